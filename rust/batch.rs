@@ -1,0 +1,124 @@
+//! The one form in which every input reaches the analyzer.
+
+use std::any::Any;
+use std::ops::Range;
+
+use crate::crew::Crew;
+use crate::error::Result;
+
+/// Joins the fields of one document. 0xFF is never part of UTF-8, and no n-gram bridges it.
+pub const FIELD_BREAK: &[u8] = b" \xFF ";
+/// Starts each token of a document that arrives already tokenized. Never part of UTF-8 either.
+pub const TOKEN_START: u8 = 0xFE;
+/// The class of a row that gets a matrix row but is not counted.
+pub const UNCOUNTED: u32 = u32::MAX;
+
+/// Bytes of text for a source's `index`th batch. The first are small so that a small input still
+/// reaches every thread; later ones are large enough to make their overhead vanish.
+pub fn batch_bytes(index: u32) -> usize {
+    (32 << 10) << (index / 4).min(4)
+}
+
+/// Hands out batches to any number of workers at once.
+pub trait Source: Send + Sync {
+    /// Fills the empty `batch`, or returns false at the end. A source that waits calls
+    /// [`Crew::check`] every few milliseconds.
+    fn next(&self, batch: &mut Batch, crew: &Crew) -> Result<bool>;
+
+    /// Work done and, if known, work in all, in any one unit.
+    fn progress(&self) -> (u64, Option<u64>);
+}
+
+enum Text {
+    Owned(Range<usize>),
+    Wide(Range<usize>),
+    Borrowed(*const [u8]),
+}
+
+/// Consecutive rows: the UTF-8 text and the class of each.
+#[derive(Default)]
+pub struct Batch {
+    /// Batches may be handed out in any order; sorting by this restores row order.
+    pub position: (u32, u32),
+    /// Storage for the ranges given to [`Batch::push_range`].
+    pub bytes: Vec<u8>,
+    /// Storage for the ranges given to [`Batch::push_wide`].
+    pub code_points: Vec<u32>,
+    /// Classes are numbered from 0. Unlabelled rows have class 0.
+    pub classes: Vec<u32>,
+    /// Keeps borrowed text alive.
+    pub owner: Option<Box<dyn Any + Send>>,
+    texts: Vec<Text>,
+}
+
+// SAFETY: the raw pointers are to immutable text that `owner`, which is `Send`, keeps alive.
+unsafe impl Send for Batch {}
+
+impl Batch {
+    pub fn clear(&mut self) {
+        self.texts.clear();
+        self.bytes.clear();
+        self.code_points.clear();
+        self.classes.clear();
+        self.owner = None;
+    }
+
+    pub fn len(&self) -> usize {
+        self.texts.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty()
+    }
+
+    pub fn push(&mut self, text: &[u8], class: u32) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(text);
+        self.push_range(start..self.bytes.len(), class);
+    }
+
+    /// Adds a row whose text is already in `bytes`.
+    pub fn push_range(&mut self, range: Range<usize>, class: u32) {
+        self.texts.push(Text::Owned(range));
+        self.classes.push(class);
+    }
+
+    /// Adds a row whose text is in `code_points`, for the worker that takes the batch to encode.
+    pub fn push_wide(&mut self, range: Range<usize>, class: u32) {
+        self.texts.push(Text::Wide(range));
+        self.classes.push(class);
+    }
+
+    /// Adds a row without copying its text.
+    ///
+    /// # Safety
+    /// `text` must stay alive and unchanged for as long as `owner` does.
+    pub unsafe fn push_borrowed(&mut self, text: &[u8], class: u32) {
+        self.texts.push(Text::Borrowed(text));
+        self.classes.push(class);
+    }
+
+    /// Encodes the rows added by [`Batch::push_wide`]. Call it before reading them.
+    pub fn encode(&mut self) {
+        for text in &mut self.texts {
+            if let Text::Wide(range) = text {
+                let start = self.bytes.len();
+                crate::utf8::encode(&self.code_points[range.clone()], &mut self.bytes);
+                *text = Text::Owned(start..self.bytes.len());
+            }
+        }
+    }
+
+    pub fn text(&self, row: usize) -> &[u8] {
+        match &self.texts[row] {
+            Text::Owned(range) => &self.bytes[range.clone()],
+            // SAFETY: `push_borrowed` requires that `owner` keeps the text alive.
+            Text::Borrowed(text) => unsafe { &**text },
+            Text::Wide(_) => unreachable!("the batch was not encoded"),
+        }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (&[u8], u32)> {
+        self.classes.iter().enumerate().map(|(row, &class)| (self.text(row), class))
+    }
+}

@@ -1,0 +1,1 @@
+//! Review files to batches. Readers know no tokens.
