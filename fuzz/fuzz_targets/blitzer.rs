@@ -1,0 +1,8 @@
+#![no_main]
+
+use sentisel_fast::read::Format;
+use sentisel_fast::read::testing::check_any_cut;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    check_any_cut(&Format::Blitzer, bytes);
+});

@@ -1,0 +1,10 @@
+#![no_main]
+
+use sentisel_fast::read::Quoting;
+use sentisel_fast::read::testing::{check_any_cut, table};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    for quoting in [Quoting::On, Quoting::Off, Quoting::Either] {
+        check_any_cut(&table(b',', quoting), bytes);
+    }
+});

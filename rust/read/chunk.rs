@@ -1,0 +1,85 @@
+//! A run of a source's rows, held in memory.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::batch::{Batch, Source};
+use crate::crew::Crew;
+use crate::error::Result;
+
+/// What a row costs besides its text, so that a run of empty rows fills a chunk too.
+const ROW_BYTES: usize = 32;
+
+#[derive(Clone)]
+pub struct Chunk(Arc<[Held]>);
+
+/// A batch's text, and where each row lies in it and its class.
+struct Held {
+    bytes: Vec<u8>,
+    rows: Vec<(Range<usize>, u32)>,
+}
+
+impl Held {
+    fn new(batch: &Batch) -> Self {
+        let mut bytes = Vec::with_capacity(batch.bytes.len());
+        let hold = |(text, class): (&[u8], u32)| {
+            bytes.extend_from_slice(text);
+            (bytes.len() - text.len()..bytes.len(), class)
+        };
+        let rows = batch.rows().map(hold).collect();
+        Self { bytes, rows }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&[u8], u32)> {
+        self.rows.iter().map(|(range, class)| (&self.bytes[range.clone()], *class))
+    }
+}
+
+impl Chunk {
+    /// The next rows of `source`, about `size` bytes of them. They are in row order as long as no
+    /// other thread takes from `source`.
+    pub fn take(source: &dyn Source, size: usize, crew: &Crew) -> Result<Option<Self>> {
+        let (mut batches, mut held) = (Vec::new(), 0);
+        let mut batch = Batch::default();
+        while held < size && source.next(&mut batch, crew)? {
+            held += batch.bytes.len() + ROW_BYTES * batch.len();
+            batches.push(Held::new(&batch));
+            batch.clear();
+        }
+        Ok((held > 0).then(|| Self(batches.into())))
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (&[u8], u32)> {
+        self.0.iter().flat_map(Held::rows)
+    }
+
+    /// A source of these rows, from the first.
+    pub fn replay(&self) -> impl Source + use<> {
+        Replay { chunk: self.clone(), next: AtomicUsize::new(0) }
+    }
+}
+
+struct Replay {
+    chunk: Chunk,
+    next: AtomicUsize,
+}
+
+impl Source for Replay {
+    fn next(&self, batch: &mut Batch, _: &Crew) -> Result<bool> {
+        let index = self.next.fetch_add(1, Relaxed);
+        let Some(held) = self.chunk.0.get(index) else { return Ok(false) };
+        batch.position = (0, index as u32);
+        batch.owner = Some(Box::new(self.chunk.clone()));
+        for (text, class) in held.rows() {
+            // SAFETY: the owner shares the chunk, which keeps `text` and never changes it.
+            unsafe { batch.push_borrowed(text, class) };
+        }
+        Ok(true)
+    }
+
+    fn progress(&self) -> (u64, Option<u64>) {
+        let total = self.chunk.0.len();
+        (self.next.load(Relaxed).min(total) as u64, Some(total as u64))
+    }
+}

@@ -1,0 +1,45 @@
+//! A review on each line, bare or with fastText's label.
+
+use memchr::memmem::Finder;
+
+use super::{Fault, Key, Parsed, Sink, is_blank, lines};
+
+const LABEL_PREFIX: &[u8] = b"__label__";
+
+pub fn parse(block: &[u8], keep_blank: bool, sink: &mut impl Sink) -> Parsed {
+    lines(block).filter(|(_, line)| keep_blank || !is_blank(line)).try_for_each(|(at, line)| {
+        sink.put(Key::Column(0), at, line);
+        sink.end_record()
+    })
+}
+
+/// As in fastText, the label is a word that may stand anywhere on the line.
+pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
+    let prefix = Finder::new(LABEL_PREFIX);
+    for (at, line) in lines(block).filter(|(_, line)| !is_blank(line)) {
+        let mut labels = prefix
+            .find_iter(line)
+            .filter(|&start| start == 0 || line[start - 1].is_ascii_whitespace());
+        let (before, label, after) = match labels.next() {
+            Some(start) => {
+                let rest = &line[start + LABEL_PREFIX.len()..];
+                let length = rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
+                (&line[..start], &rest[..length], rest.get(length + 1..).unwrap_or_default())
+            }
+            None => (line, &b""[..], &b""[..]),
+        };
+        if let Some(text) = sink.field(Key::Name(b"text"), at) {
+            text.extend_from_slice(before);
+            text.extend_from_slice(after);
+        }
+        if let Some(value) = sink.field(Key::Name(b"label"), at) {
+            value.extend_from_slice(label);
+            if labels.next().is_some() {
+                sink.reject(Fault::Malformed(at, "a review has more than one label".into()))?;
+                continue;
+            }
+        }
+        sink.end_record()?;
+    }
+    Ok(())
+}

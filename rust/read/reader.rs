@@ -1,0 +1,277 @@
+//! Shares the reading of many files among the workers that ask for batches.
+//!
+//! A part gives its blocks one at a time, to whichever worker holds it; parsing needs no lock. A
+//! worker that finds every open part busy opens the next, so files decompress in parallel.
+//!
+//! Nothing may depend on timing. So while the ledger needs rows in order, one part is open at a
+//! time and blocks reach the ledger in turn; and an error is held back until every block before it
+//! has been parsed, in case one of those has an earlier one.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::time::Duration;
+
+use super::ledger::{Dedupe, Ledger, Policy, digest};
+use super::rows::{Fields, Rows};
+use crate::batch::{Batch, Source, batch_bytes};
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+
+const PATIENCE: Duration = Duration::from_millis(10);
+/// Blocks that a lone slow part is read ahead, so that its decompressor never waits for a parser.
+const READ_AHEAD: usize = 4;
+
+/// Turns a block, whose bytes are in the buffer that [`Part::take`] filled, into rows.
+pub type Parse = Box<dyn FnOnce(&[u8], &mut Rows) -> Result<()> + Send>;
+
+/// A file, or a piece of one, that has to be read from start to end.
+pub trait Part: Send {
+    /// Takes a block of about `size` bytes, or returns `None` at the end.
+    fn take(&mut self, buffer: &mut Vec<u8>, size: usize, crew: &Crew) -> Result<Option<Parse>>;
+
+    /// Whether taking a block costs about as much as all that follows.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
+    /// Progress so far, in the unit of the reader's total.
+    fn consumed(&self) -> u64;
+}
+
+/// A part's number and a block's number in it.
+type Position = (u32, u32);
+
+struct Cursor {
+    part: Box<dyn Part>,
+    fields: Arc<Fields>,
+    next_block: u32,
+    consumed: u64,
+}
+
+struct Block {
+    position: Position,
+    /// Its place in the queue for the ledger, if order matters.
+    turn: Option<u64>,
+    fields: Arc<Fields>,
+    parse: Parse,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    buffer: Vec<u8>,
+    rows: Rows,
+    digests: Vec<u128>,
+}
+
+#[derive(Default)]
+struct Schedule {
+    /// Parts that have more blocks and that no worker holds.
+    idle: BTreeMap<u32, Cursor>,
+    reading: usize,
+    ready: VecDeque<Block>,
+    parsing: usize,
+    blocks_taken: u32,
+    ordered: bool,
+    turns_given: u64,
+    turns_done: u64,
+    failure: Option<(Position, Error)>,
+    spare: Vec<Scratch>,
+}
+
+impl Schedule {
+    fn is_moot(&self, position: Position) -> bool {
+        self.failure.as_ref().is_some_and(|(failed, _)| *failed < position)
+    }
+
+    fn fail(&mut self, position: Position, error: Error) {
+        if !self.is_moot(position) {
+            self.idle.split_off(&position.0);
+            self.ready.retain(|block| block.position < position);
+            self.failure = Some((position, error));
+        }
+    }
+}
+
+/// One pass over a corpus.
+pub struct Reader {
+    schedule: Mutex<Schedule>,
+    changed: Condvar,
+    ledger: Mutex<Ledger>,
+    skip_malformed: bool,
+    dedupes: bool,
+    block_bytes: Option<usize>,
+    consumed: AtomicU64,
+    total: Option<u64>,
+}
+
+type Guard<'a> = MutexGuard<'a, Schedule>;
+
+impl Reader {
+    pub fn new(parts: Vec<(Box<dyn Part>, Fields)>, policy: Policy, total: Option<u64>) -> Self {
+        let cursor =
+            |(part, fields)| Cursor { part, fields: Arc::new(fields), next_block: 0, consumed: 0 };
+        let idle = (0..).zip(parts.into_iter().map(cursor)).collect();
+        let ledger = Ledger::new(policy);
+        Self {
+            schedule: Mutex::new(Schedule {
+                idle,
+                ordered: ledger.needs_order(),
+                ..Schedule::default()
+            }),
+            changed: Condvar::new(),
+            skip_malformed: ledger.policy.skip_malformed,
+            dedupes: !matches!(ledger.policy.dedupe, Dedupe::Off),
+            ledger: Mutex::new(ledger),
+            block_bytes: None,
+            consumed: AtomicU64::new(0),
+            total,
+        }
+    }
+
+    /// Fixes the size of blocks, on which no result depends.
+    #[must_use]
+    pub fn with_block_bytes(self, size: usize) -> Self {
+        Self { block_bytes: Some(size), ..self }
+    }
+
+    pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap()
+    }
+
+    fn schedule(&self) -> Guard<'_> {
+        self.schedule.lock().unwrap()
+    }
+
+    fn wait<'a>(&'a self, schedule: Guard<'a>, crew: &Crew) -> Result<Guard<'a>> {
+        drop(self.changed.wait_timeout(schedule, PATIENCE).unwrap());
+        crew.check()?;
+        Ok(self.schedule())
+    }
+
+    fn next_block(&self, crew: &Crew) -> Result<Option<Block>> {
+        let mut schedule = self.schedule();
+        loop {
+            if let Some(block) = schedule.ready.pop_front() {
+                schedule.parsing += 1;
+                return Ok(Some(block));
+            }
+            if (!schedule.ordered || schedule.reading == 0)
+                && let Some((number, cursor)) = schedule.idle.pop_first()
+            {
+                schedule = self.read(schedule, number, cursor, crew)?;
+            } else if schedule.reading > 0 {
+                schedule = self.wait(schedule, crew)?;
+            } else if schedule.parsing == 0
+                && let Some((_, error)) = schedule.failure.take()
+            {
+                return Err(error);
+            } else {
+                // A failure is left to the last worker that is parsing.
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Moves one block of a part to `ready`, or several if the other workers depend on this one.
+    fn read<'a>(
+        &'a self,
+        mut schedule: Guard<'a>,
+        number: u32,
+        mut cursor: Cursor,
+        crew: &Crew,
+    ) -> Result<Guard<'a>> {
+        schedule.reading += 1;
+        loop {
+            let position = (number, cursor.next_block);
+            let size = self.block_bytes.unwrap_or(batch_bytes(schedule.blocks_taken));
+            schedule.blocks_taken = schedule.blocks_taken.saturating_add(1);
+            let mut scratch = schedule.spare.pop().unwrap_or_default();
+            drop(schedule);
+            let taken = cursor.part.take(&mut scratch.buffer, size, crew);
+            let consumed = cursor.part.consumed();
+            self.consumed.fetch_add(consumed - cursor.consumed, Relaxed);
+            (cursor.consumed, cursor.next_block) = (consumed, position.1 + 1);
+
+            schedule = self.schedule();
+            self.changed.notify_all();
+            let parse = match taken {
+                Ok(Some(parse)) if !schedule.is_moot(position) => parse,
+                Err(error @ (Error::Host(_) | Error::Stopped)) => return Err(error),
+                Err(error) => break schedule.fail(position, error),
+                Ok(_) => break schedule.spare.push(scratch),
+            };
+            let turn = schedule.ordered.then_some(schedule.turns_given);
+            schedule.turns_given += 1;
+            let fields = cursor.fields.clone();
+            schedule.ready.push_back(Block { position, turn, fields, parse, scratch });
+
+            let alone = schedule.reading == 1 && (self.dedupes || schedule.idle.is_empty());
+            let feeds_others = alone && crew.threads() > 1 && cursor.part.is_slow();
+            if !feeds_others || schedule.ready.len() >= READ_AHEAD {
+                schedule.idle.insert(number, cursor);
+                break;
+            }
+        }
+        schedule.reading -= 1;
+        Ok(schedule)
+    }
+
+    /// Parses `block` into `batch`, and returns whether that is worth handing out.
+    fn deliver(&self, block: Block, batch: &mut Batch, crew: &Crew) -> Result<bool> {
+        let Block { position, turn, fields, parse, mut scratch } = block;
+        let Scratch { buffer, rows, digests } = &mut scratch;
+        batch.clear();
+        batch.position = position;
+        // The batch's own buffer is the one in this core's cache.
+        std::mem::swap(&mut rows.bytes, &mut batch.bytes);
+        rows.reset(fields, self.skip_malformed);
+        let parsed = parse(buffer, rows);
+        std::mem::swap(&mut rows.bytes, &mut batch.bytes);
+        digests.clear();
+        if self.dedupes {
+            digests.extend(rows.all.iter().map(|row| digest(&batch.bytes, row)));
+        }
+
+        let mut schedule = self.schedule();
+        while turn.is_some_and(|turn| turn != schedule.turns_done) && !schedule.is_moot(position) {
+            schedule = self.wait(schedule, crew)?;
+        }
+        if !schedule.is_moot(position) {
+            drop(schedule);
+            let mut ledger = self.ledger();
+            let admitted = ledger.admit(rows, digests, batch);
+            let ordered = ledger.needs_order();
+            drop(ledger);
+            schedule = self.schedule();
+            schedule.ordered &= ordered;
+            schedule.turns_done += u64::from(turn.is_some());
+            if let Err(error) = admitted.and(parsed) {
+                schedule.fail(position, error);
+            }
+        }
+        schedule.parsing -= 1;
+        schedule.spare.push(scratch);
+        if turn.is_some() || schedule.failure.is_some() {
+            self.changed.notify_all();
+        }
+        Ok(schedule.failure.is_none() && !batch.is_empty())
+    }
+}
+
+impl Source for Reader {
+    fn next(&self, batch: &mut Batch, crew: &Crew) -> Result<bool> {
+        while let Some(block) = self.next_block(crew)? {
+            if self.deliver(block, batch, crew)? {
+                return Ok(true);
+            }
+            crew.check()?;
+        }
+        Ok(false)
+    }
+
+    fn progress(&self) -> (u64, Option<u64>) {
+        (self.consumed.load(Relaxed), self.total)
+    }
+}

@@ -1,0 +1,240 @@
+//! The bytes of a file or a pipe, decompressed and as UTF-8.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+
+const INPUT_BUFFER: usize = 64 << 10;
+
+pub enum Origin {
+    File(PathBuf),
+    /// A named pipe or a device, or else standard input.
+    Pipe(Option<PathBuf>),
+    Memory(Vec<u8>),
+}
+
+/// Opens on first use, so that a corpus of many files holds few of them open.
+pub struct Stream {
+    /// How errors name it.
+    pub name: String,
+    origin: Option<Origin>,
+    encoding: &'static Encoding,
+    bytes: Box<dyn Read + Send>,
+    /// Bytes that were peeked at and not yet read.
+    head: Cursor<Vec<u8>>,
+    compressed: bool,
+    consumed: Arc<AtomicU64>,
+}
+
+impl Stream {
+    pub fn new(name: String, origin: Origin, encoding: &'static Encoding) -> Self {
+        Self {
+            name,
+            origin: Some(origin),
+            encoding,
+            bytes: Box::new(io::empty()),
+            head: Cursor::default(),
+            compressed: false,
+            consumed: Arc::default(),
+        }
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.compressed
+    }
+
+    /// Bytes taken from the origin so far.
+    pub fn consumed(&self) -> u64 {
+        self.consumed.load(Relaxed)
+    }
+
+    /// The first `size` bytes, or all if there are fewer. Reading still starts at the first.
+    pub fn peek(&mut self, size: usize, crew: &Crew) -> Result<&[u8]> {
+        self.open(crew)?;
+        self.fill_head(size, crew)
+    }
+
+    /// Fills `buffer` from `filled` on. It stays short only at the end of the stream or on an error.
+    pub fn fill(&mut self, buffer: &mut [u8], filled: &mut usize, crew: &Crew) -> Result<()> {
+        self.open(crew)?;
+        *filled += self.head.read(&mut buffer[*filled..]).expect("memory can be read");
+        self.fill_from_bytes(buffer, filled, crew)
+    }
+
+    fn fill_head(&mut self, size: usize, crew: &Crew) -> Result<&[u8]> {
+        let mut head = std::mem::take(self.head.get_mut());
+        let mut filled = head.len();
+        head.resize(size.max(filled), 0);
+        self.fill_from_bytes(&mut head, &mut filled, crew)?;
+        head.truncate(filled);
+        self.head = Cursor::new(head);
+        Ok(&self.head.get_ref()[..size.min(filled)])
+    }
+
+    fn fill_from_bytes(
+        &mut self,
+        buffer: &mut [u8],
+        filled: &mut usize,
+        crew: &Crew,
+    ) -> Result<()> {
+        while *filled < buffer.len() {
+            match self.bytes.read(&mut buffer[*filled..]) {
+                Ok(0) => break,
+                Ok(count) => *filled += count,
+                Err(error) => match error.kind() {
+                    ErrorKind::WouldBlock | ErrorKind::Interrupted => {}
+                    _ => return Err(self.explain(error)),
+                },
+            }
+            crew.check()?;
+        }
+        Ok(())
+    }
+
+    fn explain(&self, error: io::Error) -> Error {
+        if error.raw_os_error().is_some() || !self.compressed {
+            return Error::Io(self.name.clone(), error);
+        }
+        let state = if error.kind() == ErrorKind::UnexpectedEof { "cut short" } else { "damaged" };
+        Error::Invalid(format!(
+            "{}: the compressed data is {state} ({error}). Download or compress the file again.",
+            self.name
+        ))
+    }
+
+    fn open(&mut self, crew: &Crew) -> Result<()> {
+        let Some(origin) = self.origin.take() else { return Ok(()) };
+        let raw: io::Result<Box<dyn Read + Send>> = match origin {
+            Origin::File(path) => File::open(path).map(|file| Box::new(file) as _),
+            Origin::Pipe(path) => pipe::open(path),
+            Origin::Memory(bytes) => Ok(Box::new(Cursor::new(bytes))),
+        };
+        let raw = raw.map_err(|error| self.explain(error))?;
+        self.bytes = Box::new(Metered(raw, self.consumed.clone()));
+
+        match self.fill_head(4, crew)? {
+            [0x1F, 0x8B, ..] => {
+                self.compressed = true;
+                self.bytes = Box::new(flate2::bufread::MultiGzDecoder::new(self.rest()));
+            }
+            // The second is a skippable frame, with which pzstd starts its files.
+            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
+                self.compressed = true;
+                let decoder = zstd::Decoder::with_buffer(self.rest());
+                self.bytes = Box::new(decoder.map_err(|error| self.explain(error))?);
+            }
+            _ => {}
+        }
+
+        let bom = Encoding::for_bom(self.fill_head(3, crew)?);
+        let (encoding, bom_length) = bom.unwrap_or((self.encoding, 0));
+        self.head.get_mut().drain(..bom_length);
+        if encoding != UTF_8 {
+            let decoder = encoding.new_decoder_without_bom_handling();
+            let (input, output) = (self.rest(), Cursor::default());
+            self.bytes = Box::new(Transcoder { input, decoder: Some(decoder), output });
+        }
+        Ok(())
+    }
+
+    /// Takes all unread bytes, as the input of another layer.
+    fn rest(&mut self) -> BufReader<Box<dyn Read + Send>> {
+        let bytes = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
+        let rest = std::mem::take(&mut self.head).chain(bytes);
+        BufReader::with_capacity(INPUT_BUFFER, Box::new(rest))
+    }
+}
+
+struct Metered(Box<dyn Read + Send>, Arc<AtomicU64>);
+
+impl Read for Metered {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+}
+
+/// Bytes that don't fit the encoding come out as invalid UTF-8, which is an error only in a field
+/// that is used.
+struct Transcoder<R> {
+    input: R,
+    decoder: Option<Decoder>,
+    output: Cursor<Vec<u8>>,
+}
+
+impl<R: BufRead> Read for Transcoder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.output.read(buffer)?;
+            let (0, Some(decoder)) = (count, &mut self.decoder) else { return Ok(count) };
+            let input = self.input.fill_buf()?;
+            let input = &input[..input.len().min(INPUT_BUFFER / 8)];
+            let last = input.is_empty();
+            self.output.set_position(0);
+            let output = self.output.get_mut();
+            output.resize(3 * input.len() + 16, 0);
+            let (result, read, written) =
+                decoder.decode_to_utf8_without_replacement(input, output, last);
+            output.truncate(written);
+            self.input.consume(read);
+            match result {
+                DecoderResult::Malformed(..) => output.push(0xFF),
+                DecoderResult::InputEmpty if last => self.decoder = None,
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A read from a silent pipe gives up with `WouldBlock` after a moment, so that Ctrl-C is noticed.
+#[cfg(unix)]
+mod pipe {
+    use std::os::fd::{AsFd, AsRawFd};
+    use std::os::unix::fs::OpenOptionsExt;
+
+    use super::{ErrorKind, File, PathBuf, Read, io};
+
+    const PATIENCE_MS: i32 = 20;
+
+    struct Pipe(File);
+
+    pub fn open(path: Option<PathBuf>) -> io::Result<Box<dyn Read + Send>> {
+        Ok(Box::new(Pipe(match path {
+            Some(path) => File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?,
+            None => io::stdin().as_fd().try_clone_to_owned()?.into(),
+        })))
+    }
+
+    impl Read for Pipe {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let mut wait =
+                libc::pollfd { fd: self.0.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+            // SAFETY: `wait` is one valid `pollfd`, and it outlives the call.
+            match unsafe { libc::poll(&raw mut wait, 1, PATIENCE_MS) } {
+                0 => Err(ErrorKind::WouldBlock.into()),
+                -1 => Err(io::Error::last_os_error()),
+                _ => self.0.read(buffer),
+            }
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod pipe {
+    use super::{File, PathBuf, Read, io};
+
+    pub fn open(path: Option<PathBuf>) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match path {
+            Some(path) => Box::new(File::open(path)?),
+            None => Box::new(io::stdin()),
+        })
+    }
+}

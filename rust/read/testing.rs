@@ -1,0 +1,74 @@
+//! What the unit tests and the fuzz targets share.
+
+use encoding_rs::UTF_8;
+
+use super::{Field, Fields, Format, Label, Origin, Part, Policy, Quoting, Reader, Stream, Table};
+use super::{TextFile, sample};
+use crate::batch::UNCOUNTED;
+use crate::crew::Crew;
+
+/// The rows in order and the skipped rows by reason, or the error.
+pub type Outcome = Result<(Vec<(Vec<u8>, Option<Label>)>, [u64; 5]), String>;
+
+pub fn table(separator: u8, quoting: Quoting) -> Format {
+    Format::Table(Table { separator, quoting, width: 2..=2, header: Vec::new() })
+}
+
+fn fields(format: &Format) -> Fields {
+    let name = |name: &str| Field::Name(name.into());
+    let (text, label) = match format {
+        Format::Table(_) => (Field::Column(0), Field::Column(1)),
+        Format::Snap => (name("review/text"), name("review/score")),
+        Format::Lines { .. } => {
+            return Fields {
+                text: vec![Field::Column(0)],
+                label: None,
+                class: Label::parse("pos"),
+            };
+        }
+        _ => (name("text"), name("label")),
+    };
+    Fields { text: vec![text], label: Some(label), class: None }
+}
+
+pub fn read(
+    format: &Format,
+    files: &[&[u8]],
+    policy: Policy,
+    threads: usize,
+    block: usize,
+) -> Outcome {
+    let parts = files.iter().enumerate().map(|(index, bytes)| {
+        let stream = Stream::new(format!("file {index}"), Origin::Memory(bytes.to_vec()), UTF_8);
+        (Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn Part>, fields(format))
+    });
+    let reader = Reader::new(parts.collect(), policy, None).with_block_bytes(block);
+    let held = Crew::unwatched(threads).drain(&reader, Vec::new, |held, batch| {
+        held.extend(batch.rows().map(|(text, class)| (batch.position, text.to_vec(), class)));
+        Ok(())
+    });
+    let mut rows = held.map_err(|error| error.to_string())?.concat();
+    rows.sort_by_key(|row| row.0);
+    let ledger = reader.ledger();
+    let label = |class| (class != UNCOUNTED).then(|| ledger.classes[class as usize].clone());
+    Ok((rows.into_iter().map(|(_, text, class)| (text, label(class))).collect(), ledger.skipped))
+}
+
+/// Panics unless `bytes` reads alike in one block and in tiny ones, and gives only UTF-8.
+pub fn check_any_cut(format: &Format, bytes: &[u8]) {
+    // A decompressor may lose the output of the call that fails, so damage is found at a block.
+    if bytes.starts_with(b"\x1F\x8B") || bytes.starts_with(b"\x28\xB5") {
+        return;
+    }
+    sample(format, bytes, false, 10);
+    for skip_malformed in [false, true] {
+        let policy =
+            || Policy { labelled: true, every_row: true, skip_malformed, ..Policy::default() };
+        let whole = read(format, &[bytes], policy(), 1, bytes.len() * 3 + 1);
+        for block in [1, 13] {
+            let cut = read(format, &[bytes], policy(), 1, block);
+            assert_eq!(cut, whole, "{format:?} on {}", bytes.escape_ascii());
+        }
+        assert!(whole.iter().flat_map(|read| &read.0).all(|row| str::from_utf8(&row.0).is_ok()));
+    }
+}

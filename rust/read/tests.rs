@@ -1,0 +1,129 @@
+use std::io::Write;
+
+use fastrand::Rng;
+
+use super::testing::{Outcome, check_any_cut, read, table};
+use super::{Dedupe, Format, Label, Policy, Quoting, Skip};
+
+const SCHEDULES: [(usize, usize); 5] = [(1, 1 << 20), (1, 50), (2, 300), (3, 40), (8, 1000)];
+
+fn labelled() -> Policy {
+    Policy { labelled: true, ..Policy::default() }
+}
+
+fn jsonl(rows: impl IntoIterator<Item = (String, i64)>) -> Vec<u8> {
+    let line =
+        |(text, label)| format!("{{\"text\": \"{text}\", \"label\": {label}}}\n").into_bytes();
+    rows.into_iter().flat_map(line).collect()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn on_every_schedule(files: &[Vec<u8>], policy: impl Fn() -> Policy) -> Outcome {
+    let files: Vec<&[u8]> = files.iter().map(Vec::as_slice).collect();
+    let outcomes = SCHEDULES
+        .map(|(threads, block)| read(&Format::JsonLines, &files, policy(), threads, block));
+    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
+    outcomes[0].clone()
+}
+
+#[test]
+fn rows_keep_their_order_and_dedupe_keeps_the_first() {
+    let mut rng = Rng::with_seed(1);
+    let rows: Vec<_> =
+        (0..6000).map(|_| (format!("text {}", rng.u32(..4000)), rng.i64(1..6))).collect();
+    let mut files: Vec<_> = rows.chunks(1500).map(|rows| jsonl(rows.to_vec())).collect();
+    files[1] = zstd::encode_all(&files[1][..], 1).unwrap();
+    files[3] = gzip(&files[3]);
+    let mut expected: Vec<_> = rows
+        .into_iter()
+        .map(|(text, label)| (text.into_bytes(), Some(Label::Whole(label))))
+        .collect();
+    assert_eq!(on_every_schedule(&files, labelled).unwrap().0, expected);
+
+    let mut seen = std::collections::HashSet::new();
+    expected.retain(|row| seen.insert(row.0.clone()));
+    let dedupe = || Policy { dedupe: Dedupe::Seen(foldhash::HashSet::default()), ..labelled() };
+    let (kept, skipped) = on_every_schedule(&files, dedupe).unwrap();
+    assert_eq!(skipped[Skip::Duplicate as usize], 6000 - expected.len() as u64);
+    assert_eq!(kept, expected);
+}
+
+#[test]
+fn the_first_fault_in_row_order_is_the_error() {
+    let sound = jsonl((0..5000).map(|row| (format!("text {row}"), 1)));
+    let files = [gzip(&[&sound[..], b"oops\n", &sound, b"oops\n"].concat()), b"oops\n".to_vec()];
+    let error = on_every_schedule(&files, labelled).unwrap_err();
+    assert!(error.starts_with("file 0, line 5001: "), "{error}");
+}
+
+#[test]
+fn ids_as_labels_are_refused_at_the_same_row() {
+    let ids = |from: i64| jsonl((from..from + 700).map(|id| ("text".into(), id)));
+    let error = on_every_schedule(&[ids(0), ids(700), ids(1400)], labelled).unwrap_err();
+    assert!(error.starts_with("the first 1001 rows have 1001 different labels"), "{error}");
+}
+
+#[test]
+fn classes_are_limited() {
+    let classes = |count: i64| [jsonl((0..2 * count).map(|row| ("text".into(), row / 2)))];
+    let read = |[file]: [Vec<u8>; 1]| read(&Format::JsonLines, &[&file], labelled(), 2, 1 << 16);
+    assert_eq!(read(classes(65_535)).unwrap().0.len(), 2 * 65_535);
+    assert!(read(classes(65_536)).unwrap_err().contains("more than 65535"));
+}
+
+#[test]
+fn labels_have_one_form() {
+    for five in ["5", "5.0", " 5,0 ", "+5", "5e0", "５"] {
+        assert_eq!(Label::parse(five), Some(Label::Whole(5)), "{five}");
+    }
+    assert_eq!(Label::parse("4,5"), Some(Label::Fraction(4.5_f64.to_bits())));
+    assert_eq!(Label::parse("De\u{301}c\u{327}u\u{A0}"), Some(Label::Text("déçu".into())));
+    assert_eq!(Label::parse("1,000"), Some(Label::Text("1,000".into())));
+    for missing in ["", " ", "NaN", "#N/A", "inf"] {
+        assert_eq!(Label::parse(missing), None, "{missing}");
+    }
+}
+
+#[test]
+fn no_format_depends_on_where_blocks_are_cut() {
+    let json = [
+        "{",
+        "}",
+        "[",
+        "]",
+        ",",
+        "\"",
+        "\\",
+        "{\"text\":\"a\",\"label\":1}",
+        "\"text\":",
+        "\\ud83d",
+    ];
+    let cells = [",", "\t", "\"", "\"\"", "\",", "\"\t", "\n\"", ",1\n", "\t1\n"];
+    let snap = ["review/text: ", "\nreview/text: b", "\nreview/score: 1", "\n\n", "review/"];
+    let xml =
+        ["<review>", "</review>", "\n<review><text>a</text><label>1</label>", "<text>", "</text>"];
+    let cases: [(Format, &[&str]); 8] = [
+        (Format::JsonLines, &json),
+        (Format::Json { array: true }, &json),
+        (table(b',', Quoting::On), &cells),
+        (table(b'\t', Quoting::Either), &cells),
+        (table(b'\t', Quoting::Off), &cells),
+        (Format::Snap, &snap),
+        (Format::Blitzer, &xml),
+        (Format::FastText, &["__label__", "__label__1 "]),
+    ];
+    let mut rng = Rng::with_seed(2);
+    for (format, marks) in cases {
+        let pieces = [marks, &["a", "é", " ", "\n", "\r\n"]].concat();
+        for _ in 0..1500 {
+            let text: String =
+                (0..rng.usize(..25)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            check_any_cut(&format, text.as_bytes());
+        }
+    }
+}
