@@ -1,7 +1,19 @@
 //! The core of `sentisel_fast`: read -> analyze -> count | matrix.
 
+#[cfg(all(feature = "python", target_os = "linux"))]
+mod allocator;
+pub mod analyze;
 pub mod batch;
+pub mod count;
 pub mod crew;
 pub mod error;
+pub mod matrix;
+pub mod memory;
+mod pairs;
+#[cfg(feature = "python")]
+mod python;
 pub mod read;
+pub mod simd;
+mod spool;
+pub mod strings;
 mod utf8;

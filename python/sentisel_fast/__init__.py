@@ -1,0 +1,43 @@
+"""Find the words and phrases that tell classes of text apart, exactly and fast."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ._core import __version__
+
+if TYPE_CHECKING:
+    from .analyzer import Analyzer as Analyzer
+    from .archive import load as load
+    from .counting import count as count
+    from .counts import Counts as Counts
+    from .report import Report as Report
+    from .resources import MemoryLimitError as MemoryLimitError
+    from .selector import Selector as Selector
+    from .vectorizer import Vectorizer as Vectorizer
+
+# Each name loads on first use, since scikit-learn takes longer to import than most jobs to run.
+_MODULES = {
+    "Analyzer": "analyzer",
+    "Counts": "counts",
+    "MemoryLimitError": "resources",
+    "Report": "report",
+    "Selector": "selector",
+    "Vectorizer": "vectorizer",
+    "count": "counting",
+    "load": "archive",
+}
+
+__all__ = ["__version__", *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "distributed":
+        return import_module(".distributed", __name__)
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,260 @@
+"""The settings that turn a text into tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NoReturn
+
+from . import _core, wordlists
+
+_REVIEW: dict[str, Any] = {
+    "language": "en",
+    "html": True,
+    "lowercase": True,
+    "nfc": True,
+    "squeeze": False,
+    "punctuation": True,
+    "emoticons": "keep",
+    "emoji": True,
+    "sentences": True,
+    "spelling": False,
+    "stop_words": None,
+    "negation": False,
+    "negators": None,
+    "stem": None,
+}
+# scikit-learn's pattern sees only runs of word characters, so it cannot take these steps.
+_FIXED_IN_SKLEARN = {
+    "nfc": False,
+    "punctuation": False,
+    "emoticons": "drop",
+    "emoji": False,
+    "sentences": False,
+    "negation": False,
+}
+PRESETS = {
+    "review": _REVIEW,
+    "sklearn": _REVIEW | _FIXED_IN_SKLEARN | {"html": False},
+    "qer": _REVIEW | {"emoji": False, "sentences": False},
+    "saig": _REVIEW
+    | {"squeeze": True, "punctuation": False, "emoticons": "label", "emoji": False}
+    | {"spelling": True, "stop_words": "english", "negation": True, "stem": "porter"},
+}
+_DOTLESS_I = ("tr", "az")
+
+
+class Analyzer:
+    """Frozen settings that turn a text into tokens.
+
+    Parameters
+    ----------
+    preset : {"review", "sklearn", "qer", "saig"}
+        The defaults of the steps. Below, those of ``"review"``.
+    language : str, default "en"
+        A two-letter code. ``"tr"`` gives Turkish casing.
+    html : bool, default True
+        Resolve tags, entities, and line breaks written as a backslash and an n.
+    lowercase, nfc : bool, default True
+    squeeze : bool, default False
+        Cut runs of a letter or a mark to three.
+    punctuation, emoji : bool, default True
+        Keep runs of ``!`` and ``?``, and emoji, as tokens.
+    emoticons : {"keep", "label", "drop"}, default "keep"
+        ``"label"`` gives ``EMO_POS``, ``EMO_NEG`` or ``EMO_NEUTRAL``.
+    sentences : bool, default True
+        Let no n-gram bridge a sentence end or a line break.
+    spelling : bool or mapping of word to frequency, default False
+        Correct unknown words. True uses an English list.
+    stop_words : {"english", "turkish"} or list of str, optional
+    negation : bool, default False
+        Drop each negator, and prefix ``NOT_`` to the words up to the next punctuation.
+    negators : list of str, optional
+        Replaces the built-in negators.
+    stem : str, optional
+        ``"porter"``, or a Snowball language such as ``"english"`` or ``"turkish"``.
+
+    Examples
+    --------
+    >>> Analyzer()("Won’t buy again!! 2/10 :(")
+    ["won't", 'buy', 'again', '!!', '2/10', ':(']
+    >>> Analyzer("saig")("I didn't love these smells, but the bottle is gorgeous")
+    ['NOT_love', 'NOT_smell', 'bottl', 'gorgeou']
+    """
+
+    preset: str
+    _steps: dict[str, Any]
+    _hash: int
+
+    def __init__(self, preset: str = "review", **steps: Any) -> None:
+        if not isinstance(preset, str) or preset.lower() not in PRESETS:
+            hint = " For CountVectorizer's words, use 'sklearn'." if preset == "word" else ""
+            raise ValueError(f"No analyzer is named {preset!r}. Choose from {list(PRESETS)}.{hint}")
+        if unknown := steps.keys() - _REVIEW.keys():
+            raise TypeError(f"Analyzer has no step {min(unknown)!r}. It has {', '.join(_REVIEW)}.")
+        preset = preset.lower()
+        steps = PRESETS[preset] | {name: _checked(name, value) for name, value in steps.items()}
+        _check_together(preset, steps)
+        vars(self).update(preset=preset, _steps=steps, _hash=hash(tuple(steps.values())))
+        if steps["stem"] != PRESETS[preset]["stem"]:
+            _compile(self)
+
+    def __call__(self, text: str | Sequence[str] | None) -> list[str]:
+        return [token for sentence in self.split(text) for token in sentence]
+
+    def split(self, text: str | Sequence[str] | None) -> list[list[str]]:
+        """The tokens of ``text``, in the stretches within which n-grams are made."""
+        return _compile(self).sentences(_core.Input.from_iterable([text], None), _core.Call(1, 0))
+
+    def replace(self, **steps: Any) -> "Analyzer":
+        """A copy with other values for some steps."""
+        return Analyzer(**(self.to_dict() | steps))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The preset and every step, as JSON values that ``Analyzer(**...)`` takes back."""
+        plain = {
+            name: (dict if name == "spelling" else list)(value) if type(value) is tuple else value
+            for name, value in self._steps.items()
+        }
+        return {"preset": self.preset, **plain}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _REVIEW:
+            raise AttributeError(f"Analyzer has no attribute {name!r}")
+        return self.to_dict()[name]
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"An Analyzer is frozen. Use replace({name}=...) for a changed copy.")
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Analyzer)
+            and self._steps == other._steps
+            and (self.preset == "sklearn") == (other.preset == "sklearn")
+        )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_dict, (self.to_dict(),)
+
+    def __deepcopy__(self, memo: object) -> "Analyzer":
+        return self
+
+    def __repr__(self) -> str:
+        arguments = [repr(self.preset)]
+        for name, value in self._steps.items():
+            if value != PRESETS[self.preset][name]:
+                is_long = type(value) is tuple and len(value) > 8
+                shown = f"<{len(value):,} words>" if is_long else repr(getattr(self, name))
+                arguments.append(f"{name}={shown}")
+        return f"Analyzer({', '.join(arguments)})"
+
+    @property
+    def _compiled(self) -> _core.Analyzer:
+        return _compile(self)
+
+
+def as_analyzer(analyzer: Analyzer | str, **overrides: Any) -> Analyzer:
+    """What an ``analyzer=`` argument means, with each of ``overrides`` that is not None."""
+    if isinstance(analyzer, str):
+        analyzer = Analyzer(analyzer)
+    elif not isinstance(analyzer, Analyzer):
+        raise TypeError(
+            f"analyzer must be an Analyzer or a preset's name, not {analyzer!r}. "
+            "To use your own tokenizer, pass lists of tokens as the documents."
+        )
+    steps = {name: value for name, value in overrides.items() if value is not None}
+    return analyzer.replace(**steps) if steps else analyzer
+
+
+def _from_dict(arguments: dict[str, Any]) -> Analyzer:
+    return Analyzer(**arguments)
+
+
+def _checked(name: str, value: Any) -> Any:
+    """``value`` in its one hashable form."""
+    match name, value:
+        case "language", str():
+            code = re.split("[-_]", wordlists.LANGUAGE_CODES.get(value.lower(), value.lower()))[0]
+            if re.fullmatch("[a-z]{2}", code):
+                return code
+            raise ValueError(f"language={value!r} is not a two-letter code such as 'en' or 'tr'.")
+        case "emoticons", _:
+            value = {True: "keep", False: "drop"}[value] if isinstance(value, bool) else value
+            if value in ("keep", "label", "drop"):
+                return value
+            raise ValueError(f"emoticons={value!r} is not 'keep', 'label' or 'drop'.")
+        case "spelling", Mapping():
+            _words(name, value)
+            return tuple(sorted((word, float(frequency)) for word, frequency in value.items()))
+        case (("spelling" | "stop_words" | "negators" | "stem"), (None | False)):
+            return _REVIEW[name]
+        case "stop_words", str():
+            for language, code in wordlists.LANGUAGE_CODES.items():
+                if value.lower() in (language, code):
+                    return language
+            raise ValueError(
+                f"stop_words={value!r} is not 'english', 'turkish' or a list of words."
+            )
+        case (("stop_words" | "negators"), Iterable()) if not isinstance(value, str):
+            return _words(name, value) or (None if name == "stop_words" else ())
+        case "stem", str():
+            return value.lower()
+    if isinstance(_REVIEW[name], bool) and value in (True, False):
+        return bool(value)
+    expected = {
+        "language": "a code such as 'tr'",
+        "spelling": "True, False or a mapping of words to frequencies",
+        "stop_words": "'english', 'turkish' or a list of words",
+        "negators": "a list of words",
+        "stem": "'porter' or a language such as 'english'",
+    }
+    raise TypeError(f"{name} must be {expected.get(name, 'True or False')}, not {value!r:.60}.")
+
+
+def _words(name: str, words: Iterable[Any]) -> tuple[str, ...]:
+    words = list(words)
+    if not all(isinstance(word, str) for word in words):
+        raise TypeError(f"Every word of {name} must be a str.")
+    return tuple(sorted(set(map(str, words))))
+
+
+def _check_together(preset: str, steps: dict[str, Any]) -> None:
+    if preset == "sklearn":
+        changed = [name for name, value in _FIXED_IN_SKLEARN.items() if steps[name] != value]
+        if changed or steps["language"] in _DOTLESS_I:
+            raise ValueError(
+                f"The 'sklearn' preset keeps scikit-learn's tokens, which rules out "
+                f"{(changed or ['Turkish casing'])[0]}. Start from 'review'."
+            )
+    if steps["language"] != "en":
+        if steps["spelling"] is True:
+            raise ValueError("The built-in spelling list is English. Pass your word frequencies.")
+        if steps["negation"] and steps["negators"] is None:
+            raise ValueError("Negation marking is built in for English only. Pass your negators.")
+
+
+@lru_cache(maxsize=16)
+def _compile(analyzer: Analyzer) -> _core.Analyzer:
+    steps = dict(analyzer._steps)
+    sklearn = analyzer.preset == "sklearn"
+    if sklearn and steps["stop_words"] == "english":
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        steps["stop_words"] = ENGLISH_STOP_WORDS
+    elif isinstance(steps["stop_words"], str):
+        steps["stop_words"] = wordlists.stop_words(wordlists.LANGUAGE_CODES[steps["stop_words"]])
+    if steps["negators"] is None:
+        needed = steps["negation"] or steps["spelling"]
+        steps["negators"] = wordlists.NEGATORS.get(steps["language"], ()) if needed else ()
+    spelling = wordlists.english_frequencies() if steps["spelling"] is True else steps["spelling"]
+    steps.update(
+        unicode=unicodedata.unidata_version.rsplit(".", 1)[0] if sklearn else None,
+        turkish=steps["language"] in _DOTLESS_I,
+        spelling=spelling or None,
+        stop_words=list(steps["stop_words"] or ()),
+        negators=list(steps["negators"]),
+    )
+    return _core.Analyzer(steps)

@@ -1,0 +1,126 @@
+"""Saved files: one ``.npz`` without pickle, holding a JSON header, the terms, and arrays."""
+
+import json
+import os
+import tokenize
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+FORMAT_VERSION = 1
+_HEADER = "sentisel_fast"
+# Each kind's module and class, whose _from_archive takes what its save wrote.
+_KINDS = {"counts": ("counts", "Counts")}
+
+
+@contextmanager
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A file that replaces ``path`` once it is whole, and vanishes if writing fails."""
+    target = Path(os.path.realpath(path))
+    if os.path.exists(path) and not os.path.isfile(path):
+        # A device or a pipe cannot be replaced.
+        with open(path, "wb") as file:
+            yield file
+        return
+    partial = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.partial")
+    try:
+        with open(partial, "xb") as file:
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(partial)):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def save(
+    path: str | os.PathLike[str],
+    kind: str,
+    header: Mapping[str, Any],
+    terms: _core.Terms,
+    arrays: Mapping[str, NDArray[Any]],
+    compress: bool = False,
+) -> None:
+    text = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **header})
+    utf8, offsets = terms.parts()
+    members: dict[str, Any] = {
+        _HEADER: np.frombuffer(text.encode(), dtype=np.uint8),
+        "term_utf8": utf8,
+        "term_lengths": narrowed(np.diff(offsets)),
+        **arrays,
+    }
+    with atomic_write(path) as file:
+        (np.savez_compressed if compress else np.savez)(file, **members)
+
+
+def is_saved(path: str | os.PathLike[str]) -> bool:
+    """Whether ``path`` starts like a file that ``save`` wrote."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        start = file.read(64)
+    # A zip file names its first member at byte 30.
+    return start.startswith(b"PK") and start[30:].startswith(_HEADER.encode())
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Opens whatever a ``save`` method wrote. Nothing in the file is run as code."""
+    with open(path, "rb") as file:
+        if not is_saved(path):
+            raise ValueError(f"{path} is not a file that sentisel_fast saved.")
+        try:
+            with np.load(file, allow_pickle=False) as members:
+                header = json.loads(members[_HEADER].tobytes())
+                if (version := header["format_version"]) <= FORMAT_VERSION:
+                    return _restore(header, {name: members[name] for name in members.files})
+        except _DAMAGE as error:
+            raise ValueError(f"{path} is damaged or cut short: {error}") from error
+    raise ValueError(
+        f"{path} has format version {version}, newer than the {FORMAT_VERSION} that "
+        f"sentisel_fast {_core.__version__} reads. Upgrade sentisel_fast."
+    )
+
+
+# What zipfile, NumPy and json raise for bytes that they cannot make sense of.
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, SyntaxError),
+    *(RuntimeError, zipfile.BadZipFile, zlib.error, tokenize.TokenError),
+)
+
+
+def _restore(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Any:
+    offsets = np.zeros(len(arrays["term_lengths"]) + 1, dtype=np.uint64)
+    np.cumsum(arrays["term_lengths"], dtype=np.uint64, out=offsets[1:])
+    terms = _core.Terms(arrays["term_utf8"], offsets)
+    module, name = _KINDS[header["kind"]]
+    kind = getattr(import_module(f".{module}", __package__), name)
+    return kind._from_archive(header, terms, arrays)
+
+
+def narrowed(counts: NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers from 0, in the smallest type that holds them."""
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
+
+
+def plain_labels(classes: NDArray[Any]) -> list[Any]:
+    """``classes`` as JSON values that read back equal."""
+    plain = [x.item() if isinstance(x, np.generic) else x for x in classes.tolist()]
+    for label in plain:
+        if not isinstance(label, str | int | float):
+            raise TypeError(f"The label {label!r} cannot be saved. Use strings or numbers.")
+    return plain

@@ -1,0 +1,89 @@
+from glob import glob
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import options
+from .output import note
+from .reading import Files, reading
+
+if TYPE_CHECKING:
+    from ..counts import Counts
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to save the counts.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
+@reading
+@options.terms
+@options.analyzing
+@options.resources
+def count(output: Path, **arguments: Any) -> None:
+    """Count terms by class and save the counts, for `sentisel top`.
+
+    Each FILE holds reviews, or each holds saved counts to add up.
+    """
+    options.check_output(output, arguments["files"].paths)
+    counts = obtain_counts(**arguments)
+    counts.save(output)
+    note(f"{counts.report}; {counts.n_terms:,} terms saved to {output}")
+
+
+def obtain_counts(
+    files: Files,
+    analyzer: Any,
+    terms: dict[str, Any],
+    resources: dict[str, Any],
+    scheduler: str | None = None,
+) -> "Counts":
+    """Counts the reviews in ``files``, or adds up the counts saved in them."""
+    from .. import archive, counting
+
+    paths = [match for path in files.paths for match in _matches(path)]
+    saved = [path for path in paths if archive.is_saved(path)]
+    if saved:
+        if others := [path for path in paths if path not in saved]:
+            raise ValueError(f"{saved[0]} is a saved file but {others[0]} is not. Pass one kind.")
+        return _load_counts(saved, files, analyzer, **terms)
+    settings = {"analyzer": analyzer or "review", **terms, **resources}
+    if scheduler is None:
+        return counting.count(files.corpus(), **settings)
+    from .. import distributed
+
+    return distributed.count(files.corpus(), client=scheduler, **settings)
+
+
+def _matches(path: str) -> list[str]:
+    return [path] if Path(path).exists() else sorted(glob(path, recursive=True)) or [path]
+
+
+def _load_counts(
+    paths: list[str],
+    files: Files,
+    analyzer: Any,
+    ngram_range: tuple[int, int] | None = None,
+    **pruning: Any,
+) -> "Counts":
+    from .. import archive, counts
+
+    parts = [archive.load(path) for path in dict.fromkeys(Path(path).resolve() for path in paths)]
+    if not all(isinstance(part, counts.Counts) for part in parts):
+        raise ValueError("A saved model holds no counts. Pass reviews, or what `count` saved.")
+    total = counts.add(parts)
+    if (
+        files.options
+        or analyzer not in (None, total.analyzer)
+        or ngram_range not in (None, total.ngram_range)
+    ):
+        raise ValueError(
+            f"These counts were made with {total.analyzer} and ngram_range={total.ngram_range}. "
+            "To read or analyze the reviews differently, count them again."
+        )
+    return (total.relabel(files.groups) if files.groups else total).prune(**pruning)

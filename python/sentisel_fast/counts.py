@@ -1,0 +1,240 @@
+"""Per-class frequencies of terms, and what can be done with them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, archive, checks, labels, resources
+from .analyzer import Analyzer
+from .documents import UNLABELLED
+from .ranking import Indices, MethodLike, Ranker
+from .report import Report
+from .scores import Scores
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Counts:
+    """Exact frequencies of each term in each class, as ``count`` returns them.
+
+    Attributes
+    ----------
+    terms : array of str
+        In code-point order. The strings are made when this is first read.
+    classes : array
+        The sorted labels.
+    n_docs : int array
+        The number of documents in each class.
+    df, tf : int arrays of classes × terms
+        The documents that hold each term, and its occurrences.
+    report : Report
+        Rows read, used and skipped.
+    analyzer, ngram_range
+        The settings that made the terms.
+    pruned : bool
+        Whether ``min_df`` or ``max_df`` may have removed terms.
+    """
+
+    _terms: _core.Terms
+    classes: NDArray[Any]
+    n_docs: NDArray[np.int64]
+    df: NDArray[np.int64]
+    tf: NDArray[np.int64]
+    report: Report
+    analyzer: Analyzer | None = None
+    ngram_range: tuple[int, int] = (1, 1)
+    pruned: bool = False
+
+    @cached_property
+    def terms(self) -> NDArray[np.object_]:
+        return self._terms.strings()
+
+    @property
+    def n_terms(self) -> int:
+        return int(self.df.shape[1])
+
+    def score(self, method: MethodLike = "ig", **params: Any) -> Scores:
+        """One number for each term, as its paper defines it: QER's best is its lowest.
+
+        ``method`` is a name, or a function from ``Counts`` to scores where higher is better.
+        """
+        return Ranker(self).score(method, params)
+
+    def top(
+        self, method: MethodLike = "ig", k: int = 20, per_class: bool = False, **params: Any
+    ) -> "pd.DataFrame":
+        """The ``k`` best terms, or with ``per_class`` the ``k`` best that favour each class.
+
+        The columns are ``term``, ``score``, ``class`` (the one that the term favours), and
+        ``df_<class>`` and ``tf_<class>`` for each class.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self._top_columns(method, k, per_class, params))
+
+    def _top_columns(
+        self, method: MethodLike, k: int, per_class: bool, params: dict[str, Any]
+    ) -> dict[str, NDArray[Any]]:
+        ranker = Ranker(self)
+        best, scores = ranker.select(method, k, params, per_class)
+        columns = {
+            "term": self._terms.take(best).strings(),
+            "score": scores,
+            "class": self.classes[ranker.favoured(best)],
+        }
+        names = [str(label) for label in self.classes]
+        if len(set(names)) < len(names):
+            names = [repr(label) for label in self.classes]
+        for prefix, counts in (("df", self.df), ("tf", self.tf)):
+            columns |= {
+                f"{prefix}_{name}": row[best] for name, row in zip(names, counts, strict=True)
+            }
+        return columns
+
+    def relabel(self, groups: labels.Groups) -> "Counts":
+        """Counts of new classes, as in ``{"neg": [1, 2], "pos": [4, 5]}``.
+
+        Labels that no group names are left out, and so are the terms that only they had.
+        """
+        new_of, old = labels.regroup(groups), self.classes.tolist()
+        labels.check_groups_match(new_of, old)
+        classes, _ = labels.sort(list(groups))
+        members = [
+            [row for row, label in enumerate(old) if label in new_of and new_of[label] == new]
+            for new in classes.tolist()
+        ]
+        n_docs, df, tf = (_sum_rows(x, members) for x in (self.n_docs, self.df, self.tf))
+        counts = replace(self, classes=classes, n_docs=n_docs, df=df, tf=tf)
+        if left_out := int(self.n_docs.sum() - n_docs.sum()):
+            report = self.report + Report(0, -left_out, {"relabel": left_out})
+            counts = replace(counts, report=report)._take(np.flatnonzero(df.any(axis=0)))
+        return counts
+
+    def prune(self, min_df: float = 1, max_df: float = 1.0) -> "Counts":
+        """What ``count`` would have given with this ``min_df`` and ``max_df``."""
+        pruned = self._within(*checks.df_range(min_df, max_df, int(self.n_docs.sum())))
+        pruned._require_terms(min_df, max_df)
+        return pruned
+
+    def _within(self, low: int, high: int) -> "Counts":
+        if low <= 1 and high >= self.n_docs.sum():
+            return self
+        df = self.df.sum(axis=0)
+        return replace(self._take(np.flatnonzero((low <= df) & (df <= high))), pruned=True)
+
+    def _take(self, terms: Indices) -> "Counts":
+        df, tf = self.df.take(terms, axis=1), self.tf.take(terms, axis=1)
+        return replace(self, _terms=self._terms.take(terms), df=df, tf=tf)
+
+    def _require_terms(self, min_df: float, max_df: float) -> None:
+        """Refuses counts that ``min_df`` and ``max_df`` have emptied."""
+        if self.n_terms == 0:
+            n_docs = int(self.n_docs.sum())
+            low, high = checks.df_range(min_df, max_df, n_docs)
+            causes = [f"min_df={min_df}"] * (low > 1) + [f"max_df={max_df}"] * (high < n_docs)
+            raise ValueError(
+                f"No term is left after {' and '.join(causes) or 'counting'}: none is in at least "
+                f"{low:,} and at most {high:,} of the {n_docs:,} documents."
+            )
+
+    def __add__(self, other: "Counts") -> "Counts":
+        """The counts of both corpora together, matched by term and by label."""
+        if not isinstance(other, Counts):
+            return NotImplemented
+        return add([self, other])
+
+    def __radd__(self, other: int) -> "Counts":
+        """Lets ``sum`` start from its 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the terms, the classes and all the counts are the same."""
+        return (
+            isinstance(other, Counts)
+            and self._terms == other._terms
+            and self.classes.tolist() == other.classes.tolist()
+            and all(np.array_equal(vars(self)[x], vars(other)[x]) for x in ("n_docs", "df", "tf"))
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "terms"}
+
+    def __repr__(self) -> str:
+        sizes = dict(zip(self.classes.tolist(), self.n_docs.tolist(), strict=True))
+        return f"<Counts of {self.n_terms:,} terms; documents by class: {sizes!r:.200}>"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes one file that ``load`` opens. It holds no pickle, and appears whole or not at all."""
+        header = {
+            "classes": archive.plain_labels(self.classes),
+            "n_docs": self.n_docs.tolist(),
+            "report": asdict(self.report),
+            "analyzer": self.analyzer and self.analyzer.to_dict(),
+            "ngram_range": self.ngram_range,
+            "pruned": self.pruned,
+        }
+        narrow = {x: archive.narrowed(vars(self)[x]) for x in ("df", "tf")}
+        archive.save(path, "counts", header, self._terms, narrow)
+
+    @classmethod
+    def _from_archive(
+        cls, header: dict[str, Any], terms: _core.Terms, arrays: dict[str, NDArray[Any]]
+    ) -> "Counts":
+        classes, rows = labels.sort(header["classes"])
+        n_docs = np.array(header["n_docs"], dtype=np.int64)
+        df, tf = (arrays[x].astype(np.int64, order="C", casting="same_kind") for x in ("df", "tf"))
+        shaped = df.shape == tf.shape == (*n_docs.shape, len(terms)) and len(n_docs) == len(rows)
+        if not (shaped and rows == list(range(len(rows))) and terms.is_sorted()):
+            raise ValueError("its terms, classes and counts do not fit together")
+        analyzer = header["analyzer"] and Analyzer(**header["analyzer"])
+        settings = analyzer, checks.ngram_range(header["ngram_range"]), bool(header["pruned"])
+        return cls(terms, classes, n_docs, df, tf, Report(**header["report"]), *settings)
+
+
+def add(parts: Sequence[Counts]) -> Counts:
+    """The sum of any number of counts, in one pass."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    for part in parts:
+        if part.pruned:
+            raise ValueError(
+                "Counts pruned by min_df or max_df cannot be added: a term that one dropped would "
+                "be too low in the sum. Count without them, add, and then prune."
+            )
+        for setting in ("analyzer", "ngram_range"):
+            if (ours := getattr(first, setting)) != (theirs := getattr(part, setting)):
+                raise ValueError(
+                    f"Counts with another {setting} cannot be added: {ours}, {theirs}."
+                )
+    if len({part.classes.tolist() == [UNLABELLED] for part in parts if len(part.classes)}) > 1:
+        raise ValueError("Counts with labels and counts without cannot be added.")
+    names = list(dict.fromkeys(label for part in parts for label in part.classes.tolist()))
+    classes, rows = labels.sort(names)
+    row_of = dict(zip(names, rows, strict=True))
+    with resources.call() as call:
+        terms, places = _core.Terms.union([part._terms for part in parts], call)
+    n_docs = np.zeros(len(classes), dtype=np.int64)
+    df, tf = (np.zeros((len(classes), len(terms)), dtype=np.int64) for _ in range(2))
+    for part, columns in zip(parts, places, strict=True):
+        for own, label in enumerate(part.classes.tolist()):
+            n_docs[row_of[label]] += part.n_docs[own]
+            np.add.at(df[row_of[label]], columns, part.df[own])
+            np.add.at(tf[row_of[label]], columns, part.tf[own])
+    report = sum((part.report for part in parts[1:]), first.report)
+    return replace(first, _terms=terms, classes=classes, n_docs=n_docs, df=df, tf=tf, report=report)
+
+
+def _sum_rows(counts: NDArray[np.int64], groups: list[list[int]]) -> NDArray[np.int64]:
+    sums = np.zeros((len(groups), *counts.shape[1:]), dtype=counts.dtype)
+    for group, rows in enumerate(groups):
+        for row in rows:
+            sums[group] += counts[row]
+    return sums

@@ -1,0 +1,115 @@
+"""Labels as users give them, to sorted classes and class numbers."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+Groups = Mapping[Any, Any]
+
+MOST_CLASSES = 65_535
+# Up to this many, even a class for each document may be what the user means.
+_FEW_CLASSES = 20
+
+
+def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
+    """The distinct labels of ``y`` in any order, and each row's position among them."""
+    if isinstance(y, str | bytes | Mapping | set) or not isinstance(y, Iterable):
+        raise TypeError(
+            f"y must be a list or column with a label for each document, not {y!r:.60}."
+        )
+    labels, classes = _factorize(single_column(y, "y"))
+    if len(labels) > _FEW_CLASSES:
+        alone = np.count_nonzero(np.bincount(classes) == 1)
+        if 2 * alone > len(classes) or len(labels) > MOST_CLASSES:
+            raise ValueError(
+                f"y has {len(labels):,} distinct labels for {len(classes):,} documents, so they "
+                "look like ids or measurements, not classes. Pass the class of each document "
+                f"(at most {MOST_CLASSES:,} classes)."
+            )
+    return labels, classes
+
+
+def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
+    if hasattr(y, "__array__") and not np.ma.is_masked(y):
+        values = np.asarray(y)
+        if values.dtype.kind in "biuf" and not np.isnan(values).any():
+            distinct = np.unique(values)
+            return distinct.tolist(), np.searchsorted(distinct, values).astype(np.uint32)
+        y = values if values.dtype.kind in "mM" else values.tolist()
+    elif isinstance(y, np.ma.MaskedArray):
+        y = y.tolist()
+    return _core.factorize(y if type(y) is list else list(y))
+
+
+def single_column(values: Any, name: str) -> Any:
+    """``values``, or its only column if it is a table."""
+    shape = getattr(values, "shape", None)
+    if shape is None or len(shape) == 1:
+        return values
+    if len(shape) != 2 or shape[1] != 1:
+        example = "text" if name == "X" else "label"
+        raise ValueError(
+            f"{name} has shape {tuple(shape)}, but must be one column. Pass that column alone, as in "
+            f"frame['{example}']; in a ColumnTransformer, name it without a list."
+        )
+    if hasattr(values, "iloc"):
+        return values.iloc[:, 0]
+    if hasattr(values, "to_series"):
+        return values.to_series()
+    return values.column(0) if hasattr(values, "column") else np.asarray(values)[:, 0]
+
+
+def sort(labels: Sequence[Any]) -> tuple[NDArray[Any], list[int]]:
+    """Distinct ``labels`` as a sorted array, and the position of each in it."""
+    try:
+        ordered = sorted(labels)
+    except TypeError:
+        # Ratings beside words, say: numbers first, then each other type by itself.
+        ordered = sorted(labels, key=_mixed_order)
+    kinds = {type(label) for label in ordered}
+    plain = len(kinds) == 1 and issubclass(kinds.pop(), bool | int | float | str | np.generic)
+    classes = np.array(ordered) if plain else None
+    if classes is None or classes.tolist() != ordered:
+        classes = np.fromiter(ordered, dtype=object, count=len(ordered))
+    positions = {label: position for position, label in enumerate(ordered)}
+    return classes, [positions[label] for label in labels]
+
+
+def _mixed_order(label: Any) -> tuple[str, Any]:
+    is_number = isinstance(label, int | float | np.number)
+    return ("", label) if is_number else (type(label).__name__, repr(label))
+
+
+def regroup(groups: Groups) -> dict[Hashable, Hashable]:
+    """The new class of each old label, from ``relabel``'s argument."""
+    if not isinstance(groups, Mapping):
+        raise TypeError(
+            "relabel takes each new class with its old labels, as in {'neg': [1, 2], 'pos': [4, 5]}."
+        )
+    if not groups:
+        raise ValueError("relabel needs at least one group.")
+    new_of: dict[Hashable, Hashable] = {}
+    for new, olds in groups.items():
+        olds = list(olds) if isinstance(olds, Iterable) and not isinstance(olds, str) else [olds]
+        if not olds:
+            raise ValueError(f"The group {new!r} names no label.")
+        for old in olds:
+            if new_of.setdefault(old, new) != new:
+                raise ValueError(f"The label {old!r} is in both {new_of[old]!r} and {new!r}.")
+    return new_of
+
+
+def check_groups_match(new_of: Mapping[Hashable, Hashable], found: Sequence[Any]) -> None:
+    """Refuses a group of ``regroup``'s result that has none of the labels ``found``."""
+    matched = {new_of[label] for label in found if label in new_of}
+    for new in new_of.values():
+        if new not in matched:
+            olds = [old for old in new_of if new_of[old] == new]
+            raise ValueError(
+                f"The group {new!r} matches nothing: no document has a label in {olds!r}. "
+                f"The labels are {sort(found)[0].tolist()!r:.300}."
+            )

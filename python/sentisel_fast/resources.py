@@ -1,0 +1,109 @@
+"""Threads, memory and the progress bar of one call to the core."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from . import _core, checks
+
+_UNITS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
+_SIZE = re.compile(r"\s*(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
+# The rest is for Python, for the user's next step, and for what other processes take meanwhile.
+_SHARE_OF_AVAILABLE = 0.7
+# The folder, the limit, the use, and the part of the use that the kernel can reclaim.
+_CGROUP_V2 = ("", "memory.max", "memory.current", "inactive_file")
+_CGROUP_V1 = ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
+
+
+class MemoryLimitError(MemoryError, ValueError):
+    """The work cannot be done within ``memory_limit``. The message names what to change."""
+
+
+def call(
+    n_jobs: int | None = -1, memory_limit: int | str | None = None, progress: bool | None = False
+) -> AbstractContextManager[_core.Call]:
+    """The settings for calls to the core, with a progress bar for as long as they are open."""
+    limits = threads(n_jobs), memory_bytes(memory_limit)
+    return _with_bar(*limits) if progress else nullcontext(_core.Call(*limits))
+
+
+@contextmanager
+def _with_bar(threads: int, memory_limit: int) -> Iterator[_core.Call]:
+    from .progress import Bar
+
+    with Bar("Counting") as bar:
+        yield _core.Call(threads, memory_limit, bar.update)
+
+
+def threads(n_jobs: int | None) -> int:
+    """As in scikit-learn: None is 1, -1 is every core, and -2 all but one."""
+    if n_jobs is None:
+        return 1
+    if type(n_jobs) is not int:
+        n_jobs = checks.whole_number("n_jobs", n_jobs, lowest=-(2**31))
+    if n_jobs == 0:
+        raise ValueError("n_jobs=0 has no meaning. Pass a number of threads, or -1 for all cores.")
+    return min(n_jobs, 1024) if n_jobs > 0 else max(_machine(_second())[0] + 1 + n_jobs, 1)
+
+
+def memory_bytes(memory_limit: int | str | None) -> int:
+    """
+    >>> memory_bytes("2GB"), memory_bytes("1.5 KiB")
+    (2000000000, 1536)
+    """
+    if memory_limit is None:
+        return _machine(_second())[1]
+    if isinstance(memory_limit, str):
+        if not (size := _SIZE.fullmatch(memory_limit)):
+            raise ValueError(f"memory_limit={memory_limit!r} is not a size such as '2GB'.")
+        number, unit, binary = size.groups("")
+        memory_limit = int(float(number) * (1024 if binary else 1000) ** _UNITS[unit.lower()])
+    elif isinstance(memory_limit, float) and memory_limit.is_integer():
+        memory_limit = int(memory_limit)
+    return min(checks.whole_number("memory_limit", memory_limit), 2**62)
+
+
+def _second() -> int:
+    return int(time.monotonic())
+
+
+@lru_cache(maxsize=1)
+def _machine(second: int) -> tuple[int, int]:
+    """Cores and the default memory limit. Asking takes longer than transforming a review."""
+    return _core.cpu_count(), int(_SHARE_OF_AVAILABLE * max(available_memory(), 1 << 20))
+
+
+def available_memory() -> int:
+    """Bytes that this process can still take, by the machine, its container and ``ulimit``."""
+    import psutil
+
+    rooms = [psutil.virtual_memory().available]
+    if psutil.LINUX:
+        rooms += cgroup_rooms(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))
+        process = psutil.Process()
+        if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+            # Threads and growing tables reserve more addresses than they fill.
+            rooms.append((limit - process.memory_info().vms) // 2)
+    return int(min(rooms))
+
+
+def cgroup_rooms(membership: Path, mount: Path) -> list[int]:
+    """The room left in each limited control group that holds this process."""
+    rooms = []
+    with suppress(OSError):
+        for line in membership.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if controllers and "memory" not in controllers.split(","):
+                continue
+            folder, limit, usage, cache = _CGROUP_V1 if controllers else _CGROUP_V2
+            group = Path(path.lstrip("/"))
+            for files in (mount / folder / level for level in (group, *group.parents)):
+                # A level may be hidden from a container, or have "max" for its limit.
+                with suppress(OSError, ValueError):
+                    room = int((files / limit).read_text()) - int((files / usage).read_text())
+                    stats = (files / "memory.stat").read_text().split()
+                    rooms.append(room + int(stats[stats.index(cache) + 1]))
+    return rooms

@@ -1,0 +1,89 @@
+"""The same selection, for a matrix of counts that the user already has."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+
+from . import _core, checks, labels, matrices
+from .counts import Counts
+from .ranking import MethodLike, Ranker
+from .report import Report
+
+
+class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """Keeps the ``k`` best columns of a document-term matrix.
+
+    Parameters
+    ----------
+    method : str or function of Counts, default "ig"
+    k : int or "all", default 1000
+        Ties go by higher document frequency, then by column.
+    method_params : dict, optional
+
+    Attributes
+    ----------
+    scores_ : array
+        Every column's score, as its paper defines it.
+    selected_ : array
+        The kept columns, best first.
+
+    Examples
+    --------
+    >>> X = [[2, 1, 0], [1, 1, 0], [0, 1, 1], [0, 1, 0]]
+    >>> Selector("chi2", k=1).fit(X, [1, 1, 0, 0]).get_support().tolist()
+    [True, False, False]
+    """
+
+    def __init__(
+        self,
+        method: MethodLike = "ig",
+        k: int | str | None = 1000,
+        *,
+        method_params: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method = method
+        self.k = k
+        self.method_params = method_params
+
+    def fit(self, X: Any, y: Any) -> Self:
+        k = checks.k_or_all(self.k)
+        if y is None:
+            raise ValueError("Selector requires y to be passed, but the target y is None.")
+        X = validate_data(self, X, accept_sparse=("csr", "csc"))
+        check_non_negative(X, "Selector, which needs counts")
+        counts = self._count(X, y)
+        ranker = Ranker(counts)
+        self.classes_ = counts.classes
+        self.scores_ = ranker.score(self.method, self.method_params)
+        self.selected_, _ = ranker.select(self.method, k or counts.n_terms, self.method_params)
+        return self
+
+    def _count(self, X: Any, y: Any) -> Counts:
+        names, numbers = labels.encode(y)
+        if len(numbers) != X.shape[0]:
+            raise ValueError(f"X has {X.shape[0]} rows but y has {len(numbers)} labels.")
+        classes, rows = labels.sort(names)
+        numbers = np.take(rows, numbers)
+        df, tf = matrices.class_counts(X, numbers, len(classes))
+        # Only a user's own function can look at the terms.
+        columns = getattr(self, "feature_names_in_", map("x{}".format, range(X.shape[1])))
+        terms = _core.Terms.from_list(list(columns) if callable(self.method) else [])
+        n_docs = np.bincount(numbers).astype(np.int64)
+        return Counts(terms, classes, n_docs, df, tf, Report(len(numbers), len(numbers)))
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self)
+        mask = np.zeros(self.n_features_in_, dtype=bool)
+        mask[self.selected_] = True
+        return mask
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

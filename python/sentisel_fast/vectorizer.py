@@ -1,0 +1,217 @@
+"""Text to a matrix of its best terms, as a scikit-learn transformer."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core, checks, matrices, resources
+from .analyzer import Analyzer, as_analyzer
+from .counting import Tokenized
+from .counts import Counts
+from .documents import open_documents
+from .ranking import MethodLike, Ranker, check_method
+
+# Rebuilt from the terms when they are next needed, so that a pickle stays small.
+_DERIVED = ("_transformer", "_vocabulary")
+
+
+class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+    """Turns text into a sparse matrix of the counts of its ``k`` best terms.
+
+    Columns are in code-point order of their terms. With ``analyzer="sklearn"`` and no ``k`` the
+    result is ``CountVectorizer``'s.
+
+    Parameters
+    ----------
+    method : str or function of Counts, default "ig"
+    k : int or "all", optional
+        The number of terms. Without it every term is kept, and no labels are needed.
+    binary : bool, default False
+        1 for any count above 0. Terms are still scored on their real counts.
+    method_params : dict, optional
+        Such as ``{"eta": 0.02}`` for ``"saig"``.
+    analyzer, ngram_range, min_df, max_df, n_jobs, memory_limit, progress
+        As for ``count``.
+    lowercase, stop_words : optional
+        Override the analyzer's.
+    max_features : int, optional
+        Consider only this many of the most frequent terms.
+    vocabulary : list of str or mapping of term to column, optional
+        Fixed terms, in place of learning any.
+    dtype : type, default numpy.int64
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each term's column. It is built when first read, which takes longer than fitting.
+    scores_ : array or None
+        Each column's score, if ``k`` selected them.
+    report_ : Report or None
+        The rows that fitting read, used and skipped.
+
+    Examples
+    --------
+    >>> texts = ["good lamp", "good bulb", "bad lamp", "bad bulb"]
+    >>> vectorizer = Vectorizer(k=2).fit(texts, [1, 1, 0, 0])
+    >>> vectorizer.get_feature_names_out().tolist()
+    ['bad', 'good']
+    >>> vectorizer.transform(["Good, good lamp"]).toarray().tolist()
+    [[0, 2]]
+    """
+
+    def __init__(
+        self,
+        method: MethodLike = "ig",
+        k: int | str | None = None,
+        binary: bool = False,
+        *,
+        method_params: Mapping[str, Any] | None = None,
+        analyzer: Analyzer | str = "review",
+        ngram_range: tuple[int, int] = (1, 1),
+        min_df: float = 1,
+        max_df: float = 1.0,
+        lowercase: bool | None = None,
+        stop_words: str | Iterable[str] | None = None,
+        max_features: int | None = None,
+        vocabulary: Mapping[str, int] | Iterable[str] | None = None,
+        dtype: DTypeLike = np.int64,
+        n_jobs: int | None = -1,
+        memory_limit: int | str | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        self.method = method
+        self.k = k
+        self.binary = binary
+        self.method_params = method_params
+        self.analyzer = analyzer
+        self.ngram_range = ngram_range
+        self.min_df = min_df
+        self.max_df = max_df
+        self.lowercase = lowercase
+        self.stop_words = stop_words
+        self.max_features = max_features
+        self.vocabulary = vocabulary
+        self.dtype = dtype
+        self.n_jobs = n_jobs
+        self.memory_limit = memory_limit
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns the terms, without building a matrix."""
+        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
+            self._fit(X, y, call, keep=False)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """``fit`` and ``transform`` in one pass over the text."""
+        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
+            tokens = self._fit(X, y, call, keep=True)
+            return self._matrix(tokens or _every_row(X), call)
+
+    def transform(self, X: Any) -> Any:
+        """A CSR matrix with a row for every document."""
+        self._require_fit()
+        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
+            return self._matrix(_every_row(X), call)
+
+    def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
+        """The terms that each row of a matrix holds."""
+        terms, X = self.get_feature_names_out(), sparse.csr_array(X)
+        if X.shape[1] != len(terms):
+            raise ValueError(f"X has {X.shape[1]} columns, but there are {len(terms)} terms.")
+        present = X != 0
+        return np.split(terms[present.indices], present.indptr[1:])[:-1]
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        self._require_fit()
+        return self._terms.strings()
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        check_is_fitted(self)
+        if "_vocabulary" not in vars(self):
+            terms = self._terms.strings().tolist()
+            self._vocabulary = dict(zip(terms, range(len(terms)), strict=True))
+        return self._vocabulary
+
+    def _fit(self, X: Any, y: Any, call: _core.Call, keep: bool) -> _core.Tokens | None:
+        analyzer = as_analyzer(self.analyzer, lowercase=self.lowercase, stop_words=self.stop_words)
+        ngram_range, k = checks.ngram_range(self.ngram_range), checks.k_or_all(self.k)
+        checks.df_range(self.min_df, self.max_df, 0)
+        check_method(self.method, self.method_params)
+        tokenized, scores = None, None
+        if self.vocabulary is not None:
+            if k is not None:
+                raise ValueError("vocabulary fixes the terms, so k cannot select any. Pass one.")
+            terms = _fixed_terms(self.vocabulary)
+        else:
+            labelled = k is not None
+            reading = open_documents(X, y if labelled else None, labelled=labelled, every_row=keep)
+            tokenized = Tokenized(reading, analyzer, ngram_range, call, keep)
+            counts = self._most_frequent(tokenized.count(self.min_df, self.max_df))
+            terms = counts._terms
+            if k is not None:
+                best, scores = Ranker(counts).select(self.method, k, self.method_params)
+                terms, scores = terms.take(np.sort(best)), scores[np.argsort(best)]
+        for name in _DERIVED:
+            vars(self).pop(name, None)
+        self._terms, self._settings, self.scores_ = terms, (analyzer, ngram_range), scores
+        self.report_ = tokenized and tokenized.report
+        return tokenized.tokens if tokenized else None
+
+    def _most_frequent(self, counts: Counts) -> Counts:
+        if self.max_features is None:
+            return counts
+        frequency = (counts.df if self.binary else counts.tf).sum(axis=0)
+        limit = checks.whole_number("max_features", self.max_features)
+        best = np.lexsort((-counts.df.sum(axis=0), -frequency))[:limit]
+        return counts._take(np.sort(best))
+
+    def _matrix(self, documents: _core.Input | _core.Tokens, call: _core.Call) -> Any:
+        if "_transformer" not in vars(self):
+            analyzer, ngram_range = self._settings
+            self._transformer = _core.Transformer(
+                analyzer._compiled, self._terms, ngram_range, call
+            )
+        shape = self._transformer, documents, len(self._terms)
+        return matrices.build(*shape, call, self.binary, self.dtype)
+
+    def _require_fit(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            # As in CountVectorizer, a fixed vocabulary needs no call to fit.
+            check_is_fitted(self if self.vocabulary is None else self.fit(()))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_terms" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: x for name, x in super().__getstate__().items() if name not in _DERIVED}
+
+
+def _every_row(X: Any) -> _core.Input:
+    return open_documents(X, labelled=False, every_row=True).input
+
+
+def _fixed_terms(vocabulary: Mapping[str, int] | Iterable[str]) -> _core.Terms:
+    if isinstance(vocabulary, str):
+        raise TypeError("vocabulary must be a list of terms, not one str.")
+    if isinstance(vocabulary, Mapping):
+        if sorted(vocabulary.values()) != list(range(len(vocabulary))):
+            raise ValueError("The columns in vocabulary must be 0, 1, 2 and so on, each once.")
+        terms = sorted(vocabulary, key=vocabulary.__getitem__)
+    else:
+        terms = sorted(vocabulary) if isinstance(vocabulary, set | frozenset) else list(vocabulary)
+    if not terms or len(set(terms)) < len(terms):
+        raise ValueError("vocabulary must have at least one term, and none twice.")
+    return _core.Terms.from_list(terms)

@@ -1,0 +1,129 @@
+//! One lookup for all that the rules ask about a character.
+
+use std::sync::{LazyLock, OnceLock};
+
+use icu_properties::props::{
+    CanonicalCombiningClass, DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic,
+    GeneralCategory, GeneralCategoryGroup, Ideographic, LineBreak, RegionalIndicator, Script,
+    SentenceTerminal,
+};
+use icu_properties::{CodePointMapData, CodePointSetData};
+
+pub const JOINER: char = '\u{200D}';
+pub const NON_JOINER: char = '\u{200C}';
+pub const KEYCAP: char = '\u{20E3}';
+
+/// A property of every character, worked out a page at a time as the pages are met.
+pub struct CharTable<T>(Box<[OnceLock<Box<[T; 256]>>]>);
+
+impl<T: Copy> CharTable<T> {
+    pub fn new() -> Self {
+        Self((0..=char::MAX as usize >> 8).map(|_| OnceLock::new()).collect())
+    }
+
+    #[inline]
+    pub fn get(&self, char: char, property: impl Fn(char) -> T) -> T {
+        let page = char as u32 >> 8;
+        let nth = |low: usize| char::from_u32(page << 8 | low as u32).unwrap_or_default();
+        let fill = || Box::new(std::array::from_fn(|low| property(nth(low))));
+        self.0[page as usize].get_or_init(fill)[char as usize & 0xFF]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A letter or digit of a script that puts spaces between words.
+    Letter,
+    /// One of a script that does not.
+    Unspaced,
+    Mark,
+    Emoji,
+    SkinTone,
+    /// Half of a flag.
+    Region,
+    /// Spells out a region's flag after 🏴.
+    Tag,
+    SentenceEnd,
+    ClauseEnd,
+    /// Changes only how its neighbours are drawn, like a variation selector or a soft hyphen.
+    Invisible,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Traits {
+    pub kind: Kind,
+    /// No step of normalization changes it, or lets it change a neighbour.
+    pub inert: bool,
+}
+
+#[inline]
+pub fn traits(char: char) -> Traits {
+    static TABLE: LazyLock<CharTable<Traits>> = LazyLock::new(CharTable::new);
+    TABLE.get(char, |char| {
+        let kind = kind(char);
+        let inert = kind != Kind::Invisible
+            && plain_form(char) == char
+            && char.to_lowercase().eq([char])
+            && is_stable_in_nfc(char);
+        Traits { kind, inert }
+    })
+}
+
+/// The ASCII mark that `char` stands for, so that `won’t` is `won't` and `！` is `!`.
+pub fn plain_form(char: char) -> char {
+    match char {
+        '’' | '‘' | 'ʼ' | '´' | '`' | '＇' => '\'',
+        '！' => '!',
+        '？' | '؟' => '?',
+        other => other,
+    }
+}
+
+pub fn is_letter_or_number(char: char) -> bool {
+    let group = GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number);
+    group.contains(CodePointMapData::<GeneralCategory>::new().get(char))
+}
+
+fn is_stable_in_nfc(char: char) -> bool {
+    let category = CodePointMapData::<GeneralCategory>::new().get(char);
+    // What composes with the character before it is a mark, a conjoining jamo or a Kirat Rai sign.
+    let may_compose = GeneralCategoryGroup::Mark.contains(category)
+        || matches!(char, '\u{1160}'..='\u{11FF}' | '\u{16D67}'..='\u{16D68}');
+    !may_compose
+        && CodePointMapData::<CanonicalCombiningClass>::new().get(char)
+            == CanonicalCombiningClass::NotReordered
+        && icu_normalizer::ComposingNormalizer::new_nfc()
+            .is_normalized(char.encode_utf8(&mut [0; 4]))
+}
+
+fn kind(char: char) -> Kind {
+    let category = CodePointMapData::<GeneralCategory>::new().get(char);
+    match char {
+        '\n' | '\r' | '…' | '\u{2028}' | '\u{2029}' => Kind::SentenceEnd,
+        ',' | ';' | ':' | '，' | '；' | '：' | '、' | '،' | '؛' => Kind::ClauseEnd,
+        JOINER | NON_JOINER | '\u{200B}' | '\u{FFFC}' | '\u{FFFD}' => Kind::Other,
+        '\u{E0020}'..='\u{E007F}' => Kind::Tag,
+        _ if CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(char) => Kind::Invisible,
+        _ if CodePointSetData::new::<RegionalIndicator>().contains(char) => Kind::Region,
+        _ if CodePointSetData::new::<EmojiModifier>().contains(char) => Kind::SkinTone,
+        _ if CodePointSetData::new::<ExtendedPictographic>().contains(char) => Kind::Emoji,
+        // Stars and hearts such as ★ and ♡ are no emoji, but reviewers use them alike.
+        '\u{2600}'..='\u{27BF}' if category == GeneralCategory::OtherSymbol => Kind::Emoji,
+        _ if GeneralCategoryGroup::Mark.contains(category) => Kind::Mark,
+        _ if is_letter_or_number(char) && is_unspaced(char) => Kind::Unspaced,
+        _ if is_letter_or_number(char) => Kind::Letter,
+        _ if CodePointSetData::new::<SentenceTerminal>().contains(char) => Kind::SentenceEnd,
+        _ => Kind::Other,
+    }
+}
+
+fn is_unspaced(char: char) -> bool {
+    let script = CodePointMapData::<Script>::new().get(char);
+    matches!(script, Script::Han | Script::Hiragana | Script::Katakana)
+        // Kana's length and voicing signs belong to no single script.
+        || matches!(char, 'ー' | 'ｰ' | 'ﾞ' | 'ﾟ')
+        || CodePointSetData::new::<Ideographic>().contains(char)
+        // Thai, Lao, Khmer and Burmese.
+        || CodePointMapData::<LineBreak>::new().get(char) == LineBreak::ComplexContext
+}

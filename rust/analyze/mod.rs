@@ -1,0 +1,161 @@
+//! Text to tokens. The analyzer knows no files.
+//!
+//! Analysis has two levels. [`scan`] cuts a document into *pieces* with vector instructions, only
+//! at places where no rule looks across. [`Analyzer::analyze`] then applies every rule to one
+//! piece, in plain code, and the [`lexicon`] remembers the answer. So Unicode, spelling and
+//! stemming are paid once for each distinct piece, and each rule is written once.
+
+mod chars;
+mod emoticons;
+mod lexicon;
+mod markup;
+mod normalize;
+mod review;
+mod scan;
+mod sklearn;
+mod spelling;
+mod tokenizer;
+
+use foldhash::HashSet;
+use frostem::Stemmer;
+
+pub use self::lexicon::{BREAK, FIRST_WORD};
+use self::spelling::Speller;
+pub use self::tokenizer::Tokenizer;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub enum Grammar {
+    #[default]
+    Review,
+    /// `CountVectorizer`'s tokens, as in a Python that knows this version of Unicode.
+    Sklearn { unicode: String },
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Emoticons {
+    #[default]
+    Keep,
+    Label,
+    Drop,
+}
+
+/// The steps, as `Analyzer` documents them in Python.
+#[derive(Clone, Default)]
+#[allow(clippy::struct_excessive_bools, reason = "each is an independent step")]
+pub struct Settings {
+    pub grammar: Grammar,
+    pub html: bool,
+    pub lowercase: bool,
+    pub turkish: bool,
+    pub nfc: bool,
+    pub squeeze: bool,
+    pub punctuation: bool,
+    pub emoticons: Emoticons,
+    pub emoji: bool,
+    pub sentences: bool,
+    pub spelling: Option<Vec<(String, f64)>>,
+    pub stop_words: Vec<String>,
+    /// Spelling never touches these, whether or not negation is marked.
+    pub negators: Vec<String>,
+    pub negation: bool,
+    pub stem: Option<String>,
+}
+
+/// What the rules make of a stretch of text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Item<'a> {
+    Word(&'a str),
+    /// A token that no word step changes: an emoji, an emoticon, a run of `!` and `?`.
+    Symbol(&'a str),
+    Negator,
+    ClauseEnd,
+    /// No n-gram bridges it.
+    Break,
+}
+
+pub struct Analyzer {
+    settings: Settings,
+    sklearn: Option<sklearn::Rules>,
+    speller: Option<Speller>,
+    stop_words: HashSet<String>,
+    negators: HashSet<String>,
+    stemmer: Option<Stemmer>,
+}
+
+impl Analyzer {
+    pub fn new(mut settings: Settings) -> Result<Self> {
+        let sklearn = match &settings.grammar {
+            Grammar::Sklearn { unicode } => Some(sklearn::Rules::new(unicode)),
+            Grammar::Review => None,
+        };
+        let spelling = settings.spelling.take();
+        let normal = |word: &String| match sklearn {
+            // scikit-learn compares its stop words as they are given.
+            Some(_) => word.clone(),
+            None => normalize::normalize(word.trim(), &settings, &mut String::new()).to_owned(),
+        };
+        Ok(Self {
+            speller: spelling
+                .map(|words| Speller::new(words.iter().map(|(word, n)| (normal(word), *n)))),
+            stop_words: settings.stop_words.iter().map(normal).collect(),
+            negators: settings.negators.iter().map(normal).collect(),
+            stemmer: settings.stem.as_deref().map(stemmer).transpose()?,
+            sklearn,
+            settings,
+        })
+    }
+
+    /// Applies every rule but HTML and the scope of negation, which reach across pieces.
+    fn analyze(&self, piece: &str, buffer: &mut String, emit: &mut impl FnMut(Item)) {
+        let mut finish = |item: Item| match item {
+            Item::Word(word) => self.finish_word(word, emit),
+            Item::ClauseEnd if !self.settings.negation => {}
+            other => emit(other),
+        };
+        match &self.sklearn {
+            Some(rules) => rules.split(piece, &self.settings, buffer, &mut finish),
+            None => {
+                let normal = normalize::normalize(piece, &self.settings, buffer);
+                review::split(normal, &self.settings, &mut finish);
+            }
+        }
+    }
+
+    /// Spelling, negators, stop words and stemming, in that order.
+    fn finish_word(&self, word: &str, emit: &mut impl FnMut(Item)) {
+        let word = match &self.speller {
+            Some(speller) if !self.is_negator(word) && !self.stop_words.contains(word) => {
+                speller.correct(word)
+            }
+            _ => word,
+        };
+        if self.settings.negation && self.is_negator(word) {
+            emit(Item::Negator);
+        } else if !self.stop_words.contains(word) {
+            match self.stemmer.as_ref().map(|stemmer| stemmer.stem(word)) {
+                // Porter stems "s" to nothing, and an empty term helps nobody.
+                Some(stem) if !stem.is_empty() => emit(Item::Word(&stem)),
+                _ => emit(Item::Word(word)),
+            }
+        }
+    }
+
+    /// Negators are matched in any case, so that they act where case is kept.
+    fn is_negator(&self, word: &str) -> bool {
+        self.negators.contains(word)
+            || !self.settings.lowercase && self.negators.contains(&word.to_lowercase())
+    }
+}
+
+fn stemmer(name: &str) -> Result<Stemmer> {
+    Stemmer::try_from_name(name).map_err(|_| {
+        let names: Vec<_> = frostem::Algorithm::all().iter().map(|known| known.name()).collect();
+        Error::Invalid(format!("stem={name:?} is unknown. Choose from {}.", names.join(", ")))
+    })
+}
+
+/// NLTK's stop words for a language code such as `en`.
+pub fn stop_words(language: &str) -> Option<&'static [&'static str]> {
+    stop_words::lookup(language)
+}

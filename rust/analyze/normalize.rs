@@ -1,0 +1,83 @@
+//! One spelling for text that reads the same: case, composition, quotes and lengthening.
+
+use std::borrow::Cow;
+
+use icu_normalizer::ComposingNormalizer;
+
+use super::Settings;
+use super::chars::{Kind, plain_form, traits};
+
+const DOT_ABOVE: char = '\u{307}';
+
+/// `text` in its normal form, in place if it already is and otherwise in `buffer`.
+pub fn normalize<'a>(text: &'a str, settings: &Settings, buffer: &'a mut String) -> &'a str {
+    if text.chars().all(|char| traits(char).inert) && !(settings.squeeze && is_lengthened(text)) {
+        return text;
+    }
+    buffer.clear();
+    buffer
+        .extend(text.chars().filter(|&char| traits(char).kind != Kind::Invisible).map(plain_form));
+    // Composed before casing, so that Turkish Î is not taken for I, and again after it.
+    compose(buffer, settings);
+    if settings.lowercase && buffer.chars().any(|char| char == DOT_ABOVE || has_lower(char)) {
+        *buffer = lowercase(buffer, settings.turkish);
+        compose(buffer, settings);
+    }
+    if settings.squeeze {
+        squeeze(buffer);
+    }
+    buffer
+}
+
+fn has_lower(char: char) -> bool {
+    let traits = traits(char);
+    !traits.inert && traits.kind != Kind::Mark && !char.to_lowercase().eq([char])
+}
+
+fn compose(text: &mut String, settings: &Settings) {
+    if settings.nfc
+        && let Cow::Owned(composed) = ComposingNormalizer::new_nfc().normalize(text)
+    {
+        *text = composed;
+    }
+}
+
+fn lowercase(text: &str, turkish: bool) -> String {
+    let is_letter = |char: Option<char>| char.is_some_and(|char| traits(char).kind == Kind::Letter);
+    let mut lower = String::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    while let Some(char) = chars.next() {
+        match char {
+            'I' if turkish && chars.peek() != Some(&DOT_ABOVE) => lower.push('ı'),
+            // Unicode would keep the dot as a mark, and İYİ would then differ from iyi.
+            'İ' => lower.push('i'),
+            DOT_ABOVE if lower.ends_with('i') => {}
+            'Σ' if is_letter(lower.chars().next_back()) && !is_letter(chars.peek().copied()) => {
+                lower.push('ς');
+            }
+            _ => lower.extend(char.to_lowercase()),
+        }
+    }
+    lower
+}
+
+/// Each character with the length of the run that it ends. Digits make no runs.
+fn runs() -> impl FnMut(char) -> usize {
+    let (mut previous, mut length) = (None, 0);
+    move |char| {
+        length = if previous == Some(char) && !char.is_numeric() { length + 1 } else { 1 };
+        previous = Some(char);
+        length
+    }
+}
+
+/// Whether `text` has one character three times in a row, as no dictionary word does.
+pub fn is_lengthened(text: &str) -> bool {
+    text.chars().map(runs()).any(|length| length >= 3)
+}
+
+/// Cuts every run of one character to three.
+pub fn squeeze(text: &mut String) {
+    let mut run = runs();
+    text.retain(|char| run(char) <= 3);
+}

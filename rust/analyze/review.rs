@@ -1,0 +1,111 @@
+//! The tokens of every preset but `sklearn`, from normalized text.
+//!
+//! A rule that looks across one of the cuts in `scan.rs` would never see the other side. The
+//! tests there compare the two.
+
+use super::chars::{JOINER, KEYCAP, Kind, NON_JOINER, traits};
+use super::{Emoticons, Item, Settings, emoticons};
+
+pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
+    let mut at = 0;
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let kind = traits(first).kind;
+        let length = if let Some(length) = emoji(rest, first, kind) {
+            if settings.emoji {
+                emit(Item::Symbol(&rest[..length]));
+            }
+            length
+        } else if matches!(kind, Kind::Letter | Kind::Unspaced) {
+            let length = if kind == Kind::Letter { word(rest) } else { with_marks(rest, first) };
+            emit(Item::Word(&rest[..length]));
+            length
+        } else if let Some((length, label)) = emoticons::find(text.as_bytes(), at) {
+            match settings.emoticons {
+                Emoticons::Keep => emit(Item::Symbol(&rest[..length])),
+                Emoticons::Label => emit(Item::Symbol(label)),
+                Emoticons::Drop => {}
+            }
+            length
+        } else {
+            punctuation(rest, first, kind, settings, emit)
+        };
+        at += length;
+    }
+}
+
+fn punctuation(
+    text: &str,
+    first: char,
+    kind: Kind,
+    settings: &Settings,
+    emit: &mut impl FnMut(Item),
+) -> usize {
+    let run = text.bytes().take_while(|byte| matches!(byte, b'!' | b'?')).count();
+    if run > 0 && settings.punctuation {
+        emit(Item::Symbol(&text[..run]));
+    }
+    if matches!(kind, Kind::SentenceEnd | Kind::ClauseEnd) {
+        emit(Item::ClauseEnd);
+    }
+    if kind == Kind::SentenceEnd && settings.sentences {
+        emit(Item::Break);
+    }
+    run.max(first.len_utf8())
+}
+
+/// The length of the word that `text` starts with.
+fn word(text: &str) -> usize {
+    let mut previous = ' ';
+    for (at, char) in text.char_indices() {
+        let after = || &text[at + char.len_utf8()..];
+        let continues = match (traits(char).kind, char) {
+            (Kind::Letter, '0'..='9') => !after().starts_with(KEYCAP),
+            (Kind::Letter | Kind::Mark, _) => true,
+            (_, '\'' | '_' | JOINER | NON_JOINER) => starts_word(after(), |_| true),
+            // Decimals, thousands and ratings.
+            (_, '.' | ',' | '/') => {
+                previous.is_ascii_digit() && starts_word(after(), char::is_ascii_digit)
+            }
+            _ => false,
+        };
+        if !continues {
+            return at;
+        }
+        previous = char;
+    }
+    text.len()
+}
+
+fn starts_word(text: &str, wanted: impl Fn(&char) -> bool) -> bool {
+    text.chars().next().filter(wanted).is_some_and(|first| {
+        let kind = traits(first).kind;
+        kind == Kind::Letter && emoji(text, first, kind).is_none()
+    })
+}
+
+fn with_marks(text: &str, first: char) -> usize {
+    let rest = text[first.len_utf8()..].trim_start_matches(|char| traits(char).kind == Kind::Mark);
+    text.len() - rest.len()
+}
+
+/// The length of the emoji sequence that `text` starts with.
+#[inline]
+fn emoji(text: &str, first: char, kind: Kind) -> Option<usize> {
+    let is = |wanted: Kind| move |char| traits(char).kind == wanted;
+    let mut rest = &text[first.len_utf8()..];
+    match (kind, first) {
+        (_, '0'..='9' | '#' | '*') => rest = rest.strip_prefix(KEYCAP)?,
+        (Kind::Region, _) => rest = rest.strip_prefix(is(Kind::Region)).unwrap_or(rest),
+        (Kind::Emoji | Kind::SkinTone, _) => loop {
+            rest = rest.strip_prefix(is(Kind::SkinTone)).unwrap_or(rest);
+            rest = rest.trim_start_matches(is(Kind::Tag));
+            match rest.strip_prefix(JOINER).and_then(|rest| rest.strip_prefix(is(Kind::Emoji))) {
+                Some(joined) => rest = joined,
+                None => break,
+            }
+        },
+        _ => return None,
+    }
+    Some(text.len() - rest.len())
+}

@@ -1,0 +1,34 @@
+//! Exact document and term frequencies for each class.
+//!
+//! [`Tokens`] makes the one pass over the text. It counts words in each thread, merges them into
+//! code-point order, and can keep the documents as word ids. N-grams and matrices come from those.
+
+mod distinct;
+mod ngrams;
+mod partition;
+mod table;
+mod tally;
+mod tokens;
+mod union;
+mod words;
+
+pub use self::distinct::distinct_columns;
+pub use self::table::Table;
+pub(crate) use self::table::front;
+pub use self::tokens::{Chunk, Tokens, documents};
+pub use self::union::union;
+
+/// Which terms to keep.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub min_n: usize,
+    pub max_n: usize,
+    pub min_df: u64,
+    pub max_df: u64,
+}
+
+impl Wanted {
+    fn keeps(&self, n: usize, df: u64) -> bool {
+        n >= self.min_n && (self.min_df..=self.max_df).contains(&df)
+    }
+}

@@ -1,0 +1,234 @@
+//! The one pass over the text.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::table::{Part, Table};
+use super::tally::Tally;
+use super::words::{self, Share};
+use super::{Wanted, ngrams};
+use crate::analyze::{Analyzer, Tokenizer};
+use crate::batch::{Batch, Source, UNCOUNTED};
+use crate::crew::Crew;
+use crate::error::{Error, Result};
+use crate::memory::{Lease, Memory};
+use crate::spool::{Block, Spool};
+use crate::strings::Strings;
+
+/// DF is 32 bits wide until the table is put together.
+const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
+pub const MOST_CLASSES: usize = (1 << 16) - 1;
+
+const WORDS_REMEDY: &str = "Every distinct word is held for every class before min_df applies, \
+                            so raise memory_limit, lower n_jobs, or use fewer classes.";
+
+/// One batch as word ids. Each document is its length, its class, and then its ids.
+pub struct Chunk {
+    position: (u32, u32),
+    /// The thread whose ids these are.
+    pub(crate) share: usize,
+    pub(crate) ids: Block<u32>,
+}
+
+/// The class and the ids of each document in a chunk.
+pub fn documents(mut ids: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
+    std::iter::from_fn(move || {
+        let (&[length, class], rest) = ids.split_first_chunk()?;
+        let document;
+        (document, ids) = rest.split_at(length as usize);
+        Some((class, document))
+    })
+}
+
+/// A corpus after tokenizing: its words counted and, if asked for, its documents as word ids.
+pub struct Tokens {
+    /// The number of documents in each class.
+    pub n_docs: Vec<u64>,
+    /// Every word, with a row for each class in the source's numbering.
+    pub(crate) words: Table,
+    /// For each thread, the position in `words` of each of its ids.
+    pub(crate) ranks: Vec<Vec<u32>>,
+    /// In row order.
+    chunks: Vec<Arc<Chunk>>,
+    /// The most ids in one document.
+    pub(crate) longest: usize,
+    pub(crate) memory: Arc<Memory>,
+    lease: Lease,
+}
+
+struct Worker {
+    tokenizer: Tokenizer,
+    tally: Tally,
+    n_docs: Vec<u64>,
+    document: u32,
+    longest: usize,
+    ids: Vec<u32>,
+    spool: Option<Spool>,
+    blocks: Vec<((u32, u32), Block<u32>)>,
+    lease: Lease,
+}
+
+impl Worker {
+    fn add(&mut self, batch: &Batch) -> Result<()> {
+        self.ids.clear();
+        for (text, class) in batch.rows() {
+            let header = if self.spool.is_some() { self.ids.len() } else { 0 };
+            self.ids.truncate(header);
+            self.ids.extend([0, class]);
+            self.tokenizer.tokenize(text, &mut self.ids)?;
+            let length = self.ids.len() - header - 2;
+            self.ids[header] = length as u32;
+            self.longest = self.longest.max(length);
+            if class != UNCOUNTED {
+                self.count(class as usize, header + 2)?;
+            }
+        }
+        if let Some(spool) = &mut self.spool {
+            self.blocks.push((batch.position, spool.put(&self.ids)?));
+        }
+        self.account()
+    }
+
+    fn count(&mut self, class: usize, start: usize) -> Result<()> {
+        if self.n_docs.len() <= class {
+            if class >= MOST_CLASSES {
+                return Err(Error::Invalid(format!("the limit is {MOST_CLASSES} classes")));
+            }
+            self.n_docs.resize(class + 1, 0);
+            if class.is_multiple_of(64) {
+                self.account()?;
+            }
+        }
+        self.n_docs[class] += 1;
+        self.document += 1;
+        let ids_in_use = self.tokenizer.words().len();
+        self.tally.add_document(class, self.document, &self.ids[start..], ids_in_use);
+        Ok(())
+    }
+
+    fn account(&mut self) -> Result<()> {
+        let bytes = self.tokenizer.memory() + self.tally.memory();
+        self.lease.resize(bytes, "the distinct words", WORDS_REMEDY)
+    }
+}
+
+impl Tokens {
+    /// `keep` keeps the documents' ids, as `phrases` (n-grams) and matrices need.
+    pub fn new(
+        source: &dyn Source,
+        analyzer: &Arc<Analyzer>,
+        phrases: bool,
+        keep: bool,
+        memory: Arc<Memory>,
+        crew: &Crew,
+    ) -> Result<Self> {
+        let seen = AtomicU64::new(0);
+        let worker = || Worker {
+            tokenizer: Tokenizer::new(analyzer, phrases),
+            tally: Tally::default(),
+            n_docs: Vec::new(),
+            document: 0,
+            longest: 0,
+            ids: Vec::new(),
+            spool: (keep || phrases).then(|| Spool::new(&memory)),
+            blocks: Vec::new(),
+            lease: memory.lease(),
+        };
+        let workers = crew.drain(source, worker, |worker, batch| {
+            if seen.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64 > MOST_DOCUMENTS {
+                return Err(Error::Invalid(format!(
+                    "one call counts at most {MOST_DOCUMENTS} documents. Count in parts and add them."
+                )));
+            }
+            worker.add(batch)
+        })?;
+
+        let mut n_docs = vec![0; workers.iter().map(|w| w.n_docs.len()).max().unwrap_or(0)];
+        let longest = workers.iter().map(|worker| worker.longest).max().unwrap_or(0);
+        let (mut shares, mut chunks) = (Vec::new(), Vec::new());
+        for (share, worker) in workers.into_iter().enumerate() {
+            n_docs.iter_mut().zip(&worker.n_docs).for_each(|(total, count)| *total += count);
+            let blocks = worker.blocks.into_iter();
+            chunks.extend(blocks.map(|(position, ids)| Arc::new(Chunk { position, share, ids })));
+            shares.push(Share { words: worker.tokenizer.into_words(), tally: worker.tally });
+        }
+        chunks.sort_unstable_by_key(|chunk| chunk.position);
+
+        let (parts, ranks) = words::merge(&shares, n_docs.len(), &memory, crew)?;
+        drop(shares);
+        let mut lease = memory.lease();
+        let rows: Vec<usize> = (0..n_docs.len()).collect();
+        let words = Table::assemble(parts, &rows, &mut lease, WORDS_REMEDY, crew)?;
+        Ok(Self { n_docs, words, ranks, chunks, longest, memory, lease })
+    }
+
+    pub fn words(&self) -> &Strings {
+        &self.words.terms
+    }
+
+    /// The kept documents. With `last`, they are given up, and freed as they are used.
+    pub fn chunks(&mut self, last: bool) -> Vec<Arc<Chunk>> {
+        if last { std::mem::take(&mut self.chunks) } else { self.chunks.clone() }
+    }
+
+    /// Counts the `wanted` terms. `rows` gives each class its row in the table. With `last`, this
+    /// corpus is used up, which saves memory.
+    pub fn count(
+        &mut self,
+        wanted: Wanted,
+        rows: &[usize],
+        last: bool,
+        crew: &Crew,
+    ) -> Result<Table> {
+        let wanted = Wanted { max_n: wanted.max_n.min(self.longest.max(1)), ..wanted };
+        let unpruned =
+            wanted.min_n == 1 && wanted.min_df <= 1 && wanted.max_df >= self.n_docs.iter().sum();
+        if last && wanted.max_n == 1 && unpruned {
+            let mut table = std::mem::take(&mut self.words);
+            move_rows(&mut table.df, rows);
+            move_rows(&mut table.tf, rows);
+            return Ok(table);
+        }
+        let chunks = self.chunks(last);
+        let parts: Vec<Part> = ngrams::count(self, chunks, wanted, crew)?;
+        let mut lease = self.memory.lease();
+        if last {
+            self.words = Table::default();
+            std::mem::swap(&mut lease, &mut self.lease);
+        }
+        let remedy = "Raise min_df to keep fewer terms, or raise memory_limit.";
+        Table::assemble(parts, rows, &mut lease, remedy, crew)
+    }
+
+    /// Each row's class, and a digest that is equal for rows with the same tokens.
+    pub fn rows(&self, crew: &Crew) -> Result<(Vec<u32>, Vec<u64>)> {
+        let buffers = || (Vec::new(), Vec::new());
+        let rows = crew.map_with(self.chunks.clone(), buffers, |(buffer, ranked), chunk| {
+            let ranks = &self.ranks[chunk.share];
+            let rows = documents(chunk.ids.read(buffer)?).map(|(class, ids)| {
+                ranked.clear();
+                let words = ids.iter().map(|&id| ranks[id as usize]);
+                ranked.extend(words.filter(|&rank| rank != words::NO_RANK).map(u32::to_le));
+                (class, xxh3_64(bytemuck::cast_slice(ranked)))
+            });
+            Ok(rows.collect::<Vec<_>>())
+        })?;
+        Ok(rows.into_iter().flatten().unzip())
+    }
+}
+
+/// Moves row `i` of `values` to row `targets[i]`, in place.
+fn move_rows(values: &mut [i64], targets: &[usize]) {
+    let mut targets = targets.to_vec();
+    let width = values.len() / targets.len().max(1);
+    for row in 0..targets.len() {
+        while targets[row] != row {
+            let target = targets[row];
+            let (before, after) = values.split_at_mut(target * width);
+            before[row * width..][..width].swap_with_slice(&mut after[..width]);
+            targets.swap(row, target);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Rows, from each thread's blocks to the three arrays of a CSR matrix.
+//!
+//! Rows wait in the spool until their number of entries is known. The arrays are then allocated
+//! once, at their final size and type, and filled in parallel as the blocks are freed.
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use fearless_simd::{Level, Simd, dispatch};
+use num_traits::AsPrimitive;
+
+use super::sort::sort;
+use super::vocabulary::{Scratch, Vocabulary};
+use crate::count::{documents, front};
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::memory::Memory;
+use crate::spool::{Block, Spool};
+
+/// Each row is its length, its number of distinct columns, and a sorted column per occurrence.
+pub struct RowBlock {
+    columns: Block<u32>,
+    rows: usize,
+    entries: usize,
+}
+
+pub struct RowWriter<'a> {
+    vocabulary: &'a Vocabulary,
+    level: Level,
+    scratch: Scratch,
+    columns: Vec<u32>,
+    rows: usize,
+    entries: usize,
+    spool: Spool,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(vocabulary: &'a Vocabulary, memory: &Arc<Memory>) -> Self {
+        Self {
+            vocabulary,
+            level: crate::simd::level(),
+            scratch: Scratch::default(),
+            columns: Vec::new(),
+            rows: 0,
+            entries: 0,
+            spool: Spool::new(memory),
+        }
+    }
+
+    /// Adds the row of a document. `nodes` gives each of its `ids` a node of the vocabulary.
+    pub fn add(&mut self, ids: &[u32], nodes: &[u32]) {
+        dispatch!(self.level, simd => self.add_with(simd, ids, nodes));
+    }
+
+    #[inline(always)]
+    fn add_with<S: Simd>(&mut self, simd: S, ids: &[u32], nodes: &[u32]) {
+        self.columns.extend([0, 0]);
+        let start = self.columns.len();
+        self.vocabulary.find(ids, nodes, &mut self.scratch, &mut self.columns);
+        sort(simd, &mut self.columns, start);
+        let (header, row) = self.columns[start - 2..].split_at_mut(2);
+        let repeats: u32 = row.iter().zip(row.iter().skip(1)).map(|(a, b)| u32::from(a == b)).sum();
+        header.copy_from_slice(&[row.len() as u32, row.len() as u32 - repeats]);
+        self.rows += 1;
+        self.entries += header[1] as usize;
+    }
+
+    pub fn finish(&mut self) -> Result<RowBlock> {
+        let columns = self.spool.put(&self.columns)?;
+        self.columns.clear();
+        let (rows, entries) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.entries));
+        Ok(RowBlock { columns, rows, entries })
+    }
+}
+
+pub struct Rows(Vec<RowBlock>);
+
+pub struct Csr<I, V> {
+    pub indptr: Vec<I>,
+    pub indices: Vec<I>,
+    pub data: Vec<V>,
+}
+
+impl Rows {
+    pub(super) fn new(blocks: Vec<RowBlock>) -> Self {
+        Self(blocks)
+    }
+
+    pub fn entries(&self) -> usize {
+        self.0.iter().map(|block| block.entries).sum()
+    }
+
+    /// Whether 32-bit indices will do. scikit-learn's linear models take no others.
+    pub fn fits_i32(&self) -> bool {
+        i32::try_from(self.entries()).is_ok()
+    }
+
+    /// With `binary`, every count is 1.
+    pub fn into_csr<I, V>(self, binary: bool, crew: &Crew) -> Result<Csr<I, V>>
+    where
+        I: Copy + Send + Zeroable + 'static,
+        V: Copy + Send + Zeroable + 'static,
+        usize: AsPrimitive<I>,
+        u32: AsPrimitive<I> + AsPrimitive<V>,
+    {
+        let (rows, entries) =
+            (self.0.iter().map(|block| block.rows).sum::<usize>(), self.entries());
+        let mut csr = Csr {
+            indptr: bytemuck::zeroed_vec(rows + 1),
+            indices: bytemuck::zeroed_vec(entries),
+            data: bytemuck::zeroed_vec(entries),
+        };
+        let (mut ends, mut indices, mut data) =
+            (&mut csr.indptr[1..], &mut csr.indices[..], &mut csr.data[..]);
+        let jobs = self.0.into_iter().map(|block| {
+            let (first, len) = (entries - indices.len(), block.entries);
+            (
+                first,
+                front(&mut ends, block.rows),
+                front(&mut indices, len),
+                front(&mut data, len),
+                block,
+            )
+        });
+        crew.map_with(jobs.collect(), Vec::new, |buffer, (first, ends, indices, data, block)| {
+            let mut len = 0;
+            for ((_, row), end) in documents(block.columns.read(buffer)?).zip(ends) {
+                let (mut previous, mut count) = (u32::MAX, 0_u32);
+                // A repeat overwrites its entry with a higher count, which needs no branch.
+                for &column in row {
+                    let repeat = column == previous;
+                    len += usize::from(!repeat);
+                    count = count * u32::from(repeat & !binary) + 1;
+                    (indices[len - 1], data[len - 1]) = (column.as_(), count.as_());
+                    previous = column;
+                }
+                *end = (first + len).as_();
+            }
+            Ok(())
+        })?;
+        Ok(csr)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn indices_widen_past_31_bits() {
+        let mut spool = Spool::new(&Memory::new(1 << 20));
+        let mut block = |entries| RowBlock { columns: spool.put(&[]).unwrap(), rows: 0, entries };
+        assert!(Rows(vec![block(1 << 30), block((1 << 30) - 1)]).fits_i32());
+        assert!(!Rows(vec![block(1 << 30), block(1 << 30)]).fits_i32());
+    }
+}

@@ -1,0 +1,101 @@
+//! Documents to a sparse matrix of the counts of given terms.
+
+mod csr;
+mod sort;
+mod vocabulary;
+
+use std::sync::{Arc, Mutex};
+
+use self::csr::RowWriter;
+pub use self::csr::{Csr, Rows};
+use self::vocabulary::NO_NODE;
+pub use self::vocabulary::Vocabulary;
+use crate::analyze::{Analyzer, Tokenizer};
+use crate::batch::Source;
+use crate::count::{Tokens, documents};
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::memory::Memory;
+
+/// Past this, a tokenizer is not worth keeping between calls.
+const LARGEST_IDLE_READER: usize = 4 << 20;
+
+/// An analyzer and a vocabulary, ready for any number of calls from any thread.
+pub struct Transformer {
+    analyzer: Arc<Analyzer>,
+    vocabulary: Vocabulary,
+    /// A service transforms one review a call, and should not analyze "the" anew each time.
+    idle: Mutex<Option<Reader>>,
+}
+
+/// A tokenizer, and the vocabulary's node for each of its ids.
+struct Reader {
+    tokenizer: Tokenizer,
+    nodes: Vec<u32>,
+    ids: Vec<u32>,
+}
+
+impl Transformer {
+    pub fn new(analyzer: Arc<Analyzer>, vocabulary: Vocabulary) -> Self {
+        Self { analyzer, vocabulary, idle: Mutex::new(None) }
+    }
+
+    pub fn transform(
+        &self,
+        source: &dyn Source,
+        memory: &Arc<Memory>,
+        crew: &Crew,
+    ) -> Result<Rows> {
+        let worker = || (self.reader(), RowWriter::new(&self.vocabulary, memory), Vec::new());
+        let workers = crew.drain(source, worker, |(reader, writer, blocks), batch| {
+            for (text, _) in batch.rows() {
+                reader.ids.clear();
+                reader.tokenizer.tokenize(text, &mut reader.ids)?;
+                let words = reader.tokenizer.words();
+                let new = reader.nodes.len()..words.len();
+                reader.nodes.extend(new.map(|id| self.vocabulary.word(words.get(id))));
+                writer.add(&reader.ids, &reader.nodes);
+            }
+            blocks.push((batch.position, writer.finish()?));
+            Ok(())
+        })?;
+        let mut all = Vec::new();
+        for (reader, _, blocks) in workers {
+            all.extend(blocks);
+            // Never wait for the lock: after a fork, its holder may not exist.
+            if reader.tokenizer.memory() < LARGEST_IDLE_READER
+                && let Ok(mut idle) = self.idle.try_lock()
+            {
+                *idle = Some(reader);
+            }
+        }
+        all.sort_unstable_by_key(|(position, _)| *position);
+        Ok(Rows::new(all.into_iter().map(|(_, block)| block).collect()))
+    }
+
+    /// The same for a corpus that is already tokenized. With `last`, the corpus is used up.
+    pub fn transform_tokens(&self, tokens: &mut Tokens, last: bool, crew: &Crew) -> Result<Rows> {
+        let chunks = tokens.chunks(last);
+        let by_rank: Vec<u32> =
+            tokens.words().iter().map(|word| self.vocabulary.word(word)).collect();
+        let node = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(NO_NODE);
+        let nodes: Vec<Vec<u32>> =
+            tokens.ranks.iter().map(|r| r.iter().map(node).collect()).collect();
+        let worker = || (RowWriter::new(&self.vocabulary, &tokens.memory), Vec::new());
+        let blocks = crew.map_with(chunks, worker, |(writer, buffer), chunk| {
+            for (_, ids) in documents(chunk.ids.read(buffer)?) {
+                writer.add(ids, &nodes[chunk.share]);
+            }
+            writer.finish()
+        })?;
+        Ok(Rows::new(blocks))
+    }
+
+    fn reader(&self) -> Reader {
+        self.idle.try_lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| Reader {
+            tokenizer: Tokenizer::new(&self.analyzer, self.vocabulary.has_phrases()),
+            nodes: Vec::new(),
+            ids: Vec::new(),
+        })
+    }
+}

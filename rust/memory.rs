@@ -1,0 +1,72 @@
+//! The memory limit of one call, and what counts against it.
+//!
+//! Tables and results must be in memory: they take a [`Lease`], which fails past the limit.
+//! Streams need not be: the spool keeps them only while there is plenty of room.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::error::{Error, Result};
+
+pub struct Memory {
+    limit: usize,
+    leased: AtomicUsize,
+    spooled: AtomicUsize,
+}
+
+impl Memory {
+    pub fn new(limit: usize) -> Arc<Self> {
+        Arc::new(Self { limit, leased: AtomicUsize::new(0), spooled: AtomicUsize::new(0) })
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn lease(self: &Arc<Self>) -> Lease {
+        Lease { memory: self.clone(), bytes: 0 }
+    }
+
+    /// Books `bytes` of stream, unless they should go to disk. Tables go on growing after the
+    /// spool has filled, so it leaves them at least half of the limit.
+    pub(crate) fn admit(&self, bytes: usize) -> bool {
+        let room = (self.limit / 3 * 2).saturating_sub(self.leased.load(Relaxed));
+        let fits = self.spooled.load(Relaxed) + bytes <= room.min(self.limit / 2);
+        if fits {
+            self.spooled.fetch_add(bytes, Relaxed);
+        }
+        fits
+    }
+
+    pub(crate) fn release(&self, bytes: usize) {
+        self.spooled.fetch_sub(bytes, Relaxed);
+    }
+}
+
+pub struct Lease {
+    memory: Arc<Memory>,
+    bytes: usize,
+}
+
+impl Lease {
+    /// Records that the holder now takes `bytes`. `what` and `remedy` word the error.
+    pub fn resize(&mut self, bytes: usize, what: &str, remedy: &str) -> Result<()> {
+        let change = bytes.wrapping_sub(self.bytes);
+        let total = self.memory.leased.fetch_add(change, Relaxed).wrapping_add(change);
+        self.bytes = bytes;
+        if total <= self.memory.limit {
+            return Ok(());
+        }
+        let (needed, limit) = (total as f64 / 1e6, self.memory.limit as f64 / 1e6);
+        Err(Error::Memory(format!(
+            "{what} cannot fit in memory: counting needs at least {needed:.1} MB and \
+             memory_limit is {limit:.1} MB. {remedy}"
+        )))
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.memory.leased.fetch_sub(self.bytes, Relaxed);
+    }
+}

@@ -1,0 +1,81 @@
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+
+use super::call::Call;
+use super::input::Input;
+use crate::analyze::{self, Emoticons, FIRST_WORD, Grammar, Settings, Tokenizer};
+
+/// The keys of the dictionary that `Analyzer` passes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+#[allow(clippy::struct_excessive_bools, reason = "each is an independent step")]
+struct Steps {
+    /// For the `sklearn` tokenizer, Python's version of Unicode.
+    unicode: Option<String>,
+    html: bool,
+    lowercase: bool,
+    turkish: bool,
+    nfc: bool,
+    squeeze: bool,
+    punctuation: bool,
+    emoticons: String,
+    emoji: bool,
+    sentences: bool,
+    spelling: Option<Vec<(String, f64)>>,
+    stop_words: Vec<String>,
+    negators: Vec<String>,
+    negation: bool,
+    stem: Option<String>,
+}
+
+#[pyclass(frozen, module = "sentisel_fast._core")]
+pub struct Analyzer(pub Arc<analyze::Analyzer>);
+
+#[pymethods]
+impl Analyzer {
+    #[new]
+    fn new(py: Python, steps: Steps) -> PyResult<Self> {
+        let settings = Settings {
+            grammar: steps.unicode.map_or(Grammar::Review, |unicode| Grammar::Sklearn { unicode }),
+            html: steps.html,
+            lowercase: steps.lowercase,
+            turkish: steps.turkish,
+            nfc: steps.nfc,
+            squeeze: steps.squeeze,
+            punctuation: steps.punctuation,
+            emoticons: match steps.emoticons.as_str() {
+                "label" => Emoticons::Label,
+                "drop" => Emoticons::Drop,
+                _ => Emoticons::Keep,
+            },
+            emoji: steps.emoji,
+            sentences: steps.sentences,
+            spelling: steps.spelling,
+            stop_words: steps.stop_words,
+            negators: steps.negators,
+            negation: steps.negation,
+            stem: steps.stem,
+        };
+        Ok(Self(Arc::new(py.detach(|| analyze::Analyzer::new(settings))?)))
+    }
+
+    /// The tokens of a single document, in stretches that no n-gram bridges.
+    fn sentences(&self, py: Python, input: &Input, call: &Call) -> PyResult<Vec<Vec<String>>> {
+        call.run(py, None, |crew| {
+            let worker = || (Tokenizer::new(&self.0, false), Vec::new());
+            let workers = crew.drain(&*input.0, worker, |(tokenizer, ids), batch| {
+                batch.rows().try_for_each(|(text, _)| tokenizer.tokenize(text, ids))
+            })?;
+            let (tokenizer, ids) = &workers[0];
+            let word = |&id: &u32| tokenizer.words().str(id as usize).to_owned();
+            let sentences = ids.split(|&id| id < FIRST_WORD).filter(|ids| !ids.is_empty());
+            Ok(sentences.map(|ids| ids.iter().map(word).collect()).collect())
+        })
+    }
+}
+
+#[pyfunction]
+pub fn stop_words(language: &str) -> Option<Vec<&'static str>> {
+    analyze::stop_words(language).map(<[_]>::to_vec)
+}

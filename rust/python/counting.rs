@@ -1,0 +1,87 @@
+use numpy::{
+    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods,
+};
+use pyo3::prelude::*;
+
+use super::analyzer::Analyzer;
+use super::call::Call;
+use super::input::Input;
+use super::terms::Terms;
+use crate::count::{self, Wanted};
+use crate::memory::Memory;
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Counts<'py> = Bound<'py, PyArray2<i64>>;
+
+#[pyclass(module = "sentisel_fast._core")]
+pub struct Tokens(pub count::Tokens);
+
+#[pymethods]
+impl Tokens {
+    #[new]
+    #[pyo3(signature = (input, analyzer, call, *, phrases, keep))]
+    fn new(
+        py: Python,
+        input: &Input,
+        analyzer: &Analyzer,
+        call: &Call,
+        phrases: bool,
+        keep: bool,
+    ) -> PyResult<Self> {
+        let (source, memory) = (&*input.0, Memory::new(call.memory_limit));
+        call.run(py, Some(source), |crew| {
+            count::Tokens::new(source, &analyzer.0, phrases, keep, memory, crew).map(Self)
+        })
+    }
+
+    #[getter]
+    fn n_docs(&self) -> Vec<u64> {
+        self.0.n_docs.clone()
+    }
+
+    #[getter]
+    fn n_words(&self) -> usize {
+        self.0.words().len()
+    }
+
+    #[pyo3(signature = (ngram_range, df_range, rows, call, *, last))]
+    fn count<'py>(
+        &mut self,
+        py: Python<'py>,
+        ngram_range: (usize, usize),
+        df_range: (u64, u64),
+        rows: Vec<usize>,
+        call: &Call,
+        last: bool,
+    ) -> PyResult<(Terms, Counts<'py>, Counts<'py>)> {
+        let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
+        let wanted = Wanted { min_n, max_n, min_df, max_df };
+        let table = call.run(py, None, |crew| self.0.count(wanted, &rows, last, crew))?;
+        let shape = [rows.len(), table.terms.len()];
+        let array = |counts: Vec<i64>| counts.into_pyarray(py).reshape(shape);
+        Ok((table.terms.into(), array(table.df)?, array(table.tf)?))
+    }
+
+    fn rows<'py>(
+        &self,
+        py: Python<'py>,
+        call: &Call,
+    ) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
+        let (classes, digests) = call.run(py, None, |crew| self.0.rows(crew))?;
+        Ok((classes.into_pyarray(py), digests.into_pyarray(py)))
+    }
+}
+
+#[pyfunction]
+pub fn distinct_columns<'py>(
+    py: Python<'py>,
+    arrays: Vec<PyReadonlyArray2<i64>>,
+    call: &Call,
+) -> PyResult<(Array<'py, isize>, Array<'py, isize>)> {
+    let mut rows = Vec::new();
+    for array in &arrays {
+        rows.extend(array.as_slice()?.chunks(array.shape()[1].max(1)));
+    }
+    let (firsts, groups) = call.run(py, None, |crew| count::distinct_columns(&rows, crew))?;
+    Ok((firsts.into_pyarray(py), groups.into_pyarray(py)))
+}

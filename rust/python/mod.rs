@@ -1,0 +1,64 @@
+//! The bindings: convert, detach from the interpreter, call the core, map the error.
+
+mod analyzer;
+mod arrow;
+mod call;
+mod counting;
+mod input;
+mod iterable;
+mod labels;
+mod matrix;
+mod terms;
+
+use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+pub use self::input::Input;
+use crate::error::Error;
+
+pyo3::import_exception!(sentisel_fast.resources, MemoryLimitError);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Invalid(message) => PyValueError::new_err(message),
+            Error::Memory(message) => MemoryLimitError::new_err(message),
+            Error::Io(file, error) => match error.raw_os_error() {
+                // With an errno, Python picks the subclass, such as FileNotFoundError.
+                Some(errno) => {
+                    let reason = error.to_string().replace(&format!(" (os error {errno})"), "");
+                    PyOSError::new_err((errno, format!("{file}: {reason}")))
+                }
+                None => std::io::Error::new(error.kind(), format!("{file}: {error}")).into(),
+            },
+            Error::Host(error) => match error.downcast::<Self>() {
+                Ok(error) => *error,
+                Err(error) => PyRuntimeError::new_err(error.to_string()),
+            },
+            Error::Stopped => PyRuntimeError::new_err("the work was stopped"),
+        }
+    }
+}
+
+impl From<PyErr> for Error {
+    fn from(error: PyErr) -> Self {
+        Self::Host(Box::new(error))
+    }
+}
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<analyzer::Analyzer>()?;
+    module.add_class::<call::Call>()?;
+    module.add_class::<counting::Tokens>()?;
+    module.add_class::<Input>()?;
+    module.add_class::<matrix::Transformer>()?;
+    module.add_class::<terms::Terms>()?;
+    module.add_function(wrap_pyfunction!(analyzer::stop_words, module)?)?;
+    module.add_function(wrap_pyfunction!(call::cpu_count, module)?)?;
+    module.add_function(wrap_pyfunction!(call::simd_levels, module)?)?;
+    module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;
+    module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
+    Ok(())
+}

@@ -1,0 +1,91 @@
+use std::sync::Arc;
+
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, ToPyArray};
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{PyString, PyType};
+
+use super::call::Call;
+use crate::strings::Strings;
+
+type Parts<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u64>>);
+
+/// A list of strings that has no Python object for each until they are asked for.
+#[pyclass(frozen, eq, module = "sentisel_fast._core")]
+#[derive(PartialEq)]
+pub struct Terms(pub Arc<Strings>);
+
+impl From<Strings> for Terms {
+    fn from(strings: Strings) -> Self {
+        Self(Arc::new(strings))
+    }
+}
+
+#[pymethods]
+impl Terms {
+    #[new]
+    fn new(utf8: PyReadonlyArray1<u8>, offsets: PyReadonlyArray1<u64>) -> PyResult<Self> {
+        Ok(Strings::from_parts(utf8.to_vec()?, offsets.to_vec()?)?.into())
+    }
+
+    #[staticmethod]
+    fn from_list(terms: Vec<PyBackedStr>) -> Self {
+        terms.iter().collect::<Strings>().into()
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Parts<'py>) {
+        (py.get_type::<Self>(), self.parts(py))
+    }
+
+    /// The arguments that make this list again.
+    fn parts<'py>(&self, py: Python<'py>) -> Parts<'py> {
+        (self.0.bytes.to_pyarray(py), self.0.offsets.to_pyarray(py))
+    }
+
+    /// The terms as an array of `str` objects.
+    fn strings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {
+        let mut strings = Vec::with_capacity(self.0.len());
+        for index in 0..self.0.len() {
+            if index.is_multiple_of(1 << 16) {
+                py.check_signals()?;
+            }
+            strings.push(PyString::new(py, self.0.str(index)).into_any().unbind());
+        }
+        Ok(strings.into_pyarray(py))
+    }
+
+    fn take(&self, indices: PyReadonlyArray1<isize>) -> PyResult<Self> {
+        let indices = indices.as_array();
+        if indices.iter().any(|&index| index as usize >= self.0.len()) {
+            return Err(PyIndexError::new_err("term index out of range"));
+        }
+        Ok(indices.iter().map(|&index| self.0.get(index as usize)).collect::<Strings>().into())
+    }
+
+    fn is_sorted(&self) -> bool {
+        self.0.iter().is_sorted_by(|a, b| a < b)
+    }
+
+    /// Each term's shard, by a hash that is the same on every machine.
+    fn shards<'py>(&self, py: Python<'py>, shards: u64) -> Bound<'py, PyArray1<u32>> {
+        let shard = |term| (xxhash_rust::xxh3::xxh3_64(term) % shards.max(1)) as u32;
+        py.detach(|| self.0.iter().map(shard).collect::<Vec<_>>()).into_pyarray(py)
+    }
+
+    /// The sorted union of sorted lists, and where each list's terms are in it.
+    #[staticmethod]
+    fn union<'py>(
+        py: Python<'py>,
+        lists: Vec<PyRef<Self>>,
+        call: &Call,
+    ) -> PyResult<(Self, Vec<Bound<'py, PyArray1<isize>>>)> {
+        let lists: Vec<&Strings> = lists.iter().map(|list| &*list.0).collect();
+        let (union, places) = call.run(py, None, |crew| crate::count::union(&lists, crew))?;
+        Ok((union.into(), places.into_iter().map(|places| places.into_pyarray(py)).collect()))
+    }
+}

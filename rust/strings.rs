@@ -1,0 +1,111 @@
+//! Many strings in two allocations.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use crate::error::{Error, Result};
+
+/// UTF-8 strings end to end: string `i` is `bytes[offsets[i]..offsets[i + 1]]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Strings {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) offsets: Vec<u64>,
+}
+
+impl Default for Strings {
+    fn default() -> Self {
+        Self { bytes: Vec::new(), offsets: vec![0] }
+    }
+}
+
+impl Strings {
+    /// Checks parts that come from outside, such as a saved file.
+    pub fn from_parts(bytes: Vec<u8>, offsets: Vec<u64>) -> Result<Self> {
+        let valid = offsets.first() == Some(&0)
+            && offsets.last() == Some(&(bytes.len() as u64))
+            && offsets.is_sorted()
+            && str::from_utf8(&bytes)
+                .is_ok_and(|text| offsets.iter().all(|&at| text.is_char_boundary(at as usize)));
+        if valid {
+            Ok(Self { bytes, offsets })
+        } else {
+            Err(Error::Invalid("the terms are not UTF-8 strings at the given offsets".into()))
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[self.offsets[index] as usize..self.offsets[index + 1] as usize]
+    }
+
+    pub fn str(&self, index: usize) -> &str {
+        str::from_utf8(self.get(index)).expect("only UTF-8 is pushed")
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    #[inline]
+    pub fn push(&mut self, string: &[u8]) {
+        self.bytes.extend_from_slice(string);
+        self.offsets.push(self.bytes.len() as u64);
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.offsets.truncate(1);
+    }
+
+    pub fn memory(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.offsets[..])
+    }
+}
+
+impl<S: AsRef<[u8]>> FromIterator<S> for Strings {
+    fn from_iter<I: IntoIterator<Item = S>>(strings: I) -> Self {
+        let mut all = Self::default();
+        strings.into_iter().for_each(|string| all.push(string.as_ref()));
+        all
+    }
+}
+
+/// Finds strings by value in a [`Strings`] that its owner keeps.
+#[derive(Default)]
+pub struct Index {
+    table: HashTable<u32>,
+    hasher: RandomState,
+}
+
+impl Index {
+    #[inline]
+    pub fn find(&self, strings: &Strings, string: &[u8]) -> Option<u32> {
+        let hash = self.hasher.hash_one(string);
+        self.table.find(hash, |&id| strings.get(id as usize) == string).copied()
+    }
+
+    /// The position of `string`, which is pushed if it is new.
+    pub fn intern(&mut self, strings: &mut Strings, string: &[u8]) -> u32 {
+        self.find(strings, string).unwrap_or_else(|| {
+            let id = strings.len() as u32;
+            strings.push(string);
+            let hash = |&id: &u32| self.hasher.hash_one(strings.get(id as usize));
+            self.table.insert_unique(hash(&id), id, hash);
+            id
+        })
+    }
+
+    pub fn memory(&self) -> usize {
+        self.table.allocation_size()
+    }
+}
