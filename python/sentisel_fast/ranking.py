@@ -16,6 +16,23 @@ if TYPE_CHECKING:
 
 MethodLike = str | Callable[..., ArrayLike]
 Indices = NDArray[np.intp]
+# From term indices to the training rows' CSR counts of those terms, and the rows' class positions.
+Documents = Callable[[Indices], tuple[Any, NDArray[Any]]]
+
+
+def select_terms(
+    counts: "Counts",
+    method: MethodLike,
+    k: int,
+    params: Mapping[str, Any] | None = None,
+    documents: Documents | None = None,
+) -> tuple[Indices, Scores]:
+    """The ``k`` best terms by any method, best first, and their scores.
+
+    A smaller ``k`` gives a prefix. Only a method that needs more than counts calls ``documents``,
+    with ascending indices.
+    """
+    return Ranker(counts).select(method, k, params)
 
 
 def check_method(method: MethodLike, params: Mapping[str, Any] | None = None) -> Method | None:
