@@ -1,0 +1,75 @@
+"""Folds that share out each class evenly and keep identical texts together."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import checks
+
+# Groups larger than this are dealt as if they were of this size, to keep the sort key small.
+_LARGE_GROUP = 255
+
+
+def stratified_folds(
+    classes: NDArray[np.integer[Any]], groups: NDArray[np.integer[Any]], n_folds: int, seed: int
+) -> NDArray[np.intp]:
+    """The fold of each row, from 0 to ``n_folds - 1``, whatever the order of the rows.
+
+    ``classes`` are positions from 0, and rows with equal ``groups`` share a fold. A row of class
+    -1 gets fold -1. No fold is empty, but a class with few texts may be missing from some.
+
+    >>> folds = stratified_folds(np.array([0, 0, 0, 1, 1]), np.array([7, 7, 8, 5, 6]), 2, seed=0)
+    >>> bool(folds[0] == folds[1] != folds[2]), bool(folds[3] != folds[4])
+    (True, True)
+    """
+    n_folds = checks.whole_number("The number of folds", n_folds, lowest=2)
+    seed = checks.whole_number("random_state", seed, lowest=0)
+    if len(classes) != len(groups):
+        raise ValueError(f"There are {len(classes):,} classes for {len(groups):,} rows.")
+    if not (counted := classes >= 0).all():
+        folds = np.full(len(classes), -1, dtype=np.intp)
+        folds[counted] = stratified_folds(classes[counted], groups[counted], n_folds, seed)
+        return folds
+    keys = _shuffled(groups, seed)
+    order = np.argsort(keys)
+    keys = keys[order]
+    starts = np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))
+    if len(starts) < n_folds:
+        raise ValueError(
+            f"{n_folds} folds need at least {n_folds} different texts, but there are "
+            f"{len(starts)}. Use fewer folds or more documents."
+        )
+    sizes = np.diff(starts, append=len(keys))
+    dealt = np.argsort(_strata(classes, order, starts, sizes), kind="stable")
+    group_folds = np.empty(len(starts), dtype=np.min_scalar_type(n_folds))
+    group_folds[dealt] = np.arange(len(starts)) % n_folds
+    row_folds = np.empty(len(keys), dtype=group_folds.dtype)
+    row_folds[order] = np.repeat(group_folds, sizes)
+    return row_folds.astype(np.intp)
+
+
+def _shuffled(groups: NDArray[np.integer[Any]], seed: int) -> NDArray[np.uint64]:
+    """Keys in an order that the seed picks. Each step can be undone, so no two groups merge."""
+    keys = groups.astype(np.uint64)
+    for factor in np.random.SeedSequence(seed).generate_state(3, np.uint64):
+        keys += factor
+        keys *= factor | np.uint64(1)
+        keys ^= keys >> np.uint64(32)
+    return keys
+
+
+def _strata(
+    classes: NDArray[np.integer[Any]],
+    order: NDArray[np.intp],
+    starts: NDArray[np.intp],
+    sizes: NDArray[np.intp],
+) -> NDArray[Any]:
+    """A key that lines up like groups: by rarest class, whether labels conflict, and size."""
+    rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
+    # NumPy sorts 16-bit keys in linear time.
+    dtype = np.min_scalar_type(2 * len(rarity) * (_LARGE_GROUP + 1))
+    ranks = rarity.astype(dtype)[classes][order]
+    rarest, commonest = np.minimum.reduceat(ranks, starts), np.maximum.reduceat(ranks, starts)
+    kind = 2 * rarest + (rarest != commonest)
+    return np.asarray(kind * (_LARGE_GROUP + 1) + np.minimum(sizes, _LARGE_GROUP).astype(dtype))

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from sentisel_fast.splits import stratified_folds
+
+rows = st.lists(st.tuples(st.integers(-1, 3), st.integers(0, 30)), min_size=5, max_size=80)
+
+
+@given(rows, st.integers(2, 5), st.integers(0, 99))
+def test_groups_stay_together_in_any_row_order(rows, n_folds, seed):
+    classes, groups = np.array(rows).T
+    counted = classes >= 0
+    assume(len(set(groups[counted])) >= n_folds)
+    folds = stratified_folds(classes, groups, n_folds, seed)
+    assert (folds[~counted] == -1).all()
+    assert set(folds[counted]) == set(range(n_folds))
+    assert all(len(set(folds[counted & (groups == g)])) == 1 for g in groups[counted])
+    order = np.random.default_rng(seed).permutation(len(rows))
+    assert (stratified_folds(classes[order], groups[order], n_folds, seed) == folds[order]).all()
+
+
+@given(st.lists(st.integers(0, 200), min_size=5, max_size=300), st.integers(2, 5))
+def test_distinct_texts_are_shared_out_within_one(labels, n_folds):
+    classes = np.array(labels)
+    folds = stratified_folds(classes, np.arange(len(classes)), n_folds, 0)
+    assert np.ptp(np.bincount(folds)) <= 1
+    assert all(np.ptp(np.bincount(folds[classes == c], minlength=n_folds)) <= 1 for c in labels)
+
+
+def test_seeds_give_unrelated_folds():
+    classes, groups = np.arange(5000) % 2, np.arange(5000)
+    first, second = (stratified_folds(classes, groups, 5, seed) for seed in (0, 1))
+    assert np.mean(first == second) == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "n_folds", "seed", "message"),
+    [(9, 4, 0, "there are 3"), (0, 2, 0, "there are 0"), (9, 1, 0, "folds"), (9, 2, -1, "random")],
+)
+def test_impossible_splits_are_refused(n_rows, n_folds, seed, message):
+    with pytest.raises(ValueError, match=message):
+        stratified_folds(np.zeros(n_rows, dtype=int), np.arange(n_rows) % 3, n_folds, seed)
