@@ -8,6 +8,8 @@ from ._core import __version__
 if TYPE_CHECKING:
     from .analyzer import Analyzer as Analyzer
     from .archive import load as load
+    from .corpus import Corpus as Corpus
+    from .corpus import read as read
     from .counting import count as count
     from .counts import Counts as Counts
     from .report import Report as Report
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 # Each name loads on first use, since scikit-learn takes longer to import than most jobs to run.
 _MODULES = {
     "Analyzer": "analyzer",
+    "Corpus": "corpus",
     "Counts": "counts",
     "MemoryLimitError": "resources",
     "Report": "report",
@@ -25,6 +28,7 @@ _MODULES = {
     "Vectorizer": "vectorizer",
     "count": "counting",
     "load": "archive",
+    "read": "corpus",
 }
 
 __all__ = ["__version__", *_MODULES]

@@ -19,7 +19,7 @@ pub struct Call {
 impl Call {
     #[new]
     #[pyo3(signature = (threads, memory_limit, progress=None))]
-    fn new(threads: usize, memory_limit: usize, progress: Option<Py<PyAny>>) -> Self {
+    pub fn new(threads: usize, memory_limit: usize, progress: Option<Py<PyAny>>) -> Self {
         Self { threads, memory_limit, progress }
     }
 }

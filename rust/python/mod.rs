@@ -8,6 +8,9 @@ mod input;
 mod iterable;
 mod labels;
 mod matrix;
+mod read;
+mod read_columns;
+mod read_parts;
 mod terms;
 
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
@@ -60,5 +63,5 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(call::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
-    Ok(())
+    read::register(module)
 }

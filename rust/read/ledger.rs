@@ -49,8 +49,9 @@ pub struct Policy {
     /// Deliver rows that lack text or label, or are malformed, as [`UNCOUNTED`].
     pub every_row: bool,
     pub skip_malformed: bool,
-    /// The group of each label that stays in the corpus.
-    pub groups: Option<HashMap<Label, u32>>,
+    /// The group of each label that stays in the corpus. A label that is listed with none is left
+    /// out as well, but the caller wants to know whether it occurs.
+    pub groups: Option<HashMap<Label, Option<u32>>>,
     pub dedupe: Dedupe,
 }
 
@@ -64,8 +65,10 @@ pub struct Ledger {
     pub classes: Vec<Label>,
     /// The class of each label in use.
     pub labels: HashMap<Label, u32>,
-    /// The least few labels that no group names.
-    pub left_out: BTreeSet<Label>,
+    /// The labels found that are listed with no group.
+    pub left_out: HashSet<Label>,
+    /// The least few labels found that are not listed.
+    pub unlisted: BTreeSet<Label>,
     /// For each part that has sound records, which of its fields any of them had.
     pub found: HashMap<u32, Vec<bool>>,
     group_classes: HashMap<u32, u32>,
@@ -145,12 +148,16 @@ impl Ledger {
         let fresh = self.classes.len() as u32;
         let class = match self.policy.groups.as_ref().map(|groups| groups.get(label)) {
             None => fresh,
-            Some(Some(_)) if !self.policy.labelled => 0,
-            Some(Some(&group)) => *self.group_classes.entry(group).or_insert(fresh),
-            Some(None) => {
+            Some(Some(Some(_))) if !self.policy.labelled => 0,
+            Some(Some(&Some(group))) => *self.group_classes.entry(group).or_insert(fresh),
+            Some(Some(None)) => {
                 self.left_out.insert(label.clone());
-                if self.left_out.len() > LABELS_SHOWN {
-                    self.left_out.pop_last();
+                return Ok(Err(Skip::Relabel));
+            }
+            Some(None) => {
+                self.unlisted.insert(label.clone());
+                if self.unlisted.len() > LABELS_SHOWN {
+                    self.unlisted.pop_last();
                 }
                 return Ok(Err(Skip::Relabel));
             }

@@ -103,7 +103,7 @@ fn no_format_depends_on_where_blocks_are_cut() {
         "\"text\":",
         "\\ud83d",
     ];
-    let cells = [",", "\t", "\"", "\"\"", "\",", "\"\t", "\n\"", ",1\n", "\t1\n"];
+    let cells = ["\nTotal,", ",", "\t", "\"", "\"\"", "\",", "\"\t", "\n\"", ",1\n", "\t1\n"];
     let snap = ["review/text: ", "\nreview/text: b", "\nreview/score: 1", "\n\n", "review/"];
     let xml =
         ["<review>", "</review>", "\n<review><text>a</text><label>1</label>", "<text>", "</text>"];

@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
-from .options import bundle
+from .. import _core
+from .._reading.options import FORMATS
+from .options import bundle, switch
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,16 @@ def _files(paths: tuple[str, ...], groups: tuple[str, ...], **options: Any) -> F
         name, _, olds = group.partition("=")
         if not name or not olds:
             raise ValueError(f"--class {group} must name a class and its labels, as in neg=1,2.")
-        labels = [int(old) if old.isdigit() else old for old in olds.split(",")]
+        labels = [_label(old) for old in olds.split(",")]
         parsed.setdefault(name, []).extend(labels)
-    return Files(paths, parsed, {name: value for name, value in options.items() if value})
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    return Files(paths, parsed, given)
+
+
+def _label(text: str) -> int | float | str:
+    """A word keeps its case, since saved counts may have their labels from Python."""
+    label = _core.parse_label(text)
+    return label if isinstance(label, int | float) else text.strip()
 
 
 reading = bundle(
@@ -44,5 +53,26 @@ reading = bundle(
         multiple=True,
         metavar="NAME=LABELS",
         help="Group labels into a class, as in neg=1,2. Other labels are left out.",
+    ),
+    click.Option(
+        ["--text"],
+        multiple=True,
+        metavar="FIELD",
+        help="The text's field, or its column number from 0. Repeat it for several.",
+    ),
+    click.Option(["--label"], metavar="FIELD", help="The label's field, or its column number."),
+    click.Option(
+        ["--format"],
+        type=click.Choice(FORMATS, case_sensitive=False),
+        metavar="NAME",
+        help=f"{', '.join(FORMATS)}. By default each file tells.",
+    ),
+    click.Option(["--encoding"], metavar="NAME", help="Such as cp1252. The default is UTF-8."),
+    switch("quoting", "Whether quotes enclose the fields of a CSV or TSV file."),
+    click.Option(["--dedupe"], flag_value=True, default=None, help="Drop repeated texts."),
+    click.Option(
+        ["--on-error"],
+        type=click.Choice(["raise", "skip"]),
+        help="What to do with a malformed record (raise).",
     ),
 )

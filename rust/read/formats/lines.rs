@@ -23,8 +23,9 @@ pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
         let (before, label, after) = match labels.next() {
             Some(start) => {
                 let rest = &line[start + LABEL_PREFIX.len()..];
-                let length = rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
-                (&line[..start], &rest[..length], rest.get(length + 1..).unwrap_or_default())
+                let space = |at| Some((at, space_length(&rest[at..])?));
+                let (end, gap) = (0..rest.len()).find_map(space).unwrap_or((rest.len(), 0));
+                (&line[..start], &rest[..end], &rest[end + gap..])
             }
             None => (line, &b""[..], &b""[..]),
         };
@@ -42,4 +43,13 @@ pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
         sink.end_record()?;
     }
     Ok(())
+}
+
+/// The length of the space that `bytes` starts with. Text copied from the web has no-break ones.
+fn space_length(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [0xC2, 0xA0, ..] => Some(2),
+        [byte, ..] if byte.is_ascii_whitespace() => Some(1),
+        _ => None,
+    }
 }

@@ -48,7 +48,7 @@ impl Format {
         match self {
             Self::JsonLines => json::parse_lines(block, sink),
             Self::Json { array } => json::parse_objects(block, *array && last, sink),
-            Self::Table(table) => table.parse(block, sink),
+            Self::Table(table) => table.parse(block, last, sink),
             Self::Snap => snap::parse(block, sink),
             Self::Blitzer => blitzer::parse(block, sink),
             Self::FastText => lines::parse_fasttext(block, sink),

@@ -56,6 +56,8 @@ struct Cell {
 
 impl Table {
     pub(super) fn whole_records(&self, bytes: &[u8]) -> usize {
+        // The last row always waits for the next block, so that a file's last block holds it.
+        let bytes = &bytes[..self.filled_length(bytes).unwrap_or(bytes.len())];
         if self.quoting == Quoting::Off {
             return whole_lines(bytes);
         }
@@ -82,6 +84,12 @@ impl Table {
             };
             plain = at;
         }
+    }
+
+    /// The length of `bytes` without the blank rows at the end, unless it has no others.
+    fn filled_length(&self, bytes: &[u8]) -> Option<usize> {
+        let is_filled = |byte: &u8| !byte.is_ascii_whitespace() && *byte != self.separator;
+        bytes.iter().rposition(is_filled).map(|last| last + 1)
     }
 
     fn starts_field(&self, bytes: &[u8], at: usize) -> bool {
@@ -115,8 +123,20 @@ impl Table {
         if complete || reach < bytes.len() { unclosed } else { Quote::Undecided }
     }
 
-    pub(super) fn parse(&self, block: &[u8], sink: &mut impl Sink) -> Parsed {
-        self.parse_from(block, 0, self.quoting, sink)
+    pub(super) fn parse(&self, block: &[u8], last: bool, sink: &mut impl Sink) -> Parsed {
+        let final_line =
+            self.filled_length(block).filter(|_| last).map(|end| whole_lines(&block[..end]));
+        let totals = final_line.filter(|&at| self.is_totals(&block[at..]));
+        self.parse_from(block, 0, self.quoting, totals, sink)
+    }
+
+    /// Whether `line` is "Total" and numbers, which would pass for a review and its rating.
+    fn is_totals(&self, line: &[u8]) -> bool {
+        let mut cells = line.split(|&byte| byte == self.separator).map(<[u8]>::trim_ascii);
+        let first = cells.next().unwrap_or_default().to_ascii_lowercase();
+        matches!(&first[..], b"total" | b"total:" | b"totals" | b"grand total")
+            && *self.width.end() > 1
+            && cells.all(|cell| !cell.iter().any(u8::is_ascii_alphabetic))
     }
 
     fn parse_from(
@@ -124,6 +144,7 @@ impl Table {
         bytes: &[u8],
         mut next: usize,
         quoting: Quoting,
+        totals: Option<usize>,
         sink: &mut impl Sink,
     ) -> Parsed {
         let mut cells = Vec::new();
@@ -148,14 +169,19 @@ impl Table {
                 && cells.iter().skip(*self.width.end()).all(blank);
             if quoting == Quoting::Either && self.also_reads_unquoted(bytes, record, &cells) {
                 if !fits {
-                    self.parse_from(&bytes[..next], start, Quoting::Off, sink)?;
+                    self.parse_from(&bytes[..next], start, Quoting::Off, None, sink)?;
                     continue;
                 } else if !cells.iter().any(|cell| cell.doubled) {
                     sink.reject(Fault::Fatal(start, AMBIGUOUS.into()))?;
                     continue;
                 }
             }
-            if fits {
+            if totals == Some(start) {
+                sink.reject(Fault::Malformed(
+                    start,
+                    "the last row holds totals, not a review".into(),
+                ))?;
+            } else if fits {
                 emit(bytes, &cells, sink)?;
             } else {
                 let (found, width) = (cells.len(), self.width.end());

@@ -1,0 +1,143 @@
+"""From paths, globs and folders to files, and the classes that their names give."""
+
+import errno
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+STDIN = "-"
+CLASS_WORDS = frozenset({"pos", "neg", "neu", "positive", "negative", "neutral"})
+
+_COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd)$")
+_NOT_REVIEWS = re.compile(
+    r"[._].*|~\$.*|thumbs\.db|desktop\.ini|(readme|licen[cs]e|copying)(\.\w+)?", re.IGNORECASE
+)
+_NOT_CLASSES = frozenset(
+    {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
+)
+_WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str
+    named_class: str | None = None
+    """The class that the name of the file or of its folder gives."""
+    is_document: bool = False
+    """Whether the whole file is one review."""
+
+    @property
+    def name(self) -> str:
+        """How messages call it."""
+        return "standard input" if self.path == STDIN else printable(self.path)
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether it can be read more than once, which a pipe cannot."""
+        return self.path != STDIN and (os.path.isfile(self.path) or not os.path.exists(self.path))
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Puts the file's name in front of a `ValueError` that lacks it."""
+        try:
+            yield
+        except ValueError as error:
+            if str(error).startswith(self.name):
+                raise
+            raise ValueError(f"{self.name}: {error}") from error.__cause__
+
+
+def printable(text: str) -> str:
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def suffix(path: str) -> str:
+    """In lower case, and under any compression's suffix."""
+    return os.path.splitext(_plain_name(path))[1]
+
+
+def _plain_name(path: str) -> str:
+    return _COMPRESSED.sub("", os.path.basename(path).lower())
+
+
+def find(paths: Paths) -> list[str]:
+    """The files in `paths`, each once, with those of a glob or a folder in name order."""
+    given = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
+    if not isinstance(given, Iterable) or hasattr(given, "read"):
+        raise TypeError(
+            f"paths must be a path, a glob or a list of them, not {type(paths).__name__}."
+        )
+    found = [path for pattern in given for path in _expand(os.fsdecode(pattern))]
+    if not found:
+        raise ValueError("paths is empty: pass a file, a glob or a folder.")
+    return list(dict.fromkeys(found))
+
+
+def _expand(pattern: str) -> list[str]:
+    if pattern == STDIN:
+        return [STDIN]
+    pattern = os.path.expanduser(pattern)
+    # A path that exists is never a glob, whatever brackets its name holds.
+    matches = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
+    if not matches:
+        raise FileNotFoundError(errno.ENOENT, "No such file or folder", pattern)
+    matches = [match for match in matches if _holds_reviews(os.path.basename(match))] or matches
+    # Absolute, so that a corpus means the same after a chdir and in another process.
+    paths = map(os.path.abspath, matches)
+    files = [file for path in paths for file in (_walk(path) if os.path.isdir(path) else [path])]
+    if not files:
+        raise FileNotFoundError(errno.ENOENT, "No files in this folder", pattern)
+    return files
+
+
+def _holds_reviews(name: str) -> bool:
+    return not _NOT_REVIEWS.fullmatch(name)
+
+
+def _walk(folder: str) -> Iterator[str]:
+    with os.scandir(folder) as listing:
+        entries = sorted((e for e in listing if _holds_reviews(e.name)), key=lambda e: e.name)
+    # Beside class folders lie lists and notes, such as the URLs in aclImdb/train.
+    has_classes = sum(e.name.lower() in CLASS_WORDS and e.is_dir() for e in entries) > 1
+    for entry in entries:
+        if entry.is_dir():
+            yield from _walk(entry.path)
+        elif not has_classes:
+            yield entry.path
+
+
+def folder_name(path: str) -> str:
+    return os.path.basename(os.path.dirname(path))
+
+
+def class_word(path: str) -> str | None:
+    """The one usual class name in a file's name, as in `tr_polarity.pos` or `negative.review`."""
+    words = CLASS_WORDS.intersection(_WORD.findall(_plain_name(path)))
+    return next(iter(words)) if len(words) == 1 else None
+
+
+def named_classes(paths: list[str], *, trusting: bool) -> list[str | None]:
+    """The class of each file, from what sets its name apart, or else its folder's.
+
+    Names such as `train` and `part-1` are classes only when `trusting`.
+    """
+    words = [class_word(path) for path in paths]
+    if all(words):
+        return words
+    folders = [folder_name(path).lower() for path in paths]
+    if CLASS_WORDS.issuperset(folders):
+        return list(folders)
+    names = [_WORD.findall(_plain_name(path).removesuffix(".txt")) for path in paths]
+    shared = set(names[0]).intersection(*names)
+    rests = [[word for word in name if word not in shared] for name in names]
+    doubtful = any(
+        _NOT_CLASSES.intersection(rest) or re.search(r"\d$", "".join(rest)) for rest in rests
+    ) and not all(len(name) == 1 and name[0].isdigit() for name in names)
+    if all(rests) and (trusting or not doubtful):
+        return ["_".join(rest) for rest in rests]
+    return list(folders) if trusting and len(set(folders)) > 1 else words

@@ -1,0 +1,71 @@
+"""Tells a file's format from its first bytes, and from its name where those leave a doubt."""
+
+import re
+
+from . import files
+from .options import Options
+from .syntax import Head
+from .tables import best_table
+
+BY_SUFFIX = {
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
+    ".tab": "tsv", ".review": "blitzer", ".parquet": "parquet", ".pq": "parquet",
+    ".xlsx": "excel", ".xlsm": "excel", ".xlsb": "excel", ".xls": "excel", ".ods": "excel",
+}  # fmt: skip
+
+_BY_START = {
+    "jsonl": rb'\s*\{\s*["}]',
+    "json": rb"\s*\[\s*(\{|\]\s*$)",
+    "snap": rb"(?i)\s*(product|review|beer|wine)/\w+:",
+    "blitzer": rb"\s*(<[^<>\n]*>\s*){0,3}<review>",
+    "fasttext": rb"\s*(__label__\S|[^\n]*\s__label__\S+\s*(\n|$))",
+}
+_REFUSED = {
+    "this is a zip archive. Unpack it first": rb"PK\x03\x04",
+    "this is a tar archive. Unpack it first": rb"(?s).{257}ustar[\0 ]",
+    "this is bzip2 data. Unpack it first, or use gzip or zstd": rb"BZh\d1AY&SY",
+    "this is xz data. Unpack it first, or use gzip or zstd": rb"\xfd7zXZ\0",
+    "this is only a Git LFS pointer. Run `git lfs pull`": rb"version https://git-lfs",
+    "this is a web page, so the download may have failed": rb"(?i)\s*<(!doctype html|html)",
+    "line 1 is a Markdown code fence. Remove it, and the one at the end": rb"\s*```",
+}
+
+
+def detect(path: str, head: Head, options: Options) -> str:
+    """One of `FORMATS`. Raises `ValueError` for what is no review file."""
+    by_suffix = BY_SUFFIX.get(files.suffix(path))
+    start = head.data[: 32 << 10]
+    if options.format in ("parquet", "excel"):
+        return options.format
+    if start.startswith(b"PAR1") and (b"\0" in start or by_suffix == "parquet"):
+        return "parquet"
+    is_zip = start.startswith(b"PK\x03\x04")
+    if start.startswith(b"\xd0\xcf\x11\xe0") or (
+        is_zip and (by_suffix == "excel" or b"xl/" in start)
+    ):
+        return "excel"
+    if by_suffix == "parquet":
+        return by_suffix
+    for problem, pattern in _REFUSED.items():
+        if re.match(pattern, start) and options.format != "lines":
+            raise ValueError(f"{problem}.")
+    if start.count(b"\0") > len(start) / 10:
+        raise ValueError(
+            "this is not text in UTF-8, or in the encoding given. If it is UTF-16 with no "
+            'byte-order mark, pass encoding="utf-16-le" (--encoding utf-16-le).'
+        )
+    if options.format:
+        return options.format
+    for format, pattern in _BY_START.items():
+        if re.match(pattern, start) and not (format == "fasttext" and by_suffix in ("csv", "tsv")):
+            return format
+    if by_suffix and by_suffix != "excel":
+        return by_suffix
+    if options.text or options.label is not None:
+        return "csv"
+    table = best_table(head, options, "\t")
+    # In a file named for its class, commas are prose unless a header says otherwise.
+    is_prose = (
+        files.class_word(path) and table.named_header is None and table.syntax.separator != "\t"
+    )
+    return "csv" if table.is_convincing and not is_prose else "lines"

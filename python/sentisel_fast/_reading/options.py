@@ -1,0 +1,84 @@
+"""The options of `read`, checked once."""
+
+import codecs
+import numbers
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .. import _core
+
+Field = str | int
+
+FORMATS = (
+    "jsonl", "json", "csv", "tsv", "parquet", "excel", "snap", "blitzer", "fasttext", "lines",
+    "folders",
+)  # fmt: skip
+
+# Python's names for the encodings that the Encoding Standard, which the decoder follows, spells
+# another way.
+_STANDARD_NAMES = {
+    "utf-8-sig": "utf-8",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+    "euc_jp": "euc-jp",
+    "euc_kr": "euc-kr",
+    "cp874": "windows-874",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "cp950": "big5",
+    "iso2022_jp": "iso-2022-jp",
+    "mac-roman": "macintosh",
+    "mac-cyrillic": "x-mac-cyrillic",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str | None = None
+    text: tuple[Field, ...] | None = None
+    label: Field | None = None
+    encoding: str | None = None
+    quoting: bool | None = None
+    dedupe: bool = False
+    on_error: str = "raise"
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in FORMATS:
+            raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {self.format!r}.")
+        if self.on_error not in ("raise", "skip"):
+            raise ValueError(f"on_error must be 'raise' or 'skip', not {self.on_error!r}.")
+        # csv.QUOTE_MINIMAL is 0 and csv.QUOTE_NONE is 3: as truth values they mean the opposite.
+        if not isinstance(self.quoting, bool | None):
+            raise TypeError(f"quoting must be True, False or None, not {self.quoting!r}.")
+
+
+def as_field(field: object, option: str) -> Field:
+    if isinstance(field, str):
+        return field
+    if isinstance(field, bool) or not isinstance(field, numbers.Integral):
+        raise TypeError(f"{option} must be a field name or a column number, not {field!r}.")
+    if int(field) < 0:
+        raise ValueError(f"{option}={field}: columns are numbered from 0.")
+    return int(field)
+
+
+def as_text_fields(text: Field | Sequence[Field]) -> tuple[Field, ...]:
+    fields = text if isinstance(text, list | tuple) else [text]
+    if not fields:
+        raise ValueError("text must name at least one field.")
+    return tuple(as_field(field, "text") for field in fields)
+
+
+def as_encoding(encoding: str) -> str:
+    """The name by which the decoder knows `encoding`."""
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        name = encoding
+    name = _STANDARD_NAMES.get(name, name)
+    if not _core.knows_encoding(name):
+        raise ValueError(
+            f"encoding={encoding!r} is not supported. Use UTF-8, UTF-16 or another encoding of "
+            "the web, such as 'cp1252', 'latin-1', 'cp1254', 'gbk' or 'shift_jis'."
+        )
+    return name

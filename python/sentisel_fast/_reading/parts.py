@@ -1,0 +1,165 @@
+"""Turns files into the parts that the Rust reader reads."""
+
+import itertools
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from .. import _core
+from . import excel, files, formats, parquet, records
+from .fields import Choice, FieldError
+from .files import STDIN, File
+from .options import Options
+from .syntax import Head, Syntax
+from .tables import best_table
+
+Labels = Literal["required", "optional", "ignored"]
+
+_DOCUMENTS_IN_A_PART = 256
+
+
+@dataclass(frozen=True)
+class Planned:
+    file: File
+    part: _core.Part
+    size: int | None
+    """In the unit of the part's progress."""
+    choice: Choice | None = None
+    """Set where records name their fields, so that one may turn out to be in none of them."""
+    names: Sequence[str] = ()
+
+
+def classify(paths: list[str], options: Options) -> tuple[File, ...]:
+    """Settles, for all the files together, whether each is one review and what its name says."""
+    if options.format == "folders" or (options.format is None and _are_documents(paths, options)):
+        return tuple(File(path, files.folder_name(path), is_document=True) for path in paths)
+    return tuple(map(File, paths, files.named_classes(paths, trusting=options.format == "lines")))
+
+
+def _are_documents(paths: list[str], options: Options) -> bool:
+    folders = {files.folder_name(path).lower() for path in paths}
+    in_class_folders = len(folders) > 1 or folders <= files.CLASS_WORDS
+    if not in_class_folders or (
+        all(map(files.class_word, paths)) and not folders <= files.CLASS_WORDS
+    ):
+        return False
+    # One review may look like a table by chance, but not most of them.
+    tried = paths[:: max(len(paths) // 3, 1)][:3]
+    if any(files.suffix(path) in formats.BY_SUFFIX or not os.path.isfile(path) for path in tried):
+        return False
+    if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
+        return False
+    if len(paths) == len({os.path.dirname(path) for path in paths}):
+        raise ValueError(
+            f'{File(paths[0]).name} is the only file taken from its folder. Pass format="lines" '
+            '(--format lines) if each line is a review, or format="folders" if each file is one.'
+        )
+    return True
+
+
+def _is_prose(file: File, options: Options) -> bool:
+    with file.blamed():
+        head = Head(_stream(file, options))
+        format = formats.detect(file.path, head, options)
+        return format == "lines" or (format == "csv" and head.data.strip().count(b"\n") < 2)
+
+
+def runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
+    """Each file alone, except that one-review files of a class go together."""
+    for (is_document, _), run in itertools.groupby(
+        corpus, lambda f: (f.is_document, f.named_class)
+    ):
+        while some := tuple(itertools.islice(run, _DOCUMENTS_IN_A_PART if is_document else 1)):
+            yield some
+
+
+def plan(corpus: Sequence[File], options: Options, labels: Labels) -> Iterator[Planned]:
+    for run in runs(corpus):
+        first = run[0]
+        if first.is_document:
+            _refuse_fields(options, "each file is one review")
+            paths, choice = [file.path for file in run], Choice((0,), None, first.named_class)
+            yield Planned(first, _core.Part.documents(paths, options.encoding, choice), len(run))
+        else:
+            with first.blamed():
+                planned = _plan_file(first, options, labels)
+            yield from planned
+
+
+def _stream(file: File, options: Options) -> _core.Stream:
+    if file.path != STDIN:
+        return _core.Stream(file.name, file.path, options.encoding, pipe=not file.is_regular)
+    if sys.stdin is sys.__stdin__:
+        return _core.Stream(file.name, None, options.encoding, pipe=True)
+    # A test runner or a notebook has put an object of its own there.
+    contents = getattr(sys.stdin, "buffer", sys.stdin).read()
+    return _core.Stream(
+        file.name, contents.encode() if isinstance(contents, str) else contents, options.encoding
+    )
+
+
+def _plan_file(file: File, options: Options, labels: Labels) -> list[Planned]:
+    head = Head(_stream(file, options))
+    head.grow_to_lines()
+    if head.is_whole and not head.data.strip():
+        return []
+    format = formats.detect(file.path, head, options)
+    # These two seek, which a pipe or compressed data cannot.
+    in_memory = format in ("parquet", "excel") and (
+        not file.is_regular or head.stream.is_compressed()
+    )
+    contents = head.everything() if in_memory else None
+    try:
+        return _plan_as(format, file, head, contents, options, labelled=labels != "ignored")
+    except FieldError:
+        if labels != "optional":
+            raise
+    return _plan_as(format, file, head, contents, options, labelled=False)
+
+
+def _plan_as(
+    format: str, file: File, head: Head, contents: bytes | None, options: Options, *, labelled: bool
+) -> list[Planned]:
+    size = os.path.getsize(file.path) if file.is_regular else None
+    names: list[str] = []
+    if format == "parquet":
+        return [
+            Planned(file, *part)
+            for part in parquet.parts(file, contents, options, labelled=labelled)
+        ]
+    if format == "excel":
+        head, table = excel.review_sheet(file, contents, options)
+        if not table.records:
+            return []
+        size, (syntax, choice) = None, table.settle(head, labelled=labelled)
+    elif format in ("csv", "tsv"):
+        table = best_table(head, options, "\t" if format == "tsv" else ",")
+        syntax, choice = table.settle(head, labelled=labelled)
+    elif format == "lines":
+        syntax, choice = _settle_lines(file, options, labelled=labelled)
+    else:
+        syntax, choice, names = records.settle(format, file, head, options, labelled=labelled)
+    # Opened again, so that a corpus of many files does not hold them all open.
+    stream = head.stream if size is None else _stream(file, options)
+    part = _core.Part.text(stream, replace(syntax, mac_lines=head.mac_lines), choice)
+    return [Planned(file, part, size, choice if names else None, names)]
+
+
+def _refuse_fields(options: Options, reason: str) -> None:
+    if options.text or options.label is not None:
+        raise ValueError(f"text= and label= do not apply: {reason}, with its class in the name.")
+
+
+def _settle_lines(file: File, options: Options, *, labelled: bool) -> tuple[Syntax, Choice]:
+    _refuse_fields(options, "each line is one review")
+    if labelled and file.named_class is None:
+        raise FieldError(
+            "found lines of text but no labels. Give a file for each class, named for it (pos.txt, "
+            'neg.txt), or pass format= (--format): "csv" or "tsv" for a table, "lines" to '
+            'take any file names as classes, or "folders" if each file is one review.'
+        )
+    # With no class to learn, the use is to predict, and each line needs its row of output.
+    parser = "all lines" if file.named_class is None else "lines"
+    return Syntax(parser), Choice((0,), None, file.named_class)

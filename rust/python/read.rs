@@ -1,0 +1,143 @@
+//! One pass over files, and its rows in chunks.
+
+use std::sync::Arc;
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+use super::Input;
+use super::read_parts::{Part, Stream, interruptible, knows_encoding, parse_label, sample};
+use crate::batch::FIELD_BREAK;
+use crate::read::{self, Dedupe, Label, Policy, RECORD_LIMIT, Skip};
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("RECORD_LIMIT", RECORD_LIMIT)?;
+    module.add_class::<Stream>()?;
+    module.add_class::<Part>()?;
+    module.add_class::<Reader>()?;
+    module.add_class::<Chunk>()?;
+    module.add_function(wrap_pyfunction!(knows_encoding, module)?)?;
+    module.add_function(wrap_pyfunction!(sample, module)?)?;
+    module.add_function(wrap_pyfunction!(parse_label, module)?)
+}
+
+#[derive(FromPyObject)]
+enum DedupeArgument<'py> {
+    Switch(bool),
+    Mask(PyReadonlyArray1<'py, bool>),
+}
+
+/// Mirrors `sentisel_fast._reading.reading.Policy`.
+#[derive(FromPyObject)]
+struct PolicyArgument<'py> {
+    labelled: bool,
+    every_row: bool,
+    skip_malformed: bool,
+    groups: Option<Vec<(String, Option<u32>)>>,
+    dedupe: DedupeArgument<'py>,
+    record_digests: bool,
+}
+
+impl From<PolicyArgument<'_>> for Policy {
+    fn from(policy: PolicyArgument) -> Self {
+        let member = |(label, group): (String, _)| Some((Label::parse(&label)?, group));
+        Self {
+            labelled: policy.labelled,
+            every_row: policy.every_row,
+            skip_malformed: policy.skip_malformed,
+            groups: policy.groups.map(|groups| groups.into_iter().filter_map(member).collect()),
+            dedupe: match policy.dedupe {
+                _ if policy.record_digests => Dedupe::Record(Vec::new()),
+                DedupeArgument::Switch(false) => Dedupe::Off,
+                DedupeArgument::Switch(true) => Dedupe::Seen(foldhash::HashSet::default()),
+                DedupeArgument::Mask(keep) => Dedupe::Mask(keep.as_array().to_vec().into_iter()),
+            },
+        }
+    }
+}
+
+#[pyclass(frozen, module = "sentisel_fast._core")]
+struct Reader(Arc<read::Reader>);
+
+#[pymethods]
+impl Reader {
+    #[new]
+    #[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts by value")]
+    fn new(parts: Vec<Bound<Part>>, policy: PolicyArgument, total: Option<u64>) -> PyResult<Self> {
+        let parts = parts.iter().map(|part| part.get().take()).collect::<PyResult<_>>()?;
+        Ok(Self(Arc::new(read::Reader::new(parts, policy.into(), total))))
+    }
+
+    fn input(&self) -> Input {
+        Input(self.0.clone())
+    }
+
+    fn chunk(&self, py: Python, size: usize) -> PyResult<Option<Chunk>> {
+        Ok(interruptible(py, |crew| read::Chunk::take(&*self.0, size, crew))?.map(Chunk))
+    }
+
+    fn used(&self) -> u64 {
+        self.0.ledger().used
+    }
+
+    fn skipped(&self) -> Vec<(&'static str, u64)> {
+        Skip::NAMES.into_iter().zip(self.0.ledger().skipped).collect()
+    }
+
+    fn classes(&self) -> Vec<Label> {
+        self.0.ledger().classes.clone()
+    }
+
+    /// The labels found, though only a few of those that no group names.
+    fn labels(&self) -> Vec<Label> {
+        let ledger = self.0.ledger();
+        ledger.labels.keys().chain(&ledger.left_out).chain(&ledger.unlisted).cloned().collect()
+    }
+
+    /// The first part in which no record had one of the fields, and that field's index.
+    fn absent_field(&self) -> Option<(u32, usize)> {
+        let absent = |(&part, found): (&u32, &Vec<bool>)| {
+            Some((part, found.iter().position(|found| !found)?))
+        };
+        self.0.ledger().found.iter().filter_map(absent).min()
+    }
+
+    /// The high and the low half of each digest.
+    fn digests<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u64>> {
+        let halves = |&digest: &u128| [(digest >> 64) as u64, digest as u64];
+        let digests = match &self.0.ledger().policy.dedupe {
+            Dedupe::Record(digests) => digests.iter().flat_map(halves).collect(),
+            _ => Vec::new(),
+        };
+        digests.into_pyarray(py)
+    }
+}
+
+#[pyclass(frozen, module = "sentisel_fast._core")]
+struct Chunk(read::Chunk);
+
+#[pymethods]
+impl Chunk {
+    fn input(&self) -> Input {
+        Input(Arc::new(self.0.replay()))
+    }
+
+    fn classes<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
+        PyArray1::from_iter(py, self.0.rows().map(|(_, class)| class))
+    }
+
+    fn texts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let field_break = String::from_utf8_lossy(FIELD_BREAK);
+        let texts = PyList::empty(py);
+        for (text, _) in self.0.rows() {
+            texts.append(match simdutf8::basic::from_utf8(text) {
+                Ok(text) => PyString::new(py, text),
+                Err(_) => {
+                    PyString::new(py, &String::from_utf8_lossy(text).replace(&*field_break, "\n"))
+                }
+            })?;
+        }
+        Ok(texts)
+    }
+}

@@ -1,0 +1,158 @@
+"""Random corpora, written by other libraries in each format and read back."""
+
+import csv
+import gzip
+import io
+import json
+import tempfile
+import zipfile
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import sentisel_fast as sf
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+MARKS = ['"', '""', ",", ";", "\t", "\n", "\r\n", "\\", ": ", "{", "}", "]", "<b>", " ", "\x85"]
+WORDS = st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=8)
+TEXTS = st.lists(WORDS | st.sampled_from(MARKS), max_size=8).map(lambda p: f"a{''.join(p)}z")
+ROWS = st.lists(st.tuples(TEXTS, st.integers(1, 5)), min_size=1, max_size=12)
+quick = settings(max_examples=40, derandomize=True, deadline=None)
+
+
+def records(rows):
+    return [
+        {"id": {"n": [i]}, "Rating": float(y), "reviewText": x} for i, (x, y) in enumerate(rows)
+    ]
+
+
+def table(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows([("id", "Text", "Stars"), *((7, x, y) for x, y in rows)])
+    return out.getvalue()
+
+
+def one_line(text):
+    return " ".join(text.split())
+
+
+def unchanged(text):
+    return text
+
+
+# The writer, and what of a text the format can hold.
+FORMATS = {
+    "a.jsonl": (lambda rows: "\n".join(map(json.dumps, records(rows))), unchanged),
+    "a.json": (lambda rows: json.dumps(records(rows), ensure_ascii=False), unchanged),
+    "pretty.json": (lambda rows: json.dumps(records(rows), indent=2), unchanged),
+    "jq.json": (lambda rows: "\n".join(json.dumps(r, indent=1) for r in records(rows)), unchanged),
+    "a.csv": (table, unchanged),
+    "semicolons.csv": (lambda rows: table(rows, delimiter=";", quoting=csv.QUOTE_ALL), unchanged),
+    "quoted.tsv": (lambda rows: table(rows, delimiter="\t"), lambda x: x.replace("\t", " ")),
+    "bare.txt": (lambda rows: "".join(f"{x}\t{y}\n" for x, y in rows), one_line),
+    "snap.txt": (
+        lambda rows: "\n".join(f"review/score: {y}.0\nreview/text: {x}\n" for x, y in rows),
+        unchanged,
+    ),
+    "all.review": (
+        lambda rows: "".join(
+            f"<review>\n<rating>\n{y}\n</rating>\n<review_text>\n{x}\n</review_text>\n</review>\n"
+            for x, y in rows
+        ),
+        unchanged,
+    ),
+    "fasttext.txt": (lambda rows: "".join(f"__label__{y} {x}\n" for x, y in rows), one_line),
+}
+PACKINGS = [
+    lambda text: text.encode(),
+    lambda text: text.encode("utf-8-sig"),
+    lambda text: text.encode("utf-16"),
+    lambda text: gzip.compress(text.encode()),
+    lambda text: pa.compress(text.encode("utf-16"), "zstd", asbytes=True),
+]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@quick
+@given(rows=ROWS, pack=st.sampled_from(PACKINGS), copies=st.sampled_from([1, 1, 400]))
+def test_text_formats_read_back(name, rows, pack, copies):
+    write, fit = FORMATS[name]
+    rows = [(fit(text), label) for text, label in rows] * copies
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(pack(write(rows)))
+        assert list(sf.read(path)) == rows
+
+
+@quick
+@given(rows=ROWS, kind=st.sampled_from([pa.string(), pa.large_string(), pa.binary()]))
+def test_parquet_reads_back(rows, kind):
+    texts, labels = zip(*rows, strict=True)
+    columns = {
+        "stars": pa.array([*labels, 1], pa.float32()),
+        "text": pa.array([*texts, None], kind),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        pq.write_table(pa.table(columns), path := Path(folder, "a.parquet"), row_group_size=5)
+        assert list(sf.read(path)) == rows
+
+
+def write_workbook(path, sheets):
+    def cell(value):
+        if isinstance(value, str):
+            return f'<c t="inlineStr"><is><t xml:space="preserve">{escape(value)}</t></is></c>'
+        return f"<c><v>{value}</v></c>"
+
+    numbered = list(enumerate(sheets, 1))
+    listed = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>' for n, name in numbered)
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    links = "".join(
+        f'<Relationship Id="r{n}" Type="{kind}/worksheet" Target="worksheets/{n}.xml"/>'
+        for n, _ in numbered
+    )
+    root = f'<Relationship Id="r" Type="{kind}/officeDocument" Target="xl/workbook.xml"/>'
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("_rels/.rels", f"<Relationships>{root}</Relationships>")
+        book.writestr(
+            "xl/workbook.xml", f'<workbook xmlns:r="{kind}"><sheets>{listed}</sheets></workbook>'
+        )
+        book.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
+        for n, name in numbered:
+            rows = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in sheets[name])
+            book.writestr(
+                f"xl/worksheets/{n}.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+            )
+
+
+@quick
+@given(rows=ROWS)
+def test_excel_reads_back_from_the_sheet_with_reviews(rows):
+    rows = [(text.replace("\r", ""), label) for text, label in rows]
+    sheets = {"Notes": [["Exported on Monday"]], "Data": [["Reviews"], ["Text", "Rating"], *rows]}
+    with tempfile.TemporaryDirectory() as folder:
+        write_workbook(path := Path(folder, "a.xlsx"), sheets)
+        assert list(sf.read(path)) == rows
+
+
+def test_two_sheets_of_reviews_are_an_error(tmp_path):
+    rows = [["text", "label"], ["fine", 1]]
+    write_workbook(tmp_path / "a.xlsx", {"May": rows, "June": rows})
+    with pytest.raises(ValueError, match="'May', 'June'"):
+        list(sf.read(tmp_path / "a.xlsx"))
+
+
+@quick
+@given(neg=st.lists(TEXTS, min_size=2, max_size=5), pos=st.lists(TEXTS, min_size=2, max_size=5))
+def test_class_folders_and_class_files_read_back(neg, pos):
+    rows = [(text, "neg") for text in neg] + [(text, "pos") for text in pos]
+    with tempfile.TemporaryDirectory() as folders, tempfile.TemporaryDirectory() as files:
+        for index, (text, label) in enumerate(rows):
+            Path(folders, label).mkdir(exist_ok=True)
+            Path(folders, label, f"{index}.txt").write_bytes(text.encode())
+            with Path(files, f"movies.{label}").open("ab") as file:
+                file.write(f"{one_line(text)}\n".encode())
+        assert list(sf.read(folders)) == rows
+        assert list(sf.read(files)) == [(one_line(text), label) for text, label in rows]
