@@ -67,7 +67,8 @@ def test_untidy_files_read_as_clean_ones(rows, name, contents):
         ),
         (
             "a.txt",
-            "review/profileName: A\nstray\nreview/score: 1\nreview/text: Verdict: cold\nand/or: wet",
+            "review/profileName: A\nstray\nreview/score: 1\n"
+            "review/text: Verdict: cold\nand/or: wet",
             [("Verdict: cold\nand/or: wet", 1)],
         ),
         ("a.txt", "fine __label__pos\n", [("fine ", "pos")]),

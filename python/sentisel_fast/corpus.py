@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ._reading import files, parts
 from ._reading.files import File, Paths
 from ._reading.options import Field, Options, as_encoding, as_field, as_text_fields
-from ._reading.reading import Chunk, Policy, Reading
+from ._reading.reading import Chunk, Dedupe, Policy, Reading
 from ._reading.regrouping import Regrouping
 from .labels import Groups
 
@@ -74,7 +74,7 @@ def read(
         dedupe=bool(dedupe),
         on_error=on_error,
     )
-    return Corpus(parts.classify(files.find(paths), options), options)
+    return Corpus(parts.classify(files.find(paths), options), options, _dedupe="first" if dedupe else "off")
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class Corpus:
     _options: Options
     _regrouping: Regrouping = field(default_factory=Regrouping)
     _is_part: bool = False
-    _keep: NDArray[np.bool_] | None = None
+    _dedupe: Dedupe = "off"
     _spent_pipes: set[File] = field(default_factory=set)
     """Shared with the corpora made from this one."""
 
@@ -121,9 +121,7 @@ class Corpus:
             arguments.append(f"classes={list(dict.fromkeys(stages[-1].values()))}")
         return f"Corpus({', '.join(arguments)})"
 
-    def _open(
-        self, *, labelled: bool = True, every_row: bool = False, digests: bool = False
-    ) -> Reading:
+    def _open(self, *, labelled: bool = True, every_row: bool = False) -> Reading:
         """Start one pass.
 
         Unless `labelled`, every row has class 0. With `every_row`, rows that lack text or label,
@@ -144,8 +142,7 @@ class Corpus:
             every_row=every_row,
             skip_malformed=self._options.on_error == "skip",
             groups=self._regrouping.numbered(),
-            dedupe=self._options.dedupe if self._keep is None else self._keep,
-            record_digests=digests,
+            dedupe=self._dedupe,
         )
         planned = list(parts.plan(self._files, self._options, labels))
         return Reading(planned, policy, self._regrouping, is_part=self._is_part)
@@ -170,11 +167,11 @@ class Corpus:
 
     def _digests(self) -> NDArray[np.uint64]:
         """The xxh3-128 digest of each row that has text, before `relabel`, with shape (rows, 2)."""
-        reading = self._open(digests=True)
+        reading = replace(self, _dedupe="digests")._open()
         for _ in reading.chunks():
             pass
         return reading.digests()
 
     def _keeping(self, keep: NDArray[np.bool_]) -> "Corpus":
         """This corpus, with the rows of `_digests` that are false in `keep` as duplicates."""
-        return replace(self, _keep=np.asarray(keep, dtype=np.bool_))
+        return replace(self, _dedupe=np.asarray(keep, dtype=np.bool_))

@@ -24,7 +24,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 
 #[derive(FromPyObject)]
 enum DedupeArgument<'py> {
-    Switch(bool),
+    Mode(String),
     Mask(PyReadonlyArray1<'py, bool>),
 }
 
@@ -36,7 +36,6 @@ struct PolicyArgument<'py> {
     skip_malformed: bool,
     groups: Option<Vec<(String, Option<u32>)>>,
     dedupe: DedupeArgument<'py>,
-    record_digests: bool,
 }
 
 impl From<PolicyArgument<'_>> for Policy {
@@ -48,9 +47,11 @@ impl From<PolicyArgument<'_>> for Policy {
             skip_malformed: policy.skip_malformed,
             groups: policy.groups.map(|groups| groups.into_iter().filter_map(member).collect()),
             dedupe: match policy.dedupe {
-                _ if policy.record_digests => Dedupe::Record(Vec::new()),
-                DedupeArgument::Switch(false) => Dedupe::Off,
-                DedupeArgument::Switch(true) => Dedupe::Seen(foldhash::HashSet::default()),
+                DedupeArgument::Mode(mode) => match mode.as_str() {
+                    "first" => Dedupe::Seen(foldhash::HashSet::default()),
+                    "digests" => Dedupe::Record(Vec::new()),
+                    _ => Dedupe::Off,
+                },
                 DedupeArgument::Mask(keep) => Dedupe::Mask(keep.as_array().to_vec().into_iter()),
             },
         }

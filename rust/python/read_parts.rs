@@ -68,6 +68,21 @@ impl Stream {
         head
     }
 
+    /// Reads to the end and counts the bytes: the floor that the benchmark compares a pass with.
+    fn length(&self, py: Python) -> PyResult<usize> {
+        let (mut stream, mut buffer, mut length) = (self.take()?, vec![0; 512 << 10], 0);
+        interruptible(py, |crew| {
+            loop {
+                let mut filled = 0;
+                stream.fill(&mut buffer, &mut filled, crew)?;
+                length += filled;
+                if filled < buffer.len() {
+                    return Ok(length);
+                }
+            }
+        })
+    }
+
     fn is_compressed(&self) -> bool {
         self.0.lock().unwrap().as_ref().is_some_and(read::Stream::is_compressed)
     }
@@ -198,9 +213,8 @@ impl Part {
     fn documents(paths: Vec<PathBuf>, encoding: Option<&str>, choice: Choice) -> PyResult<Self> {
         let encoding = self::encoding(encoding)?;
         let stream = |path: PathBuf| {
-            let escape = |char: char| match char.is_control() {
-                true => char.escape_debug().collect(),
-                false => char.to_string(),
+            let escape = |char: char| {
+                if char.is_control() { char.escape_debug().collect() } else { char.to_string() }
             };
             let name = path.to_string_lossy().chars().map(escape).collect();
             read::Stream::new(name, Origin::File(path), encoding)

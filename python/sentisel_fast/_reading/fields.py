@@ -9,7 +9,8 @@ from .options import Field, Options
 # A name of the second rank counts only where there is none of the first. Titles are never the
 # default: "Five Stars" gives the label away.
 _TEXT_NAMES = (
-    {"text", "reviewtext", "reviewbody", "review", "sentence", "reviewcontent", "texts", "fulltext"},
+    {"text", "reviewtext", "reviewbody", "review", "sentence", "reviewcontent", "texts",
+     "fulltext"},
     {"body", "content", "comment", "comments", "reviews", "tweet", "tweettext", "message",
      "phrase", "document", "feedback"},
 )  # fmt: skip

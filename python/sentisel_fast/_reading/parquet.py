@@ -20,7 +20,7 @@ _PART_BYTES = 16 << 20
 def parts(
     file: File, contents: bytes | None, options: Options, *, labelled: bool
 ) -> list[tuple[_core.Part, int]]:
-    """The parts of `file` and the size of each. `contents` stands in for a file that cannot seek."""
+    """The parts of `file` and the size of each. `contents` stands in if it cannot seek."""
     require("pyarrow.parquet", extra="parquet")
     with _opened(file, contents, None) as opened:
         metadata, schema = opened.metadata, opened.schema_arrow

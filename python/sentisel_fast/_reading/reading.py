@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from ..report import Report
 from . import fields
 from .parts import Planned
 from .regrouping import Regrouping
+
+Dedupe = Literal["off", "first", "digests"] | NDArray[np.bool_]
+"""Keep every row, keep the first of each text, only record digests, or follow a mask of them."""
 
 _CHUNK_BYTES = 4 << 20
 
@@ -26,9 +29,7 @@ class Policy:
     every_row: bool
     skip_malformed: bool
     groups: list[tuple[str, int | None]] | None
-    dedupe: bool | NDArray[np.bool_]
-    """Or a mask over the rows that have text."""
-    record_digests: bool
+    dedupe: Dedupe
 
 
 @dataclass(frozen=True)

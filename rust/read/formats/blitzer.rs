@@ -30,7 +30,7 @@ pub fn parse(block: &[u8], sink: &mut impl Sink) -> Parsed {
                 reject_orphan(bytes, end, sink)?;
             }
             None => {
-                sink.reject(Fault::Malformed(start, "a tag of this review never closes".into()))?
+                sink.reject(Fault::Malformed(start, "a tag of this review never closes".into()))?;
             }
         }
     }

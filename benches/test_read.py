@@ -1,0 +1,182 @@
+"""From a file to the DF and TF of words, under the `sklearn` preset, in every format."""
+
+import csv
+import gzip
+import json
+import multiprocessing
+import re
+import subprocess
+import sys
+from collections import Counter, defaultdict
+
+import corpora
+import pytest
+from conftest import OURS
+
+import sentisel_fast as sf
+from sentisel_fast import _core
+
+# Python's \w, in the regex dialect of both peers.
+WORD = r"[\p{L}\p{N}_]{2,}"
+CORPORA = ["hotels", "korean"]
+SUFFIXES = ["jsonl", "csv", "parquet", "tsv", "json", "snap", "review", "ft", "jsonl.zst"]
+
+
+def write_all(name, folder):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    texts, labels = corpora.load(name)
+    rows = list(zip(texts, labels, strict=True))
+    records = [json.dumps({"rating": y, "text": x}, ensure_ascii=False) for x, y in rows]
+    lines = [(" ".join(x.split()), y) for x, y in rows]
+    jsonl = "".join(f"{record}\n" for record in records).encode()
+    (folder / "a.jsonl").write_bytes(jsonl)
+    (folder / "a.jsonl.gz").write_bytes(gzip.compress(jsonl, 6))
+    (folder / "a.jsonl.zst").write_bytes(pa.compress(jsonl, "zstd", asbytes=True))
+    (folder / "a.json").write_bytes(f"[{','.join(records)}]".encode())
+    pq.write_table(pa.table({"rating": labels, "text": texts}), folder / "a.parquet")
+    for suffix, delimiter in ("csv", ","), ("tsv", "\t"):
+        with (folder / f"a.{suffix}").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter=delimiter).writerows([("text", "rating"), *rows])
+    layouts = {
+        "ft": "__label__{y} {x}\n",
+        "review": "<review>\n<rating>\n{y}.0\n</rating>\n<review_text>\n{x}\n</review_text>\n"
+        "</review>\n",
+        "snap": "product/productId: B000052YJM\nproduct/title: A lamp\nproduct/price: 9.99\n"
+        "review/userId: A1RSDE90N6RSZF\nreview/profileName: Jo\nreview/helpfulness: 9/9\n"
+        "review/score: {y}.0\nreview/time: 1042502400\nreview/summary: A title\n"
+        "review/text: {x}\n\n",
+    }
+    for suffix, layout in layouts.items():
+        text = "".join(layout.format(x=x, y=y) for x, y in lines)
+        (folder / f"a.{suffix}").write_bytes(text.encode())
+    (folder / "megabytes").write_text(str(corpora.size(texts)))
+
+
+@pytest.fixture(scope="session")
+def written(request):
+    """A corpus's folder of files, kept in pytest's cache, and its megabytes of text."""
+
+    def written(name):
+        corpora.data_folder()
+        folder = request.config.cache.mkdir(f"read-{name}")
+        if not (folder / "megabytes").exists():
+            # In a child, or every contender would inherit the memory that writing took.
+            child = multiprocessing.get_context("fork").Process(target=write_all, args=(name, folder))
+            child.start()
+            child.join()
+        return folder, float((folder / "megabytes").read_text())
+
+    return written
+
+
+def ours(paths, **options):
+    counts = sf.count(sf.read(paths, **options), analyzer="sklearn")
+    return counts.df, counts.tf
+
+
+def polars(paths):
+    import polars as pl
+
+    scan = {"csv": pl.scan_csv, "parquet": pl.scan_parquet}.get(paths[0].suffix[1:], pl.scan_ndjson)
+    words = pl.col("text").str.to_lowercase().str.extract_all(WORD)
+    rows = scan(paths).select("rating", word=words).with_row_index()
+    counts = rows.explode("word").drop_nulls("word").group_by("rating", "word")
+    counts = counts.agg(df=pl.col("index").n_unique(), tf=pl.len()).collect(engine="streaming")
+    return counts["df"].to_numpy(), counts["tf"].to_numpy()
+
+
+def duckdb(paths):
+    import duckdb
+
+    scan = {"csv": "read_csv", "parquet": "read_parquet"}.get(paths[0].suffix[1:], "read_ndjson")
+    query = f"""
+        WITH rows AS (
+            SELECT rating, regexp_extract_all(lower(text), $word) AS words FROM {scan}($paths)
+        ), pairs AS (
+            SELECT rating, unnest(words) AS word, unnest(list_distinct(words)) AS once FROM rows
+        )
+        SELECT rating, word, once, count(*) AS n FROM pairs
+        GROUP BY GROUPING SETS ((rating, word), (rating, once))
+        HAVING coalesce(word, once) IS NOT NULL
+    """
+    counts = duckdb.execute(query, {"word": WORD, "paths": list(map(str, paths))}).to_arrow_table()
+    return [counts["n"].filter(counts[column].is_valid()).to_numpy() for column in ("once", "word")]
+
+
+def python_snap(paths):
+    words = re.compile(r"\w\w+").findall
+    df, tf = defaultdict(Counter), defaultdict(Counter)
+    with paths[0].open(encoding="utf-8") as lines:
+        for line in lines:
+            if line.startswith("review/score:"):
+                label = float(line[13:])
+            elif line.startswith("review/text:"):
+                found = words(line[12:].lower())
+                tf[label].update(found)
+                df[label].update(set(found))
+    return [[n for counts in table.values() for n in counts.values()] for table in (df, tf)]
+
+
+def totals(result):
+    import numpy as np
+
+    return tuple((int(np.sum(table)), int(np.count_nonzero(table))) for table in result)
+
+
+TOOLS = {OURS: ours, "Polars": polars, "DuckDB": duckdb, "Python": python_snap}
+PEERS = {suffix: ["Polars", "DuckDB"] for suffix in ("jsonl", "csv", "parquet")}
+PEERS["snap"] = ["Python"]
+
+
+def race(measure, work, tool, paths, megabytes):
+    def prepare():
+        # Imports and thread pools are not the work.
+        __import__({OURS: "sentisel_fast.counting", "Python": "re"}.get(tool, tool.lower()))
+        return (paths,)
+
+    rounds = 9 if tool == OURS else 2
+    measure(work, tool, TOOLS[tool], prepare, megabytes=megabytes, rounds=rounds, summarize=totals)
+
+
+@pytest.mark.parametrize("tool", [OURS, "Polars", "DuckDB"])
+def test_four_gzip_files(measure, written, tool):
+    race(measure, "hotels, four .jsonl.gz", tool, corpora.files("hotels"), written("hotels")[1])
+
+
+@pytest.mark.parametrize(
+    ("suffix", "tool"), [(s, tool) for s in SUFFIXES for tool in [OURS, *PEERS.get(s, [])]]
+)
+@pytest.mark.parametrize("name", CORPORA)
+def test_one_file(measure, written, name, suffix, tool):
+    folder, megabytes = written(name)
+    race(measure, f"{name}, one .{suffix}", tool, [folder / f"a.{suffix}"], megabytes)
+
+
+@pytest.mark.parametrize("tool", [OURS, "only decompressing", "with dedupe"])
+def test_one_gzip_file(measure, written, tool):
+    folder, megabytes = written("hotels")
+    path = str(folder / "a.jsonl.gz")
+    run = {
+        OURS: lambda: ours(path),
+        "only decompressing": lambda: _core.Stream(path, path, None).length(),
+        "with dedupe": lambda: ours(path, dedupe=True),
+    }[tool]
+    measure("hotels, one .jsonl.gz", tool, run, megabytes=megabytes, rounds=9)
+
+
+@pytest.mark.parametrize("suffix", [*SUFFIXES, "jsonl.gz"])
+def test_peak_memory_of_a_fresh_process(measure, written, suffix):
+    script = (
+        "import sys, sentisel_fast as sf; sf.count(sf.read(sys.argv[1]), analyzer='sklearn').df;"
+        "status = open('/proc/self/status').read().split(); print(status[status.index('VmHWM:') + 1])"
+    )
+    command = [sys.executable, "-c", script, written("hotels")[0] / f"a.{suffix}"]
+    measure(
+        "hotels, in a fresh process",
+        suffix,
+        lambda: subprocess.check_output(command),
+        summarize=int,
+        note=lambda kibibytes: f"its own peak: {kibibytes * 1024 / 1e6:.0f} MB",
+    )
