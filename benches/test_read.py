@@ -11,9 +11,8 @@ from collections import Counter, defaultdict
 
 import corpora
 import pytest
-from conftest import OURS
-
 import sentisel_fast as sf
+from conftest import OURS
 from sentisel_fast import _core
 
 # Python's \w, in the regex dialect of both peers.
@@ -63,7 +62,9 @@ def written(request):
         folder = request.config.cache.mkdir(f"read-{name}")
         if not (folder / "megabytes").exists():
             # In a child, or every contender would inherit the memory that writing took.
-            child = multiprocessing.get_context("fork").Process(target=write_all, args=(name, folder))
+            child = multiprocessing.get_context("fork").Process(
+                target=write_all, args=(name, folder)
+            )
             child.start()
             child.join()
         return folder, float((folder / "megabytes").read_text())
@@ -170,7 +171,8 @@ def test_one_gzip_file(measure, written, tool):
 def test_peak_memory_of_a_fresh_process(measure, written, suffix):
     script = (
         "import sys, sentisel_fast as sf; sf.count(sf.read(sys.argv[1]), analyzer='sklearn').df;"
-        "status = open('/proc/self/status').read().split(); print(status[status.index('VmHWM:') + 1])"
+        "status = open('/proc/self/status').read().split();"
+        "print(status[status.index('VmHWM:') + 1])"
     )
     command = [sys.executable, "-c", script, written("hotels")[0] / f"a.{suffix}"]
     measure(

@@ -128,7 +128,7 @@ def test_relabel_chains(mixed):
     [
         (["x/pos.txt", "x/neg.txt", "x/README.md", "x/.DS_Store"], "x", ["neg", "pos"]),
         (["reviews_1star.txt", "reviews_5star.txt"], "*.txt", ["1star", "5star"]),
-        (["pos/1.txt", "pos/2.txt", "neg/1.txt", "urls.txt"], "", ["neg", "pos", "pos"]),
+        (["pos/1.txt", "pos/2.txt", "neg/1.txt"], "", ["neg", "pos", "pos"]),
         (["1/a.txt", "1/b.txt", "5/a.txt"], "*/*.txt", [1, 1, 5]),
         (["a [b]/pos.txt"], "a [b]/pos.txt", ["pos"]),
     ],
@@ -136,6 +136,13 @@ def test_relabel_chains(mixed):
 def test_classes_come_from_names(tmp_path, names, pattern, labels):
     write(tmp_path, dict.fromkeys(names, "Some text"))
     assert [label for _, label in sf.read(tmp_path / pattern)] == labels
+
+
+def test_files_beside_class_folders_are_pointed_out(tmp_path):
+    names = ["words.csv", "train/urls.txt", "train/ham/1.txt", "train/ham/2.txt", "test/spam/_.txt"]
+    write(tmp_path, dict.fromkeys(names, "Some text"))
+    with pytest.warns(UserWarning, match="'urls.txt', 'words.csv'"):
+        assert [label for _, label in sf.read(tmp_path)] == ["spam", "ham", "ham"]
 
 
 @pytest.mark.parametrize(

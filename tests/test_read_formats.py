@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import tempfile
 import zipfile
 from pathlib import Path
@@ -20,7 +21,7 @@ MARKS = ['"', '""', ",", ";", "\t", "\n", "\r\n", "\\", ": ", "{", "}", "]", "<b
 WORDS = st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=8)
 TEXTS = st.lists(WORDS | st.sampled_from(MARKS), max_size=8).map(lambda p: f"a{''.join(p)}z")
 ROWS = st.lists(st.tuples(TEXTS, st.integers(1, 5)), min_size=1, max_size=12)
-quick = settings(max_examples=40, derandomize=True, deadline=None)
+quick = settings(max_examples=40)
 
 
 def records(rows):
@@ -156,3 +157,23 @@ def test_class_folders_and_class_files_read_back(neg, pos):
                 file.write(f"{one_line(text)}\n".encode())
         assert list(sf.read(folders)) == rows
         assert list(sf.read(files)) == [(one_line(text), label) for text, label in rows]
+
+
+JSON_MARKS = ['"', "\\", "\\u", "d83d", "00e9", "n", "{", "}", "[", "]", ":", ",", " ", "1", "é"]
+
+
+@settings(max_examples=400)
+@given(value=st.lists(st.sampled_from(JSON_MARKS), max_size=6).map("".join), in_text=st.booleans())
+def test_json_is_malformed_exactly_when_python_says_so(value, in_text):
+    line = (
+        f'{{"label": 1, "text": "a{value}"}}'
+        if in_text
+        else f'{{"label": 1, "text": "a", "x": {value}}}'
+    )
+    try:
+        expected = [(re.sub("[\ud800-\udfff]", "\ufffd", json.loads(line)["text"]), 1)]
+    except ValueError:
+        expected = []
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "a.jsonl")).write_bytes(line.encode())
+        assert list(sf.read(path, on_error="skip")) == expected

@@ -74,7 +74,9 @@ def read(
         dedupe=bool(dedupe),
         on_error=on_error,
     )
-    return Corpus(parts.classify(files.find(paths), options), options, _dedupe="first" if dedupe else "off")
+    return Corpus(
+        parts.classify(files.find(paths), options), options, _dedupe="first" if dedupe else "off"
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::Input;
-use super::read_parts::{Part, Stream, interruptible, knows_encoding, parse_label, sample};
+use super::read_parts::{Part, Stream, interruptible, knows_encoding, parse_label};
 use crate::batch::FIELD_BREAK;
 use crate::read::{self, Dedupe, Label, Policy, RECORD_LIMIT, Skip};
 
@@ -18,7 +18,6 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Reader>()?;
     module.add_class::<Chunk>()?;
     module.add_function(wrap_pyfunction!(knows_encoding, module)?)?;
-    module.add_function(wrap_pyfunction!(sample, module)?)?;
     module.add_function(wrap_pyfunction!(parse_label, module)?)
 }
 

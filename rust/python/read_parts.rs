@@ -1,5 +1,6 @@
 //! The pieces from which Python builds a reader: streams, formats, samples and parts.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -60,12 +61,36 @@ impl Stream {
         Ok(Self(Mutex::new(Some(read::Stream::new(name, origin, self::encoding(encoding)?)))))
     }
 
-    fn peek<'py>(&self, py: Python<'py>, size: usize) -> PyResult<Bound<'py, PyBytes>> {
-        let mut stream = self.take()?;
-        let head =
-            interruptible(py, |crew| stream.peek(size, crew)).map(|head| PyBytes::new(py, head));
-        *self.0.lock().unwrap() = Some(stream);
-        head
+    /// Looks `size` bytes ahead. Returns up to `shown` of them, and whether the stream is shorter.
+    fn peek<'py>(
+        &self,
+        py: Python<'py>,
+        size: usize,
+        shown: usize,
+    ) -> PyResult<(Bound<'py, PyBytes>, bool)> {
+        self.with_head(py, size, |head| {
+            (PyBytes::new(py, &head[..shown.min(head.len())]), head.len() < size)
+        })
+    }
+
+    /// Up to `most` of the records in the first `size` bytes.
+    #[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts by value")]
+    fn sample(
+        &self,
+        py: Python,
+        syntax: Syntax,
+        size: usize,
+        most: usize,
+    ) -> PyResult<Vec<Sampled>> {
+        let format = syntax.format()?;
+        let records = self.with_head(py, size, |head| {
+            let mut head = Cow::from(head);
+            if syntax.mac_lines {
+                read::mend_mac_lines(head.to_mut());
+            }
+            read::sample(&format, &head, head.len() < size, most)
+        })?;
+        Ok(records.into_iter().map(sampled).collect())
     }
 
     /// Reads to the end and counts the bytes: the floor that the benchmark compares a pass with.
@@ -89,6 +114,13 @@ impl Stream {
 }
 
 impl Stream {
+    fn with_head<T>(&self, py: Python, size: usize, view: impl FnOnce(&[u8]) -> T) -> PyResult<T> {
+        let mut stream = self.take()?;
+        let viewed = interruptible(py, |crew| stream.peek(size, crew)).map(view);
+        *self.0.lock().unwrap() = Some(stream);
+        viewed
+    }
+
     fn take(&self) -> PyResult<read::Stream> {
         self.0.lock().unwrap().take().ok_or_else(spent)
     }
@@ -135,18 +167,11 @@ impl Syntax {
 /// A record's offset, its field names, their values, and why it could not be read.
 type Sampled = (usize, Vec<String>, Vec<String>, Option<String>);
 
-#[pyfunction]
-#[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts by value")]
-pub fn sample(syntax: Syntax, head: &[u8], last: bool, most: usize) -> PyResult<Vec<Sampled>> {
-    // Enough to tell a name from a review, and bounded however long the review is.
-    let text =
-        |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 10)]).into_owned();
-    let records = read::sample(&syntax.format()?, head, last, most).into_iter().map(|record| {
-        let (names, values) =
-            record.fields.iter().map(|(name, value)| (text(name), text(value))).unzip();
-        (record.at, names, values, record.fault)
-    });
-    Ok(records.collect())
+fn sampled(record: read::Record) -> Sampled {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let (names, values) =
+        record.fields.iter().map(|(name, value)| (text(name), text(value))).unzip();
+    (record.at, names, values, record.fault)
 }
 
 #[pyfunction]

@@ -32,4 +32,4 @@ pub use reader::{Parse, Part, Reader};
 pub use rows::{Field, Fields, Rows};
 pub use sample::{Record, sample};
 pub use stream::{Origin, Stream};
-pub use text::{RECORD_LIMIT, TextFile};
+pub use text::{RECORD_LIMIT, TextFile, mend_mac_lines};

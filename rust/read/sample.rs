@@ -23,6 +23,8 @@ pub fn sample(format: &Format, head: &[u8], last: bool, most: usize) -> Vec<Reco
 
 /// Bounds the memory of a record that is all fields.
 const MOST_FIELDS: usize = 1 << 14;
+/// Enough of a value to tell a name from a review.
+const SHOWN_BYTES: usize = 1 << 10;
 
 struct Sampler<'a> {
     block: &'a [u8],
@@ -45,6 +47,10 @@ impl Sink for Sampler<'_> {
     }
 
     fn end_record(&mut self) -> Parsed {
+        for (name, value) in &mut self.current.fields {
+            name.truncate(SHOWN_BYTES);
+            value.truncate(SHOWN_BYTES);
+        }
         self.records.push(std::mem::take(&mut self.current));
         if self.records.len() < self.most { Ok(()) } else { Err(Fault::Fatal(0, String::new())) }
     }

@@ -71,6 +71,7 @@ impl Stream {
     fn fill_head(&mut self, size: usize, crew: &Crew) -> Result<&[u8]> {
         let mut head = std::mem::take(self.head.get_mut());
         let mut filled = head.len();
+        head.reserve_exact(size.saturating_sub(filled));
         head.resize(size.max(filled), 0);
         self.fill_from_bytes(&mut head, &mut filled, crew)?;
         head.truncate(filled);

@@ -49,9 +49,7 @@ impl TextFile {
             self.end = Some(result);
         }
         if self.mac_lines {
-            for byte in &mut buffer[start..*filled] {
-                *byte = if *byte == b'\r' { b'\n' } else { *byte };
-            }
+            mend_mac_lines(&mut buffer[start..*filled]);
         }
     }
 }
@@ -110,6 +108,12 @@ impl Part for TextFile {
 
     fn consumed(&self) -> u64 {
         self.stream.consumed()
+    }
+}
+
+pub fn mend_mac_lines(bytes: &mut [u8]) {
+    for byte in bytes {
+        *byte = if *byte == b'\r' { b'\n' } else { *byte };
     }
 }
 

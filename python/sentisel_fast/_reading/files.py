@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import PurePath
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -15,7 +16,9 @@ CLASS_WORDS = frozenset({"pos", "neg", "neu", "positive", "negative", "neutral"}
 
 _COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd)$")
 _NOT_REVIEWS = re.compile(
-    r"[._].*|~\$.*|thumbs\.db|desktop\.ini|(readme|licen[cs]e|copying)(\.\w+)?", re.IGNORECASE
+    r"\..*|~\$.*|__macosx|_success|_(common_)?metadata|thumbs\.db|desktop\.ini"
+    r"|(.*\.)?readme(\..*)?|(licen[cs]e|copying)(\.\w+)?",
+    re.IGNORECASE,
 )
 _NOT_CLASSES = frozenset(
     {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
@@ -53,6 +56,8 @@ class File:
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
@@ -99,20 +104,29 @@ def _holds_reviews(name: str) -> bool:
     return not _NOT_REVIEWS.fullmatch(name)
 
 
-def _walk(folder: str) -> Iterator[str]:
-    with os.scandir(folder) as listing:
+def _walk(top: str) -> Iterator[str]:
+    with os.scandir(top) as listing:
         entries = sorted((e for e in listing if _holds_reviews(e.name)), key=lambda e: e.name)
-    # Beside class folders lie lists and notes, such as the URLs in aclImdb/train.
-    has_classes = sum(e.name.lower() in CLASS_WORDS and e.is_dir() for e in entries) > 1
     for entry in entries:
         if entry.is_dir():
             yield from _walk(entry.path)
-        elif not has_classes:
+        else:
             yield entry.path
 
 
+def folder(path: str) -> str:
+    """Quicker than `os.path.dirname`, which counts with a file for each review."""
+    return path.rpartition(os.sep)[0]
+
+
 def folder_name(path: str) -> str:
-    return os.path.basename(os.path.dirname(path))
+    return folder(path).rpartition(os.sep)[2]
+
+
+def in_innermost_folders(paths: list[str]) -> list[str]:
+    """Without the files whose folder holds the folder of others."""
+    outer = {str(parent) for name in set(map(folder, paths)) for parent in PurePath(name).parents}
+    return [path for path in paths if folder(path) not in outer]
 
 
 def class_word(path: str) -> str | None:

@@ -22,7 +22,7 @@ _BY_START = {
 }
 _REFUSED = {
     "this is a zip archive. Unpack it first": rb"PK\x03\x04",
-    "this is a tar archive. Unpack it first": rb"(?s).{257}ustar[\0 ]",
+    "this is a tar archive. Unpack it first": rb"(?s).{257}ustar(  )?\0",
     "this is bzip2 data. Unpack it first, or use gzip or zstd": rb"BZh\d1AY&SY",
     "this is xz data. Unpack it first, or use gzip or zstd": rb"\xfd7zXZ\0",
     "this is only a Git LFS pointer. Run `git lfs pull`": rb"version https://git-lfs",

@@ -3,13 +3,14 @@
 import itertools
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from .. import _core
 from . import excel, files, formats, parquet, records
-from .fields import Choice, FieldError
+from .fields import Choice, FieldError, listing
 from .files import STDIN, File
 from .options import Options
 from .syntax import Head, Syntax
@@ -33,8 +34,14 @@ class Planned:
 
 def classify(paths: list[str], options: Options) -> tuple[File, ...]:
     """Settles, for all the files together, whether each is one review and what its name says."""
-    if options.format == "folders" or (options.format is None and _are_documents(paths, options)):
-        return tuple(File(path, files.folder_name(path), is_document=True) for path in paths)
+    inner = files.in_innermost_folders(paths)
+    if options.format == "folders" or (options.format is None and _are_documents(inner, options)):
+        # Beside class folders lie lists and notes, such as the URLs in aclImdb/train.
+        if len(inner) < len(paths):
+            outer = sorted(map(os.path.basename, set(paths).difference(inner)))
+            message = f"These files are in no class's folder, and are not read: {listing(outer)}."
+            warnings.warn(message, stacklevel=3)
+        return tuple(File(path, files.folder_name(path), is_document=True) for path in inner)
     return tuple(map(File, paths, files.named_classes(paths, trusting=options.format == "lines")))
 
 
@@ -51,7 +58,7 @@ def _are_documents(paths: list[str], options: Options) -> bool:
         return False
     if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
         return False
-    if len(paths) == len({os.path.dirname(path) for path in paths}):
+    if len(paths) == len(set(map(files.folder, paths))):
         raise ValueError(
             f'{File(paths[0]).name} is the only file taken from its folder. Pass format="lines" '
             '(--format lines) if each line is a review, or format="folders" if each file is one.'

@@ -1,12 +1,13 @@
 """The start of a file, and what the Rust parsers make of it."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from .. import _core
 
 _FIRST_PEEK = 32 << 10
-_ENOUGH_LINES = 10
+_ENOUGH_LINES = re.compile(rb"(?:[^\n]*+\n){10}")
 SEARCH_LIMIT = 2 << 20
 """How far into a file to look for evidence of its layout."""
 
@@ -41,37 +42,41 @@ class Head:
         self._peek(_FIRST_PEEK)
 
     def _peek(self, size: int) -> None:
-        self.data = self.stream.peek(size)
-        self.is_whole = len(self.data) < size
-        lone_returns = (
-            self.data.count(b"\r") - self.data.count(b"\r\n") if b"\r" in self.data else 0
-        )
-        # Excel for Mac ends rows in CR and breaks lines within a cell by LF, often more of them.
-        first_line = self.data.partition(b"\n")[0]
-        self.mac_lines = lone_returns > 0 and (
-            lone_returns > self.data.count(b"\n")
-            or (b"\r" in first_line[:-1] and first_line.count(b'"') % 2 == 1)
-        )
+        self._size = size
+        self.data, self.is_whole = self.stream.peek(size, SEARCH_LIMIT)
+        self.mac_lines = _has_mac_lines(self.data)
         if self.mac_lines:
             self.data = self.data.replace(b"\r", b"\n")
 
     def grow(self, limit: int = _core.RECORD_LIMIT) -> bool:
         """Looks further, unless the end or `limit` has been reached."""
-        if self.is_whole or len(self.data) >= limit:
+        if self.is_whole or self._size >= limit:
             return False
-        self._peek(min(4 * len(self.data), limit))
+        self._peek(min(4 * self._size, limit))
         return True
 
     def grow_to_lines(self) -> None:
         """Makes sure of a few whole lines, as far as that is cheap."""
-        while self.data.count(b"\n") < _ENOUGH_LINES and self.grow(SEARCH_LIMIT):
+        while not _ENOUGH_LINES.match(self.data) and self.grow(SEARCH_LIMIT):
             pass
 
     def everything(self) -> bytes:
-        size = _FIRST_PEEK
-        while len(contents := self.stream.peek(size)) == size:
+        size = self._size
+        while not self.stream.peek(size, 0)[1]:
             size *= 2
-        return contents
+        return self.stream.peek(size, size)[0]
 
     def sample(self, syntax: Syntax, most: int = 100) -> list[Record]:
-        return list(map(Record._make, _core.sample(syntax, self.data, self.is_whole, most)))
+        syntax = replace(syntax, mac_lines=self.mac_lines)
+        return list(map(Record._make, self.stream.sample(syntax, self._size, most)))
+
+
+def _has_mac_lines(data: bytes) -> bool:
+    first_break = data.find(b"\r")
+    if first_break < 0 or data.startswith(b"\r\n", first_break):
+        return False
+    if data.count(b"\r") - data.count(b"\r\n") > data.count(b"\n"):
+        return True
+    # Excel for Mac ends rows in CR and breaks lines within a cell by LF, often more of them.
+    first_line = data.partition(b"\n")[0]
+    return first_break < len(first_line) and first_line.count(b'"') % 2 == 1

@@ -199,19 +199,26 @@ class Table:
 
 def best_table(head: Head, options: Options, usual_separator: str) -> Table:
     """The file as split by the separator that makes the most sense of it."""
+    usual = split(head, options, usual_separator)
+    is_plain = usual.named_header == 0 and usual.width > 1 and usual.evenness == 1
+    if is_plain or options.format == "tsv":
+        return usual
     present = [s for s in _SEPARATORS if s == usual_separator or s.encode() in head.data]
-    tables = []
-    for separator in ["\t"] if options.format == "tsv" else present:
-        tables.append(table := split(head, options, separator))
-        if table.named_header == 0 and table.width > 1 and table.evenness == 1:
-            return table
+    tables = [usual if s == usual_separator else split(head, options, s) for s in present]
 
     def sense(table: Table) -> tuple[bool | float, ...]:
         is_usual = table.syntax.separator == usual_separator
         has_header = table.named_header is not None
         if table.width == 1 or not (has_header or is_usual or table.is_convincing):
             return has_header, False, is_usual
-        return has_header, True, table.evenness >= 0.6, bool(table.class_columns), table.evenness
+        return (
+            has_header,
+            True,
+            table.header_hits,
+            table.evenness >= 0.6,
+            bool(table.class_columns),
+            table.evenness,
+        )
 
     return max(tables, key=sense)
 

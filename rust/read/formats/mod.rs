@@ -5,6 +5,7 @@
 
 mod blitzer;
 mod json;
+mod json_object;
 mod lines;
 mod snap;
 mod table;
