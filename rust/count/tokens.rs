@@ -204,14 +204,17 @@ impl Tokens {
 
     /// Each row's class, and a digest that is equal for rows with the same tokens.
     pub fn rows(&self, crew: &Crew) -> Result<(Vec<u32>, Vec<u64>)> {
+        // Hashes of the words, unlike their ranks, let the rows of two corpora be compared.
+        let hashes: Vec<u64> = self.words().iter().map(|word| xxh3_64(word).to_le()).collect();
         let buffers = || (Vec::new(), Vec::new());
-        let rows = crew.map_with(self.chunks.clone(), buffers, |(buffer, ranked), chunk| {
+        let rows = crew.map_with(self.chunks.clone(), buffers, |(buffer, hashed), chunk| {
             let ranks = &self.ranks[chunk.share];
             let rows = documents(chunk.ids.read(buffer)?).map(|(class, ids)| {
-                ranked.clear();
+                hashed.clear();
                 let words = ids.iter().map(|&id| ranks[id as usize]);
-                ranked.extend(words.filter(|&rank| rank != words::NO_RANK).map(u32::to_le));
-                (class, xxh3_64(bytemuck::cast_slice(ranked)))
+                let words = words.filter(|&rank| rank != words::NO_RANK);
+                hashed.extend(words.map(|rank| hashes[rank as usize]));
+                (class, xxh3_64(bytemuck::cast_slice(hashed)))
             });
             Ok(rows.collect::<Vec<_>>())
         })?;
