@@ -14,6 +14,7 @@ mod pairs;
 mod python;
 pub mod read;
 pub mod simd;
+pub mod sparse;
 mod spool;
 pub mod strings;
 mod utf8;

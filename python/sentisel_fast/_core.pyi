@@ -80,6 +80,23 @@ class Transformer:
         self, documents: Input | Tokens, call: Call, binary: bool, dtype: str, last: bool = True
     ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...
 
+# A CSR matrix as its data, its indices, its row offsets and its number of columns.
+_Csr = tuple[NDArray[Any], NDArray[Any], NDArray[Any], int]
+
+def class_counts(
+    matrix: _Csr, classes: NDArray[np.intp], n_classes: int, call: Call
+) -> tuple[NDArray[np.int64], NDArray[Any]]: ...
+def naive_bayes(
+    matrix: _Csr,
+    rows: NDArray[np.intp],
+    terms: NDArray[np.intp],
+    sizes: Sequence[int],
+    training: tuple[NDArray[np.int64], Sequence[int]],
+    call: Call,
+) -> NDArray[np.uint16]: ...
+def take(
+    matrix: _Csr, rows: NDArray[np.intp], columns: NDArray[np.intp]
+) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[Any]]: ...
 def cpu_count() -> int: ...
 def distinct_columns(
     arrays: Sequence[NDArray[np.int64]], call: Call

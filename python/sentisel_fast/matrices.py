@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 from sklearn import get_config
 
-from . import _core
+from . import _core, resources
 
 
 def build(
@@ -38,8 +38,10 @@ def class_counts(
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
-    rows = np.arange(len(classes), dtype=X.indices.dtype)
-    ones = np.ones(len(classes), dtype=np.int64)
-    members = sparse.csr_array((ones, (classes.astype(rows.dtype), rows)), (n_classes, len(rows)))
-    present = sparse.csr_array((X.data != 0, X.indices, X.indptr), X.shape)
-    return (members @ present).toarray(), (members @ X).toarray()
+    dtype = np.promote_types(X.dtype, np.float32 if X.dtype.kind == "f" else np.int32)
+    data = np.ascontiguousarray(X.data, dtype if dtype.itemsize <= 8 else np.float64)
+    indices, indptr = (np.ascontiguousarray(x, X.indices.dtype) for x in (X.indices, X.indptr))
+    classes = np.ascontiguousarray(classes, np.intp)
+    with resources.call() as call:
+        df, tf = _core.class_counts((data, indices, indptr, X.shape[1]), classes, n_classes, call)
+    return df.reshape(n_classes, -1), tf.reshape(n_classes, -1)

@@ -11,6 +11,7 @@ mod matrix;
 mod read;
 mod read_columns;
 mod read_parts;
+mod sparse;
 mod terms;
 
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
@@ -63,5 +64,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(call::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
+    module.add_function(wrap_pyfunction!(sparse::class_counts, module)?)?;
+    module.add_function(wrap_pyfunction!(sparse::naive_bayes, module)?)?;
+    module.add_function(wrap_pyfunction!(sparse::take, module)?)?;
     read::register(module)
 }

@@ -1,0 +1,103 @@
+//! Multinomial naive Bayes with add-one smoothing, for every prefix of a ranking at once.
+//!
+//! A document's score for a class is Σ x log(tf + 1) − (Σ x) log Σ (tf + 1) + log prior, summed
+//! over the model's terms. Every sum only grows with the prefix, so one pass over a document, adding
+//! each term to the first prefix that has it, serves all the models.
+
+use super::{Index, View};
+use crate::crew::Crew;
+use crate::error::Result;
+
+const ROWS_PER_JOB: usize = 4096;
+
+pub struct NestedBayes<'a, I> {
+    matrix: View<'a, I, i32>,
+    places: Vec<u32>,
+    /// For each place, the first prefix that has it. Place 0 goes to a spare one past the end.
+    prefixes: Vec<u32>,
+    /// For each place, log(tf + 1) in each class, and then a 1 that adds up to Σ x.
+    weights: Vec<f64>,
+    /// For each prefix, log Σ (tf + 1) in each class.
+    totals: Vec<f64>,
+    priors: Vec<f64>,
+}
+
+impl<'a, I: Index> NestedBayes<'a, I> {
+    /// A model of the first `size` of `terms` for each of the ascending `sizes`, the last of which
+    /// is all of them. `tf` is classes × columns.
+    pub fn new(
+        matrix: View<'a, I, i32>,
+        terms: &[isize],
+        sizes: &[usize],
+        tf: &[i64],
+        n_docs: &[i64],
+    ) -> Self {
+        let (mut prefixes, mut weights) = (vec![sizes.len() as u32], vec![0.0; n_docs.len() + 1]);
+        let (mut sums, mut totals) = (vec![0.0; n_docs.len()], Vec::new());
+        for (prefix, &size) in sizes.iter().enumerate() {
+            for &term in &terms[prefixes.len() - 1..size] {
+                for (sum, tf) in sums.iter_mut().zip(tf.chunks(matrix.columns)) {
+                    let smoothed = (tf[term as usize] + 1) as f64;
+                    *sum += smoothed;
+                    weights.push(smoothed.ln());
+                }
+                weights.push(1.0);
+                prefixes.push(prefix as u32);
+            }
+            totals.extend(sums.iter().map(|sum| sum.ln()));
+        }
+        let all = (n_docs.iter().sum::<i64>() as f64).ln();
+        let priors = n_docs.iter().map(|&n| (n as f64).ln() - all).collect();
+        Self { matrix, places: matrix.places(terms), prefixes, weights, totals, priors }
+    }
+
+    /// Each row's class under each model, rows × sizes. A tie goes to the first class.
+    pub fn predict(&self, rows: &[isize], crew: &Crew) -> Result<Vec<u16>> {
+        let n_models = self.totals.len() / self.priors.len();
+        let mut classes = vec![0; rows.len() * n_models];
+        let jobs = rows.chunks(ROWS_PER_JOB).zip(classes.chunks_mut(ROWS_PER_JOB * n_models));
+        crew.map(jobs.collect(), |(rows, classes)| {
+            // A constant width unrolls the inner loop, for the usual numbers of classes.
+            match self.priors.len() + 1 {
+                3 => self.predict_with(3, rows, classes),
+                4 => self.predict_with(4, rows, classes),
+                6 => self.predict_with(6, rows, classes),
+                width => self.predict_with(width, rows, classes),
+            }
+            Ok(())
+        })?;
+        Ok(classes)
+    }
+
+    #[inline(always)]
+    fn predict_with(&self, width: usize, rows: &[isize], classes: &mut [u16]) {
+        let n_models = classes.len() / rows.len();
+        let mut sums = vec![0.0; (n_models + 1) * width];
+        let mut running = vec![0.0; width];
+        for (&row, classes) in rows.iter().zip(classes.chunks_exact_mut(n_models)) {
+            sums.fill(0.0);
+            running.fill(0.0);
+            for (column, count) in self.matrix.row(row as usize) {
+                let place = self.places[column] as usize;
+                let sums = &mut sums[self.prefixes[place] as usize * width..][..width];
+                add_scaled(sums, &self.weights[place * width..][..width], count.into());
+            }
+            let models = sums.chunks_exact(width).zip(self.totals.chunks_exact(width - 1));
+            for ((sums, totals), class) in models.zip(classes) {
+                add_scaled(&mut running, sums, 1.0);
+                let mut best = f64::NEG_INFINITY;
+                for (number, (total, prior)) in totals.iter().zip(&self.priors).enumerate() {
+                    let score = running[number] - running[width - 1] * total + prior;
+                    if score > best {
+                        (best, *class) = (score, number as u16);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_scaled(sums: &mut [f64], weights: &[f64], factor: f64) {
+    sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += factor * weight);
+}
