@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from .corpus import read as read
     from .counting import count as count
     from .counts import Counts as Counts
+    from .evaluation import Results as Results
+    from .evaluation import evaluate as evaluate
     from .report import Report as Report
     from .resources import MemoryLimitError as MemoryLimitError
     from .selector import Selector as Selector
@@ -24,9 +26,11 @@ _MODULES = {
     "Counts": "counts",
     "MemoryLimitError": "resources",
     "Report": "report",
+    "Results": "evaluation",
     "Selector": "selector",
     "Vectorizer": "vectorizer",
     "count": "counting",
+    "evaluate": "evaluation",
     "load": "archive",
     "read": "corpus",
 }

@@ -18,6 +18,7 @@ from .scores import Scores
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,6 +79,15 @@ class Counts:
         import pandas as pd
 
         return pd.DataFrame(self._top_columns(method, k, per_class, params))
+
+    def plot(self, method: MethodLike = "ig", k: int = 15, **params: Any) -> "Figure":
+        """Draws the ``k`` best terms of each class, with the share of documents that hold them."""
+        from .plotting import new_figure, terms
+
+        best, _ = Ranker(self).select(method, k, params, per_class=True)
+        with new_figure() as figure:
+            terms.draw(figure, self._take(best), k)
+        return figure
 
     def _top_columns(
         self, method: MethodLike, k: int, per_class: bool, params: dict[str, Any]

@@ -10,6 +10,7 @@ import click
 
 from .. import __version__
 from .count import count
+from .evaluate import evaluate
 from .output import printable
 from .tokens import tokens
 from .top import top
@@ -22,6 +23,7 @@ def sentisel() -> None:
 
 
 sentisel.add_command(count)
+sentisel.add_command(evaluate)
 sentisel.add_command(tokens)
 sentisel.add_command(top)
 

@@ -1,0 +1,138 @@
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+from .output import note, printable
+from .reading import Files, reading
+
+_FORMATS = {".csv": "to_csv", ".json": "to_json", ".md": "to_markdown", ".tex": "to_latex"}
+_PICTURES = (".png", ".svg", ".pdf")
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _list_option(*names: str, help: str) -> Any:
+    def split(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
+        return [item.strip() for value in values for item in value.split(",")] or None
+
+    return click.option(*names, multiple=True, callback=split, metavar="LIST", help=help)
+
+
+@click.command()
+@_list_option("--methods", "--method", help="Such as ig,qer. The default is the papers' six.")
+@_list_option("-k", "--k", help="Numbers of terms (100,300,1000,3000,all).")
+@_list_option("--classifiers", "--classifier", help="Of nb (default), svm, lr, tree and knn.")
+@click.option("--cv", type=int, help="Folds (5).")
+@click.option("--n-repeats", type=int, help="Times to draw the folds (1).")
+@click.option("--test", multiple=True, metavar="FILE", help="Score on this file, not on folds.")
+@click.option("--separate", is_flag=True, help="Take each FILE as a dataset of its own.")
+@click.option(
+    "--selection",
+    type=click.Choice(["fold", "corpus", "both"]),
+    help="Rank terms in the training folds (default), or with the test labels in view.",
+)
+@click.option("--binary", is_flag=True, help="Give classifiers 1 for any count above 0.")
+@click.option("--random-state", type=int, help="The seed (0).")
+@click.option(
+    "--metric",
+    default="accuracy",
+    metavar="NAME",
+    help="accuracy (default), precision, recall, f1 or f1_micro.",
+)
+@click.option(
+    "--table",
+    metavar="NAME",
+    help="What to print and write: summary, table (every fold), by_dataset, inflation, means, "
+    "compare, anova, post_hoc, datasets, top_terms, overlap, stability or composition.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=_FILE,
+    multiple=True,
+    help="Write every fold to .csv or .json, or the summary to .md or .tex.",
+)
+@click.option("--plot", type=_FILE, help="Draw score against k, to .png, .svg or .pdf.")
+@click.option("--report", type=_FILE, help="Write one HTML page with all tables and plots.")
+@reading
+@options.terms
+@options.analyzing
+@options.resources
+def evaluate(
+    files: Files,
+    test: tuple[str, ...],
+    separate: bool,
+    metric: str,
+    table: str | None,
+    as_json: bool,
+    outputs: tuple[Path, ...],
+    plot: Path | None,
+    report: Path | None,
+    **settings: Any,
+) -> None:
+    """Compare selection methods by the classifiers that their terms give."""
+    from .. import archive, evaluation
+    from ..evaluation import export, metrics, results
+
+    # Every mistake should show before the work, not after it.
+    metrics.check_metric(metric)
+    results.check_table(table or "summary", settings["selection"] == "both")
+    _check_outputs(outputs, plot, report, files.paths + test)
+    settings |= settings.pop("terms") | settings.pop("resources")
+    settings["k"] = settings["k"] and list(map(_size, settings["k"]))
+    X, settings["test"] = _datasets(files, test, separate)
+    found = evaluation.evaluate(X, **{name: x for name, x in settings.items() if x is not None})
+
+    for path in outputs:
+        default = "table" if path.suffix.lower() in (".csv", ".json") else "summary"
+        getattr(found, _FORMATS[path.suffix.lower()])(path, found._table(table or default, metric))
+    if plot:
+        with archive.atomic_write(plot) as file:
+            found.plot(metric).savefig(file, format=plot.suffix[1:].lower(), dpi=150)
+    if report:
+        found.to_html(report, metric)
+    default = "inflation" if settings["selection"] == "both" and not as_json else "summary"
+    shown = found._table(table or default, metric)
+    text = export.to_json(shown) if as_json else export.to_text(shown)
+    click.echo("\n".join(map(printable, text.splitlines())))
+    for name, outcome in found._outcomes.items():
+        copies = f"; {outcome.n_removed:,} copies of test texts left out" * bool(outcome.n_removed)
+        note(f"{name}: " * separate + f"{outcome.report}{copies}")
+
+
+def _size(text: str) -> int | str:
+    if text != "all" and not text.isdecimal():
+        raise ValueError(f"-k takes numbers of terms or all, as in 500,1000,all, not {text!r}.")
+    return text if text == "all" else int(text)
+
+
+def _datasets(files: Files, test: tuple[str, ...], separate: bool) -> tuple[Any, Any]:
+    """``X`` and ``test`` for the library."""
+
+    def corpus(*paths: str) -> Any:
+        return replace(files, paths=paths).corpus()
+
+    if not separate:
+        return files.corpus(), corpus(*test) if test else None
+    if test and len(test) != len(files.paths):
+        raise ValueError("With --separate, give one --test for each FILE, in the same order.")
+    tests = {path: corpus(own) for path, own in zip(files.paths, test, strict=False)}
+    return {path: corpus(path) for path in files.paths}, tests or None
+
+
+def _check_outputs(
+    outputs: tuple[Path, ...], plot: Path | None, report: Path | None, inputs: tuple[str, ...]
+) -> None:
+    endings = [(path, tuple(_FORMATS)) for path in outputs] + [(plot, _PICTURES)]
+    for path, known in endings:
+        if path and path.suffix.lower() not in known:
+            raise ValueError(f"{path} must end in one of {', '.join(known)}.")
+    for path in filter(None, (*outputs, plot, report)):
+        options.check_output(path, inputs)
+    if plot or report:
+        import_module("..plotting", __package__)

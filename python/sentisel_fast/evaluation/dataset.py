@@ -1,0 +1,152 @@
+"""One corpus, tokenized once, with its splits."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, checks
+from ..counting import Tokenized
+from ..counts import Counts
+from ..documents import open_documents
+from ..ranking import Indices
+from ..report import Report
+from ..resources import MemoryLimitError
+from ..splits import stratified_folds
+from .grid import Grid
+from .matrix import Matrix, stack
+from .metrics import AnswerKey
+from .sources import Source
+
+Mask = NDArray[np.bool_]
+
+
+class Split(NamedTuple):
+    train: Mask
+    test: Indices
+    key: AnswerKey
+    repeat: int
+
+
+class Dataset:
+    """The matrix of every row, a test set's last, over every term that a split could keep.
+
+    A test set is cut into folds too, though one model is scored on all of them: the summary picks
+    each fold's cell on the other folds, and would otherwise have to pick it on the test labels.
+    """
+
+    def __init__(self, source: Source, grid: Grid, call: _core.Call) -> None:
+        parts = [
+            Tokenized(open_documents(*labelled), source.analyzer, grid.ngram_range, call, keep=True)
+            for labelled in (source.documents, source.test)
+            if labelled is not None
+        ]
+        own = parts[0]
+        self._labels, self.has_test = own.classes.tolist(), len(parts) > 1
+        if len(self._labels) < 2:
+            raise ValueError(f"evaluate needs two classes, but has {self._labels}: {own.report}.")
+        self.classes, self._digests = own.rows()
+        self._trainable = self.classes >= 0
+        self.report, self.n_removed = sum((part.report for part in parts[1:]), own.report), 0
+        if self.has_test:
+            self._add_test(parts[1], grid)
+        else:
+            self._folds = [self._draw_folds(self.classes, grid, r) for r in range(grid.n_repeats)]
+        self.n_splits = 1 if self.has_test else grid.n_repeats * grid.cv
+        self._cv = grid.cv
+        fewest = min(self._check_classes(self.split(number)) for number in range(self.n_splits))
+        # The rows behind counts, and those that the ranking of the whole corpus sees.
+        self._counted = self.whole = self.classes >= 0
+        if self.has_test and "corpus" in grid.protocols:
+            self.counts = own.count() + parts[1].count()
+        else:
+            # A term too rare in the whole corpus is too rare in every part of it.
+            self.counts = own.count(checks.df_range(*grid.df_range, fewest)[0])
+            if self.has_test:
+                self._counted, self.whole = self.whole & (self._folds[0] < 0), self._trainable
+        # Terms are scored on real counts, whatever the classifiers are given.
+        self.matrix = self.features = _matrix(parts, self.counts, call)
+        if grid.binary:
+            self.features = self.matrix._replace(data=np.ones_like(self.matrix.data))
+
+    def _add_test(self, test: Tokenized, grid: Grid) -> None:
+        if unknown := [label for label in test.classes.tolist() if label not in self._labels]:
+            raise ValueError(
+                f"The test set has the label {unknown[0]!r}, but X has {self._labels!r:.200}."
+            )
+        classes, digests = test.rows()
+        classes = np.array([*map(self._labels.index, test.classes.tolist()), -1])[classes]
+        copies = self._trainable & np.isin(self._digests, digests)
+        self.n_removed = int(copies.sum())
+        self._trainable = np.concatenate([self._trainable & ~copies, np.zeros(len(classes), bool)])
+        tested = np.concatenate([np.full(len(self.classes), -1), classes])
+        self.classes = np.concatenate([self.classes, classes])
+        self._digests = np.concatenate([self._digests, digests])
+        self._folds = [self._draw_folds(tested, grid, 0)]
+
+    def _draw_folds(self, classes: Indices, grid: Grid, repeat: int) -> NDArray[np.int32]:
+        # Neighbouring seeds must not share their repeats.
+        seed = grid.seed + (repeat << 64)
+        try:
+            return stratified_folds(classes, self._digests, grid.cv, seed).astype(np.int32)
+        except ValueError as error:
+            where = " in the test set" if self.has_test else ""
+            raise ValueError(f"cv={grid.cv} is too many{where}: {error}") from None
+
+    def _check_classes(self, split: Split) -> int:
+        """The number of training rows, which must have every class."""
+        sizes = self.class_sizes(split.train)
+        if not sizes.all():
+            label = self._labels[int(sizes.argmin())]
+            cause = "is also in the test set" if self.has_test else "falls in one fold"
+            raise ValueError(
+                f"The class {label!r} has too few different texts: every one {cause}, which leaves "
+                "none to train on. Add documents, or merge or drop the class with relabel."
+            )
+        return int(sizes.sum())
+
+    def split(self, number: int) -> Split:
+        repeat, fold = divmod(number, self._cv)
+        folds = self._folds[repeat]
+        tested = folds >= 0 if self.has_test else folds == fold
+        test = np.flatnonzero(tested)
+        key = AnswerKey(
+            self.classes[test], folds[test].astype(np.intp), len(self._labels), self._cv
+        )
+        return Split(self._trainable & ~tested, test, key, repeat)
+
+    def class_sizes(self, rows: Mask) -> NDArray[np.int64]:
+        return np.bincount(self.classes[rows], minlength=len(self._labels)).astype(np.int64)
+
+    def counts_of(self, rows: Mask, call: _core.Call) -> Counts:
+        """The counts of most of the rows, by subtracting the rest. Some terms may have none."""
+        if not (rest := self._counted & ~rows).any():
+            return self.counts
+        df, tf = self.matrix.class_counts(np.where(rest, self.classes, -1), len(self._labels), call)
+        np.subtract(self.counts.df, df, out=df)
+        np.subtract(self.counts.tf, tf, out=tf)
+        n_docs = self.class_sizes(rows)
+        report = Report(int(n_docs.sum()), int(n_docs.sum()))
+        return replace(self.counts, n_docs=n_docs, df=df, tf=tf, report=report)
+
+    def in_order(self, rows: Mask) -> Indices:
+        """By content, since many solvers' answers depend on the order of the rows."""
+        return self._order[rows[self._order]]
+
+    @cached_property
+    def _order(self) -> Indices:
+        return np.lexsort((self.classes, self._digests))
+
+
+def _matrix(parts: list[Tokenized], counts: Counts, call: _core.Call) -> Matrix:
+    if (size := 8 * int(counts.df.sum())) > call.memory_limit:
+        raise MemoryLimitError(
+            f"The matrix of counts needs {size / 1e6:,.0f} MB, above memory_limit. "
+            "Raise min_df or memory_limit, or evaluate on a sample."
+        )
+    analyzer, ngram_range = parts[0].analyzer._compiled, parts[0].ngram_range
+    transformer = _core.Transformer(analyzer, counts._terms, ngram_range, call)
+    arrays = (transformer.transform(part.tokens, call, False, "i") for part in parts)
+    return stack([Matrix(*csr, counts.n_terms) for csr in arrays])

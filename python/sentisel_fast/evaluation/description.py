@@ -1,0 +1,89 @@
+"""What the methods select: how much they share, how steadily, and of what kind."""
+
+import string
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, resources
+from ..counts import Counts
+from ..ranking import Indices
+from .grid import BASELINE, Grid
+from .run import Outcome
+
+Rows = Iterator[tuple[Any, ...]]
+
+
+def top_terms(outcome: Outcome, method: str, k: int) -> dict[str, NDArray[Any]]:
+    """The columns of ``Counts.top``, in the order that the method gave."""
+    best = outcome.whole.terms[method][:k]
+    ranks = np.arange(1, len(best) + 1)
+    columns = outcome.counts._take(best)._top_columns(lambda _: -ranks, k, False, {})
+    return {"rank": ranks, **columns, "score": outcome.whole.scores[method][:k]}
+
+
+def overlap(outcome: Outcome, grid: Grid) -> Rows:
+    terms = outcome.whole.terms
+    for k in grid.sizes:
+        for a, b in combinations(grid.methods, 2):
+            ours, theirs = terms[a][:k], terms[b][:k]
+            shared = np.intersect1d(ours, theirs, assume_unique=True)
+            yield k, a, b, len(shared) / max(len(ours), len(theirs))
+
+
+def stability(outcome: Outcome, grid: Grid) -> Rows:
+    """The mean share of terms that two folds have in common, and the index of Nogueira et al."""
+    n_folds, n_terms = len(outcome.selected), len(outcome.whole.terms[BASELINE])
+    for method in grid.methods if n_folds > 1 else ():
+        for k in grid.sizes:
+            picks = np.concatenate([terms[method][:k] for terms in outcome.selected])
+            times = np.unique(picks, return_counts=True)[1]
+            shared = (times * (times - 1)).sum() / (len(picks) * (n_folds - 1))
+            chance = len(picks) / n_folds / max(n_terms, len(times))
+            yield method, k, shared, (shared - chance) / (1 - chance) if chance < 1 else 1.0
+
+
+def composition(outcome: Outcome, grid: Grid, stop_words: Iterable[str] | None) -> Rows:
+    counts, vocabulary = outcome.counts, outcome.whole.terms[BASELINE]
+    if stop_words is None:
+        stop_words = _core.stop_words(counts.analyzer.language if counts.analyzer else "en") or ()
+    kinds = _among(counts, stop_words), _punctuation(counts)
+    totals = [kind[vocabulary].sum() for kind in kinds]
+    for method in grid.contenders:
+        for k in grid.sizes_of(method):
+            terms = outcome.whole.terms[method][: k if isinstance(k, int) else None]
+            found = zip((kind[terms].sum() for kind in kinds), totals, strict=True)
+            shares = (own / total if total else np.nan for own, total in found)
+            yield method, k, *shares, sparsity(counts, terms)
+
+
+def sparsity(counts: Counts, terms: Indices) -> float:
+    """The share of zeros in the matrix of ``terms``."""
+    return float(1 - counts.df.take(terms, axis=1).sum() / (counts.n_docs.sum() * len(terms)))
+
+
+def _among(counts: Counts, words: Iterable[str]) -> NDArray[np.bool_]:
+    if isinstance(words, str):
+        raise TypeError("stop_words must be a list of words, not one str.")
+    with resources.call() as call:
+        lists = [counts._terms, _core.Terms.from_list(sorted(set(words)))]
+        _, (ours, theirs) = _core.Terms.union(lists, call)
+    return np.isin(ours, theirs)
+
+
+def _punctuation(counts: Counts) -> NDArray[np.bool_]:
+    """The single tokens that have no letter or digit and start with a mark, as "!!" and ":(" do."""
+    utf8, offsets = counts._terms.parts()
+    # The analyzers keep no mark outside ASCII, so only a few terms need a closer look.
+    marks = np.frombuffer(string.punctuation.encode(), dtype=np.uint8)
+    near = np.flatnonzero(np.isin(utf8.take(offsets[:-1].astype(np.intp), mode="clip"), marks))
+    found = np.zeros(counts.n_terms, dtype=bool)
+    found[near] = [
+        all(unicodedata.category(c)[0] in "PS" for c in term)
+        for term in counts._terms.take(near).strings()
+    ]
+    return found

@@ -1,0 +1,58 @@
+"""From predictions to tallies, and from tallies to scores."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..ranking import Indices
+from ..scores import Scores
+
+# The last two axes: right answers, predictions and documents, by class.
+Tallies = NDArray[np.int64]
+
+METRICS = ("accuracy", "precision", "recall", "f1", "f1_micro")
+TITLES = dict(
+    zip(METRICS, ("Accuracy", "Precision", "Recall", "Macro F1", "Micro F1"), strict=True)
+)
+
+
+class AnswerKey(NamedTuple):
+    """The class and the fold of each test row."""
+
+    classes: Indices
+    folds: Indices
+    n_classes: int
+    n_folds: int
+
+    def tally(self, predicted: NDArray[np.integer[Any]]) -> Tallies:
+        """Models × folds × 3 × classes, from models × rows."""
+        starts, size = self.folds * self.n_classes, self.n_folds * self.n_classes
+        tallies = np.empty((len(predicted), 3, size), dtype=np.int64)
+        tallies[:, 2] = np.bincount(starts + self.classes, minlength=size)
+        for own, answers in zip(tallies, predicted, strict=True):
+            marks = np.bincount(2 * (starts + answers) + (answers == self.classes), None, 2 * size)
+            own[0], own[1] = marks[1::2], marks[::2] + marks[1::2]
+        return tallies.reshape(-1, 3, self.n_folds, self.n_classes).swapaxes(1, 2)
+
+
+def check_metric(metric: str) -> str:
+    if metric not in METRICS:
+        raise ValueError(f"No metric is named {metric!r}. Choose from {', '.join(METRICS)}.")
+    return metric
+
+
+def score(tallies: Tallies, metric: str) -> Scores:
+    """Precision, recall and F1 are means over the classes that occur, as in scikit-learn."""
+    right, predicted, actual = np.moveaxis(tallies, -2, 0)
+    match check_metric(metric):
+        # With one label a document, every error is one false positive and one false negative.
+        case "accuracy" | "f1_micro":
+            return np.asarray(right.sum(axis=-1) / actual.sum(axis=-1))
+        case "precision":
+            shares = right / np.maximum(predicted, 1)
+        case "recall":
+            shares = right / np.maximum(actual, 1)
+        case _:
+            shares = 2 * right / np.maximum(predicted + actual, 1)
+    return np.asarray(shares.sum(axis=-1) / np.count_nonzero(predicted + actual, axis=-1))

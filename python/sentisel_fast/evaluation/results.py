@@ -1,0 +1,277 @@
+"""What ``evaluate`` returns: its tables, and the ways to show and write them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import checks
+from . import comparison, description, export
+from .comparison import Standing
+from .description import Rows
+from .grid import ALL, BASELINE, Cell, Grid
+from .metrics import METRICS, score
+from .run import Outcome
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+Path = str | PathLike[str]
+# Those that take a metric, and the rest.
+SCORE_TABLES = ("summary", "by_dataset", "inflation", "means", "compare", "anova", "post_hoc")
+OTHER_TABLES = ("table", "datasets", "top_terms", "overlap", "stability", "composition")
+
+
+class Results:
+    """The outcome of ``evaluate``. Every table is a pandas frame.
+
+    ``metric`` is ``"accuracy"``, ``"precision"``, ``"recall"``, ``"f1"`` or ``"f1_micro"``; the
+    middle three are means over the classes. Rows whose ``selection`` is ``"corpus"`` saw the test
+    labels.
+    """
+
+    def __init__(self, grid: Grid, outcomes: Mapping[Any, Outcome]) -> None:
+        self._grid, self._outcomes = grid, outcomes
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """A row for each dataset, protocol, method, k, classifier and fold, with every metric.
+
+        The rows of ``k="all"`` are the same under every method.
+        """
+        grid, rows = self._grid, []
+        cells = [
+            Cell(protocol, method, k, classifier)
+            for protocol in grid.protocols
+            for method in grid.methods
+            for k in grid.sizes_of(method) + [ALL] * grid.baseline
+            for classifier in grid.classifiers
+        ]
+        sources = [cell._replace(method=BASELINE) if cell.k == ALL else cell for cell in cells]
+        for name, outcome in self._outcomes.items():
+            tallies = outcome.by_split(sources)
+            scores = np.stack([score(tallies, metric) for metric in METRICS], axis=-1)
+            splits = list(np.ndindex(scores.shape[1:3]))
+            keys = ((name, *cell, *split) for cell in cells for split in splits)
+            figures = scores.reshape(-1, len(METRICS)).tolist()
+            rows += [(*key, *own) for key, own in zip(keys, figures, strict=True)]
+        return _frame(rows, "dataset", *Cell._fields, "repeat", "fold", *METRICS)
+
+    def means(self, metric: str = "accuracy") -> "pd.DataFrame":
+        """Each cell's mean and standard deviation over the folds."""
+        rows = []
+        for name, outcome in self._outcomes.items():
+            cells = list(outcome.tallies)
+            for cell, scores in zip(cells, score(outcome.by_split(cells), metric), strict=True):
+                spread = scores.std(ddof=1) if scores.size > 1 else np.nan
+                rows.append((name, *cell, scores.mean(), spread))
+        return _frame(rows, "dataset", *Cell._fields, metric, "std")
+
+    def summary(self, metric: str = "accuracy", by_classifier: bool = False) -> "pd.DataFrame":
+        """One figure for each method, with the k and classifier that did best overall.
+
+        The best of many cells is optimistic, so each fold is scored with the cell that won on the
+        other folds. Under ``selection="corpus"`` the figure is the plain maximum, as in the papers.
+        """
+        rows = [
+            (name, *own.best, own.mean, own.scores.std(ddof=1))
+            for classifier in (self._grid.classifiers if by_classifier else [None])
+            for name, _, standings in self._standings(metric, classifier)
+            for own in standings.values()
+        ]
+        if by_classifier:
+            names = list(self._outcomes)
+            rows.sort(key=lambda row: (names.index(row[0]), self._grid.protocols.index(row[1])))
+        return _frame(rows, "dataset", *Cell._fields, metric, "std")
+
+    def by_dataset(self, metric: str = "accuracy") -> "pd.DataFrame":
+        """The summary's figures with a column for each method, as a paper prints them."""
+        rows = [
+            (name, protocol, *(own.mean for own in standings.values()))
+            for name, protocol, standings in self._standings(metric)
+        ]
+        return _frame(rows, "dataset", "selection", *self._grid.contenders)
+
+    def inflation(self, metric: str = "accuracy") -> "pd.DataFrame":
+        """The summary's figures under the two protocols, side by side."""
+        check_table("inflation", len(self._grid.protocols) > 1)
+        both = list(self._standings(metric))
+        rows = [
+            (name, method, own.mean, corpus[method].mean, corpus[method].mean - own.mean)
+            for (name, _, fold), (_, _, corpus) in zip(both[::2], both[1::2], strict=True)
+            for method, own in fold.items()
+        ]
+        return _frame(rows, "dataset", "method", "fold", "corpus", "inflation")
+
+    def compare(self, metric: str = "accuracy") -> "pd.DataFrame":
+        """A paired t-test of each two methods, corrected for overlapping training folds.
+
+        ``p_holm`` also allows for the number of pairs in a dataset.
+        """
+        overlapping = not self._has_test
+        columns = "method", "other", "difference", "p_value", "p_holm"
+        return self._tests(lambda x: comparison.paired_tests(x, overlapping), metric, *columns)
+
+    def anova(self, metric: str = "accuracy") -> "pd.DataFrame":
+        """The papers' one-way ANOVA over methods. It takes the folds to be independent."""
+        return self._tests(comparison.anova, metric, "F", "p_value")
+
+    def post_hoc(self, metric: str = "accuracy") -> "pd.DataFrame":
+        """Tukey's test of each two methods, to follow ``anova``."""
+        return self._tests(comparison.tukey, metric, "method", "other", "difference", "p_value")
+
+    def datasets(self) -> "pd.DataFrame":
+        """Each dataset's size and sparsity index, and the training copies of test texts removed."""
+
+        def size(outcome: Outcome) -> Rows:
+            counts, terms = outcome.counts, outcome.whole.terms[BASELINE]
+            sparsity = description.sparsity(counts, terms)
+            yield counts.n_docs.sum(), len(counts.classes), len(terms), sparsity, outcome.n_removed
+
+        frame = self._described(size, "documents", "classes", "terms", "sparsity", "removed")
+        return frame if self._has_test else frame.drop(columns="removed")
+
+    def top_terms(self, k: int = 10) -> "pd.DataFrame":
+        """Each method's first terms on the whole corpus, with the columns of ``Counts.top``."""
+        import pandas as pd
+
+        k, frames = checks.whole_number("k", k), []
+        for name, outcome in self._outcomes.items():
+            for method in outcome.whole.scores:
+                frame = pd.DataFrame(
+                    {"method": method, **description.top_terms(outcome, method, k)}
+                )
+                frame.insert(0, "dataset", [name] * len(frame))
+                frames.append(frame)
+        if not frames:
+            return self._marked(_frame([], "dataset", "method", "rank", "term", "score", "class"))
+        # Datasets with other classes leave gaps, which must not turn counts into floats.
+        frames = [x.astype(dict.fromkeys(x.columns[6:], "Int64")) for x in frames]
+        return self._marked(pd.concat(frames, ignore_index=True))
+
+    def overlap(self) -> "pd.DataFrame":
+        """The share of terms that each two methods have in common, on the whole corpus."""
+        columns = "k", "method", "other", "overlap"
+        return self._described(lambda x: description.overlap(x, self._grid), *columns)
+
+    def composition(self, stop_words: Iterable[str] | None = None) -> "pd.DataFrame":
+        """The shares of the corpus's stop words and punctuation patterns that each method selects,
+        and the sparsity index of its terms.
+
+        The stop words are by default NLTK's for the analyzer's language.
+        """
+        words = stop_words if isinstance(stop_words, str | None) else list(stop_words)
+        columns = "method", "k", "stop_words", "punctuation", "sparsity"
+        return self._described(lambda x: description.composition(x, self._grid, words), *columns)
+
+    def stability(self) -> "pd.DataFrame":
+        """The share of its terms that a method picks again on another fold, raw and less chance.
+
+        It is empty where no two folds select for themselves.
+        """
+        rows = [
+            (name, "fold", *row)
+            for name, outcome in self._outcomes.items()
+            for row in description.stability(outcome, self._grid)
+        ]
+        return _frame(rows, "dataset", "selection", "method", "k", "shared", "stability")
+
+    def plot(self, metric: str = "accuracy") -> "Figure":
+        """Score against k for each method, in a band of one standard deviation over the folds."""
+        from ..plotting import curves, new_figure
+
+        means = self.means(metric)
+        with new_figure() as figure:
+            curves.draw(figure, means, metric)
+        return figure
+
+    def to_csv(self, path: Path | None = None, table: "str | pd.DataFrame" = "table") -> str:
+        """A table as text, which is also written to ``path`` if there is one.
+
+        ``table`` is the name of any table here, or a frame such as ``results.summary("f1")``.
+        """
+        return export.write(export.to_csv(self._table(table)), path)
+
+    def to_json(self, path: Path | None = None, table: "str | pd.DataFrame" = "table") -> str:
+        """As ``to_csv``: an array with an object for each row."""
+        return export.write(export.to_json(self._table(table)), path)
+
+    def to_markdown(self, path: Path | None = None, table: "str | pd.DataFrame" = "summary") -> str:
+        """As ``to_csv``."""
+        return export.write(export.to_markdown(self._table(table)), path)
+
+    def to_latex(self, path: Path | None = None, table: "str | pd.DataFrame" = "summary") -> str:
+        """As ``to_csv``: a ``tabular`` for the ``booktabs`` package."""
+        return export.write(export.to_latex(self._table(table)), path)
+
+    def to_html(self, path: Path | None = None, metric: str = "accuracy") -> str:
+        """One self-contained page with the tables and the plots."""
+        from .page import page
+
+        return export.write(page(self, metric), path)
+
+    def __repr__(self) -> str:
+        return export.to_text(self.summary())
+
+    def _repr_html_(self) -> str:
+        return export.to_html(self.summary())
+
+    @property
+    def _has_test(self) -> bool:
+        return next(iter(self._outcomes.values())).has_test
+
+    def _table(self, table: "str | pd.DataFrame", metric: str = "accuracy") -> "pd.DataFrame":
+        if not isinstance(table, str):
+            # A pivot keeps its keys in the index.
+            return table.reset_index(drop=all(name is None for name in table.index.names))
+        check_table(table, len(self._grid.protocols) > 1)
+        arguments = [metric] if table in SCORE_TABLES else []
+        return self.table if table == "table" else getattr(self, table)(*arguments)
+
+    def _standings(
+        self, metric: str, classifier: str | None = None
+    ) -> Iterator[tuple[Any, str, dict[str, Standing]]]:
+        for name, outcome in self._outcomes.items():
+            for protocol in self._grid.protocols:
+                standings = {}
+                for method in self._grid.contenders:
+                    cells = self._grid.cells(protocol, method)
+                    cells = [cell for cell in cells if classifier in (None, cell.classifier)]
+                    standings[method] = comparison.standing(outcome, cells, metric)
+                yield name, protocol, standings
+
+    def _tests(
+        self, test: Callable[[dict[str, Standing]], Rows], metric: str, *columns: str
+    ) -> "pd.DataFrame":
+        rows = [
+            (name, protocol, *row)
+            for name, protocol, standings in self._standings(metric)
+            for row in test(standings)
+        ]
+        return _frame(rows, "dataset", "selection", *columns)
+
+    def _described(self, describe: Callable[[Outcome], Rows], *columns: str) -> "pd.DataFrame":
+        rows = [(name, *row) for name, own in self._outcomes.items() for row in describe(own)]
+        return self._marked(_frame(rows, "dataset", *columns))
+
+    def _marked(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        """A table of the whole corpus's ranking, which is the one that selection="corpus" uses."""
+        if "corpus" in self._grid.protocols:
+            frame.insert(1, "selection", "corpus")
+        return frame
+
+
+def check_table(name: str, both_protocols: bool) -> None:
+    if name not in (names := SCORE_TABLES + OTHER_TABLES):
+        raise ValueError(f"No table is named {name!r}. Choose from {', '.join(names)}.")
+    if name == "inflation" and not both_protocols:
+        raise ValueError("inflation compares two protocols. Evaluate with selection='both'.")
+
+
+def _frame(rows: list[Any], *columns: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=list(columns))

@@ -1,0 +1,97 @@
+"""Fills in every cell of the grid for one dataset."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import _core
+from ..counts import Counts
+from ..progress import Bar
+from ..ranking import Indices
+from ..report import Report
+from .dataset import Dataset
+from .fitting import Scored, fit_estimators, naive_bayes
+from .grid import BASELINE, Cell, Grid
+from .metrics import Tallies
+from .selection import Selection, TermsByProtocol, select
+
+# What a split holds while it ranks, in copies of the dataset's table of DF.
+_TABLES_PER_SPLIT = 8
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is kept of a dataset."""
+
+    # Each is repeats × folds × 3 × classes.
+    tallies: dict[Cell, Tallies]
+    # Of the whole corpus. They describe it, and no score under selection="fold" depends on them.
+    counts: Counts
+    whole: Selection
+    # Each split's own terms, by method.
+    selected: list[dict[str, Indices]]
+    report: Report
+    has_test: bool
+    n_removed: int
+
+    def by_split(self, cells: Iterable[Cell]) -> Tallies:
+        """Cells × repeats × folds × 3 × classes, where a test set is one fold."""
+        tallies = np.stack([self.tallies[cell] for cell in cells])
+        return tallies.sum(axis=2, keepdims=True) if self.has_test else tallies
+
+
+def run(dataset: Dataset, grid: Grid, call: _core.Call, bar: Bar | None) -> Outcome:
+    shape = grid.n_repeats, grid.cv, 3, len(dataset.counts.classes)
+    tallies = {
+        cell: np.zeros(shape, dtype=np.int64)
+        for protocol in grid.protocols
+        for method in grid.contenders
+        for cell in grid.cells(protocol, method)
+    }
+    done = 0
+
+    def record(scored: Iterable[Scored]) -> None:
+        nonlocal done
+        for cell, repeat, tallied in scored:
+            tallies[cell][repeat] += tallied
+            done += 1
+        if bar is not None:
+            bar.update(done, len(tallies) * dataset.n_splits)
+
+    counts = dataset.counts_of(dataset.whole, call)
+    room = call.memory_limit // (_TABLES_PER_SPLIT * counts.df.nbytes)
+    workers = max(min(call.threads, dataset.n_splits + 1, room), 1)
+    share = _core.Call(call.threads // min(workers, dataset.n_splits), call.memory_limit)
+
+    def rank(number: int) -> tuple[TermsByProtocol, list[Scored]]:
+        split = dataset.split(number)
+        training = dataset.counts_of(split.train, share)
+        terms = {}
+        if "fold" in grid.protocols:
+            # With a test set, the training rows may be the whole corpus.
+            is_whole = np.array_equal(split.train, dataset.whole)
+            own = whole.result() if is_whole else select(dataset, split.train, training, grid)
+            terms["fold"] = own.terms
+        if "corpus" in grid.protocols:
+            terms["corpus"] = whole.result().terms
+        return terms, naive_bayes(dataset, split, training, terms, grid, share)
+
+    pool, selections = ThreadPoolExecutor(workers), []
+    try:
+        whole = pool.submit(select, dataset, dataset.whole, counts, grid)
+        for terms, scored in pool.map(rank, range(dataset.n_splits)):
+            selections.append(terms)
+            record(scored)
+        described = whole.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    fit_estimators(dataset, selections, grid, call, record)
+    selected = [
+        {method: best for method, best in terms["fold"].items() if method != BASELINE}
+        for terms in selections
+        if "fold" in terms
+    ]
+    facts = dataset.report, dataset.has_test, dataset.n_removed
+    return Outcome(tallies, counts, described, selected, *facts)

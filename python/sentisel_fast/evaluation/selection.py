@@ -1,0 +1,51 @@
+"""Each method's terms, learnt from some rows of a dataset and from no others."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks
+from ..counts import Counts
+from ..ranking import Indices, Ranker, select_terms
+from ..scores import METHODS, Scores
+from .dataset import Dataset, Mask
+from .grid import BASELINE, Grid
+
+# A split's terms, by protocol and then by method.
+TermsByProtocol = dict[str, dict[str, Indices]]
+
+
+class Selection(NamedTuple):
+    """Terms are columns of the dataset's matrix, best first. The baseline's are the vocabulary."""
+
+    terms: dict[str, Indices]
+    scores: dict[str, Scores]
+
+
+def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid) -> Selection:
+    """``counts`` are those of ``rows``."""
+    n_docs, df = int(counts.n_docs.sum()), counts.df.sum(axis=0)
+    low, high = checks.df_range(*grid.df_range, n_docs)
+    vocabulary = np.flatnonzero((low <= df) & (df <= high))
+    counts = replace(counts._take(vocabulary), pruned=low > 1 or high < n_docs)
+    counts._require_terms(*grid.df_range)
+    selection = Selection({BASELINE: vocabulary}, {})
+    if not grid.sizes:
+        return selection
+
+    def documents(terms: Indices) -> tuple[Any, NDArray[Any]]:
+        ordered = dataset.in_order(rows)
+        matrix = dataset.matrix.take(ordered, vocabulary[terms])
+        return matrix.to_scipy(np.int64), dataset.classes[ordered]
+
+    ranker, k = Ranker(counts), grid.sizes[-1]
+    for name, method in grid.methods.items():
+        params = grid.method_params.get(name)
+        if callable(method) or method in METHODS:
+            best, scores = ranker.select(method, k, params)
+        else:
+            best, scores = select_terms(counts, method, k, params, documents)
+        selection.terms[name], selection.scores[name] = vocabulary[best], scores
+    return selection
