@@ -82,10 +82,13 @@ def polars(paths):
 
     scan = {"csv": pl.scan_csv, "parquet": pl.scan_parquet}.get(paths[0].suffix[1:], pl.scan_ndjson)
     words = pl.col("text").str.to_lowercase().str.extract_all(WORD)
-    rows = scan(paths).select("rating", word=words).with_row_index()
-    counts = rows.explode("word").drop_nulls("word").group_by("rating", "word")
-    counts = counts.agg(df=pl.col("index").n_unique(), tf=pl.len()).collect(engine="streaming")
-    return counts["df"].to_numpy(), counts["tf"].to_numpy()
+    # Streaming, with list.unique for DF, beats both n_unique and the in-memory engine.
+    rows = scan(paths).select("rating", word=words).collect(engine="streaming").lazy()
+    queries = [
+        each.explode("word").drop_nulls("word").group_by("rating", "word").len()
+        for each in (rows.with_columns(pl.col("word").list.unique()), rows)
+    ]
+    return [counts["len"].to_numpy() for counts in pl.collect_all(queries, engine="streaming")]
 
 
 def duckdb(paths):
@@ -93,17 +96,20 @@ def duckdb(paths):
 
     scan = {"csv": "read_csv", "parquet": "read_parquet"}.get(paths[0].suffix[1:], "read_ndjson")
     query = f"""
-        WITH rows AS (
+        WITH rows AS MATERIALIZED (
             SELECT rating, regexp_extract_all(lower(text), $word) AS words FROM {scan}($paths)
-        ), pairs AS (
-            SELECT rating, unnest(words) AS word, unnest(list_distinct(words)) AS once FROM rows
         )
-        SELECT rating, word, once, count(*) AS n FROM pairs
-        GROUP BY GROUPING SETS ((rating, word), (rating, once))
-        HAVING coalesce(word, once) IS NOT NULL
+        SELECT true AS is_df, rating, word, count(*) AS n
+        FROM (SELECT rating, unnest(list_distinct(words)) AS word FROM rows) GROUP BY ALL
+        UNION ALL
+        SELECT false, rating, word, count(*)
+        FROM (SELECT rating, unnest(words) AS word FROM rows) GROUP BY ALL
     """
-    counts = duckdb.execute(query, {"word": WORD, "paths": list(map(str, paths))}).to_arrow_table()
-    return [counts["n"].filter(counts[column].is_valid()).to_numpy() for column in ("once", "word")]
+    counts = duckdb.sql(
+        query, params={"word": WORD, "paths": list(map(str, paths))}
+    ).to_arrow_table()
+    n, is_df = counts["n"].to_numpy(), counts["is_df"].to_numpy()
+    return n[is_df], n[~is_df]
 
 
 def python_snap(paths):
