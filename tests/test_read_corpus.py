@@ -235,3 +235,23 @@ def test_published_corpora(data, path, options, expected):
         assert counts.report.read == expected
     else:
         assert dict(zip(counts.classes, counts.n_docs, strict=True)) == expected
+
+
+def test_the_command_line_passes_every_option():
+    rows = ['"é\tgood\t5.0', "é\tbad\t1", "é\tbad\t1", "oops", "é\tfair\t3"]
+    options = "--format tsv --no-quoting --encoding cp1252 --text 0 --text 1 --label 2 --dedupe"
+    groups = "--class neg=1.0 --class pos=5 --on-error skip --json"
+    command = [sys.executable, "-c", "from sentisel_fast.cli import main; main()", "top", "-"]
+    piped = "\n".join(rows).encode("cp1252")
+    result = subprocess.run(
+        [*command, *options.split(), *groups.split()], input=piped, capture_output=True
+    )
+    assert b"5 rows read, 2 used" in result.stderr
+    assert {row["term"] for row in json.loads(result.stdout)} >= {"good", "bad", "é"}
+
+
+def test_reading_imports_no_heavy_library(tmp_path):
+    write(tmp_path, {"a.csv": "text,label\nfine,1\n"})
+    script = "import sys, sentisel_fast as sf; list(sf.read(sys.argv[1])); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
+    assert not {"pandas", "pyarrow", "sklearn"}.intersection(modules)

@@ -200,9 +200,10 @@ def test_ids_as_labels_are_refused(rows):
         rows("a.csv", "text,label\n" + "".join(f"fine,{n}\n" for n in range(2000)))
 
 
-def test_a_stray_word_among_ratings_is_pointed_out(rows):
-    with pytest.warns(UserWarning, match="'about 4'"):
-        rows("a.csv", "text,rating\na,1\nb,about 4\n")
+@pytest.mark.parametrize(("usual", "stray"), [("1", "about 4"), ("pos", "pos.")])
+def test_a_stray_label_is_pointed_out(rows, usual, stray):
+    with pytest.warns(UserWarning, match=repr(stray)):
+        rows("a.csv", f"text,rating\na,{usual}\nb,{stray}\n")
 
 
 @pytest.mark.parametrize(

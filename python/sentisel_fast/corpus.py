@@ -169,7 +169,7 @@ class Corpus:
 
     def _digests(self) -> NDArray[np.uint64]:
         """The xxh3-128 digest of each row that has text, before `relabel`, with shape (rows, 2)."""
-        reading = replace(self, _dedupe="digests")._open()
+        reading = replace(self, _dedupe="digests")._open(labelled=False)
         for _ in reading.chunks():
             pass
         return reading.digests()

@@ -104,10 +104,16 @@ class Reading:
 
 
 def _warn_of_strays(labels: list[Any]) -> None:
-    words = sorted(label for label in labels if isinstance(label, str))
-    if 0 < len(words) < len(labels):
+    """Points out what looks like a slip in typing, though it may be a class."""
+    words = {label for label in labels if isinstance(label, str)}
+    if len(words) < len(labels):
+        strays, problem = words, "are not numbers, as the others are"
+    else:
+        strays = {word for word in words if word.endswith((".", ",")) and word[:-1] in words}
+        problem = "differ from another only by their last mark"
+    if strays:
         warnings.warn(
-            f"Some labels are numbers and these are not: {fields.listing(words)}. Each counts as "
-            "a class; relabel (--class) merges them or leaves them out.",
+            f"These labels {problem}: {fields.listing(sorted(strays))}. Each counts as a class; "
+            "relabel (--class) merges them or leaves them out.",
             stacklevel=2,
         )
