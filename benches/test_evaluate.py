@@ -7,9 +7,11 @@ from unittest.mock import patch
 import corpora
 import numpy as np
 import pytest
+import sentisel_fast as sf
 from conftest import OURS
 from joblib import Parallel, delayed
 from scipy import sparse
+from sentisel_fast.matrices import class_counts
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
@@ -18,9 +20,6 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-
-import sentisel_fast as sf
-from sentisel_fast.matrices import class_counts
 
 METHODS = ["ig", "chi2", "saig", "qer", "dfd", "ocfs"]
 SIZES = list(range(500, 3001, 500))
@@ -52,7 +51,7 @@ def grid_search(texts, labels, ngram_range=(1, 1)):
 
 
 def careful_script(texts, labels, ngram_range=(1, 1)):
-    """Vectorizes once, counts once a fold, slices the best columns once a method, on two threads."""
+    """Vectorizes once, counts once a fold and slices once a method, on two threads."""
     X = CountVectorizer(ngram_range=ngram_range, dtype=np.float64).fit_transform(texts)
     y = np.unique(labels, return_inverse=True)[1]
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from scipy import sparse
-
 from sentisel_fast.matrices import class_counts
 
 

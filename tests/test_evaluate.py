@@ -5,26 +5,26 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sentisel_fast as sf
 from evaluation_samples import noise, reviews
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sentisel_fast import resources
+from sentisel_fast.counting import Tokenized
+from sentisel_fast.documents import open_documents
+from sentisel_fast.scores import METHODS
+from sentisel_fast.splits import stratified_folds
 from sklearn import metrics
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-
-import sentisel_fast as sf
-from sentisel_fast import resources
-from sentisel_fast.counting import Tokenized
-from sentisel_fast.documents import open_documents
-from sentisel_fast.scores import METHODS
-from sentisel_fast.splits import stratified_folds
 
 METRICS = ["accuracy", "precision", "recall", "f1", "f1_micro"]
 
@@ -86,7 +86,7 @@ def test_naive_bayes_equals_scikit_learn_under_both_protocols(seed, n_classes, m
 
 MODELS = {
     "svm": LinearSVC(dual=False),
-    "lr": LogisticRegression(max_iter=2000),
+    "lr": LogisticRegression(solver="newton-cg"),
     "tree": DecisionTreeClassifier(criterion="entropy", random_state=0),
     "knn": KNeighborsClassifier(),
 }
@@ -172,6 +172,12 @@ def test_one_seed_gives_one_table_for_any_threads_and_row_order():
     other = sf.evaluate(texts, labels, n_jobs=1, random_state=1, **grid).table
     draws = [tuple(rows["f1"]) for x in (first, other) for _, rows in x.groupby("repeat")]
     assert len(set(draws)) == 4
+
+
+def test_a_warning_from_every_fit_is_given_once():
+    with pytest.warns(ConvergenceWarning) as caught:
+        sf.evaluate(*reviews(), methods="ig", k=30, classifiers=LinearSVC(max_iter=1), n_jobs=1)
+    assert len(caught) == 1
 
 
 def test_datasets_in_a_mapping_are_evaluated_as_if_alone(tmp_path):

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +15,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _list_option(*names: str, help: str) -> Any:
+def _list_option(*names: str, help: str) -> Callable[[options.Command], options.Command]:
     def split(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
         return [item.strip() for value in values for item in value.split(",")] or None
 

@@ -1,12 +1,13 @@
 """The classifiers that have names, and one fit of any classifier."""
 
-from functools import cache
+import sys
+from copy import deepcopy
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ranking import Indices
 from .matrix import Matrix
 
 NAMES = ("nb", "svm", "lr", "tree", "knn")
@@ -26,18 +27,35 @@ def check_classifier(classifier: Any) -> Any:
     return classifier
 
 
-def estimator(classifier: Any, seed: int) -> Any:
-    """A seeded copy that keeps to one thread. Naive Bayes needs none: the core works it out."""
-    from sklearn.base import clone
+class Learner:
+    """A classifier that is seeded and keeps to one thread, for any number of fits.
 
-    model = _named(classifier) if isinstance(classifier, str) else clone(classifier, safe=False)
-    for name, value in model.get_params().items() if hasattr(model, "set_params") else ():
-        match name.rpartition("__")[2], value:
-            case "random_state", None:
-                model.set_params(**{name: seed % 2**32})
-            case "n_jobs", int():
-                model.set_params(**{name: 1})
-    return model
+    Naive Bayes needs none, since the core works it out from the counts.
+    """
+
+    def __init__(self, classifier: Any, seed: int, dense_bytes: int) -> None:
+        from sklearn.base import clone
+        from sklearn.utils import get_tags
+
+        model = _named(classifier) if isinstance(classifier, str) else clone(classifier, safe=False)
+        for name, value in model.get_params().items() if hasattr(model, "set_params") else ():
+            match name.rpartition("__")[2], value:
+                case "random_state", None:
+                    model.set_params(**{name: seed % 2**32})
+                case "n_jobs", int():
+                    model.set_params(**{name: 1})
+        needs_dense = hasattr(model, "__sklearn_tags__") and not get_tags(model).input_tags.sparse
+        self._model, self._dense_bytes = model, dense_bytes if needs_dense else 0
+
+    def fit_predict(self, train: Matrix, y: NDArray[Any], test: Matrix) -> NDArray[Any]:
+        X_train, X_test = train.to_scipy(np.float64), test.to_scipy(np.float64)
+        if 8 * (train.n_rows + test.n_rows) * train.n_columns <= self._dense_bytes:
+            X_train, X_test = X_train.toarray(), X_test.toarray()
+        model = deepcopy(self._model)
+        # OpenMP's limit belongs to the thread that sets it.
+        with one_thread("openmp"):
+            model.fit(X_train, y)
+            return np.asarray(model.predict(X_test)).ravel()
 
 
 def _named(name: str) -> Any:
@@ -49,7 +67,8 @@ def _named(name: str) -> Any:
     if name == "lr":
         from sklearn.linear_model import LogisticRegression
 
-        return LogisticRegression(max_iter=2000)
+        # The default solver takes up to twice as long on raw counts, if it converges.
+        return LogisticRegression(solver="newton-cg")
     if name == "tree":
         from sklearn.tree import DecisionTreeClassifier
 
@@ -59,32 +78,15 @@ def _named(name: str) -> Any:
     return KNeighborsClassifier()
 
 
-def fit_predict(
-    model: Any, train: Matrix, y: NDArray[Any], test: Matrix, columns: Indices, room: int
-) -> NDArray[Any]:
-    """The labels of ``test`` by a copy of ``model`` that is fitted on ``columns`` of ``train``."""
-    from sklearn.base import clone
-    from sklearn.utils import get_tags
-
-    dense = (
-        hasattr(model, "__sklearn_tags__")
-        and not get_tags(model).input_tags.sparse
-        and 8 * train.n_rows * len(columns) <= room
-    )
-
-    def features(matrix: Matrix) -> Any:
-        X = matrix.take(np.arange(matrix.n_rows), columns).to_scipy(np.float64)
-        return X.toarray() if dense else X
-
-    model = clone(model, safe=False)
-    # OpenMP's limit belongs to the thread that sets it.
-    with _openmp().limit(limits=1):
-        model.fit(features(train), y)
-        return np.asarray(model.predict(features(test)))
+def one_thread(library: str) -> Any:
+    """A context in which "blas" or "openmp" starts no threads, since every core has a fit."""
+    return _thread_pools(len(sys.modules))[library].limit(limits=1)
 
 
-@cache
-def _openmp() -> Any:
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> dict[str, Any]:
+    """Finding them takes longer than a small fit, and only an import can add one."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="openmp")
+    pools = ThreadpoolController()
+    return {library: pools.select(user_api=library) for library in ("blas", "openmp")}

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..counts import Counts
 from ..ranking import Indices
-from .classifiers import estimator, fit_predict
+from .classifiers import Learner, one_thread
 from .dataset import Dataset, Split
 from .grid import BASELINE, Cell, Grid
 from .matrix import Matrix
@@ -53,14 +54,13 @@ def fit_estimators(
     if not (chosen := {name: x for name, x in grid.classifiers.items() if x != "nb"}):
         return
     from joblib import Parallel, delayed, parallel_config
-    from threadpoolctl import threadpool_limits
 
-    models = {name: estimator(classifier, grid.seed) for name, classifier in chosen.items()}
+    dense_bytes = call.memory_limit // (2 * call.threads)
+    learners = {name: Learner(x, grid.seed, dense_bytes) for name, x in chosen.items()}
     named = all(isinstance(classifier, str) for classifier in chosen.values())
     # The user's own estimator may name classes, as in class_weight.
     labels = dataset.counts.classes
     labels = np.arange(len(labels)) if named or labels.dtype.kind not in "biuU" else labels
-    room = call.memory_limit // (2 * call.threads)
 
     def jobs() -> Iterator[Any]:
         for number, selection in enumerate(selections):
@@ -68,31 +68,46 @@ def fit_estimators(
             rows = dataset.in_order(split.train)
             y = labels[dataset.classes[rows]]
             for protocol, method, terms, sizes in _rankings(selection, grid):
-                columns = np.sort(terms)
-                train, test = (dataset.features.take(x, columns) for x in (rows, split.test))
+                kept = np.sort(terms)
+                train, test = (dataset.features.take(x, kept) for x in (rows, split.test))
                 for size, ks in reversed(sizes.items()):
-                    own = np.searchsorted(columns, np.sort(terms[:size]))
-                    for name, model in models.items():
+                    if size < len(kept):
+                        # Each matrix is cut from the one before, which is the least to read.
+                        columns = np.searchsorted(kept, np.sort(terms[:size]))
+                        train, test = (x.take(np.arange(x.n_rows), columns) for x in (train, test))
+                        kept = kept[columns]
+                    for name, learner in learners.items():
                         cells = [Cell(protocol, method, k, name) for k in ks]
-                        fit = model, train, y, test, own, room
-                        yield delayed(_score)(fit, labels, split.key, cells, split.repeat)
+                        scoring = labels, split.key, cells, split.repeat
+                        yield delayed(_score)(learner, train, y, test, *scoring)
 
     # The named classifiers free the interpreter and share no state. Others may do neither.
     backend = {"backend": "threading"} if named else {"backend": "loky", "inner_max_num_threads": 1}
-    # scikit-learn changes the warning filters in a way that threads can leave half undone.
-    with parallel_config(**backend), threadpool_limits(1, "blas"), warnings.catch_warnings():
+    with parallel_config(**backend), one_thread("blas"), _each_warning_once():
         for scored in Parallel(call.threads, return_as="generator_unordered")(jobs()):
             record(scored)
 
 
+@contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """This also restores the filters, which scikit-learn's threads can leave half changed."""
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    for warning in {str(warning.message): warning for warning in caught}.values():
+        warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
+
+
 def _score(
-    fit: tuple[Any, Matrix, NDArray[Any], Matrix, Indices, int],
+    learner: Learner,
+    train: Matrix,
+    y: NDArray[Any],
+    test: Matrix,
     labels: NDArray[Any],
     key: AnswerKey,
     cells: list[Cell],
     repeat: int,
 ) -> list[Scored]:
-    predicted = fit_predict(*fit).ravel()
+    predicted = learner.fit_predict(train, y, test)
     positions = np.searchsorted(labels, predicted.astype(labels.dtype)).clip(max=len(labels) - 1)
     if not np.array_equal(labels[positions], predicted):
         raise ValueError(f"The classifier {cells[0].classifier} predicts values that are no class.")

@@ -70,8 +70,8 @@ def _draw_panel(
         sizes, (colour, marker) = rows["k"].to_numpy(dtype=int), styles[str(method)]
         (lines[str(method)],) = axes.plot(sizes, score, color=colour, marker=marker, markersize=4)
         # A band over a single k would have no width.
-        band = {"alpha": 0.12, "linewidth": 0 if len(sizes) > 1 else 8}
-        axes.fill_between(sizes, score - spread, score + spread, color=colour, **band)
+        width = 0 if len(sizes) > 1 else 8
+        axes.fill_between(sizes, score - spread, score + spread, color=colour, alpha=0.12, lw=width)
     if len(sizes) > 2 and np.diff(sizes).max() > 3 * np.diff(sizes).min():
         axes.set_xscale("log")
     ticks = sizes[:: max(math.ceil(len(sizes) / _MOST_TICKS), 1)]

@@ -9,13 +9,13 @@ from matplotlib.text import Text
 
 from .. import escaping
 
-_LONGEST = 40
+_LONGEST = 34
 
 
 def shortened(value: object) -> str:
-    """Users' text on one line that leaves room for the plot."""
+    """Users' text on one line that leaves room for the plot. Paths differ at their ends."""
     text = escaping.visible(str(value))
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+    return text if len(text) <= _LONGEST else f"{text[:12]}…{text[13 - _LONGEST :]}"
 
 
 def as_plain_text(figure: Figure) -> list[Text]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from ..ranking import Ranker
 from .lettering import shortened
@@ -36,7 +36,7 @@ def draw(figure: Figure, ranked: "Counts", k: int) -> None:
         axes.set(yticks=[], ylim=(rows - 0.4, -0.6), xlim=(0, None))
         axes.set_title(shortened(ranked.classes[number]), fontsize=11)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         axes.grid(axis="x", alpha=0.3)
     key = ": in the class (wide) and in the others (narrow)" if len(picks) > 1 else ""
     figure.supxlabel(f"Documents with the term{key}", fontsize=10)
