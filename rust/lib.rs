@@ -1,4 +1,4 @@
-//! The core of `sentisel_fast`: read -> analyze -> count | matrix.
+//! The core of `sentisel_fast`: read -> analyze -> count | matrix -> linear.
 
 #[cfg(all(feature = "python", target_os = "linux"))]
 mod allocator;
@@ -7,6 +7,7 @@ pub mod batch;
 pub mod count;
 pub mod crew;
 pub mod error;
+pub mod linear;
 pub mod matrix;
 pub mod memory;
 mod pairs;

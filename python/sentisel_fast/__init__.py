@@ -8,6 +8,7 @@ from ._core import __version__
 if TYPE_CHECKING:
     from .analyzer import Analyzer as Analyzer
     from .archive import load as load
+    from .classifier import Classifier as Classifier
     from .corpus import Corpus as Corpus
     from .corpus import read as read
     from .counting import count as count
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # Each name loads on first use, since scikit-learn takes longer to import than most jobs to run.
 _MODULES = {
     "Analyzer": "analyzer",
+    "Classifier": "classifier",
     "Corpus": "corpus",
     "Counts": "counts",
     "MemoryLimitError": "resources",

@@ -60,6 +60,8 @@ class Tokens:
     def n_docs(self) -> list[int]: ...
     @property
     def n_words(self) -> int: ...
+    @property
+    def n_tokens(self) -> int: ...
     def count(
         self,
         ngram_range: tuple[int, int],
@@ -97,6 +99,61 @@ def naive_bayes(
 def take(
     matrix: _Csr, rows: NDArray[np.intp], columns: NDArray[np.intp]
 ) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[Any]]: ...
+
+@final
+class Examples:
+    @staticmethod
+    def from_tokens(
+        tokens: Tokens,
+        transformer: Transformer,
+        positions: Sequence[int],
+        shape: tuple[int, int],
+        call: Call,
+        *,
+        by_words: bool,
+        last: bool,
+    ) -> Examples: ...
+    @staticmethod
+    def from_csr(
+        indptr: NDArray[np.int64],
+        indices: NDArray[np.uint32],
+        counts: NDArray[np.uint32],
+        classes: NDArray[np.uint32],
+        columns: int,
+        call: Call,
+    ) -> Examples: ...
+    def __len__(self) -> int: ...
+    def classes(self, call: Call) -> NDArray[np.uint32]: ...
+    def scales(self, call: Call) -> NDArray[np.float32]: ...
+    def digests(self, call: Call) -> NDArray[np.uint64]: ...
+    def take(self, columns: NDArray[np.intp], kept: NDArray[np.bool_], call: Call) -> Examples: ...
+    def subtract(
+        self, left_out: NDArray[np.bool_], df: NDArray[np.int64], tf: NDArray[np.int64], call: Call
+    ) -> None: ...
+    def multiply(self, weights: NDArray[np.float32], call: Call) -> NDArray[np.float32]: ...
+    def correlate(self, values: NDArray[np.float32], call: Call) -> NDArray[np.float32]: ...
+    def gram(self, weights: NDArray[np.float32], call: Call) -> NDArray[np.float32]: ...
+    def solve(
+        self,
+        variances: NDArray[np.float32],
+        coupling: NDArray[np.float32],
+        tolerance: float,
+        call: Call,
+    ) -> list[list[NDArray[np.float32]]]: ...
+
+@final
+class Predictor:
+    def __new__(
+        cls,
+        analyzer: Analyzer,
+        terms: Terms,
+        ngram_range: tuple[int, int],
+        weights: NDArray[np.float32],
+        call: Call,
+    ) -> Predictor: ...
+    def decide(self, input: Input, call: Call) -> NDArray[np.float64]: ...
+    def explain(self, input: Input, call: Call) -> tuple[NDArray[Any], ...]: ...
+
 def cpu_count() -> int: ...
 def distinct_columns(
     arrays: Sequence[NDArray[np.int64]], call: Call

@@ -19,7 +19,7 @@ from . import _core
 FORMAT_VERSION = 1
 _HEADER = "sentisel_fast"
 # Each kind's module and class, whose _from_archive takes what its save wrote.
-_KINDS = {"counts": ("counts", "Counts")}
+_KINDS = {"counts": ("counts", "Counts"), "classifier": ("classifier", "Classifier")}
 
 
 @contextmanager
@@ -80,6 +80,11 @@ def is_saved(path: str | os.PathLike[str]) -> bool:
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Opens whatever a ``save`` method wrote. Nothing in the file is run as code."""
+    return load_as(path, {})
+
+
+def load_as(path: str | os.PathLike[str], kinds: Mapping[str, tuple[str, str]]) -> Any:
+    """``load``, with other classes for ``kinds``."""
     with open(path, "rb") as file:
         if not is_saved(path):
             raise ValueError(f"{path} is not a file that sentisel_fast saved.")
@@ -87,7 +92,8 @@ def load(path: str | os.PathLike[str]) -> Any:
             with np.load(file, allow_pickle=False) as members:
                 header = json.loads(members[_HEADER].tobytes())
                 if (version := header["format_version"]) <= FORMAT_VERSION:
-                    return _restore(header, {name: members[name] for name in members.files})
+                    arrays = {name: members[name] for name in members.files}
+                    return _restore(header, arrays, {**_KINDS, **kinds})
         except _DAMAGE as error:
             raise ValueError(f"{path} is damaged or cut short: {error}") from error
     raise ValueError(
@@ -103,11 +109,13 @@ _DAMAGE = (
 )
 
 
-def _restore(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Any:
+def _restore(
+    header: dict[str, Any], arrays: dict[str, NDArray[Any]], kinds: Mapping[str, tuple[str, str]]
+) -> Any:
     offsets = np.zeros(len(arrays["term_lengths"]) + 1, dtype=np.uint64)
     np.cumsum(arrays["term_lengths"], dtype=np.uint64, out=offsets[1:])
     terms = _core.Terms(arrays["term_utf8"], offsets)
-    module, name = _KINDS[header["kind"]]
+    module, name = kinds[header["kind"]]
     kind = getattr(import_module(f".{module}", __package__), name)
     return kind._from_archive(header, terms, arrays)
 

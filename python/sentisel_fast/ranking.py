@@ -2,22 +2,27 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, checks, resources
+from . import _core, checks, examples, greedy, resources
 from .documents import UNLABELLED
 from .scores import METHODS, Frequencies, Method, Scores
+from .weighting import Prior
 
 if TYPE_CHECKING:
     from .counts import Counts
 
 MethodLike = str | Callable[..., ArrayLike]
 Indices = NDArray[np.intp]
-# From term indices to the training rows' CSR counts of those terms, and the rows' class positions.
-Documents = Callable[[Indices], tuple[Any, NDArray[Any]]]
+# From term indices to the training rows' CSR counts of those terms and the rows' class positions,
+# or to the same as the core holds it.
+Documents = Callable[[Indices], tuple[Any, NDArray[Any]] | _core.Examples]
+
+GREEDY = "greedy"
 
 
 def select_terms(
@@ -26,29 +31,58 @@ def select_terms(
     k: int,
     params: Mapping[str, Any] | None = None,
     documents: Documents | None = None,
+    call: _core.Call | None = None,
 ) -> tuple[Indices, Scores]:
     """The ``k`` best terms by any method, best first, and their scores.
 
-    A smaller ``k`` gives a prefix. Only a method that needs more than counts calls ``documents``,
-    with ascending indices.
+    A smaller ``k`` gives a prefix. Only ``"greedy"`` calls ``documents``, with ascending indices.
     """
-    return Ranker(counts).select(method, k, params)
+    check_method(method, params)
+    ranker = Ranker(counts)
+    if documents is None or not is_greedy(method):
+        return ranker.select(method, k, params)
+    k = checks.whole_number("k", k)
+    ranked, _ = ranker.select("ig", max(k, greedy.CANDIDATES))
+    candidates = np.sort(ranked[: greedy.CANDIDATES])
+    with nullcontext(call) if call else resources.call() as call:
+        rows = documents(candidates)
+        rows = rows if isinstance(rows, _core.Examples) else examples.from_matrix(*rows, call)
+        picked, gains = greedy.pick_terms(rows, Prior.of(counts, candidates), k, call)
+    # Past the last pick, information gain decides.
+    rest = ranked[~np.isin(ranked, candidates[picked])][: k - len(picked)]
+    return np.append(candidates[picked], rest), np.append(gains, np.zeros(len(rest)))
+
+
+def is_greedy(method: MethodLike) -> bool:
+    return isinstance(method, str) and method.lower() == GREEDY
 
 
 def check_method(method: MethodLike, params: Mapping[str, Any] | None = None) -> Method | None:
-    """The built-in method of that name, or None for the user's own function."""
-    if callable(method):
+    """The built-in score of that name, or None for the user's own function and for greedy."""
+    if is_greedy(method) and params:
+        raise TypeError(f"{method} has no parameter {min(params)!r}. It has none.")
+    if callable(method) or is_greedy(method):
         return None
     if not isinstance(method, str):
         raise TypeError(f"method must be a name or a function of Counts, not {method!r}.")
     if (builtin := METHODS.get(method.lower())) is None:
-        raise ValueError(f"No method is named {method!r}. Choose from {', '.join(METHODS)}.")
+        names = ", ".join([*METHODS, GREEDY])
+        raise ValueError(f"No method is named {method!r}. Choose from {names}.")
     if params:
         known = list(inspect.signature(builtin.function).parameters)[1:]
         if unknown := params.keys() - set(known):
             has = ", ".join(known) or "none"
             raise TypeError(f"{method} has no parameter {min(unknown)!r}. It has {has}.")
     return builtin
+
+
+def require_two_classes(classes: list[Any]) -> None:
+    if len(classes) == 1:
+        cause = "have no labels" if classes == [UNLABELLED] else f"are all {classes[0]!r}"
+        raise ValueError(
+            f"There is only one class: the documents {cause}. "
+            "Telling classes apart needs labels y with at least two."
+        )
 
 
 class Ranker:
@@ -121,12 +155,13 @@ class Ranker:
     ) -> tuple[Scores, Indices | None]:
         """Scores, and each term's place among them unless there is one for each term."""
         builtin, classes = check_method(method, params), self._counts.classes.tolist()
-        if len(classes) == 1 and not (classes == [UNLABELLED] and builtin in (METHODS["df"], None)):
-            cause = "have no labels" if classes == [UNLABELLED] else f"are all {classes[0]!r}"
+        if is_greedy(method):
             raise ValueError(
-                f"There is only one class: the documents {cause}. "
-                "Telling classes apart needs labels y with at least two."
+                "greedy needs the documents, and counts do not hold them. It works in Vectorizer, "
+                "Selector, Classifier and evaluate, and in sentisel train and sentisel evaluate."
             )
+        if not (classes == [UNLABELLED] and builtin in (METHODS["df"], None)):
+            require_two_classes(classes)
         if builtin is not None:
             f = self._frequencies
             if len(classes) > 2 and (builtin.two_class or per_class):

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from . import _core, checks, labels, matrices
 from .counts import Counts
-from .ranking import MethodLike, Ranker
+from .ranking import MethodLike, Ranker, is_greedy, select_terms
 from .report import Report
 
 
@@ -28,7 +28,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     scores_ : array
-        Every column's score, as its paper defines it.
+        Every column's score, as its paper defines it. Under ``"greedy"``, the log loss that a kept
+        column saved when it was picked, and 0 for the others.
     selected_ : array
         The kept columns, best first.
 
@@ -56,25 +57,30 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("Selector requires y to be passed, but the target y is None.")
         X = validate_data(self, X, accept_sparse=("csr", "csc"))
         check_non_negative(X, "Selector, which needs counts")
-        counts = self._count(X, y)
-        ranker = Ranker(counts)
-        self.classes_ = counts.classes
-        self.scores_ = ranker.score(self.method, self.method_params)
-        self.selected_, _ = ranker.select(self.method, k or counts.n_terms, self.method_params)
-        return self
-
-    def _count(self, X: Any, y: Any) -> Counts:
         names, numbers = labels.encode(y)
         if len(numbers) != X.shape[0]:
             raise ValueError(f"X has {X.shape[0]} rows but y has {len(numbers)} labels.")
-        classes, rows = labels.sort(names)
+        self.classes_, rows = labels.sort(names)
         numbers = np.take(rows, numbers)
-        df, tf = matrices.class_counts(X, numbers, len(classes))
+        counts = self._count(X, numbers)
+        method, params = self.method, self.method_params
+        self.selected_, scores = select_terms(
+            counts, method, k or counts.n_terms, params, lambda terms: (X[:, terms], numbers)
+        )
+        if is_greedy(method):
+            self.scores_ = np.zeros(counts.n_terms)
+            self.scores_[self.selected_] = scores
+        else:
+            self.scores_ = Ranker(counts).score(method, params)
+        return self
+
+    def _count(self, X: Any, numbers: NDArray[Any]) -> Counts:
+        df, tf = matrices.class_counts(X, numbers, len(self.classes_))
         # Only a user's own function can look at the terms.
         columns = getattr(self, "feature_names_in_", map("x{}".format, range(X.shape[1])))
         terms = _core.Terms.from_list(list(columns) if callable(self.method) else [])
         n_docs = np.bincount(numbers).astype(np.int64)
-        return Counts(terms, classes, n_docs, df, tf, Report(len(numbers), len(numbers)))
+        return Counts(terms, self.classes_, n_docs, df, tf, Report(len(numbers), len(numbers)))
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)

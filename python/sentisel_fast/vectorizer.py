@@ -9,12 +9,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, checks, matrices, resources
+from . import _core, checks, examples, matrices, resources
 from .analyzer import Analyzer, as_analyzer
 from .counting import Tokenized
 from .counts import Counts
 from .documents import open_documents
-from .ranking import MethodLike, Ranker, check_method
+from .ranking import Indices, MethodLike, check_method, is_greedy, select_terms
 
 # Rebuilt from the terms when they are next needed, so that a pickle stays small.
 _DERIVED = ("_transformer", "_vocabulary")
@@ -29,6 +29,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     Parameters
     ----------
     method : str or function of Counts, default "ig"
+        A score's name, or ``"greedy"``, which accounts for the terms already picked.
     k : int or "all", optional
         The number of terms. Without it every term is kept, and no labels are needed.
     binary : bool, default False
@@ -111,13 +112,13 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         """``fit`` and ``transform`` in one pass over the text."""
         with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
             tokens = self._fit(X, y, call, keep=True)
-            return self._matrix(tokens or _every_row(X), call)
+            return self._matrix(tokens, call) if tokens else self._read_matrix(X, call)
 
     def transform(self, X: Any) -> Any:
         """A CSR matrix with a row for every document."""
         self._require_fit()
         with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
-            return self._matrix(_every_row(X), call)
+            return self._read_matrix(X, call)
 
     def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
         """The terms that each row of a matrix holds."""
@@ -152,11 +153,20 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         else:
             labelled = k is not None
             reading = open_documents(X, y if labelled else None, labelled=labelled, every_row=keep)
-            tokenized = Tokenized(reading, analyzer, ngram_range, call, keep)
+            needs_rows = keep or (labelled and is_greedy(self.method))
+            tokenized = Tokenized(reading, analyzer, ngram_range, call, needs_rows)
             counts = self._most_frequent(tokenized.count(self.min_df, self.max_df))
             terms = counts._terms
             if k is not None:
-                best, scores = Ranker(counts).select(self.method, k, self.method_params)
+
+                def documents(best: Indices) -> _core.Examples:
+                    candidates = counts._take(best)
+                    return examples.from_tokens(
+                        tokenized, candidates, by_words=False, last=not keep
+                    )
+
+                params = self.method_params
+                best, scores = select_terms(counts, self.method, k, params, documents, call)
                 terms, scores = terms.take(np.sort(best)), scores[np.argsort(best)]
         for name in _DERIVED:
             vars(self).pop(name, None)
@@ -171,6 +181,12 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         limit = checks.whole_number("max_features", self.max_features)
         best = np.lexsort((-counts.df.sum(axis=0), -frequency))[:limit]
         return counts._take(np.sort(best))
+
+    def _read_matrix(self, X: Any, call: _core.Call) -> Any:
+        reading = open_documents(X, labelled=False, every_row=True)
+        matrix = self._matrix(reading.input, call)
+        reading.finish()
+        return matrix
 
     def _matrix(self, documents: _core.Input | _core.Tokens, call: _core.Call) -> Any:
         if "_transformer" not in vars(self):
@@ -197,10 +213,6 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: x for name, x in super().__getstate__().items() if name not in _DERIVED}
-
-
-def _every_row(X: Any) -> _core.Input:
-    return open_documents(X, labelled=False, every_row=True).input
 
 
 def _fixed_terms(vocabulary: Mapping[str, int] | Iterable[str]) -> _core.Terms:

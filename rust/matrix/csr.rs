@@ -9,6 +9,7 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, Simd, dispatch};
 use num_traits::AsPrimitive;
 
+use super::Sink;
 use super::sort::sort;
 use super::vocabulary::{Scratch, Vocabulary};
 use crate::count::{documents, front};
@@ -47,11 +48,6 @@ impl<'a> RowWriter<'a> {
         }
     }
 
-    /// Adds the row of a document. `nodes` gives each of its `ids` a node of the vocabulary.
-    pub fn add(&mut self, ids: &[u32], nodes: &[u32]) {
-        dispatch!(self.level, simd => self.add_with(simd, ids, nodes));
-    }
-
     #[inline(always)]
     fn add_with<S: Simd>(&mut self, simd: S, ids: &[u32], nodes: &[u32]) {
         self.columns.extend([0, 0]);
@@ -64,8 +60,16 @@ impl<'a> RowWriter<'a> {
         self.rows += 1;
         self.entries += header[1] as usize;
     }
+}
 
-    pub fn finish(&mut self) -> Result<RowBlock> {
+impl Sink for RowWriter<'_> {
+    type Block = RowBlock;
+
+    fn add(&mut self, ids: &[u32], nodes: &[u32]) {
+        dispatch!(self.level, simd => self.add_with(simd, ids, nodes));
+    }
+
+    fn finish(&mut self) -> Result<RowBlock> {
         let columns = self.spool.put(&self.columns)?;
         self.columns.clear();
         let (rows, entries) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.entries));

@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex};
 
 use self::csr::RowWriter;
 pub use self::csr::{Csr, Rows};
+pub(crate) use self::sort::sort;
 use self::vocabulary::NO_NODE;
-pub use self::vocabulary::Vocabulary;
+pub use self::vocabulary::{Scratch, Vocabulary};
 use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::Source;
 use crate::count::{Tokens, documents};
@@ -28,6 +29,17 @@ pub struct Transformer {
     idle: Mutex<Option<Reader>>,
 }
 
+/// What one thread makes of the documents of a batch.
+pub trait Sink: Send {
+    type Block: Send;
+
+    /// Takes the next document. `nodes` gives each of its `ids` a node of the vocabulary.
+    fn add(&mut self, ids: &[u32], nodes: &[u32]);
+
+    /// The result for the documents since the last call.
+    fn finish(&mut self) -> Result<Self::Block>;
+}
+
 /// A tokenizer, and the vocabulary's node for each of its ids.
 struct Reader {
     tokenizer: Tokenizer,
@@ -40,13 +52,27 @@ impl Transformer {
         Self { analyzer, vocabulary, idle: Mutex::new(None) }
     }
 
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
     pub fn transform(
         &self,
         source: &dyn Source,
         memory: &Arc<Memory>,
         crew: &Crew,
     ) -> Result<Rows> {
-        let worker = || (self.reader(), RowWriter::new(&self.vocabulary, memory), Vec::new());
+        self.scan(source, || RowWriter::new(&self.vocabulary, memory), crew).map(Rows::new)
+    }
+
+    /// Gives every document to one of the threads' sinks, and returns their blocks in row order.
+    pub fn scan<S: Sink>(
+        &self,
+        source: &dyn Source,
+        sink: impl Fn() -> S + Sync,
+        crew: &Crew,
+    ) -> Result<Vec<S::Block>> {
+        let worker = || (self.reader(), sink(), Vec::new());
         let workers = crew.drain(source, worker, |(reader, writer, blocks), batch| {
             for (text, _) in batch.rows() {
                 reader.ids.clear();
@@ -70,17 +96,12 @@ impl Transformer {
             }
         }
         all.sort_unstable_by_key(|(position, _)| *position);
-        Ok(Rows::new(all.into_iter().map(|(_, block)| block).collect()))
+        Ok(all.into_iter().map(|(_, block)| block).collect())
     }
 
-    /// The same for a corpus that is already tokenized. With `last`, the corpus is used up.
+    /// The rows of a corpus that is already tokenized. With `last`, the corpus is used up.
     pub fn transform_tokens(&self, tokens: &mut Tokens, last: bool, crew: &Crew) -> Result<Rows> {
-        let chunks = tokens.chunks(last);
-        let by_rank: Vec<u32> =
-            tokens.words().iter().map(|word| self.vocabulary.word(word)).collect();
-        let node = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(NO_NODE);
-        let nodes: Vec<Vec<u32>> =
-            tokens.ranks.iter().map(|r| r.iter().map(node).collect()).collect();
+        let (chunks, nodes) = (tokens.chunks(last), self.nodes(tokens));
         let worker = || (RowWriter::new(&self.vocabulary, &tokens.memory), Vec::new());
         let blocks = crew.map_with(chunks, worker, |(writer, buffer), chunk| {
             for (_, ids) in documents(chunk.ids.read(buffer)?) {
@@ -89,6 +110,14 @@ impl Transformer {
             writer.finish()
         })?;
         Ok(Rows::new(blocks))
+    }
+
+    /// For each thread that tokenized, the vocabulary's node for each of its ids.
+    pub fn nodes(&self, tokens: &Tokens) -> Vec<Vec<u32>> {
+        let by_rank: Vec<u32> =
+            tokens.words().iter().map(|word| self.vocabulary.word(word)).collect();
+        let node = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(NO_NODE);
+        tokens.ranks.iter().map(|ranks| ranks.iter().map(node).collect()).collect()
     }
 
     fn reader(&self) -> Reader {

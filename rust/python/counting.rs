@@ -44,6 +44,11 @@ impl Tokens {
         self.0.words().len()
     }
 
+    #[getter]
+    fn n_tokens(&self) -> i64 {
+        self.0.words.tf.iter().sum()
+    }
+
     #[pyo3(signature = (ngram_range, df_range, rows, call, *, last))]
     fn count<'py>(
         &mut self,

@@ -18,7 +18,7 @@ pub struct Transformer(pub matrix::Transformer);
 #[pymethods]
 impl Transformer {
     #[new]
-    fn new(
+    pub fn new(
         py: Python,
         analyzer: &Analyzer,
         terms: &Terms,

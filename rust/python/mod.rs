@@ -7,6 +7,7 @@ mod counting;
 mod input;
 mod iterable;
 mod labels;
+mod linear;
 mod matrix;
 mod read;
 mod read_columns;
@@ -57,6 +58,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<call::Call>()?;
     module.add_class::<counting::Tokens>()?;
     module.add_class::<Input>()?;
+    module.add_class::<linear::Examples>()?;
+    module.add_class::<linear::Predictor>()?;
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;
     module.add_function(wrap_pyfunction!(analyzer::stop_words, module)?)?;

@@ -1,0 +1,256 @@
+"""Text to label, as a scikit-learn classifier."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+
+from . import _core, labels, regression, resources, training
+from .analyzer import Analyzer
+from .documents import in_memory, is_corpus, open_documents
+from .model import Model
+from .ranking import MethodLike
+from .report import Report
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A logistic regression on the ``k`` best terms, with calibrated probabilities.
+
+    Parameters
+    ----------
+    k : int or "all", default 200,000
+        The most terms in the model.
+    method : str or function of Counts, optional
+        How they are chosen. By default ``"greedy"`` for up to 10,000 terms, and ``"ig"`` for more.
+    method_params : dict, optional
+    C : float, optional
+        Higher regularizes less. By default it is tuned on held-out training rows.
+    ngram_range : (int, int), default (1, 3)
+    min_df : int or float, optional
+        By default 2, rising by one for each 2.5 million tokens, and 1 below 100 documents.
+    analyzer, max_df, n_jobs, progress
+        As for ``count``.
+    lowercase, stop_words : optional
+        Override the analyzer's.
+    random_state : int, default 0
+        Picks the held-out rows.
+    memory_limit : int or str, optional
+        Past it, the training rows go to temporary files and are read back in batches. The model
+        is the same.
+
+    Attributes
+    ----------
+    classes_ : array
+    terms_ : array of str
+        In code-point order.
+    weights_ : DataFrame
+        Each ``term`` with its ``weight``, or with ``weight_<class>`` for three classes or more,
+        and the ``class`` that it favours. The strongest come first.
+    coef_, intercept_ : arrays
+        As in ``LogisticRegression``, for the value ``(1 + ln count) / sqrt(tokens + 30)``.
+    C_ : float
+    held_out_accuracy_ : float or None
+        Of the same recipe, on training rows that it was run without. None if none could be spared.
+    report_ : Report
+        The rows that fitting read, used and skipped.
+
+    Examples
+    --------
+    >>> texts = ["good lamp", "good bulb", "bad lamp", "bad bulb"]
+    >>> model = Classifier(k=2).fit(texts, ["pos", "pos", "neg", "neg"])
+    >>> model.terms_.tolist(), model.predict(["A good one"]).tolist()
+    (['bad', 'good'], ['pos'])
+    """
+
+    def __init__(
+        self,
+        k: int | str | None = training.DEFAULT_K,
+        method: MethodLike | None = None,
+        *,
+        method_params: Mapping[str, Any] | None = None,
+        C: float | None = None,
+        analyzer: Analyzer | str = "review",
+        ngram_range: tuple[int, int] = training.DEFAULT_NGRAM_RANGE,
+        min_df: float | None = None,
+        max_df: float = 1.0,
+        lowercase: bool | None = None,
+        stop_words: str | Iterable[str] | None = None,
+        random_state: int = 0,
+        n_jobs: int | None = -1,
+        memory_limit: int | str | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        self.k = k
+        self.method = method
+        self.method_params = method_params
+        self.C = C
+        self.analyzer = analyzer
+        self.ngram_range = ngram_range
+        self.min_df = min_df
+        self.max_df = max_df
+        self.lowercase = lowercase
+        self.stop_words = stop_words
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.memory_limit = memory_limit
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns from texts and their labels, or from a ``Corpus``, in one pass over the text."""
+        self._model = training.train(X, y, **self.get_params(deep=False))
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """A label for every document."""
+        return self._fitted().classes[regression.winners(self._decide(X))]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """A row for every document, and a column for each of ``classes_``."""
+        return regression.probabilities(self._decide(X))
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """With two classes, the log odds of the second. With more, a column for each class."""
+        decisions = self._decide(X)
+        return decisions if decisions.shape[1] > 1 else decisions[:, 0]
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Accuracy. Of a ``Corpus``, on the rows that have a text and a label."""
+        model = self._fitted()
+        if y is None and not is_corpus(X):
+            raise TypeError("score needs the true labels. Pass y, or a Corpus as X.")
+        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
+            if is_corpus(X):
+                reading: Any = open_documents(X, y)
+                parts = [(model.decide(c.input, call), c.classes) for c in reading.chunks()]
+                names, _ = reading.finish()
+            else:
+                names, numbers = labels.encode(y)
+                parts = [(model.decide(in_memory(X, numbers), call), numbers)]
+        position = {label: at for at, label in enumerate(model.classes.tolist())}
+        if position.keys().isdisjoint(names):
+            raise ValueError(
+                f"None of the labels {names!r:.100} is among the model's classes, "
+                f"{list(position)!r:.100}. Label the documents as in training, or use relabel."
+            )
+        truth = np.array([position.get(label, -1) for label in names])
+        hits = [regression.winners(decisions) == truth[numbers] for decisions, numbers in parts]
+        return float(np.average(np.concatenate(hits), weights=sample_weight))
+
+    def explain(self, text: str | None, label: Any = None) -> "pd.DataFrame":
+        """The ``term``, ``count`` and ``contribution`` of each term found, strongest first.
+
+        The contributions and the intercept add up to the decision value for ``label``. By default
+        that is ``classes_[1]`` with two classes, and the predicted class with more. The table's
+        ``attrs`` hold ``"label"``, ``"intercept"`` and ``"decision"``.
+        """
+        import pandas as pd
+
+        model, classes = self._fitted(), self.classes_.tolist()
+        if not isinstance(text, str | bytes | None):
+            raise TypeError(f"explain takes one text, not a {type(text).__name__}.")
+        if label is not None and label not in classes:
+            raise ValueError(f"label={label!r} is not one of the classes, {classes!r:.200}.")
+        with resources.call(n_jobs=1) as call:
+            matches = model.match(in_memory([text]), call)
+        if len(classes) == 2:
+            at = 1 if label is None else classes.index(label)
+            output, sign = 0, 1.0 if at else -1.0
+        else:
+            at = int(matches.decisions.argmax()) if label is None else classes.index(label)
+            output, sign = at, 1.0
+        order, added = model.contributions(matches, np.array([output]))
+        terms = model.terms.take(matches.terms[order].astype(np.intp)).strings()
+        counts = matches.counts[order].astype(np.int64)
+        table = pd.DataFrame({"term": terms, "count": counts, "contribution": sign * added})
+        table.attrs = {
+            "label": classes[at],
+            "intercept": sign * float(model.weights[-1, output]),
+            "decision": sign * float(matches.decisions[0, output]),
+        }
+        return table
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the terms, the weights and the analyzer to one file that ``load`` opens.
+
+        It holds no pickle, and appears whole or not at all.
+        """
+        self._fitted().save(path)
+
+    @classmethod
+    def _from_archive(
+        cls, header: dict[str, Any], terms: _core.Terms, arrays: dict[str, NDArray[Any]]
+    ) -> Self:
+        model = Model._from_archive(header, terms, arrays)
+        classifier = cls(len(terms), analyzer=model.analyzer, ngram_range=model.ngram_range)
+        classifier._model = model
+        return classifier
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self._fitted().classes
+
+    @property
+    def terms_(self) -> NDArray[np.object_]:
+        return self._fitted().strings
+
+    @property
+    def coef_(self) -> NDArray[np.float64]:
+        return self._fitted().weights[:-1].T.astype(np.float64)
+
+    @property
+    def intercept_(self) -> NDArray[np.float64]:
+        return np.array(self._fitted().weights[-1], dtype=np.float64)
+
+    @property
+    def weights_(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        weights = self.coef_.T
+        names = [f"weight_{x}" for x in self.classes_] if weights.shape[1] > 1 else ["weight"]
+        table = pd.DataFrame(weights, columns=names)
+        table.insert(0, "term", self.terms_)
+        table["class"] = self.classes_[regression.winners(weights)]
+        strength = np.ptp(regression.by_class(weights), axis=1)
+        return table.take(np.argsort(-strength, kind="stable")).reset_index(drop=True)
+
+    @property
+    def C_(self) -> float:
+        return self._fitted().cost
+
+    @property
+    def held_out_accuracy_(self) -> float | None:
+        held_out = self._fitted().held_out
+        return held_out.accuracy if held_out else None
+
+    @property
+    def report_(self) -> Report:
+        return self._fitted().report
+
+    def _decide(self, X: Any) -> NDArray[np.float64]:
+        model, reading = self._fitted(), open_documents(X, labelled=False, every_row=True)
+        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
+            decisions = model.decide(reading.input, call)
+        reading.finish()
+        return decisions
+
+    def _fitted(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(
+                "This Classifier is not fitted yet. Call fit, or load a saved one."
+            )
+        return self._model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags

@@ -1,0 +1,47 @@
+"""Training rows for the core, from tokenized documents or from a matrix."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+if TYPE_CHECKING:
+    from .counting import Tokenized
+    from .counts import Counts
+
+
+def from_tokens(
+    tokenized: "Tokenized", counts: "Counts", *, by_words: bool, last: bool
+) -> _core.Examples:
+    """The counted documents, with a column for each term of ``counts``.
+
+    A row's length is its number of words if ``by_words``, and otherwise its sum, as in
+    ``from_matrix``. With ``last``, the documents are used up.
+    """
+    call, analyzer = tokenized.call, tokenized.analyzer._compiled
+    transformer = _core.Transformer(analyzer, counts._terms, tokenized.ngram_range, call)
+    shape = counts.n_terms, int(counts.df.sum())
+    return _core.Examples.from_tokens(
+        tokenized.tokens, transformer, tokenized._rows, shape, call, by_words=by_words, last=last
+    )
+
+
+def from_matrix(matrix: Any, classes: NDArray[Any], call: _core.Call) -> _core.Examples:
+    """The rows of a matrix of counts, whose class positions are ``classes``."""
+    from scipy import sparse
+
+    matrix = sparse.csr_array(matrix)
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    # Rounding up keeps a term present in a matrix of weights below 1.
+    counts = np.ceil(matrix.data) if matrix.dtype.kind == "f" else matrix.data
+    if counts.max(initial=0) >= 2**32:
+        counts = np.minimum(counts, 2**31)
+    arrays = (np.ascontiguousarray(x, np.uint32) for x in (matrix.indices, counts, classes))
+    indices, counts, classes = arrays
+    indptr = matrix.indptr.astype(np.int64)
+    return _core.Examples.from_csr(indptr, indices, counts, classes, matrix.shape[1], call)

@@ -1,0 +1,111 @@
+"""A trained model: what it is made of, its decisions, and its file.
+
+This needs no scikit-learn, whose import takes longer than most commands.
+"""
+
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from os import PathLike
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, archive, checks, labels, resources
+from .analyzer import Analyzer
+from .report import Report
+from .weighting import Floats
+
+_KIND = "classifier"
+
+
+class HeldOut(NamedTuple):
+    """How the recipe did on training rows that it was rehearsed without."""
+
+    accuracy: float
+    rows: int
+
+
+class Matches(NamedTuple):
+    """The terms found in some documents. The last three arrays have an item for each."""
+
+    decisions: NDArray[np.float64]
+    # The number of terms in each document.
+    sizes: NDArray[np.uint32]
+    terms: NDArray[np.uint32]
+    counts: NDArray[np.uint32]
+    values: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    terms: _core.Terms
+    classes: NDArray[Any]
+    # A row for each term, then the intercepts. A column for each class, or one for two classes.
+    weights: Floats
+    analyzer: Analyzer
+    ngram_range: tuple[int, int]
+    cost: float
+    held_out: HeldOut | None
+    report: Report
+
+    def decide(self, documents: _core.Input, call: _core.Call) -> NDArray[np.float64]:
+        return self._predictor.decide(documents, call)
+
+    def match(self, documents: _core.Input, call: _core.Call) -> Matches:
+        return Matches(*self._predictor.explain(documents, call))
+
+    def contributions(
+        self, matches: Matches, outputs: NDArray[np.intp]
+    ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """An order for the matches, each document's strongest first, and in that order what each
+        adds to the decision value that ``outputs`` names for its document."""
+        documents = np.repeat(np.arange(len(matches.sizes)), matches.sizes)
+        added = matches.values * self.weights[matches.terms, outputs[documents]]
+        order = np.lexsort((-np.abs(added), documents))
+        return order, added[order]
+
+    @cached_property
+    def strings(self) -> NDArray[np.object_]:
+        return self.terms.strings()
+
+    @cached_property
+    def _predictor(self) -> _core.Predictor:
+        with resources.call(n_jobs=1) as call:
+            settings = self.analyzer._compiled, self.terms, self.ngram_range
+            return _core.Predictor(*settings, self.weights, call)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def save(self, path: str | PathLike[str]) -> None:
+        header = {
+            "classes": archive.plain_labels(self.classes),
+            "analyzer": self.analyzer.to_dict(),
+            "ngram_range": self.ngram_range,
+            "cost": self.cost,
+            "held_out": self.held_out,
+            "report": asdict(self.report),
+        }
+        archive.save(path, _KIND, header, self.terms, {"weights": self.weights})
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        if not isinstance(model := archive.load_as(path, {_KIND: ("model", "Model")}), cls):
+            raise ValueError(f"{path} holds counts, not a model. Make one with sentisel train.")
+        return model
+
+    @classmethod
+    def _from_archive(
+        cls, header: dict[str, Any], terms: _core.Terms, arrays: dict[str, NDArray[Any]]
+    ) -> Self:
+        classes, rows = labels.sort(header["classes"])
+        weights = arrays["weights"].astype(np.float32, order="C", casting="equiv")
+        shaped = weights.shape == (len(terms) + 1, 1 if len(rows) == 2 else len(rows))
+        ordered = len(rows) > 1 and rows == list(range(len(rows))) and terms.is_sorted()
+        if not (shaped and ordered and np.isfinite(weights).all()):
+            raise ValueError("its terms, classes and weights do not fit together")
+        settings = Analyzer(**header["analyzer"]), checks.ngram_range(header["ngram_range"])
+        held_out = header["held_out"] and HeldOut(*header["held_out"])
+        cost, report = float(header["cost"]), Report(**header["report"])
+        return cls(terms, classes, weights, *settings, cost, held_out, report)

@@ -1,0 +1,59 @@
+"""Logistic regression on training rows that the core holds."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from .weighting import Floats, Prior
+
+_INTERCEPT_VARIANCE = 1.0
+# The duality gap to stop at, in nats a row. A tighter one changes no accuracy.
+_TOLERANCE = 2e-3
+
+
+class Fit(NamedTuple):
+    """Both arrays have a column for each class, or with two classes one for the second."""
+
+    # A row for each term, and a last one of intercepts.
+    weights: Floats
+    # Each row's class, less its probabilities.
+    residuals: Floats
+
+
+def solve(
+    examples: _core.Examples,
+    prior: Prior,
+    costs: Sequence[float],
+    call: _core.Call,
+    tolerance: float = _TOLERANCE,
+) -> list[Fit]:
+    """A fit for each of ``costs``, which multiply the prior's variances like scikit-learn's C."""
+    variances = np.full((len(costs), len(prior.variances) + 1), _INTERCEPT_VARIANCE, np.float32)
+    variances[:, :-1] = np.outer(costs, prior.variances)
+    return [Fit(*arrays) for arrays in examples.solve(variances, prior.coupling, tolerance, call)]
+
+
+def probabilities(decisions: NDArray[Any]) -> NDArray[np.float64]:
+    """A row for each document, and a column for each class."""
+    return np.ascontiguousarray(softmax(np.ascontiguousarray(by_class(decisions).T)).T)
+
+
+def softmax(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of classes × documents, since NumPy is slow along a short last axis."""
+    shares = np.exp(values - values.max(axis=0))
+    return np.asarray(shares / shares.sum(axis=0))
+
+
+def by_class(decisions: NDArray[Any]) -> NDArray[Any]:
+    """A column for each class. Two classes have one output, which is the second's lead."""
+    return decisions if decisions.shape[1] > 1 else decisions * (0, 1)
+
+
+def winners(decisions: NDArray[Any]) -> NDArray[np.intp]:
+    """The position of each row's likeliest class."""
+    if decisions.shape[1] > 1:
+        return np.asarray(decisions.argmax(axis=1))
+    return (decisions[:, 0] > 0).astype(np.intp)

@@ -1,0 +1,51 @@
+"""How large each term's weights may be expected to be, judging by the class counts."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from .counts import Counts
+
+Floats = NDArray[np.float32]
+
+# These were chosen on validation rows of twelve tasks. Accuracy is flat around each.
+_SMOOTHING = 1.0
+_POWER = 1.75
+_FLOOR = 0.15
+_UNCOUPLED = 0.05
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A normal prior on a model's weights, which is the same as scaling each term's values.
+
+    A term's variance grows with its naive Bayes log-count ratio, as in NBSVM (Wang and Manning,
+    2012). ``coupling`` is the covariance among the classes of one term's weights. It lets what is
+    learnt about 5 stars inform 4, and is 1 × 1 for two classes.
+    """
+
+    variances: Floats
+    coupling: Floats
+
+    @classmethod
+    def of(cls, counts: "Counts", terms: NDArray[np.intp]) -> Self:
+        df = counts.df.take(terms, axis=1)
+        # The 1 spares a class whose documents hold no term.
+        sizes = counts.df.sum(axis=1, keepdims=True) + 1
+        ratios = np.log(df / sizes * sizes.mean() + _SMOOTHING)
+        ratios -= ratios.mean(axis=0)
+        spread = 2 * np.sqrt((ratios**2).mean(axis=0))
+        variances = (spread**_POWER + _FLOOR).astype(np.float32)
+        if len(df) == 2:
+            return cls(variances, np.ones((1, 1), dtype=np.float32))
+        # The ratios of common terms have the least noise.
+        covariance = np.einsum("at,bt->ab", ratios * df.sum(axis=0), ratios)
+        covariance *= len(df) / 2 / max(np.trace(covariance), 1e-9)
+        coupling = (1 - _UNCOUPLED) * covariance + _UNCOUPLED / 2 * np.eye(len(df))
+        return cls(variances, coupling.astype(np.float32))
+
+    def take(self, terms: NDArray[np.intp]) -> "Prior":
+        return Prior(self.variances[terms], self.coupling)

@@ -1,0 +1,172 @@
+//! Training rows, at four bytes an entry, in blocks that go to disk past the memory limit.
+//!
+//! The rows are in the order of a digest of their content. That is a shuffle, as the solver needs,
+//! and the same one whatever order they came in. Any first rows are therefore a fair sample.
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::count::documents;
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::memory::Memory;
+use crate::spool::{Block, Spool};
+
+/// An entry is a column, and below it this many bits of count.
+pub(super) const COUNT_BITS: u32 = 8;
+pub(super) const MOST_COUNT: u32 = (1 << COUNT_BITS) - 1;
+pub(super) const MOST_COLUMNS: usize = 1 << (32 - COUNT_BITS);
+
+#[inline(always)]
+pub(super) fn column(entry: u32) -> usize {
+    (entry >> COUNT_BITS) as usize
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    pub class: u32,
+    /// The bits of the scale, then the entries.
+    pub content: &'a [u32],
+}
+
+impl<'a> Row<'a> {
+    pub fn scale(self) -> f32 {
+        f32::from_bits(self.content[0])
+    }
+
+    pub fn entries(self) -> &'a [u32] {
+        &self.content[1..]
+    }
+
+    pub fn digest(self) -> u64 {
+        xxh3_64(bytemuck::cast_slice(self.content))
+    }
+
+    pub fn append_to(self, values: &mut Vec<u32>) {
+        values.extend([self.content.len() as u32, self.class]);
+        values.extend_from_slice(self.content);
+    }
+}
+
+pub(super) fn rows(values: &[u32]) -> impl Iterator<Item = Row<'_>> {
+    documents(values).map(|(class, content)| Row { class, content })
+}
+
+/// Consecutive rows.
+pub(super) struct Page {
+    pub values: Block<u32>,
+    pub first: usize,
+    pub rows: usize,
+}
+
+pub struct Examples {
+    pub(super) pages: Vec<Page>,
+    pub(super) memory: Arc<Memory>,
+    pub n_rows: usize,
+    pub n_columns: usize,
+}
+
+impl Examples {
+    /// From blocks in order, each with its number of rows.
+    pub(super) fn new(
+        blocks: impl IntoIterator<Item = (Block<u32>, usize)>,
+        n_columns: usize,
+        memory: &Arc<Memory>,
+    ) -> Self {
+        let (mut pages, mut n_rows) = (Vec::new(), 0);
+        for (values, rows) in blocks.into_iter().filter(|&(_, rows)| rows > 0) {
+            pages.push(Page { values, first: n_rows, rows });
+            n_rows += rows;
+        }
+        Self { pages, memory: memory.clone(), n_rows, n_columns }
+    }
+
+    /// The pages that hold any of the first `n_rows`.
+    pub(super) fn pages_up_to(&self, n_rows: usize) -> &[Page] {
+        &self.pages[..self.pages.partition_point(|page| page.first < n_rows)]
+    }
+
+    /// `describe` of each row.
+    pub(super) fn map<T: Send>(
+        &self,
+        describe: impl Fn(Row) -> T + Sync,
+        crew: &Crew,
+    ) -> Result<Vec<T>> {
+        let parts = crew.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
+            Ok(rows(page.values.read(buffer)?).map(&describe).collect::<Vec<_>>())
+        })?;
+        Ok(parts.into_iter().flatten().collect())
+    }
+
+    pub fn classes(&self, crew: &Crew) -> Result<Vec<u32>> {
+        self.map(|row| row.class, crew)
+    }
+
+    /// The factor that each row's length gives its values.
+    pub fn scales(&self, crew: &Crew) -> Result<Vec<f32>> {
+        self.map(|row| row.scale(), crew)
+    }
+
+    /// Equal for rows that differ at most in their class.
+    pub fn digests(&self, crew: &Crew) -> Result<Vec<u64>> {
+        self.map(|row| row.digest(), crew)
+    }
+
+    /// The distinct `columns`, renumbered in that order, of the rows that are `kept`. Rows past the
+    /// end of `kept` are left out.
+    pub fn take(&self, columns: &[usize], kept: &[bool], crew: &Crew) -> Result<Self> {
+        // Most entries are dropped, and the bits that tell which stay in the cache.
+        let mut wanted = vec![0_u32; self.n_columns.div_ceil(32)];
+        let mut renumbered = vec![0; self.n_columns];
+        for (new, &old) in (0_u32..).zip(columns) {
+            wanted[old / 32] |= 1 << (old % 32);
+            renumbered[old] = new << COUNT_BITS;
+        }
+        let worker = || (Spool::new(&self.memory), Vec::new(), Vec::new());
+        let pages = self.pages_up_to(kept.len()).iter().collect();
+        let blocks = crew.map_with(pages, worker, |(spool, buffer, values), page| {
+            let old = page.values.read(buffer)?;
+            values.resize(values.len().max(old.len()), 0);
+            let (mut len, mut n_rows) = (0, 0);
+            for (row, _) in rows(old).zip(&kept[page.first..]).filter(|&(_, &kept)| kept) {
+                let (header, entries) = values[len..].split_at_mut(3);
+                let mut n = 0;
+                for &entry in row.entries() {
+                    entries[n] = entry;
+                    n += (wanted[column(entry) / 32] >> (column(entry) % 32) & 1) as usize;
+                }
+                for entry in &mut entries[..n] {
+                    *entry = renumbered[column(*entry)] | *entry & MOST_COUNT;
+                }
+                header.copy_from_slice(&[n as u32 + 1, row.class, row.content[0]]);
+                (len, n_rows) = (len + 3 + n, n_rows + 1);
+            }
+            Ok((spool.put(&values[..len])?, n_rows))
+        })?;
+        Ok(Self::new(blocks, columns.len(), &self.memory))
+    }
+
+    /// Takes the rows that are `left_out` away from `df` and `tf`, which are classes × columns.
+    pub fn subtract(
+        &self,
+        left_out: &[bool],
+        df: &mut [i64],
+        tf: &mut [i64],
+        crew: &Crew,
+    ) -> Result<()> {
+        let mut buffer = Vec::new();
+        for page in self.pages_up_to(left_out.len()) {
+            crew.check()?;
+            let rows = rows(page.values.read(&mut buffer)?).zip(&left_out[page.first..]);
+            for (row, _) in rows.filter(|&(_, &left_out)| left_out) {
+                for &entry in row.entries() {
+                    let at = row.class as usize * self.n_columns + column(entry);
+                    df[at] -= 1;
+                    tf[at] -= i64::from(entry & MOST_COUNT);
+                }
+            }
+        }
+        Ok(())
+    }
+}

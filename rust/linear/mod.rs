@@ -1,0 +1,36 @@
+//! Linear models of text: the training rows, the solver, and prediction with no matrix.
+//!
+//! A term's value in a document is `(1 + ln count) / sqrt(words + PIVOT)`. It depends on no other
+//! term, so a model needs only its own, and dropping columns changes none of those that stay.
+
+mod examples;
+mod lanes;
+mod predict;
+mod products;
+mod shuffle;
+mod solver;
+
+use std::sync::LazyLock;
+
+pub use self::examples::Examples;
+pub use self::predict::{Matches, Predictor};
+pub use self::shuffle::Shape;
+pub use self::solver::{Problem, Solution};
+use crate::analyze::FIRST_WORD;
+
+/// Keeps the few words of a very short text from counting as much as a whole review.
+/// Saved models depend on it.
+const PIVOT: f64 = 30.0;
+
+/// `1 + ln count`. Counts stop at 255.
+static DAMPED: LazyLock<[f64; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|count| if count == 0 { 0.0 } else { 1.0 + (count as f64).ln() })
+});
+
+fn length_scale(length: usize) -> f64 {
+    (length as f64 + PIVOT).sqrt().recip()
+}
+
+fn count_words(ids: &[u32]) -> usize {
+    ids.iter().map(|&id| u32::from(id >= FIRST_WORD)).sum::<u32>() as usize
+}

@@ -1,0 +1,88 @@
+//! Products of the examples' matrix `X` with dense arrays, which are row-major.
+
+use fearless_simd::dispatch;
+
+use super::examples::{Examples, Page, column, rows};
+use super::lanes::{Table, damped, value, with_lanes};
+use crate::crew::Crew;
+use crate::error::Result;
+
+/// Sums over rows are made in this many parts, not one a thread, so that rounding is repeatable.
+const PARTS: usize = 4;
+
+impl Examples {
+    /// `X weights`, for `weights` of `width` columns.
+    pub fn multiply(&self, weights: &[f32], width: usize, crew: &Crew) -> Result<Vec<f32>> {
+        with_lanes!(width, N => {
+            let table = Table::<N>::new(weights, width);
+            let parts = crew.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
+                let mut products = vec![0.0; page.rows * width];
+                let rows = rows(page.values.read(buffer)?).zip(products.chunks_mut(width));
+                rows.for_each(|(row, products)| table.multiply(row, products));
+                Ok(products)
+            })?;
+            Ok(parts.concat())
+        })
+    }
+
+    /// `X' values`, over as many rows as `values` has.
+    pub fn correlate(&self, values: &[f32], width: usize, crew: &Crew) -> Result<Vec<f32>> {
+        let mut sums = vec![0.0; self.n_columns * width];
+        with_lanes!(width, N => {
+            let tables = crew.map(self.parts(values.len() / width), |pages| {
+                let (mut table, mut buffer) = (Table::<N>::zeros(self.n_columns, width), Vec::new());
+                for page in pages {
+                    crew.check()?;
+                    let values = values[page.first * width..].chunks(width);
+                    let rows = rows(page.values.read(&mut buffer)?).zip(values);
+                    dispatch!(crate::simd::level(), _ => for (row, values) in rows {
+                        table.add(row, values, |_| 1.0);
+                    });
+                }
+                Ok(table)
+            })?;
+            for table in tables {
+                table.add_to(&mut sums);
+            }
+        });
+        Ok(sums)
+    }
+
+    /// `X' diag(weights) X`, over as many rows as there are `weights`.
+    pub fn gram(&self, weights: &[f32], crew: &Crew) -> Result<Vec<f32>> {
+        let (n, damped) = (self.n_columns, damped());
+        // Each pair of a row's entries is added once, on whichever side of the diagonal it falls.
+        let halves = crew.map(self.parts(weights.len()), |pages| {
+            let (mut half, mut buffer) = (vec![0.0; n * n], Vec::new());
+            for page in pages {
+                crew.check()?;
+                for (row, weight) in
+                    rows(page.values.read(&mut buffer)?).zip(&weights[page.first..])
+                {
+                    for (at, &entry) in row.entries().iter().enumerate() {
+                        let x = weight * row.scale() * row.scale() * value(damped, entry);
+                        let sums = &mut half[column(entry) * n..][..n];
+                        for &other in &row.entries()[at..] {
+                            sums[column(other)] += x * value(damped, other);
+                        }
+                    }
+                }
+            }
+            Ok(half)
+        })?;
+        let mut gram = vec![0.0; n * n];
+        for half in halves {
+            gram.iter_mut().zip(half).for_each(|(sum, x)| *sum += x);
+        }
+        for (i, j) in (0..n).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            gram[i * n + j] += gram[j * n + i];
+            gram[j * n + i] = gram[i * n + j];
+        }
+        Ok(gram)
+    }
+
+    fn parts(&self, n_rows: usize) -> Vec<&[Page]> {
+        let pages = self.pages_up_to(n_rows);
+        pages.chunks(pages.len().div_ceil(PARTS).max(1)).collect()
+    }
+}

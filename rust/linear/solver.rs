@@ -1,0 +1,172 @@
+//! Logistic regression by stochastic dual coordinate ascent (Shalev-Shwartz and Zhang, 2013).
+//!
+//! Each row keeps a residual: its class, less its own estimate `q` of its class probabilities. The
+//! weights are always the prior's covariance times `X' residuals`. A visit moves `q` towards what
+//! the weights predict, and where every row agrees with them, they are the optimum. That takes a
+//! handful of passes, a page at a time, with no learning rate to choose.
+
+use fearless_simd::dispatch;
+
+use super::examples::{Examples, Row, column, rows};
+use super::lanes::{Table, damped, value, with_lanes};
+use crate::crew::Crew;
+use crate::error::Result;
+use crate::simd::prefetch;
+
+/// Only a prior far too wide for the data takes as many.
+const MOST_PASSES: usize = 100;
+
+/// Minimizes the log loss, under a normal prior on the weights with mean 0.
+pub struct Problem<'a> {
+    /// The prior's variance for each term, then for the intercept. scikit-learn calls it `C`.
+    pub variances: &'a [f32],
+    /// The covariance of one term's weights among the outputs, `width` × `width`.
+    pub coupling: &'a [f32],
+    /// An output for each class, or with two classes one, for the second.
+    pub width: usize,
+    /// Stop when a pass finds the rows this close to the weights, in nats a row.
+    pub tolerance: f32,
+}
+
+struct Solver<'a, const N: usize> {
+    problem: &'a Problem<'a>,
+    weights: Table<N>,
+    intercepts: Vec<f32>,
+    /// Each with a value for each output.
+    outputs: Vec<f32>,
+    direction: Vec<f32>,
+    coupled: Vec<f32>,
+}
+
+pub struct Solution {
+    /// A row for each term, and a last one of intercepts.
+    pub weights: Vec<f32>,
+    /// A row for each example.
+    pub residuals: Vec<f32>,
+}
+
+impl Examples {
+    pub fn solve(&self, problem: &Problem, crew: &Crew) -> Result<Solution> {
+        let (mut lease, width) = (self.memory.lease(), problem.width);
+        let bytes = 4 * ((width + 1) * self.n_rows + 3 * width * self.n_columns);
+        let remedy = "Raise memory_limit, lower k, or use fewer classes.";
+        lease.resize(bytes, "the weights and each row's residuals", remedy)?;
+        let mut residuals = vec![0.0; self.n_rows * width];
+        let mut weights = vec![0.0; self.n_columns * width];
+        with_lanes!(width, N => {
+            let mut solver = Solver::<N>::new(problem, self.n_columns);
+            dispatch!(crate::simd::level(), _ => solver.run(self, &mut residuals, crew))?;
+            solver.weights.add_to(&mut weights);
+            weights.extend(solver.intercepts);
+        });
+        Ok(Solution { weights, residuals })
+    }
+}
+
+impl<'a, const N: usize> Solver<'a, N> {
+    fn new(problem: &'a Problem<'a>, terms: usize) -> Self {
+        let [intercepts, outputs, direction, coupled] = [(); 4].map(|()| vec![0.0; problem.width]);
+        let weights = Table::zeros(terms, problem.width);
+        Self { problem, weights, intercepts, outputs, direction, coupled }
+    }
+
+    #[inline(always)]
+    fn run(&mut self, examples: &Examples, residuals: &mut [f32], crew: &Crew) -> Result<()> {
+        let (width, mut buffer) = (self.problem.width, Vec::new());
+        let mut reaches = vec![0.0; examples.n_rows];
+        // Rows that always come in one order converge far more slowly.
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut pages: Vec<_> = examples.pages.iter().collect();
+        for pass in 0..MOST_PASSES {
+            let mut gap = 0.0;
+            random.shuffle(&mut pages);
+            for page in &pages {
+                crew.check()?;
+                let mut rows: Vec<_> =
+                    (page.first..).zip(rows(page.values.read(&mut buffer)?)).collect();
+                random.shuffle(&mut rows);
+                for (at, &(number, row)) in rows.iter().enumerate() {
+                    if let Some((_, next)) = rows.get(at + 2) {
+                        next.content.chunks(16).for_each(|line| prefetch(line.as_ptr()));
+                    }
+                    if pass == 0 {
+                        reaches[number] = self.reach(row);
+                    }
+                    let residual = &mut residuals[number * width..][..width];
+                    gap += f64::from(self.visit(row, reaches[number], residual));
+                }
+            }
+            if gap <= f64::from(self.problem.tolerance) * examples.n_rows as f64 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// How far the row's own outputs move when its residual moves by 1.
+    #[inline(always)]
+    fn reach(&self, row: Row) -> f32 {
+        let (variances, damped) = (self.problem.variances, damped());
+        let square = |&entry: &u32| value(damped, entry).powi(2) * variances[column(entry)];
+        let terms: f32 = row.entries().iter().map(square).sum();
+        terms * row.scale().powi(2) + variances[variances.len() - 1]
+    }
+
+    /// Improves one row's residual, and returns about what the row added to the duality gap.
+    #[inline(always)]
+    fn visit(&mut self, row: Row, reach: f32, residual: &mut [f32]) -> f32 {
+        self.weights.multiply(row, &mut self.outputs);
+        self.outputs.iter_mut().zip(&self.intercepts).for_each(|(output, b)| *output += b);
+        let curvature = self.aim(row.class as usize, residual);
+        if curvature < self.problem.tolerance / 16.0 {
+            return curvature / 2.0;
+        }
+        self.couple();
+        let length: f32 = self.direction.iter().zip(&self.coupled).map(|(a, b)| a * b).sum();
+        // The curvature is a lower bound along the way, so this step never overshoots.
+        let step = curvature / (curvature + reach * length);
+        residual.iter_mut().zip(&self.direction).for_each(|(r, x)| *r += step * x);
+        self.coupled.iter_mut().for_each(|x| *x *= step);
+        let variances = self.problem.variances;
+        let of_intercept = variances[variances.len() - 1];
+        self.intercepts.iter_mut().zip(&self.coupled).for_each(|(b, x)| *b += of_intercept * x);
+        self.weights.add(row, &self.coupled, |term| variances[term]);
+        curvature / 2.0
+    }
+
+    /// Sets `direction` to `q` less the predicted probabilities, and returns the least curvature of
+    /// the entropy between the two.
+    #[inline(always)]
+    fn aim(&mut self, class: usize, residual: &[f32]) -> f32 {
+        let bend = |q: f32, p: f32| (q - p).powi(2) / q.max(p).max(f32::MIN_POSITIVE);
+        let (curvature, distance) = if N == 1 {
+            let (q, p) = (class as f32 - residual[0], 1.0 / (1.0 + (-self.outputs[0]).exp()));
+            self.direction[0] = q - p;
+            (bend(q, p) + bend(1.0 - q, 1.0 - p), 2.0 * (q - p))
+        } else {
+            let highest = self.outputs.iter().fold(f32::MIN, |a, &b| a.max(b));
+            self.outputs.iter_mut().for_each(|output| *output = (*output - highest).exp());
+            let share = self.outputs.iter().sum::<f32>().recip();
+            let (mut curvature, mut distance) = (0.0, 0.0);
+            for (output, direction) in self.direction.iter_mut().enumerate() {
+                let (q, p) =
+                    (f32::from(output == class) - residual[output], self.outputs[output] * share);
+                *direction = q - p;
+                curvature += bend(q, p);
+                distance += direction.abs();
+            }
+            (curvature, distance)
+        };
+        // Pinsker's inequality is the better bound where the two are far apart.
+        curvature.max(distance * distance)
+    }
+
+    /// Sets `coupled` to the coupling times `direction`.
+    #[inline(always)]
+    fn couple(&mut self) {
+        self.coupled.fill(0.0);
+        for (row, x) in self.problem.coupling.chunks(self.problem.width).zip(&self.direction) {
+            self.coupled.iter_mut().zip(row).for_each(|(sum, m)| *sum += m * x);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+"""The core's training rows and solver, against SciPy and scikit-learn."""
+
+import numpy as np
+import pytest
+from scipy import optimize, sparse, special
+from sklearn.linear_model import LogisticRegression
+
+from sentisel_fast import _core, examples, regression
+from sentisel_fast.calibration import Calibration
+from sentisel_fast.weighting import Prior
+
+CALL = _core.Call(2, 1 << 30)
+
+
+def problem(n_classes, n_rows=300, n_terms=25):
+    """Rows in the core, and their values and classes as the core orders them."""
+    random = np.random.default_rng(n_classes)
+    classes = random.integers(n_classes, size=n_rows)
+    counts = random.poisson(random.gamma(1, 0.5, (n_classes, n_terms))[classes])
+    rows = examples.from_matrix(sparse.csr_array(counts), classes, CALL)
+    values = rows.multiply(np.eye(n_terms, dtype=np.float32), CALL).astype(float)
+    return rows, values, rows.classes(CALL), (counts, classes)
+
+
+def test_rows_hold_damped_counts_over_the_root_of_their_length():
+    _, values, classes, (counts, given) = problem(3)
+    damped = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
+    expected = damped / np.sqrt(counts.sum(axis=1, keepdims=True) + 30)
+    mix = np.random.default_rng(0).random(counts.shape[1])
+    np.testing.assert_allclose(
+        np.sort(values @ mix + classes), np.sort(expected @ mix + given), 1e-6
+    )
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 6, 12, 37])
+def test_products_equal_dense_ones(width):
+    rows, values, _, _ = problem(2, n_rows=20_000)
+    random = np.random.default_rng(0)
+    dense = random.normal(size=(15_001, width)).astype(np.float32)
+    np.testing.assert_allclose(rows.correlate(dense, CALL), values[:15_001].T @ dense, atol=1e-3)
+    weights = np.abs(dense[:, 0])
+    gram = values[:15_001].T * weights @ values[:15_001]
+    np.testing.assert_allclose(rows.gram(weights, CALL), gram, rtol=1e-4)
+    columns, kept = random.permutation(25)[:7], random.random(15_001) < 0.3
+    taken = rows.take(columns, kept, CALL).multiply(dense[:7], CALL)
+    np.testing.assert_allclose(taken, values[:15_001][kept][:, columns] @ dense[:7], atol=1e-5)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 5, 10, 20])
+def test_the_solver_finds_scikit_learns_model(n_classes):
+    rows, values, classes, _ = problem(n_classes)
+    variances = np.linspace(0.2, 3, values.shape[1], dtype=np.float32)
+    coupling = np.eye(n_classes if n_classes > 2 else 1, dtype=np.float32)
+    fits = regression.solve(rows, Prior(variances, coupling), [2, 10], CALL, tolerance=1e-9)
+    for cost, (weights, residuals) in zip([2, 10], fits, strict=True):
+        scales = np.append(np.sqrt(cost * variances), 1)
+        scaled = np.column_stack([values, np.ones(len(values))]) * scales
+        theirs = LogisticRegression(fit_intercept=False, tol=1e-9, max_iter=999).fit(
+            scaled, classes
+        )
+        np.testing.assert_allclose(weights, (theirs.coef_ * scales).T, atol=5e-3)
+        errors = np.eye(n_classes)[classes] - theirs.predict_proba(scaled)
+        np.testing.assert_allclose(residuals, errors[:, -len(coupling) :], atol=1e-3)
+
+
+def test_coupled_weights_are_a_stationary_point():
+    rows, values, classes, _ = problem(4)
+    coupling = 0.7 ** np.abs(np.subtract.outer(range(4), range(4))).astype(np.float32)
+    prior = Prior(np.ones(values.shape[1], dtype=np.float32), coupling)
+    ((weights, _),) = regression.solve(rows, prior, [1], CALL, tolerance=1e-9)
+    values = np.column_stack([values, np.ones(len(values))])
+    errors = np.eye(4)[classes] - special.softmax(values @ weights, axis=1)
+    np.testing.assert_allclose(weights, values.T @ errors @ coupling, atol=5e-3)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_calibration_undoes_a_known_distortion(n_classes):
+    random = np.random.default_rng(0)
+    true = random.normal(size=(20_000, n_classes if n_classes > 2 else 1))
+    shares = regression.probabilities(true)
+    classes = (random.random((len(true), 1)) > shares.cumsum(axis=1)).sum(axis=1)
+    distorted = 6 * true + 3 * np.arange(1, true.shape[1] + 1)
+    adjusted = Calibration.fit(distorted, classes).adjust(distorted)
+    np.testing.assert_allclose(regression.probabilities(adjusted), shares, atol=0.03)
+
+
+def test_calibration_never_turns_the_decisions_round():
+    decisions = np.random.default_rng(0).normal(size=(500, 1))
+    classes = (decisions[:, 0] < 0.5).astype(int)
+    calibration = Calibration.fit(decisions, classes)
+    signed = (2 * classes - 1) * 1.0
+
+    def loss(shift):
+        margins = signed * (calibration.scale * decisions[:, 0] + shift)
+        return np.logaddexp(0, -margins).sum() + shift**2
+
+    assert calibration.scale > 0
+    assert calibration.shifts[0] == pytest.approx(optimize.minimize_scalar(loss).x, abs=0.01)
