@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import sentisel_fast as sf
 from hypothesis import given
 from hypothesis import strategies as st
 from reviews import made_up
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
-
-import sentisel_fast as sf
 
 TOY = ["good lamp", "good bulb", "bad lamp", "bad bulb"], ["pos", "pos", "neg", "neg"]
 
@@ -59,7 +58,7 @@ def test_decisions_and_explanations_follow_the_formula(model, text):
     table, output = model.explain(text), expected.argmax()
     assert table.contribution.sum() + model.intercept_[output] == pytest.approx(expected[output])
     assert table.attrs["decision"] == pytest.approx(expected[output])
-    assert table.contribution.abs().is_monotonic_decreasing
+    assert table.contribution.abs().astype("float32").is_monotonic_decreasing
     assert set(table.term) <= set(model.terms_)
 
 
@@ -96,14 +95,15 @@ def test_the_table_of_weights_has_every_term(model):
     assert table["class"]["w0"] == 0
 
 
-@pytest.mark.parametrize("k", [100, 2000, "all"])
+@pytest.mark.parametrize("k", [100, 500, "all"])
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_no_model_depends_on_threads_memory_or_row_order(k, n_classes):
     texts, classes = made_up(3000, n_classes)
-    texts = [f"{text}. " * 8 + text[::-1] for text in texts]
-    options = {"k": k, "method": "greedy" if k == 100 else "chi2", "min_df": 8, "C": 10}
+    # Rows this long take 3 MB.
+    texts = [f"{text} " + " ".join(f"x{n}" for n in range(len(text), 350)) for text in texts]
+    options = {"k": k, "method": "greedy" if k == 100 else "chi2", "ngram_range": (1, 1)}
     first = sf.Classifier(**options, n_jobs=1).fit(texts, classes)
-    again = sf.Classifier(**options, n_jobs=2, memory_limit="8MB")
+    again = sf.Classifier(**options, n_jobs=2, memory_limit="3MB")
     assert same_model(first, again.fit(texts[::-1], classes[::-1]))
     assert first.held_out_accuracy_ == again.held_out_accuracy_
 

@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
+import sentisel_fast as sf
 from reviews import made_up
 from scipy import sparse
+from sentisel_fast import greedy
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-
-import sentisel_fast as sf
-from sentisel_fast import greedy
 
 
 def chosen(vectorizer):
@@ -95,3 +94,10 @@ def test_greedy_beats_every_published_score_on_real_reviews(data):
         return model.fit(X[~is_test], labels[~is_test]).score(X[is_test], labels[is_test])
 
     assert accuracy("greedy") > max(map(accuracy, ["qer", "saig", "ig", "chi2", "dfd", "ocfs"]))
+
+
+def test_evaluate_picks_inside_the_folds():
+    for signal, lowest, highest in ((0.25, 0.7, 1), (0, 0.4, 0.58)):
+        texts, classes = made_up(600, signal=signal)
+        results = sf.evaluate(texts, classes, methods=["greedy"], k=[30, 100], classifiers=["nb"])
+        assert results.table.groupby("k").accuracy.mean().between(lowest, highest).all()

@@ -56,13 +56,20 @@ class Model:
         return Matches(*self._predictor.explain(documents, call))
 
     def contributions(
-        self, matches: Matches, outputs: NDArray[np.intp]
+        self, matches: Matches, outputs: NDArray[np.intp], top: int | None = None
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """An order for the matches, each document's strongest first, and in that order what each
-        adds to the decision value that ``outputs`` names for its document."""
-        documents = np.repeat(np.arange(len(matches.sizes)), matches.sizes)
+        """The places of each document's ``top`` matches, strongest first, and what they add.
+
+        ``outputs`` says to which of its decision values.
+        """
+        sizes = matches.sizes.astype(np.intp)
+        documents = np.repeat(np.arange(len(sizes)), sizes)
         added = matches.values * self.weights[matches.terms, outputs[documents]]
-        order = np.lexsort((-np.abs(added), documents))
+        # The bits of positive floats sort as the floats do, and one key is faster than two.
+        weakness = ~np.abs(added).astype(np.float32).view(np.uint32)
+        order = np.argsort(documents << 32 | weakness, kind="stable")
+        if top is not None:
+            order = order[np.arange(len(order)) - (sizes.cumsum() - sizes)[documents] < top]
         return order, added[order]
 
     @cached_property

@@ -44,7 +44,8 @@ def probabilities(decisions: NDArray[Any]) -> NDArray[np.float64]:
 def softmax(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Of classes × documents, since NumPy is slow along a short last axis."""
     shares = np.exp(values - values.max(axis=0))
-    return np.asarray(shares / shares.sum(axis=0))
+    # NumPy's own sum rounds one document differently from many.
+    return np.asarray(shares / sum(shares))
 
 
 def by_class(decisions: NDArray[Any]) -> NDArray[Any]:

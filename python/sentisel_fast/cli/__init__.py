@@ -12,8 +12,10 @@ from .. import __version__
 from .count import count
 from .evaluate import evaluate
 from .output import printable
+from .predict import predict
 from .tokens import tokens
 from .top import top
+from .train import train
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -24,8 +26,10 @@ def sentisel() -> None:
 
 sentisel.add_command(count)
 sentisel.add_command(evaluate)
+sentisel.add_command(predict)
 sentisel.add_command(tokens)
 sentisel.add_command(top)
+sentisel.add_command(train)
 
 
 def main() -> None:

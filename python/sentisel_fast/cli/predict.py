@@ -1,0 +1,61 @@
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+from .reading import Files, reading
+
+
+@click.command()
+@click.argument("model", type=click.Path(dir_okay=False))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write to this file, not to standard output.",
+)
+@click.option(
+    "--output-format",
+    type=click.Choice(["jsonl", "csv"]),
+    help="The default is jsonl, unless the output's name ends in .csv.",
+)
+@click.option("--explain", is_flag=True, help="Add the terms found, and what each contributes.")
+@click.option("--top", type=click.IntRange(min=1), help="Explain by only this many terms.")
+@reading
+@options.resources
+def predict(
+    model: str,
+    output: Path | None,
+    output_format: str | None,
+    explain: bool,
+    top: int | None,
+    files: Files,
+    resources: dict[str, Any],
+) -> None:
+    """Give a label and probabilities for each row of each FILE, in order.
+
+    The rows need no labels. A FILE of - is standard input.
+    """
+    from .. import archive
+    from ..model import Model
+    from ..predictions import Lines
+    from ..resources import call as open_call
+
+    if files.groups or "dedupe" in files.options:
+        raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
+    if output:
+        options.check_output(output, (model, *files.paths))
+    as_csv = (output_format or (output.suffix[1:].lower() if output else "jsonl")) == "csv"
+    lines = Lines(Model.load(model), as_csv, explain or top is not None, top)
+    chunks = files.corpus()._chunks(labelled=False, every_row=True)
+    with (
+        open_call(**resources) as call,
+        archive.atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
+    ):
+        file.write(lines.header.encode())
+        for chunk in chunks:
+            file.write(lines.of(chunk.input, call).encode())
+            file.flush()

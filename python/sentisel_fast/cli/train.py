@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+from .output import note
+from .reading import Files, reading
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to save the model.",
+)
+@click.option("-k", "--k", metavar="TERMS", help="The most terms in the model (200000), or all.")
+@click.option(
+    "--method", metavar="NAME", help="The default is greedy for up to 10000 terms, and then ig."
+)
+@click.option("-C", "C", type=float, help="Higher regularizes less. By default it is tuned.")
+@click.option("--random-state", type=int, help="Picks the held-out rows (0).")
+@reading
+@options.terms
+@options.analyzing
+@options.resources
+def train(output: Path, files: Files, k: str | None, **settings: Any) -> None:
+    """Train a model on labelled reviews, and report its held-out accuracy."""
+    from .. import training
+
+    options.check_output(output, files.paths)
+    settings |= settings.pop("terms") | settings.pop("resources")
+    settings["k"] = int(k) if k and k.isdecimal() else k
+    model = training.train(files.corpus(), **{n: x for n, x in settings.items() if x is not None})
+    model.save(output)
+    note(f"{model.report}; {len(model.terms):,} terms saved to {output}")
+    if model.held_out:
+        accuracy, rows = model.held_out
+        click.echo(f"held-out accuracy {accuracy:.4f} on {rows:,} reviews")
+    else:
+        click.echo("held-out accuracy unknown: there are too few different texts to spare any")
