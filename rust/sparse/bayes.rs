@@ -4,6 +4,8 @@
 //! over the model's terms. Every sum only grows with the prefix, so one pass over a document, adding
 //! each term to the first prefix that has it, serves all the models.
 
+use std::hint::select_unpredictable;
+
 use super::{Index, View};
 use crate::crew::Crew;
 use crate::error::Result;
@@ -13,9 +15,9 @@ const ROWS_PER_JOB: usize = 4096;
 pub struct NestedBayes<'a, I> {
     matrix: View<'a, I, i32>,
     places: Vec<u32>,
-    /// For each place, the first prefix that has it. Place 0 goes to a spare one past the end.
+    /// For each term, the first prefix that has it.
     prefixes: Vec<u32>,
-    /// For each place, log(tf + 1) in each class, and then a 1 that adds up to Σ x.
+    /// For each term, log(tf + 1) in each class, and then a 1 that adds up to Σ x.
     weights: Vec<f64>,
     /// For each prefix, log Σ (tf + 1) in each class.
     totals: Vec<f64>,
@@ -32,10 +34,10 @@ impl<'a, I: Index> NestedBayes<'a, I> {
         tf: &[i64],
         n_docs: &[i64],
     ) -> Self {
-        let (mut prefixes, mut weights) = (vec![sizes.len() as u32], vec![0.0; n_docs.len() + 1]);
+        let (mut prefixes, mut weights) = (Vec::new(), Vec::new());
         let (mut sums, mut totals) = (vec![0.0; n_docs.len()], Vec::new());
         for (prefix, &size) in sizes.iter().enumerate() {
-            for &term in &terms[prefixes.len() - 1..size] {
+            for &term in &terms[prefixes.len()..size] {
                 for (sum, tf) in sums.iter_mut().zip(tf.chunks(matrix.columns)) {
                     let smoothed = (tf[term as usize] + 1) as f64;
                     *sum += smoothed;
@@ -62,6 +64,7 @@ impl<'a, I: Index> NestedBayes<'a, I> {
                 3 => self.predict_with(3, rows, classes),
                 4 => self.predict_with(4, rows, classes),
                 6 => self.predict_with(6, rows, classes),
+                11 => self.predict_with(11, rows, classes),
                 width => self.predict_with(width, rows, classes),
             }
             Ok(())
@@ -72,26 +75,34 @@ impl<'a, I: Index> NestedBayes<'a, I> {
     #[inline(always)]
     fn predict_with(&self, width: usize, rows: &[isize], classes: &mut [u16]) {
         let n_models = classes.len() / rows.len();
-        let mut sums = vec![0.0; (n_models + 1) * width];
-        let mut running = vec![0.0; width];
+        let mut sums = vec![0.0; n_models * width];
+        let (mut running, mut found) = (vec![0.0; width], Vec::new());
         for (&row, classes) in rows.iter().zip(classes.chunks_exact_mut(n_models)) {
             sums.fill(0.0);
             running.fill(0.0);
-            for (column, count) in self.matrix.row(row as usize) {
-                let place = self.places[column] as usize;
+            let entries = self.matrix.row(row as usize);
+            found.resize(found.len().max(entries.len()), (0, 0));
+            let mut len = 0;
+            // A term that no model has is overwritten, since a branch would be a coin toss.
+            for (column, count) in entries {
+                found[len] = (self.places[column], count);
+                len += usize::from(found[len].0 != 0);
+            }
+            for &(place, count) in &found[..len] {
+                let place = place as usize - 1;
                 let sums = &mut sums[self.prefixes[place] as usize * width..][..width];
                 add_scaled(sums, &self.weights[place * width..][..width], count.into());
             }
             let models = sums.chunks_exact(width).zip(self.totals.chunks_exact(width - 1));
             for ((sums, totals), class) in models.zip(classes) {
                 add_scaled(&mut running, sums, 1.0);
-                let mut best = f64::NEG_INFINITY;
+                let (mut highest, mut best) = (f64::NEG_INFINITY, 0);
                 for (number, (total, prior)) in totals.iter().zip(&self.priors).enumerate() {
                     let score = running[number] - running[width - 1] * total + prior;
-                    if score > best {
-                        (best, *class) = (score, number as u16);
-                    }
+                    best = select_unpredictable(score > highest, number, best);
+                    highest = if score > highest { score } else { highest };
                 }
+                *class = best as u16;
             }
         }
     }

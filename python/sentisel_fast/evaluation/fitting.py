@@ -31,11 +31,21 @@ def naive_bayes(
     call: _core.Call,
 ) -> list[Scored]:
     """``MultinomialNB``'s answers. The training counts are the model, so nothing is fitted."""
-    names = [name for name, classifier in grid.classifiers.items() if classifier == "nb"]
-    model = training.df if grid.binary else training.tf, training.n_docs.tolist()
-    scored = []
-    for protocol, method, terms, sizes in _rankings(selections, grid) if names else ():
-        predicted = _core.naive_bayes(dataset.features, split.test, terms, [*sizes], model, call)
+    if not (names := [name for name, x in grid.classifiers.items() if x == "nb"]):
+        return []
+    rankings, scored = list(_rankings(selections, grid)), []
+    matrix, rows = dataset.features, split.test
+    counts = training.df if grid.binary else training.tf
+    # Every method reads the test rows, which is quicker without the terms that none selects.
+    chosen = [terms for _, method, terms, _ in rankings if method != BASELINE]
+    if len(chosen) > 2:
+        columns = np.unique(np.concatenate(chosen))
+        narrow = matrix.take(rows, columns), np.arange(len(rows)), counts.take(columns, axis=1)
+    for protocol, method, terms, sizes in rankings:
+        X, own, tf = matrix, rows, counts
+        if method != BASELINE and len(chosen) > 2:
+            (X, own, tf), terms = narrow, np.searchsorted(columns, terms)
+        predicted = _core.naive_bayes(X, own, terms, [*sizes], (tf, training.n_docs.tolist()), call)
         by_size = split.key.tally(predicted.reshape(-1, len(sizes)).T)
         for ks, tallies in zip(sizes.values(), by_size, strict=True):
             cells = (Cell(protocol, method, k, name) for k in ks for name in names)

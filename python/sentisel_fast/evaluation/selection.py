@@ -29,7 +29,11 @@ def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid) -> Selectio
     n_docs, df = int(counts.n_docs.sum()), counts.df.sum(axis=0)
     low, high = checks.df_range(*grid.df_range, n_docs)
     vocabulary = np.flatnonzero((low <= df) & (df <= high))
-    counts = replace(counts._take(vocabulary), pruned=low > 1 or high < n_docs)
+    # Only a user's own function can look at the terms.
+    named = vocabulary if any(map(callable, grid.methods.values())) else vocabulary[:0]
+    df, tf = (x.take(vocabulary, axis=1) for x in (counts.df, counts.tf))
+    pruned = low > 1 or high < n_docs
+    counts = replace(counts, _terms=counts._terms.take(named), df=df, tf=tf, pruned=pruned)
     counts._require_terms(*grid.df_range)
     selection = Selection({BASELINE: vocabulary}, {})
     if not grid.sizes:
