@@ -23,6 +23,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -133,10 +134,20 @@ def test_a_test_set_is_scored_whole_without_its_copies_in_training(selection):
 
 @pytest.mark.parametrize("copies", [1, 2])
 def test_random_labels_score_half_under_every_method(copies):
-    texts, labels = noise(400)
-    results = sf.evaluate(texts * copies, labels * copies, methods=[*METHODS], k=[50, 500, "all"])
+    (texts, labels), methods = noise(400), [*METHODS, "greedy"]
+    results = sf.evaluate(texts * copies, labels * copies, methods=methods, k=[50, 500, "all"])
     assert results.means()["accuracy"].between(0.4, 0.6).all()
     assert results.summary()["accuracy"].between(0.4, 0.6).all()
+
+
+def test_greedy_selects_from_the_training_rows_as_a_pipeline_does():
+    texts, labels = map(np.array, reviews(151, 3))
+    table = sf.evaluate(texts, labels, methods="greedy", k=[6, 15], cv=2, min_df=2).table
+    for row in table.itertuples():
+        train, test = splits(texts, labels, 2)[row.fold]
+        model = make_pipeline(sf.Vectorizer("greedy", row.k, min_df=2), MultinomialNB())
+        model.fit(texts[train], labels[train])
+        assert row.accuracy == model.score(texts[test], labels[test])
 
 
 def test_ranking_on_the_corpus_inflates_random_labels():

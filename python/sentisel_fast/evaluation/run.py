@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from .. import _core
 from ..counts import Counts
 from ..progress import Bar
-from ..ranking import Indices
+from ..ranking import Indices, is_greedy
 from ..report import Report
+from .classifiers import one_thread
 from .dataset import Dataset
 from .fitting import Scored, fit_estimators, naive_bayes
 from .grid import BASELINE, Cell, Grid
@@ -72,21 +74,25 @@ def run(dataset: Dataset, grid: Grid, call: _core.Call, bar: Bar | None) -> Outc
         if "fold" in grid.protocols:
             # With a test set, the training rows may be the whole corpus.
             is_whole = np.array_equal(split.train, dataset.whole)
-            own = whole.result() if is_whole else select(dataset, split.train, training, grid)
+            own = (
+                whole.result() if is_whole else select(dataset, split.train, training, grid, share)
+            )
             terms["fold"] = own.terms
         if "corpus" in grid.protocols:
             terms["corpus"] = whole.result().terms
         return terms, naive_bayes(dataset, split, training, terms, grid, share)
 
-    pool, selections = ThreadPoolExecutor(workers), []
-    try:
-        whole = pool.submit(select, dataset, dataset.whole, counts, grid)
+    selections = []
+    with ExitStack() as stack:
+        if any(map(is_greedy, grid.methods.values())):
+            stack.enter_context(one_thread("blas"))
+        pool = ThreadPoolExecutor(workers)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        whole = pool.submit(select, dataset, dataset.whole, counts, grid, share)
         for terms, scored in pool.map(rank, range(dataset.n_splits)):
             selections.append(terms)
             record(scored)
         described = whole.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
     fit_estimators(dataset, selections, grid, call, record)
     selected = [
         {method: best for method, best in terms["fold"].items() if method != BASELINE}

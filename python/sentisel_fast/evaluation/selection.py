@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from .. import _core, checks
 from ..counts import Counts
-from ..ranking import Indices, Ranker, select_terms
-from ..scores import METHODS, Scores
+from ..ranking import Indices, Ranker, is_greedy, select_terms
+from ..scores import Scores
 from .dataset import Dataset, Mask
 from .grid import BASELINE, Grid
 
@@ -24,7 +24,7 @@ class Selection(NamedTuple):
     scores: dict[str, Scores]
 
 
-def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid) -> Selection:
+def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid, call: _core.Call) -> Selection:
     """``counts`` are those of ``rows``."""
     n_docs, df = int(counts.n_docs.sum()), counts.df.sum(axis=0)
     low, high = checks.df_range(*grid.df_range, n_docs)
@@ -47,9 +47,10 @@ def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid) -> Selectio
     ranker, k = Ranker(counts), grid.sizes[-1]
     for name, method in grid.methods.items():
         params = grid.method_params.get(name)
-        if callable(method) or method in METHODS:
-            best, scores = ranker.select(method, k, params)
+        if is_greedy(method):
+            best, scores = select_terms(counts, method, k, params, documents, call)
         else:
-            best, scores = select_terms(counts, method, k, params, documents)
+            # One ranker finds the patterns of counts for all the scores.
+            best, scores = ranker.select(method, k, params)
         selection.terms[name], selection.scores[name] = vocabulary[best], scores
     return selection
