@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::crew::Crew;
 use crate::error::Result;
+use crate::simd::prefetch;
 
 /// Joins the fields of one document. 0xFF is never part of UTF-8, and no n-gram bridges it.
 pub const FIELD_BREAK: &[u8] = b" \xFF ";
@@ -119,6 +120,13 @@ impl Batch {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (&[u8], u32)> {
-        self.classes.iter().enumerate().map(|(row, &class)| (self.text(row), class))
+        self.classes.iter().enumerate().map(|(row, &class)| {
+            // Borrowed texts lie all over the heap, where the CPU cannot guess the next.
+            if let Some(Text::Borrowed(later)) = self.texts.get(row + 2) {
+                let lines = (0..later.len().min(4096)).step_by(64);
+                lines.for_each(|at| prefetch(later.cast::<u8>().wrapping_add(at)));
+            }
+            (self.text(row), class)
+        })
     }
 }

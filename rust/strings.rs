@@ -62,6 +62,20 @@ impl Strings {
         self.offsets.push(self.bytes.len() as u64);
     }
 
+    /// Sixteen bytes from the start of a string, whatever follows it.
+    #[inline]
+    pub fn padded(&self, index: usize) -> [u8; 16] {
+        let rest = &self.bytes[self.offsets[index] as usize..];
+        let pad = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+        rest.first_chunk().copied().unwrap_or_else(pad)
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        let start = self.bytes.len() as u64;
+        self.offsets.extend(other.offsets[1..].iter().map(|end| start + end));
+        self.bytes.extend_from_slice(&other.bytes);
+    }
+
     pub fn clear(&mut self) {
         self.bytes.clear();
         self.offsets.truncate(1);
@@ -99,10 +113,15 @@ impl Index {
         self.find(strings, string).unwrap_or_else(|| {
             let id = strings.len() as u32;
             strings.push(string);
-            let hash = |&id: &u32| self.hasher.hash_one(strings.get(id as usize));
-            self.table.insert_unique(hash(&id), id, hash);
+            self.insert(strings, id);
             id
         })
+    }
+
+    /// Adds a string that is in `strings` and not yet here.
+    pub fn insert(&mut self, strings: &Strings, id: u32) {
+        let hash = |&id: &u32| self.hasher.hash_one(strings.get(id as usize));
+        self.table.insert_unique(hash(&id), id, hash);
     }
 
     pub fn memory(&self) -> usize {

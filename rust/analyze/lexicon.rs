@@ -1,15 +1,10 @@
 //! One thread's memory of the pieces it has analyzed and the words it has numbered.
 //!
-//! A string of up to 24 bytes is its own key and lives in its slot, so the usual lookup touches
-//! one cache line. Most pieces are also words, so one slot serves a string in both roles. Longer
-//! pieces seldom repeat and are not remembered; longer words go to a second table.
+//! Most pieces are a word as they stand, so one slot serves a string in both roles. Strings of up
+//! to 12 bytes go to one table and those of up to 28 to another. Longer pieces seldom repeat and
+//! are not remembered.
 
-use std::hash::BuildHasher;
-
-use bytemuck::Zeroable;
-use foldhash::fast::RandomState;
-
-use crate::simd::prefetch;
+use super::keyed::{Key, Keyed};
 use crate::strings::{Index, Strings};
 
 /// Stands for a piece that gives nothing. It never leaves the tokenizer.
@@ -20,185 +15,163 @@ pub const CLAUSE_END: u32 = 3;
 pub const NEGATOR: u32 = 4;
 pub const FIRST_WORD: u32 = 5;
 
-pub const KEY_BYTES: usize = 24;
+/// The low bits of a slot's value: an id, or a position in `expansions`.
+pub const PAYLOAD: u32 = (1 << 30) - 1;
+/// The string is a word, and the payload is its id.
+const IS_WORD: u32 = 1 << 30;
+/// As a piece the string does not give just the payload: it is a word that has not been met as a
+/// piece, or else a piece that gives several ids.
+const IS_SPECIAL: u32 = 1 << 31;
 
-/// A short string padded with zeros. All zeros stands for a string that is too long.
-#[derive(Clone, Copy, Default, Zeroable)]
-pub struct Key([u64; 3]);
-
-static MASKS: [[u64; 4]; KEY_BYTES + 2] = {
-    let mut masks = [[0; 4]; KEY_BYTES + 2];
-    let mut length = 1;
-    while length <= KEY_BYTES {
-        masks[length] = masks[length - 1];
-        masks[length][(length - 1) / 8] |= 0xFF << ((length - 1) % 8 * 8);
-        length += 1;
-    }
-    masks
-};
-
-impl Key {
-    /// The key of the first `length` bytes.
-    #[inline(always)]
-    pub fn of_prefix(bytes: &[u8; KEY_BYTES], length: usize) -> Self {
-        let mask = &MASKS[length.min(KEY_BYTES + 1)];
-        let (words, _) = bytes.as_chunks::<8>();
-        Self(std::array::from_fn(|at| u64::from_le_bytes(words[at]) & mask[at]))
-    }
-
-    fn of(string: &[u8]) -> Option<Self> {
-        let mut bytes = [0; KEY_BYTES];
-        bytes.get_mut(..string.len())?.copy_from_slice(string);
-        // A final NUL would be taken for padding.
-        (*string.last()? != 0).then(|| Self::of_prefix(&bytes, string.len()))
-    }
-
-    #[inline(always)]
-    pub fn is_none(self) -> bool {
-        self.equals(Self::default())
-    }
-
-    #[inline(always)]
-    fn equals(self, other: Self) -> bool {
-        (self.0[0] ^ other.0[0]) | (self.0[1] ^ other.0[1]) | (self.0[2] ^ other.0[2]) == 0
-    }
-}
-
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C, align(32))]
-struct Slot {
-    key: Key,
-    /// As a piece: its one id if positive, minus the position of its ids in `expansions` if
-    /// negative, and 0 if it has not been analyzed.
-    piece: i32,
-    /// As a word: its id, or 0.
-    word: u32,
-}
+pub type ShortKey = Key<2>;
+type LongKey = Key<4>;
 
 pub struct Lexicon {
-    slots: Vec<Slot>,
-    filled: usize,
-    hasher: RandomState,
+    pub short: Keyed<2>,
+    long: Keyed<4>,
+    shared: Shared,
+}
+
+struct Shared {
+    words: Strings,
+    /// The words that have no slot: it is too small, or the same string as a piece has taken it.
+    others: Index,
     /// For each piece that gives several ids, their number and then the ids.
     expansions: Vec<u32>,
-    long_words: Index,
-    pub words: Strings,
+}
+
+/// A string, with at least 32 readable bytes from its start.
+#[derive(Clone, Copy)]
+pub struct Padded<'a> {
+    pub bytes: &'a [u8],
+    pub start: &'a [u8; 32],
+}
+
+/// The id in a slot's value, in the usual case of a piece that gives just one.
+#[inline(always)]
+pub fn single_id(value: u32) -> Option<u32> {
+    (value as i32 > 0).then_some(value & PAYLOAD)
+}
+
+/// Calls `$action` with the table and the key of a [`Padded`] string, if it has them.
+macro_rules! with_key {
+    ($lexicon:ident, $string:ident, |$table:pat_param, $key:ident| $action:expr, $otherwise:expr) => {
+        match $string.bytes.len() {
+            length @ 1..=ShortKey::BYTES => {
+                let ($table, $key) = (&mut $lexicon.short, Key::of_prefix($string.start, length));
+                $action
+            }
+            length @ 1..=LongKey::BYTES => {
+                let ($table, $key) = (&mut $lexicon.long, Key::of_prefix($string.start, length));
+                $action
+            }
+            _ => $otherwise,
+        }
+    };
 }
 
 impl Lexicon {
     pub fn new() -> Self {
+        let words = (0..FIRST_WORD).map(|_| "").collect();
         Self {
-            slots: bytemuck::zeroed_vec(1 << 10),
-            filled: 0,
-            hasher: RandomState::default(),
-            expansions: vec![0],
-            long_words: Index::default(),
-            words: (0..FIRST_WORD).map(|_| "").collect(),
+            short: Keyed::with_slots(1 << 10),
+            long: Keyed::with_slots(1 << 6),
+            shared: Shared { words, others: Index::default(), expansions: Vec::new() },
         }
+    }
+
+    pub fn words(&self) -> &Strings {
+        &self.shared.words
+    }
+
+    pub fn into_words(self) -> Strings {
+        self.shared.words
     }
 
     pub fn memory(&self) -> usize {
-        size_of_val(&self.slots[..])
-            + size_of_val(&self.expansions[..])
-            + self.long_words.memory()
-            + self.words.memory()
+        let Shared { words, others, expansions } = &self.shared;
+        let tables = self.short.memory() + self.long.memory();
+        tables + words.memory() + others.memory() + size_of_val(&expansions[..])
     }
 
+    /// Appends the ids of a piece, if it has been remembered.
     #[inline(always)]
-    pub fn hash(&self, key: Key) -> u32 {
-        let [a, b, c] = key.0;
-        self.hasher.hash_one((a, b, c)) as u32
-    }
-
-    #[inline(always)]
-    fn home(&self, hash: u32) -> usize {
-        hash as usize & (self.slots.len() - 1)
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, hash: u32) {
-        prefetch(self.slots.as_ptr().wrapping_add(self.home(hash)));
-    }
-
-    /// The piece's id, in the usual case that it gives just one and sits in its home slot.
-    #[inline(always)]
-    pub fn quick_id(&self, key: Key, hash: u32) -> Option<u32> {
-        // SAFETY: `home` is below the number of slots, which is a power of two.
-        let slot = unsafe { self.slots.get_unchecked(self.home(hash)) };
-        (slot.key.equals(key) && slot.piece > 0).then_some(slot.piece as u32)
-    }
-
-    /// Appends the ids of a piece that has been remembered.
-    #[inline(always)]
-    pub fn recall(&self, key: Key, hash: u32, ids: &mut Vec<u32>) -> bool {
-        let piece = self.slots[self.probe(key, hash)].piece;
-        if piece < 0 {
-            let at = -piece as usize;
-            ids.extend(self.expansions[at + 1..][..self.expansions[at] as usize].iter().copied());
-        } else if piece > NOTHING as i32 {
-            ids.push(piece as u32);
+    pub fn recall(&mut self, piece: Padded, ids: &mut Vec<u32>) -> bool {
+        let value = with_key!(self, piece, |table, key| table.find(key).1, 0);
+        if let Some(id) = single_id(value) {
+            ids.extend((id != NOTHING).then_some(id));
+        } else if value & !PAYLOAD == IS_SPECIAL {
+            let expansion = &self.shared.expansions[(value & PAYLOAD) as usize..];
+            expansion[1..=expansion[0] as usize].iter().for_each(|&id| ids.push(id));
+        } else {
+            return false;
         }
-        piece != 0
+        true
     }
 
-    pub fn remember(&mut self, key: Key, ids: &[u32]) {
-        let piece = match *ids {
-            [] => NOTHING as i32,
-            [id] => id as i32,
-            _ => {
-                let Ok(at) = i32::try_from(self.expansions.len()) else { return };
-                self.expansions.push(ids.len() as u32);
-                self.expansions.extend_from_slice(ids);
-                -at
-            }
-        };
-        let at = self.claim(key);
-        self.slots[at].piece = piece;
+    #[inline]
+    pub fn remember(&mut self, piece: Padded, ids: &[u32]) {
+        with_key!(self, piece, |table, key| self.shared.remember(table, key, ids), ());
     }
 
     /// The id of `word`, which is new if the word is.
     #[inline]
-    pub fn intern(&mut self, word: &[u8]) -> u32 {
-        let Some(key) = Key::of(word) else { return self.long_words.intern(&mut self.words, word) };
-        let at = self.claim(key);
-        if self.slots[at].word == 0 {
-            self.slots[at].word = self.words.len() as u32;
-            self.words.push(word);
+    fn intern(&mut self, word: Padded) -> u32 {
+        let Shared { words, others, .. } = &mut self.shared;
+        // A final NUL would be taken for padding.
+        if word.bytes.ends_with(&[0]) {
+            return others.intern(words, word.bytes);
         }
-        self.slots[at].word
+        with_key!(
+            self,
+            word,
+            |table, key| match table.find(key) {
+                (at, 0) => {
+                    let id = words.len() as u32;
+                    words.push(word.bytes);
+                    table.set(at, key, IS_SPECIAL | IS_WORD | id);
+                    id
+                }
+                (_, value) if value & IS_WORD != 0 => value & PAYLOAD,
+                _ => others.intern(words, word.bytes),
+            },
+            others.intern(words, word.bytes)
+        )
     }
 
-    /// The slot that holds `key`, or the empty one where it belongs.
-    #[inline(always)]
-    fn probe(&self, key: Key, hash: u32) -> usize {
-        let mut at = self.home(hash);
-        while !self.slots[at].key.equals(key) && !self.slots[at].key.is_none() {
-            at = (at + 1) & (self.slots.len() - 1);
-        }
-        at
-    }
-
+    /// The id of a word that may lie inside `text`, where reading past its end saves a copy.
     #[inline]
-    fn claim(&mut self, key: Key) -> usize {
-        // Frequent words come early and get their home slots, so a fairly full table is fine.
-        if 8 * self.filled > 5 * self.slots.len() {
-            self.grow();
+    pub fn intern_near(&mut self, word: &[u8], text: &[u8]) -> u32 {
+        let offset = (word.as_ptr() as usize).wrapping_sub(text.as_ptr() as usize);
+        if let Some(start) = text.get(offset..).and_then(<[u8]>::first_chunk) {
+            return self.intern(Padded { bytes: word, start });
         }
-        let at = self.probe(key, self.hash(key));
-        self.filled += usize::from(self.slots[at].key.is_none());
-        self.slots[at].key = key;
-        at
+        let mut start = [0; 32];
+        start[..word.len().min(32)].copy_from_slice(&word[..word.len().min(32)]);
+        self.intern(Padded { bytes: word, start: &start })
     }
+}
 
-    #[cold]
-    fn grow(&mut self) {
-        let factor = if self.slots.len() < 1 << 18 { 4 } else { 2 };
-        let larger = bytemuck::zeroed_vec(factor * self.slots.len());
-        for slot in std::mem::replace(&mut self.slots, larger) {
-            if !slot.key.is_none() {
-                let at = self.probe(slot.key, self.hash(slot.key));
-                self.slots[at] = slot;
+impl Shared {
+    #[inline(always)]
+    fn remember<const N: usize>(&mut self, table: &mut Keyed<N>, key: Key<N>, ids: &[u32]) {
+        let (at, old) = table.find(key);
+        let word = (old & IS_WORD != 0).then_some(old & PAYLOAD);
+        let value = match *ids {
+            [id] if word == Some(id) => return table.set(at, key, IS_WORD | id),
+            [id] => id,
+            [] => NOTHING,
+            _ if self.expansions.len() > PAYLOAD as usize => return,
+            _ => {
+                let position = self.expansions.len() as u32;
+                self.expansions.push(ids.len() as u32);
+                self.expansions.extend_from_slice(ids);
+                IS_SPECIAL | position
             }
+        };
+        if let Some(id) = word {
+            self.others.insert(&self.words, id);
         }
+        table.set(at, key, value);
     }
 }

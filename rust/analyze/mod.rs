@@ -7,6 +7,7 @@
 
 mod chars;
 mod emoticons;
+mod keyed;
 mod lexicon;
 mod markup;
 mod normalize;

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::lexicon::{BREAK, CLAUSE_END, KEY_BYTES, Key, Lexicon, NEGATOR, NOTHING};
+use super::lexicon::{BREAK, CLAUSE_END, Lexicon, NEGATOR, NOTHING, PAYLOAD, Padded, ShortKey, single_id};
 use super::scan::{PADDING, Pieces};
 use super::{Analyzer, Item, markup};
 use crate::batch::{FIELD_BREAK, TOKEN_START};
 use crate::error::{Error, Result};
 use crate::strings::Strings;
 
-/// Positions in a document are 32 bits wide, and normalization may triple its length.
-const LONGEST_DOCUMENT: usize = 1 << 30;
+/// Positions in a document are 32 bits wide, and it may bring as many new ids as it has bytes.
+const LONGEST_DOCUMENT: usize = 1 << 29;
 /// Pieces whose slots are fetched together, before the first of them is probed.
 const GROUP: usize = 64;
 /// In a negation's scope a symbol stays itself.
@@ -50,11 +50,11 @@ impl Tokenizer {
 
     /// The word of each id given out so far. Those below `FIRST_WORD` are empty.
     pub fn words(&self) -> &Strings {
-        &self.words.lexicon.words
+        self.words.lexicon.words()
     }
 
     pub fn into_words(self) -> Strings {
-        self.words.lexicon.words
+        self.words.lexicon.into_words()
     }
 
     pub fn memory(&self) -> usize {
@@ -64,7 +64,10 @@ impl Tokenizer {
     /// Appends the ids of `document`'s tokens, with [`BREAK`] wherever n-grams stop.
     pub fn tokenize(&mut self, document: &[u8], ids: &mut Vec<u32>) -> Result<()> {
         if document.len() > LONGEST_DOCUMENT {
-            return Err(Error::Invalid("a document is longer than the limit of 1 GiB".into()));
+            return Err(Error::Invalid("a document is longer than the limit of 512 MiB".into()));
+        }
+        if self.words().len() + document.len() > PAYLOAD as usize {
+            return Err(Error::Invalid("the limit is a billion distinct words".into()));
         }
         let start = ids.len();
         if let Some(tokens) = document.strip_prefix(&[TOKEN_START]) {
@@ -95,30 +98,31 @@ impl Tokenizer {
             }
         }
         let (starts, ends) = self.pieces.bounds();
-        let mut keys = [(Key::default(), 0); GROUP];
+        let mut keys = [(ShortKey::NONE, 0); GROUP];
+        let text = &self.text[..];
+        // SAFETY: a piece starts before the padding, which is longer than this.
+        let padded = |start: u32| unsafe { &*text.as_ptr().add(start as usize).cast::<[u8; 32]>() };
         for (starts, ends) in starts.chunks(GROUP).zip(ends.chunks(GROUP)) {
-            let lexicon = &self.words.lexicon;
+            let table = &self.words.lexicon.short;
             for ((&start, &end), entry) in starts.iter().zip(ends).zip(&mut keys) {
-                // SAFETY: a piece starts before the padding, which is longer than a key.
-                let bytes = unsafe { &*self.text.as_ptr().add(start as usize).cast() };
-                let key = Key::of_prefix(bytes, (end - start) as usize);
-                *entry = (key, lexicon.hash(key));
-                lexicon.prefetch(entry.1);
+                let key = ShortKey::of_prefix(padded(start), (end - start) as usize);
+                *entry = (key, table.hash(key));
+                table.prefetch(entry.1);
             }
-            let keys = &keys[..starts.len()];
-            let mut done = self.words.known_pieces(keys, ids);
-            while let Some(&(key, hash)) = keys.get(done) {
-                if !self.words.lexicon.recall(key, hash, ids) {
-                    let piece = &self.text[starts[done] as usize..ends[done] as usize];
-                    self.words.new_piece(piece, key, ids);
+            let (keys, mut done) = (&keys[..starts.len()], 0);
+            loop {
+                done += self.words.known_pieces(&keys[done..], ids);
+                let Some(&start) = starts.get(done) else { break };
+                let bytes = &text[start as usize..ends[done] as usize];
+                let piece = Padded { bytes, start: padded(start) };
+                if !self.words.lexicon.recall(piece, ids) {
+                    self.words.new_piece(piece, text, ids);
                 }
-                done += 1 + self.words.known_pieces(&keys[done + 1..], ids);
+                done += 1;
             }
         }
     }
 }
-
-const _: () = assert!(PADDING >= 64 + KEY_BYTES);
 
 /// Python decides between σ and ς by looking past punctuation, and so past the end of a piece.
 /// Returns whether `text` had to be rewritten.
@@ -137,11 +141,11 @@ fn lowercase_sigmas(analyzer: &Analyzer, text: &mut Vec<u8>) -> bool {
 impl Words {
     /// Appends ids until a piece needs more than one probe, and returns how many pieces that took.
     #[inline(always)]
-    fn known_pieces(&self, keys: &[(Key, u32)], ids: &mut Vec<u32>) -> usize {
+    fn known_pieces(&self, keys: &[(ShortKey, usize)], ids: &mut Vec<u32>) -> usize {
         ids.reserve(keys.len());
         let (out, mut len, mut done) = (ids.as_mut_ptr(), ids.len(), 0);
         for &(key, hash) in keys {
-            let Some(id) = self.lexicon.quick_id(key, hash) else { break };
+            let Some(id) = single_id(self.lexicon.short.at_home(key, hash)) else { break };
             // SAFETY: there is room for an id for each key.
             unsafe { out.add(len).write(id) };
             len += usize::from(id != NOTHING);
@@ -153,18 +157,16 @@ impl Words {
     }
 
     #[inline(never)]
-    fn new_piece(&mut self, piece: &[u8], key: Key, ids: &mut Vec<u32>) {
+    fn new_piece(&mut self, piece: Padded, text: &[u8], ids: &mut Vec<u32>) {
         let Self { analyzer, lexicon, negated, buffer, .. } = self;
         let start = ids.len();
-        let mut emit = |item: Item| ids.push(id_of(item, analyzer, lexicon, negated));
-        match str::from_utf8(piece) {
+        let mut emit = |item: Item| ids.push(id_of(item, text, analyzer, lexicon, negated));
+        match simdutf8::basic::from_utf8(piece.bytes) {
             Ok(piece) => analyzer.analyze(piece, buffer, &mut emit),
-            Err(_) if piece == FIELD_BREAK.trim_ascii() => emit(Item::Break),
-            Err(_) => analyzer.analyze(&String::from_utf8_lossy(piece), buffer, &mut emit),
+            Err(_) if piece.bytes == FIELD_BREAK.trim_ascii() => emit(Item::Break),
+            Err(_) => analyzer.analyze(&String::from_utf8_lossy(piece.bytes), buffer, &mut emit),
         }
-        if !key.is_none() {
-            lexicon.remember(key, &ids[start..]);
-        }
+        lexicon.remember(piece, &ids[start..]);
     }
 
     /// A token that the user cut: it skips normalization and splitting, but not the word steps.
@@ -174,7 +176,7 @@ impl Words {
         if self.phrases && token.bytes().any(|byte| byte <= b' ') {
             token = token.replace(|char| char <= ' ', "_").into();
         }
-        let mut emit = |item: Item| ids.push(id_of(item, analyzer, lexicon, negated));
+        let mut emit = |item: Item| ids.push(id_of(item, &[], analyzer, lexicon, negated));
         if analyzer.settings.negation && token.chars().all(|char| ",;:.!?".contains(char)) {
             emit(Item::ClauseEnd);
         }
@@ -203,8 +205,8 @@ impl Words {
         match *grown(&mut self.negated, id) {
             SYMBOL => id,
             0 => {
-                let word = [b"NOT_", self.lexicon.words.get(id as usize)].concat();
-                self.negated[id as usize] = self.lexicon.intern(&word);
+                let word = [b"NOT_", self.lexicon.words().get(id as usize)].concat();
+                self.negated[id as usize] = self.lexicon.intern_near(&word, &[]);
                 self.negated[id as usize]
             }
             negated => negated,
@@ -213,11 +215,11 @@ impl Words {
 }
 
 #[inline]
-fn id_of(item: Item, analyzer: &Analyzer, lexicon: &mut Lexicon, negated: &mut Vec<u32>) -> u32 {
+fn id_of(item: Item, text: &[u8], analyzer: &Analyzer, lexicon: &mut Lexicon, negated: &mut Vec<u32>) -> u32 {
     match item {
-        Item::Word(word) => lexicon.intern(word.as_bytes()),
+        Item::Word(word) => lexicon.intern_near(word.as_bytes(), text),
         Item::Symbol(symbol) => {
-            let id = lexicon.intern(symbol.as_bytes());
+            let id = lexicon.intern_near(symbol.as_bytes(), text);
             if analyzer.settings.negation {
                 *grown(negated, id) = SYMBOL;
             }

@@ -167,7 +167,8 @@ impl<'a> Counter<'a> {
         for (class, row) in self.tally.rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
             let counts = ngrams.iter().map(|&(term, node)| {
                 let cell = row.get(node as usize).copied().unwrap_or_default();
-                (term, cell.df, cell.tf)
+                let carries = self.tally.carries(class).filter(|&id| id == node).count() as u64;
+                (term, cell.df(), cell.tf() + (carries << 32))
             });
             self.writer.add(class, counts);
         }

@@ -91,6 +91,17 @@ impl PartWriter {
 }
 
 impl Table {
+    /// Room for the terms and their counts, paid for by `lease`.
+    pub(super) fn zeroed(terms: usize, bytes: usize, classes: usize, lease: &mut Lease, remedy: &str) -> Result<Self> {
+        let what = format!("the counts of {terms} terms in {classes} classes");
+        lease.resize(bytes + 8 * terms * (1 + 2 * classes), &what, remedy)?;
+        Ok(Self {
+            terms: Strings { bytes: vec![0; bytes], offsets: vec![0; terms + 1] },
+            df: vec![0; classes * terms],
+            tf: vec![0; classes * terms],
+        })
+    }
+
     /// Joins `parts`. `rows` gives each class its row, and `lease` pays for the table.
     pub fn assemble(
         parts: Vec<Part>,
@@ -101,13 +112,7 @@ impl Table {
     ) -> Result<Self> {
         let n_terms: usize = parts.iter().map(Part::len).sum();
         let n_bytes: usize = parts.iter().map(|part| part.bytes.len()).sum();
-        let what = format!("the counts of {n_terms} terms in {} classes", rows.len());
-        lease.resize(n_bytes + 8 * n_terms * (1 + 2 * rows.len()), &what, remedy)?;
-        let mut table = Self {
-            terms: Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_terms + 1] },
-            df: vec![0; rows.len() * n_terms],
-            tf: vec![0; rows.len() * n_terms],
-        };
+        let mut table = Self::zeroed(n_terms, n_bytes, rows.len(), lease, remedy)?;
 
         let (mut bytes, mut ends) = (&mut table.terms.bytes[..], &mut table.terms.offsets[1..]);
         let width = n_terms.max(1);

@@ -21,9 +21,6 @@ use crate::strings::Strings;
 const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
 pub const MOST_CLASSES: usize = (1 << 16) - 1;
 
-const WORDS_REMEDY: &str = "Every distinct word is held for every class before min_df applies, \
-                            so raise memory_limit, lower n_jobs, or use fewer classes.";
-
 /// One batch as word ids. Each document is its length, its class, and then its ids.
 pub struct Chunk {
     position: (u32, u32),
@@ -110,7 +107,7 @@ impl Worker {
 
     fn account(&mut self) -> Result<()> {
         let bytes = self.tokenizer.memory() + self.tally.memory();
-        self.lease.resize(bytes, "the distinct words", WORDS_REMEDY)
+        self.lease.resize(bytes, "the distinct words", words::REMEDY)
     }
 }
 
@@ -156,11 +153,8 @@ impl Tokens {
         }
         chunks.sort_unstable_by_key(|chunk| chunk.position);
 
-        let (parts, ranks) = words::merge(&shares, n_docs.len(), &memory, crew)?;
-        drop(shares);
         let mut lease = memory.lease();
-        let rows: Vec<usize> = (0..n_docs.len()).collect();
-        let words = Table::assemble(parts, &rows, &mut lease, WORDS_REMEDY, crew)?;
+        let (words, ranks) = words::merge(&shares, n_docs.len(), &mut lease, crew)?;
         Ok(Self { n_docs, words, ranks, chunks, longest, memory, lease })
     }
 

@@ -3,19 +3,20 @@
 //! Each thread numbered its words as it met them. A word's place in the merged order is its
 //! *rank*, which is the same for every thread and every run.
 
-use std::sync::Arc;
-
-use super::table::{Part, PartWriter};
+use super::table::Table;
 use super::tally::Tally;
 use crate::crew::Crew;
-use crate::error::Result;
-use crate::memory::Memory;
+use crate::error::{Error, Result};
+use crate::memory::Lease;
 use crate::strings::Strings;
 
 /// The rank of an id that is no counted word.
 pub const NO_RANK: u32 = u32::MAX;
+pub const REMEDY: &str = "Every distinct word is held for every class before min_df applies, so \
+                          raise memory_limit, lower n_jobs, or use fewer classes.";
 
-const WORDS_PER_PART: usize = 8192;
+const WORDS_PER_STRETCH: usize = 4096;
+const PREFIX: usize = 11;
 
 /// One thread's words and their counts.
 pub struct Share {
@@ -23,47 +24,29 @@ pub struct Share {
     pub tally: Tally,
 }
 
-/// A word's first 16 bytes, which decide nearly every comparison, and where to find the rest.
-#[derive(Clone, Copy)]
-struct Sortable {
-    prefix: [u64; 2],
-    share: u32,
-    id: u32,
-}
+/// From the top: a word's first bytes, its length up to one more than those, and its position
+/// among all the shares' words. As a number it sorts as the word does, and is cheap to compare.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Sortable(u128);
 
-struct Order<'a>(&'a [Share]);
-
-impl Order<'_> {
-    fn word(&self, entry: &Sortable) -> &[u8] {
-        self.0[entry.share as usize].words.get(entry.id as usize)
+impl Sortable {
+    #[inline]
+    fn new(words: &Strings, id: usize, first_position: usize) -> Self {
+        let length = words.get(id).len();
+        let prefix = u128::from_be_bytes(words.padded(id)) & !(u128::MAX >> (8 * length.min(PREFIX)));
+        Self(prefix | (length.min(PREFIX + 1) as u128) << 32 | (first_position + id) as u128)
     }
 
-    #[inline(always)]
-    fn compare(&self, a: &Sortable, b: &Sortable) -> std::cmp::Ordering {
-        let wide =
-            |entry: &Sortable| u128::from(entry.prefix[0]) << 64 | u128::from(entry.prefix[1]);
-        if a.prefix == b.prefix { self.word(a).cmp(self.word(b)) } else { wide(a).cmp(&wide(b)) }
+    fn head(self) -> u128 {
+        self.0 >> 32
     }
 
-    fn sorted(&self, share: usize) -> Vec<Sortable> {
-        let Share { words, tally } = &self.0[share];
-        let mut df = Vec::new();
-        tally.total_df(words.len(), &mut df);
-        let counted = words.iter().enumerate().filter(|(id, word)| df[*id] > 0 && !word.is_empty());
-        let mut sorted = Vec::with_capacity(words.len());
-        sorted.extend(counted.map(|(id, word)| {
-            let mut bytes = [0; 16];
-            let length = word.len().min(16);
-            bytes[..length].copy_from_slice(&word[..length]);
-            let prefix = u128::from_be_bytes(bytes);
-            Sortable {
-                prefix: [(prefix >> 64) as u64, prefix as u64],
-                share: share as u32,
-                id: id as u32,
-            }
-        }));
-        sorted.sort_unstable_by(|a, b| self.compare(a, b));
-        sorted
+    fn length(self) -> usize {
+        self.head() as u8 as usize
+    }
+
+    fn position(self) -> usize {
+        self.0 as u32 as usize
     }
 }
 
@@ -71,63 +54,111 @@ impl Order<'_> {
 pub fn merge(
     shares: &[Share],
     classes: usize,
-    memory: &Arc<Memory>,
+    lease: &mut Lease,
     crew: &Crew,
-) -> Result<(Vec<Part>, Vec<Vec<u32>>)> {
-    let order = Order(shares);
-    let sorted = crew.map((0..shares.len()).collect(), |share| Ok(order.sorted(share)))?;
+) -> Result<(Table, Vec<Vec<u32>>)> {
+    let (terms, ranks) = rank(shares, crew)?;
+    let mut table = Table::zeroed(terms.len(), terms.bytes.len(), classes, lease, REMEDY)?;
+    let width = terms.len().max(1);
+    table.terms = terms;
+    let rows = table.df.chunks_mut(width).zip(table.tf.chunks_mut(width)).enumerate().collect();
+    crew.for_size(width).map(rows, |(class, (df, tf))| {
+        for (share, ranks) in shares.iter().zip(&ranks) {
+            for (cell, &rank) in share.tally.row(class).iter().zip(ranks) {
+                if cell.df() > 0 && rank != NO_RANK {
+                    df[rank as usize] += i64::from(cell.df());
+                    tf[rank as usize] += cell.tf() as i64;
+                }
+            }
+            let carried = share.tally.carries(class).map(|id| ranks[id as usize]);
+            carried.filter(|&rank| rank != NO_RANK).for_each(|rank| tf[rank as usize] += 1 << 32);
+        }
+        Ok(())
+    })?;
+    Ok((table, ranks))
+}
 
-    // Cut every share at the same words, so that each stretch can be merged alone.
-    let longest = sorted.iter().max_by_key(|sorted| sorted.len()).map_or(&[][..], Vec::as_slice);
-    let mut rests: Vec<&[Sortable]> = sorted.iter().map(Vec::as_slice).collect();
+fn rank(shares: &[Share], crew: &Crew) -> Result<(Strings, Vec<Vec<u32>>)> {
+    let mut firsts = vec![0];
+    shares.iter().for_each(|share| firsts.push(firsts[firsts.len() - 1] + share.words.len()));
+    let positions = firsts[shares.len()];
+    if positions >= NO_RANK as usize {
+        return Err(Error::Invalid("the limit is 4 billion distinct words over all threads".into()));
+    }
+    let sorted = crew.map(shares.iter().zip(&firsts).collect(), |(share, &first)| {
+        let Share { words, tally } = share;
+        let counted = (0..words.len()).filter(|&id| tally.has(id) && !words.get(id).is_empty());
+        let mut sorted = Vec::with_capacity(words.len());
+        sorted.extend(counted.map(|id| Sortable::new(words, id, first)));
+        sorted.sort_unstable();
+        Ok(sorted)
+    })?;
+
+    let word = |entry: &Sortable| {
+        let share = firsts.partition_point(|&first| first <= entry.position()) - 1;
+        shares[share].words.get(entry.position() - firsts[share])
+    };
+    let merged = crew.map_with(stretches(&sorted), Vec::new, |entries, stretch| {
+        entries.clear();
+        stretch.iter().for_each(|run| entries.extend_from_slice(run));
+        // The stable sort finds the sorted runs and only merges them.
+        entries.sort();
+        let (mut words, mut places) = (Strings::default(), Vec::with_capacity(entries.len()));
+        let mut add = |word: &[u8], same: &[Sortable]| {
+            places.extend(same.iter().map(|entry| (entry.position() as u32, words.len() as u32)));
+            words.push(word);
+        };
+        for alike in entries.chunk_by_mut(|a, b| a.head() == b.head()) {
+            if alike[0].length() <= PREFIX {
+                add(&alike[0].0.to_be_bytes()[..alike[0].length()], alike);
+            } else {
+                alike.sort_unstable_by_key(word);
+                alike.chunk_by(|a, b| word(a) == word(b)).for_each(|same| add(word(&same[0]), same));
+            }
+        }
+        Ok((words, places))
+    })?;
+
+    let (mut all, mut ranks) = (Strings::default(), vec![NO_RANK; positions]);
+    for (words, places) in merged {
+        places.iter().for_each(|&(at, term)| ranks[at as usize] = all.len() as u32 + term);
+        all.append(&words);
+    }
+    Ok((all, firsts.windows(2).map(|ends| ranks[ends[0]..ends[1]].to_vec()).collect()))
+}
+
+/// Cuts every list at the same words, so that each stretch can be merged alone.
+fn stretches(lists: &[Vec<Sortable>]) -> Vec<Vec<&[Sortable]>> {
+    let mut rests: Vec<&[Sortable]> = lists.iter().map(Vec::as_slice).collect();
+    let longest = rests.iter().copied().max_by_key(|list| list.len()).unwrap_or_default();
     let mut stretches = Vec::new();
-    for cut in longest.iter().step_by(WORDS_PER_PART).skip(1) {
+    for cut in longest.iter().step_by(WORDS_PER_STRETCH).skip(1) {
         let stretch = rests.iter_mut().map(|rest| {
-            let before = rest.partition_point(|entry| order.compare(entry, cut).is_lt());
+            let before = rest.partition_point(|entry| entry.head() < cut.head());
             rest.split_off(..before).expect("a partition point is in range")
         });
-        stretches.push(stretch.collect::<Vec<_>>());
+        stretches.push(stretch.collect());
     }
     stretches.push(rests);
+    stretches
+}
 
-    let merged = crew.map_with(
-        stretches,
-        || (PartWriter::new(memory), Vec::new(), Vec::new()),
-        |(writer, entries, sums), stretch| {
-            entries.clear();
-            stretch.iter().for_each(|run| entries.extend_from_slice(run));
-            // The stable sort finds the sorted runs and only merges them.
-            entries.sort_by(|a, b| order.compare(a, b));
-            let mut places = Vec::with_capacity(entries.len());
-            for same in entries.chunk_by(|a, b| order.compare(a, b).is_eq()) {
-                let term = writer.terms.len() as u32;
-                places.extend(same.iter().map(|entry| (entry.share, entry.id, term)));
-                writer.terms.push(order.word(&same[0]));
-            }
-            for class in 0..classes {
-                sums.clear();
-                sums.extend((0..writer.terms.len() as u32).map(|term| (term, 0, 0)));
-                let rows = shares.iter().map(|share| share.tally.rows.get(class));
-                let rows: Vec<&[_]> = rows.map(|row| row.map_or(&[][..], Vec::as_slice)).collect();
-                for &(share, id, term) in &places {
-                    let cell = rows[share as usize].get(id as usize).copied().unwrap_or_default();
-                    sums[term as usize].1 += cell.df;
-                    sums[term as usize].2 += cell.tf;
-                }
-                writer.add(class, sums.iter().copied());
-            }
-            Ok((writer.finish()?, places))
-        },
-    )?;
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::Memory;
 
-    let mut ranks: Vec<_> = shares.iter().map(|share| vec![NO_RANK; share.words.len()]).collect();
-    let mut first_rank = 0;
-    let parts = merged.into_iter().map(|(part, places)| {
-        for (share, id, term) in places {
-            ranks[share as usize][id as usize] = first_rank + term;
-        }
-        first_rank += part.len() as u32;
-        part
-    });
-    Ok((parts.collect(), ranks))
+    #[test]
+    fn tf_is_exact_past_32_bits() {
+        let share = || {
+            let mut tally = Tally::default();
+            tally.add(0, 1, 0);
+            tally.set_tf(0, 0, u32::MAX);
+            tally.add_document(0, 2, &[0, 0, 0], 1);
+            Share { words: ["the"].into_iter().collect(), tally }
+        };
+        let mut lease = Memory::new(1 << 20).lease();
+        let (table, _) = merge(&[share(), share()], 1, &mut lease, &Crew::unwatched(1)).unwrap();
+        assert_eq!((table.df, table.tf), (vec![4], vec![2 * ((1 << 32) + 2)]));
+    }
 }

@@ -19,6 +19,7 @@ use super::labels::is_missing;
 use crate::batch::{Batch, Source, TOKEN_START, batch_bytes};
 use crate::crew::Crew;
 use crate::error::Result;
+use crate::simd::prefetch;
 
 const PATIENCE: Duration = Duration::from_millis(20);
 
@@ -33,6 +34,8 @@ pub struct Iterable {
 
 struct Producer {
     iterator: Py<PyIterator>,
+    /// The list that is being iterated, if it is one.
+    list: Option<Py<PyList>>,
     batches: u32,
     /// The strings that batches borrow. They are released here, where the interpreter is at hand.
     lent: Vec<Arc<Vec<Py<PyAny>>>>,
@@ -51,7 +54,7 @@ impl Iterable {
         let length = texts.len().ok();
         length.map(|rows| classes.check_length(rows)).transpose()?;
         let producer =
-            Producer { iterator: texts.try_iter()?.unbind(), batches: 0, lent: Vec::new() };
+            Producer { iterator: texts.try_iter()?.unbind(), list: texts.cast_exact().ok().map(|list| list.clone().unbind()), batches: 0, lent: Vec::new() };
         Ok(Self {
             total: length.or(classes.len()),
             classes,
@@ -88,7 +91,11 @@ impl Iterable {
         let mut iterator = producer.iterator.bind(py).clone();
         let (mut row, mut room) = (self.rows.load(Relaxed), batch_bytes(producer.batches));
         let mut strings = Vec::new();
+        let list = producer.list.as_ref().map(|list| list.bind(py));
         let more = loop {
+            if let Some(list) = list {
+                prefetch_item(list, row + 16);
+            }
             let Some(item) = iterator.next().transpose()? else { break false };
             let Some(class) = self.classes.get(row) else {
                 row += 1 + iterator
@@ -146,6 +153,15 @@ impl Source for Iterable {
 
     fn progress(&self) -> (u64, Option<u64>) {
         (self.rows.load(Relaxed) as u64, self.total.map(|total| total as u64))
+    }
+}
+
+/// Each string's header is a cache miss, and would otherwise be waited for in turn.
+#[inline]
+fn prefetch_item(list: &Bound<PyList>, index: usize) {
+    if index < list.len() {
+        // SAFETY: the index is in range, and the item is not touched.
+        prefetch(unsafe { ffi::PyList_GetItem(list.as_ptr(), index as isize) });
     }
 }
 
