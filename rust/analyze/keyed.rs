@@ -1,144 +1,107 @@
 //! A hash table for short strings, each of which lives in its slot beside a 32-bit value.
 //!
-//! A lookup touches one cache line and compares whole machine words. The table is as small as it
-//! can be, because cache and TLB misses on rare words cost more than all the frequent ones do.
+//! The table is as small as it can be, because cache and TLB misses on rare words cost more than
+//! all the frequent ones do. Keys are made of 32-bit words, so that sixteen can be cut, hashed and
+//! compared at once.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use foldhash::fast::RandomState;
 
-use crate::simd::prefetch;
+pub const LANES: usize = 16;
+/// The most strings that [`Keyed::peek`] takes at once.
+pub const GROUP: usize = 8 * LANES;
 
-const VALUE_SHIFT: u32 = 32;
-const KEY_BITS: u64 = (1 << VALUE_SHIFT) - 1;
+const SPREAD: u32 = 0x9E37_79B1;
 
-/// A string of up to `8 * N - 4` bytes, padded with zeros. All zeros is no string.
-#[derive(Clone, Copy)]
-pub struct Key<const N: usize>([u64; N]);
+/// A string padded with zeros in all words but the last, which is for the value.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Key<const N: usize>([u32; N]);
 
 impl<const N: usize> Key<N> {
-    pub const BYTES: usize = 8 * N - 4;
-    pub const NONE: Self = Self([0; N]);
+    pub const BYTES: usize = 4 * (N - 1);
 
-    /// For each length, the bits of the string. One that is too long keeps none.
-    const MASKS: [[u64; N]; 32] = {
-        let mut masks = [[0; N]; 32];
-        let mut length = 1;
-        while length <= Self::BYTES {
-            masks[length] = masks[length - 1];
-            masks[length][(length - 1) / 8] |= 0xFF << ((length - 1) % 8 * 8);
-            length += 1;
-        }
-        masks
-    };
-
-    /// The key of the first `length` bytes, which do not end in NUL.
+    /// The key of the first `length` bytes, which fit and do not end in NUL.
     #[inline(always)]
     pub fn of_prefix(bytes: &[u8; 32], length: usize) -> Self {
-        let (mut key, (words, _)) = (*Self::mask(length), bytes.as_chunks::<8>());
+        const ONES_THEN_ZEROS: [[u8; 32]; 2] = [[0xFF; 32], [0; 32]];
+        let read = |bytes: &[u8]| bytemuck::pod_read_unaligned::<Self>(&bytes[..4 * N]).0;
+        let (mut key, mask) = (read(bytes), read(&ONES_THEN_ZEROS.as_flattened()[32 - length..]));
         for at in 0..N {
-            key[at] &= u64::from_le_bytes(words[at]);
+            key[at] &= mask[at];
         }
         Self(key)
     }
 
     #[inline(always)]
-    fn mask(length: usize) -> &'static [u64; N] {
-        let masks: &'static _ = &Self::MASKS;
-        &masks[length.min(31)]
-    }
-}
-
-/// A key with the value in the upper half of its last word.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C, align(16))]
-struct Slot<const N: usize>([u64; N]);
-
-impl<const N: usize> Slot<N> {
-    #[inline(always)]
-    fn value(self) -> u32 {
-        (self.0[N - 1] >> VALUE_SHIFT) as u32
+    fn value(&self) -> u32 {
+        self.0[N - 1]
     }
 
     #[inline(always)]
-    fn key(mut self) -> Key<N> {
-        self.0[N - 1] &= KEY_BITS;
-        Key(self.0)
-    }
-
-    #[inline(always)]
-    fn holds(self, key: Key<N>) -> bool {
-        let (own, mut difference) = (self.key(), 0);
-        for at in 0..N {
-            difference |= own.0[at] ^ key.0[at];
-        }
-        difference == 0
+    fn matches(&self, other: &Self) -> bool {
+        self.0[..N - 1] == other.0[..N - 1]
     }
 }
 
 /// Open addressing with linear probing. A value of 0 marks an empty slot.
 pub struct Keyed<const N: usize> {
-    slots: Vec<Slot<N>>,
+    slots: Vec<Key<N>>,
     filled: usize,
-    hasher: RandomState,
+    /// Random and odd, so that no text can be written to collide.
+    multipliers: [u32; N],
 }
 
 impl<const N: usize> Keyed<N> {
     pub fn with_slots(slots: usize) -> Self {
-        assert!(slots.is_power_of_two());
-        Self { slots: bytemuck::zeroed_vec(slots), filled: 0, hasher: RandomState::default() }
+        assert!(slots > 1 && slots.is_power_of_two());
+        let random = RandomState::default();
+        let multipliers = std::array::from_fn(|at| random.hash_one(at) as u32 | 1);
+        Self { slots: bytemuck::zeroed_vec(slots), filled: 0, multipliers }
     }
 
     pub fn memory(&self) -> usize {
         size_of_val(&self.slots[..])
     }
 
+    /// The top bits of a hash pick the slot, so growing writes the new table in order.
     #[inline(always)]
-    pub fn hash(&self, key: Key<N>) -> usize {
-        let mut hasher = self.hasher.build_hasher();
-        for word in key.0 {
-            hasher.write_u64(word);
+    fn shift(&self) -> u32 {
+        32 - self.slots.len().trailing_zeros()
+    }
+
+    #[inline(always)]
+    fn home(&self, key: &Key<N>) -> usize {
+        let mut mixed = 0;
+        for at in 0..N - 1 {
+            let product = key.0[at].wrapping_mul(self.multipliers[at]);
+            mixed ^= product ^ product >> 16;
         }
-        hasher.finish() as usize
-    }
-
-    #[inline(always)]
-    fn slot(&self, at: usize) -> &Slot<N> {
-        // SAFETY: the number of slots is a power of two, so the masked index is below it.
-        unsafe { self.slots.get_unchecked(at & (self.slots.len() - 1)) }
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, hash: usize) {
-        prefetch(self.slot(hash));
-    }
-
-    /// The value of a key that sits in its home slot, and otherwise 0.
-    #[inline(always)]
-    pub fn at_home(&self, key: Key<N>, hash: usize) -> u32 {
-        let slot = *self.slot(hash);
-        if slot.holds(key) { slot.value() } else { 0 }
+        (mixed.wrapping_mul(SPREAD) >> self.shift()) as usize
     }
 
     /// The key's slot, or the empty one where it belongs, and the value there.
     #[inline(always)]
     pub fn find(&self, key: Key<N>) -> (usize, u32) {
-        let mut at = self.hash(key);
-        while self.slot(at).value() != 0 && !self.slot(at).holds(key) {
-            at = at.wrapping_add(1);
+        let mut at = self.home(&key);
+        while self.slots[at].value() != 0 && !self.slots[at].matches(&key) {
+            at = (at + 1) & (self.slots.len() - 1);
         }
-        (at & (self.slots.len() - 1), self.slot(at).value())
+        (at, self.slots[at].value())
     }
 
     /// Writes to the slot that [`Keyed::find`] has just given for `key`.
     #[inline(always)]
     pub fn set(&mut self, at: usize, mut key: Key<N>, value: u32) {
         self.filled += usize::from(self.slots[at].value() == 0);
-        key.0[N - 1] |= u64::from(value) << VALUE_SHIFT;
-        self.slots[at] = Slot(key.0);
+        key.0[N - 1] = value;
+        self.slots[at] = key;
         // Frequent words come early and get their home slots, so a fairly full table is fine.
-        if 4 * self.filled > 3 * self.slots.len() {
+        if 8 * self.filled > 5 * self.slots.len() {
             self.grow();
         }
     }
@@ -149,9 +112,91 @@ impl<const N: usize> Keyed<N> {
         let larger = bytemuck::zeroed_vec(factor * self.slots.len());
         for slot in std::mem::replace(&mut self.slots, larger) {
             if slot.value() != 0 {
-                let (at, _) = self.find(slot.key());
+                let (at, _) = self.find(slot);
                 self.slots[at] = slot;
             }
         }
     }
 }
+
+/// Room for [`Keyed::peek`].
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+pub struct Staging {
+    /// First each string's bytes, and then its home slot.
+    fetched: [[Key<4>; LANES]; GROUP / LANES],
+    keys: [[[u32; LANES]; 3]; GROUP / LANES],
+    homes: [[u32; LANES]; GROUP / LANES],
+    pub values: [[u32; LANES]; GROUP / LANES],
+}
+
+impl Keyed<4> {
+    /// Sets `values` to the value of each string `text[start..end]` that sits in its home slot,
+    /// and to 0 for any other. No step branches on the data, so cache misses overlap.
+    ///
+    /// # Safety
+    /// Sixteen bytes of `text` must follow each start.
+    #[inline(always)]
+    pub unsafe fn peek<S: Simd>(
+        &self,
+        simd: S,
+        text: &[u8],
+        (starts, ends): (&[[u32; LANES]], &[[u32; LANES]]),
+        staging: &mut Staging,
+    ) {
+        let Staging { fetched, keys, homes, values } = staging;
+        let fetched = &mut fetched[..starts.len()];
+        for (fetched, starts) in fetched.iter_mut().zip(starts) {
+            for lane in 0..LANES {
+                let start = starts[lane] as usize;
+                // SAFETY: the caller's promise.
+                fetched[lane] = unsafe { text.as_ptr().add(start).cast::<Key<4>>().read_unaligned() };
+            }
+        }
+        for at in 0..starts.len() {
+            let length = u32x16::load_array(simd, ends[at]) - u32x16::load_array(simd, starts[at]);
+            let (words, mut mixed) = (transpose(simd, &fetched[at]), u32x16::splat(simd, 0));
+            for word in 0..3 {
+                let key = words[word] & byte_mask(length.saturating_sub(4 * word as u32));
+                // A string that is too long becomes the empty one, whose value is 0.
+                let key = length.simd_le(Key::<4>::BYTES as u32).select(key, u32x16::splat(simd, 0));
+                key.store_array(&mut keys[at][word]);
+                let product = key * self.multipliers[word];
+                mixed ^= product ^ (product >> 16);
+            }
+            ((mixed * SPREAD) >> self.shift()).store_array(&mut homes[at]);
+        }
+        for (fetched, homes) in fetched.iter_mut().zip(&*homes) {
+            for lane in 0..LANES {
+                // SAFETY: the shift leaves just the bits of an index.
+                fetched[lane] = unsafe { *self.slots.get_unchecked(homes[lane] as usize) };
+            }
+        }
+        for at in 0..starts.len() {
+            let (slots, mut difference) = (transpose(simd, &fetched[at]), u32x16::splat(simd, 0));
+            for word in 0..3 {
+                difference |= slots[word] ^ u32x16::load_array(simd, keys[at][word]);
+            }
+            difference.simd_eq(0).select(slots[3], u32x16::splat(simd, 0)).store_array(&mut values[at]);
+        }
+    }
+}
+
+/// The bits of the first `bytes` bytes of a word, or of all four.
+#[inline(always)]
+fn byte_mask<S: Simd>(bytes: u32x16<S>) -> u32x16<S> {
+    let ones = u32x16::splat(bytes.simd, u32::MAX);
+    bytes.simd_lt(4).select(!(ones << (bytes << 3)), ones)
+}
+
+/// The first, second, third and fourth word of every key.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, keys: &[Key<4>; LANES]) -> [u32x16<S>; 4] {
+    let [a, b, c, d]: &[[u32; LANES]; 4] = bytemuck::cast_ref(keys);
+    let (even, odd) = u32x16::load_array_ref(simd, a).deinterleave(u32x16::load_array_ref(simd, b));
+    let (even2, odd2) = u32x16::load_array_ref(simd, c).deinterleave(u32x16::load_array_ref(simd, d));
+    let ((first, third), (second, fourth)) = (even.deinterleave(even2), odd.deinterleave(odd2));
+    [first, second, third, fourth]
+}
+
+const _: () = assert!(cfg!(target_endian = "little"), "byte_mask takes the low bytes for the first");

@@ -23,12 +23,13 @@ const IS_WORD: u32 = 1 << 30;
 /// piece, or else a piece that gives several ids.
 const IS_SPECIAL: u32 = 1 << 31;
 
-pub type ShortKey = Key<2>;
-type LongKey = Key<4>;
+type ShortKey = Key<4>;
+type LongKey = Key<8>;
 
 pub struct Lexicon {
-    pub short: Keyed<2>,
-    long: Keyed<4>,
+    /// A value that is positive as an `i32` has a piece's one id as its [`PAYLOAD`].
+    pub short: Keyed<4>,
+    long: Keyed<8>,
     shared: Shared,
 }
 
@@ -45,12 +46,6 @@ struct Shared {
 pub struct Padded<'a> {
     pub bytes: &'a [u8],
     pub start: &'a [u8; 32],
-}
-
-/// The id in a slot's value, in the usual case of a piece that gives just one.
-#[inline(always)]
-pub fn single_id(value: u32) -> Option<u32> {
-    (value as i32 > 0).then_some(value & PAYLOAD)
 }
 
 /// Calls `$action` with the table and the key of a [`Padded`] string, if it has them.
@@ -98,8 +93,8 @@ impl Lexicon {
     #[inline(always)]
     pub fn recall(&mut self, piece: Padded, ids: &mut Vec<u32>) -> bool {
         let value = with_key!(self, piece, |table, key| table.find(key).1, 0);
-        if let Some(id) = single_id(value) {
-            ids.extend((id != NOTHING).then_some(id));
+        if value as i32 > 0 {
+            ids.push(value & PAYLOAD);
         } else if value & !PAYLOAD == IS_SPECIAL {
             let expansion = &self.shared.expansions[(value & PAYLOAD) as usize..];
             expansion[1..=expansion[0] as usize].iter().for_each(|&id| ids.push(id));

@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
 
+use super::keyed::LANES;
 use super::{Grammar, Settings};
 
 /// Spaces that follow the text: a block and a whole key can be read from any byte of it.
@@ -23,8 +24,15 @@ pub struct Pieces {
 
 impl Pieces {
     #[inline(always)]
-    pub fn bounds(&self) -> (&[u32], &[u32]) {
-        (&self.starts[..self.len], &self.ends[..self.len])
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The starts and ends, filled up to whole vectors with empty pieces.
+    #[inline(always)]
+    pub fn bounds(&self) -> (&[[u32; LANES]], &[[u32; LANES]]) {
+        let len = self.len.next_multiple_of(LANES);
+        (self.starts[..len].as_chunks().0, self.ends[..len].as_chunks().0)
     }
 
     /// `text` ends in [`PADDING`] spaces.
@@ -54,6 +62,8 @@ impl Pieces {
             append(simd, &mut self.ends, &mut ended, follows & (!inside | cuts), at);
             before = classes;
         }
+        self.starts[started..][..LANES].fill(0);
+        self.ends[started..][..LANES].fill(0);
         self.len = started;
         self.greek = greek != 0;
     }
@@ -102,7 +112,7 @@ fn review_cuts<S: Simd>(block: u8x64<S>, letter: u64, before: Classes, next: u8)
 /// Writes the positions of the set bits of `mask`, plus `base`, at `positions[*len..]`.
 #[inline(always)]
 fn append<S: Simd>(simd: S, positions: &mut Vec<u32>, len: &mut usize, mask: u64, base: usize) {
-    if positions.len() < *len + 64 {
+    if positions.len() < *len + 64 + LANES {
         positions.resize(2 * *len + 256, 0);
     }
     let out = &mut positions[*len..*len + 64];

@@ -1,10 +1,13 @@
 //! One thread's analyzer: documents in, word ids out.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
 
-use super::lexicon::{BREAK, CLAUSE_END, Lexicon, NEGATOR, NOTHING, PAYLOAD, Padded, ShortKey, single_id};
+use super::keyed::{GROUP, LANES, Staging};
+use super::lexicon::{BREAK, CLAUSE_END, Lexicon, NEGATOR, NOTHING, PAYLOAD, Padded};
 use super::scan::{PADDING, Pieces};
 use super::{Analyzer, Item, markup};
 use crate::batch::{FIELD_BREAK, TOKEN_START};
@@ -13,8 +16,6 @@ use crate::strings::Strings;
 
 /// Positions in a document are 32 bits wide, and it may bring as many new ids as it has bytes.
 const LONGEST_DOCUMENT: usize = 1 << 29;
-/// Pieces whose slots are fetched together, before the first of them is probed.
-const GROUP: usize = 64;
 /// In a negation's scope a symbol stays itself.
 const SYMBOL: u32 = u32::MAX;
 
@@ -22,6 +23,7 @@ pub struct Tokenizer {
     level: Level,
     text: Vec<u8>,
     pieces: Pieces,
+    staging: Box<Staging>,
     words: Words,
 }
 
@@ -34,6 +36,7 @@ struct Words {
     /// For each id, that of its `NOT_` form, 0 until it is needed, or [`SYMBOL`].
     negated: Vec<u32>,
     buffer: String,
+    piece_ids: Vec<u32>,
 }
 
 impl Tokenizer {
@@ -44,8 +47,9 @@ impl Tokenizer {
             lexicon: Lexicon::new(),
             negated: Vec::new(),
             buffer: String::new(),
+            piece_ids: Vec::new(),
         };
-        Self { level: crate::simd::level(), text: Vec::new(), pieces: Pieces::default(), words }
+        Self { level: crate::simd::level(), staging: bytemuck::zeroed_box(), text: Vec::new(), pieces: Pieces::default(), words }
     }
 
     /// The word of each id given out so far. Those below `FIRST_WORD` are empty.
@@ -98,28 +102,13 @@ impl Tokenizer {
             }
         }
         let (starts, ends) = self.pieces.bounds();
-        let mut keys = [(ShortKey::NONE, 0); GROUP];
-        let text = &self.text[..];
-        // SAFETY: a piece starts before the padding, which is longer than this.
-        let padded = |start: u32| unsafe { &*text.as_ptr().add(start as usize).cast::<[u8; 32]>() };
-        for (starts, ends) in starts.chunks(GROUP).zip(ends.chunks(GROUP)) {
-            let table = &self.words.lexicon.short;
-            for ((&start, &end), entry) in starts.iter().zip(ends).zip(&mut keys) {
-                let key = ShortKey::of_prefix(padded(start), (end - start) as usize);
-                *entry = (key, table.hash(key));
-                table.prefetch(entry.1);
-            }
-            let (keys, mut done) = (&keys[..starts.len()], 0);
-            loop {
-                done += self.words.known_pieces(&keys[done..], ids);
-                let Some(&start) = starts.get(done) else { break };
-                let bytes = &text[start as usize..ends[done] as usize];
-                let piece = Padded { bytes, start: padded(start) };
-                if !self.words.lexicon.recall(piece, ids) {
-                    self.words.new_piece(piece, text, ids);
-                }
-                done += 1;
-            }
+        let mut left = self.pieces.len();
+        for (starts, ends) in starts.chunks(GROUP / LANES).zip(ends.chunks(GROUP / LANES)) {
+            // SAFETY: a piece starts before the padding, which is longer than a key.
+            unsafe { self.words.lexicon.short.peek(simd, &self.text, (starts, ends), &mut self.staging) };
+            let bounds = (starts.as_flattened(), ends.as_flattened());
+            self.words.settle(simd, &self.text, bounds, &mut self.staging.values, left.min(GROUP), ids);
+            left = left.saturating_sub(GROUP);
         }
     }
 }
@@ -139,34 +128,55 @@ fn lowercase_sigmas(analyzer: &Analyzer, text: &mut Vec<u8>) -> bool {
 }
 
 impl Words {
-    /// Appends ids until a piece needs more than one probe, and returns how many pieces that took.
+    /// Appends the ids of `count` pieces of `text`, given the `values` of their home slots. The few
+    /// that those leave open are settled one by one.
     #[inline(always)]
-    fn known_pieces(&self, keys: &[(ShortKey, usize)], ids: &mut Vec<u32>) -> usize {
-        ids.reserve(keys.len());
-        let (out, mut len, mut done) = (ids.as_mut_ptr(), ids.len(), 0);
-        for &(key, hash) in keys {
-            let Some(id) = single_id(self.lexicon.short.at_home(key, hash)) else { break };
-            // SAFETY: there is room for an id for each key.
-            unsafe { out.add(len).write(id) };
-            len += usize::from(id != NOTHING);
-            done += 1;
+    fn settle<S: Simd>(
+        &mut self,
+        simd: S,
+        text: &[u8],
+        (starts, ends): (&[u32], &[u32]),
+        values: &mut [[u32; LANES]; GROUP / LANES],
+        count: usize,
+        ids: &mut Vec<u32>,
+    ) {
+        let mut open = 0;
+        for values in values.iter().rev() {
+            let unsettled = u32x16::load_array_ref(simd, values).cast_signed().simd_le(0);
+            open = open << LANES | u128::from(unsettled.to_bitmask());
         }
-        // SAFETY: every id below `len` has been written.
-        unsafe { ids.set_len(len) };
-        done
+        open &= u128::MAX >> (GROUP - count);
+        let values = values.as_flattened_mut();
+        let mut written = 0;
+        while open != 0 {
+            let at = open.trailing_zeros() as usize;
+            open &= open - 1;
+            let bytes = &text[starts[at] as usize..ends[at] as usize];
+            let piece = Padded { bytes, start: text[starts[at] as usize..].first_chunk().expect("the text is padded") };
+            self.piece_ids.clear();
+            if !self.lexicon.recall(piece, &mut self.piece_ids) {
+                self.new_piece(piece, text);
+            }
+            values[at] = self.piece_ids.pop().unwrap_or(NOTHING);
+            if !self.piece_ids.is_empty() {
+                append_ids(simd, values, written..at, ids);
+                ids.extend_from_slice(&self.piece_ids);
+                written = at;
+            }
+        }
+        append_ids(simd, values, written..count, ids);
     }
 
     #[inline(never)]
-    fn new_piece(&mut self, piece: Padded, text: &[u8], ids: &mut Vec<u32>) {
-        let Self { analyzer, lexicon, negated, buffer, .. } = self;
-        let start = ids.len();
+    fn new_piece(&mut self, piece: Padded, text: &[u8]) {
+        let Self { analyzer, lexicon, negated, buffer, piece_ids: ids, .. } = self;
         let mut emit = |item: Item| ids.push(id_of(item, text, analyzer, lexicon, negated));
         match simdutf8::basic::from_utf8(piece.bytes) {
             Ok(piece) => analyzer.analyze(piece, buffer, &mut emit),
             Err(_) if piece.bytes == FIELD_BREAK.trim_ascii() => emit(Item::Break),
             Err(_) => analyzer.analyze(&String::from_utf8_lossy(piece.bytes), buffer, &mut emit),
         }
-        lexicon.remember(piece, &ids[start..]);
+        lexicon.remember(piece, ids);
     }
 
     /// A token that the user cut: it skips normalization and splitting, but not the word steps.
@@ -212,6 +222,25 @@ impl Words {
             negated => negated,
         }
     }
+}
+
+/// Appends the ids in `values[range]`, without those that stand for nothing.
+#[inline(always)]
+fn append_ids<S: Simd>(simd: S, values: &[u32], range: Range<usize>, ids: &mut Vec<u32>) {
+    let lanes = S::u32s::LEN;
+    ids.reserve(GROUP + lanes);
+    let mut len = ids.len();
+    for at in (range.start / lanes * lanes..range.end).step_by(lanes) {
+        let found = S::u32s::from_slice(simd, &values[at..at + lanes]) & PAYLOAD;
+        let wanted = (1 << (range.end - at).min(lanes)) - (1 << range.start.saturating_sub(at));
+        let kept = found.simd_ne(NOTHING).to_bitmask() & wanted;
+        let packed = found.compress(SimdMask::from_bitmask(simd, kept));
+        // SAFETY: there is room for all the values, and for a whole vector after them.
+        unsafe { ids.as_mut_ptr().add(len).copy_from_nonoverlapping(packed.as_slice().as_ptr(), lanes) };
+        len += kept.count_ones() as usize;
+    }
+    // SAFETY: every id below `len` has been written.
+    unsafe { ids.set_len(len) };
 }
 
 #[inline]

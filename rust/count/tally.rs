@@ -17,7 +17,7 @@ impl Cell {
     /// Returns whether TF wrapped.
     #[inline(always)]
     fn add(&mut self, last_document: &mut u32, document: u32) -> bool {
-        let is_new = std::mem::replace(last_document, document) != document;
+        let is_new = std::mem::replace(last_document, document) < document;
         let wrapped;
         (self.0, wrapped) = self.0.overflowing_add(1 << 32 | u64::from(is_new));
         wrapped
