@@ -120,13 +120,17 @@ impl Batch {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (&[u8], u32)> {
-        self.classes.iter().enumerate().map(|(row, &class)| {
-            // Borrowed texts lie all over the heap, where the CPU cannot guess the next.
-            if let Some(Text::Borrowed(later)) = self.texts.get(row + 2) {
-                let lines = (0..later.len().min(4096)).step_by(64);
-                lines.for_each(|at| prefetch(later.cast::<u8>().wrapping_add(at)));
-            }
-            (self.text(row), class)
-        })
+        self.classes.iter().enumerate().map(|(row, &class)| (self.text(row), class))
+    }
+
+    /// Starts loading about `bytes` of text from `row` on. Borrowed texts lie all over the heap,
+    /// where the CPU cannot guess the next.
+    pub fn prefetch(&self, row: usize, mut bytes: usize) {
+        for text in &self.texts[row..] {
+            let (Text::Borrowed(text), 1..) = (text, bytes) else { return };
+            let lines = (0..(text.len() + 63).min(bytes)).step_by(64);
+            lines.for_each(|at| prefetch(text.cast::<u8>().wrapping_add(at)));
+            bytes = bytes.saturating_sub(text.len() + 64);
+        }
     }
 }

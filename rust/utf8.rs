@@ -30,7 +30,10 @@ fn encode_run<S: Simd>(codes: u32x16<S>, out: &mut Vec<u8>) {
     }
     let invalid = (codes >> 11).simd_eq(0xD800 >> 11) | codes.simd_gt(char::MAX as u32);
     let codes = invalid.select(u32x16::splat(simd, char::REPLACEMENT_CHARACTER as u32), codes);
-    let four = (codes >> 18) | (codes >> 4 & 0x3F00) | (codes << 10 & 0x3F_0000) | (codes << 24 & 0x3F00_0000);
+    let four = (codes >> 18)
+        | (codes >> 4 & 0x3F00)
+        | (codes << 10 & 0x3F_0000)
+        | (codes << 24 & 0x3F00_0000);
     let bytes = codes.simd_lt(0x1_0000).select((four >> 8) | 0x80_80E0, four | 0x8080_80F0);
     let bytes = codes.simd_lt(0x800).select((four >> 16) | 0x80C0, bytes);
     let bytes = codes.simd_lt(0x80).select(codes, bytes).to_bytes();
@@ -45,7 +48,8 @@ mod tests {
     #[test]
     fn every_code_point_is_encoded_as_the_standard_library_does() {
         let codes: Vec<u32> = (0..0x11_0003).collect();
-        let expected: String = codes.iter().map(|&code| char::from_u32(code).unwrap_or('\u{FFFD}')).collect();
+        let expected: String =
+            codes.iter().map(|&code| char::from_u32(code).unwrap_or('\u{FFFD}')).collect();
         let mut encoded = Vec::new();
         super::encode(&codes, &mut encoded);
         assert!(encoded == expected.as_bytes());

@@ -84,6 +84,11 @@ impl<const N: usize> Keyed<N> {
         (mixed.wrapping_mul(SPREAD) >> self.shift()) as usize
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key<N>) {
+        crate::simd::prefetch(self.slots.as_ptr().wrapping_add(self.home(&key)));
+    }
+
     /// The key's slot, or the empty one where it belongs, and the value there.
     #[inline(always)]
     pub fn find(&self, key: Key<N>) -> (usize, u32) {
@@ -127,7 +132,6 @@ pub struct Staging {
     fetched: [[Key<4>; LANES]; GROUP / LANES],
     keys: [[[u32; LANES]; 3]; GROUP / LANES],
     homes: [[u32; LANES]; GROUP / LANES],
-    pub values: [[u32; LANES]; GROUP / LANES],
 }
 
 impl Keyed<4> {
@@ -143,14 +147,16 @@ impl Keyed<4> {
         text: &[u8],
         (starts, ends): (&[[u32; LANES]], &[[u32; LANES]]),
         staging: &mut Staging,
+        values: &mut [[u32; LANES]],
     ) {
-        let Staging { fetched, keys, homes, values } = staging;
+        let Staging { fetched, keys, homes } = staging;
         let fetched = &mut fetched[..starts.len()];
         for (fetched, starts) in fetched.iter_mut().zip(starts) {
             for lane in 0..LANES {
                 let start = starts[lane] as usize;
                 // SAFETY: the caller's promise.
-                fetched[lane] = unsafe { text.as_ptr().add(start).cast::<Key<4>>().read_unaligned() };
+                fetched[lane] =
+                    unsafe { text.as_ptr().add(start).cast::<Key<4>>().read_unaligned() };
             }
         }
         for at in 0..starts.len() {
@@ -159,7 +165,8 @@ impl Keyed<4> {
             for word in 0..3 {
                 let key = words[word] & byte_mask(length.saturating_sub(4 * word as u32));
                 // A string that is too long becomes the empty one, whose value is 0.
-                let key = length.simd_le(Key::<4>::BYTES as u32).select(key, u32x16::splat(simd, 0));
+                let key =
+                    length.simd_le(Key::<4>::BYTES as u32).select(key, u32x16::splat(simd, 0));
                 key.store_array(&mut keys[at][word]);
                 let product = key * self.multipliers[word];
                 mixed ^= product ^ (product >> 16);
@@ -177,7 +184,10 @@ impl Keyed<4> {
             for word in 0..3 {
                 difference |= slots[word] ^ u32x16::load_array(simd, keys[at][word]);
             }
-            difference.simd_eq(0).select(slots[3], u32x16::splat(simd, 0)).store_array(&mut values[at]);
+            difference
+                .simd_eq(0)
+                .select(slots[3], u32x16::splat(simd, 0))
+                .store_array(&mut values[at]);
         }
     }
 }
@@ -194,9 +204,11 @@ fn byte_mask<S: Simd>(bytes: u32x16<S>) -> u32x16<S> {
 fn transpose<S: Simd>(simd: S, keys: &[Key<4>; LANES]) -> [u32x16<S>; 4] {
     let [a, b, c, d]: &[[u32; LANES]; 4] = bytemuck::cast_ref(keys);
     let (even, odd) = u32x16::load_array_ref(simd, a).deinterleave(u32x16::load_array_ref(simd, b));
-    let (even2, odd2) = u32x16::load_array_ref(simd, c).deinterleave(u32x16::load_array_ref(simd, d));
+    let (even2, odd2) =
+        u32x16::load_array_ref(simd, c).deinterleave(u32x16::load_array_ref(simd, d));
     let ((first, third), (second, fourth)) = (even.deinterleave(even2), odd.deinterleave(odd2));
     [first, second, third, fourth]
 }
 
-const _: () = assert!(cfg!(target_endian = "little"), "byte_mask takes the low bytes for the first");
+const _: () =
+    assert!(cfg!(target_endian = "little"), "byte_mask takes the low bytes for the first");

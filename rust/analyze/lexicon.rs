@@ -89,6 +89,14 @@ impl Lexicon {
         tables + words.memory() + others.memory() + size_of_val(&expansions[..])
     }
 
+    /// Starts loading the slot of a piece that is too long for the short table.
+    #[inline(always)]
+    pub fn prefetch(&self, piece: Padded) {
+        if (ShortKey::BYTES + 1..=LongKey::BYTES).contains(&piece.bytes.len()) {
+            self.long.prefetch(Key::of_prefix(piece.start, piece.bytes.len()));
+        }
+    }
+
     /// Appends the ids of a piece, if it has been remembered.
     #[inline(always)]
     pub fn recall(&mut self, piece: Padded, ids: &mut Vec<u32>) -> bool {

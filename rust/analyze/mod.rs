@@ -11,6 +11,7 @@ mod keyed;
 mod lexicon;
 mod markup;
 mod normalize;
+mod numbering;
 mod review;
 mod scan;
 mod sklearn;

@@ -9,8 +9,7 @@ use fearless_simd::{mask8x64, u8x64};
 use super::keyed::LANES;
 use super::{Grammar, Settings};
 
-/// Spaces that follow the text: a block and a whole key can be read from any byte of it.
-pub const PADDING: usize = 128;
+pub const BLOCK: usize = 64;
 
 /// Piece `i` is `text[starts[i]..ends[i]]`.
 #[derive(Default)]
@@ -18,6 +17,8 @@ pub struct Pieces {
     starts: Vec<u32>,
     ends: Vec<u32>,
     len: usize,
+    /// For each block, the number of pieces that start in it or before it.
+    counts: Vec<u32>,
     /// Whether the text has a byte that starts a Greek capital.
     pub greek: bool,
 }
@@ -28,6 +29,12 @@ impl Pieces {
         self.len
     }
 
+    /// The number of pieces before `position`, which ends a block.
+    #[inline(always)]
+    pub fn before(&self, position: usize) -> usize {
+        self.counts[position / BLOCK - 1] as usize
+    }
+
     /// The starts and ends, filled up to whole vectors with empty pieces.
     #[inline(always)]
     pub fn bounds(&self) -> (&[[u32; LANES]], &[[u32; LANES]]) {
@@ -35,14 +42,14 @@ impl Pieces {
         (self.starts[..len].as_chunks().0, self.ends[..len].as_chunks().0)
     }
 
-    /// `text` ends in [`PADDING`] spaces.
+    /// `text` is whole blocks, and ends in more than a block of spaces.
     #[inline(always)]
     pub fn scan<S: Simd>(&mut self, simd: S, text: &mut [u8], settings: &Settings) {
         let sklearn = settings.grammar != Grammar::Review;
         let (mut started, mut ended, mut greek) = (0, 0, 0);
         let mut before = Classes::default();
-        // One byte past the text, for the end of its last piece.
-        for at in (0..=text.len() - PADDING).step_by(64) {
+        self.counts.resize(text.len() / BLOCK - 1, 0);
+        for (at, count) in (0..).step_by(BLOCK).zip(&mut self.counts) {
             let block = u8x64::from_slice(simd, &text[at..at + 64]);
             let letter = within(block | 0x20, b'a', b'z');
             if settings.lowercase {
@@ -60,7 +67,7 @@ impl Pieces {
             let (inside, follows) = (classes.inside, after(classes.inside, before.inside));
             append(simd, &mut self.starts, &mut started, inside & (!follows | cuts), at);
             append(simd, &mut self.ends, &mut ended, follows & (!inside | cuts), at);
-            before = classes;
+            (before, *count) = (classes, started as u32);
         }
         self.starts[started..][..LANES].fill(0);
         self.ends[started..][..LANES].fill(0);

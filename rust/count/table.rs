@@ -92,7 +92,13 @@ impl PartWriter {
 
 impl Table {
     /// Room for the terms and their counts, paid for by `lease`.
-    pub(super) fn zeroed(terms: usize, bytes: usize, classes: usize, lease: &mut Lease, remedy: &str) -> Result<Self> {
+    pub(super) fn zeroed(
+        terms: usize,
+        bytes: usize,
+        classes: usize,
+        lease: &mut Lease,
+        remedy: &str,
+    ) -> Result<Self> {
         let what = format!("the counts of {terms} terms in {classes} classes");
         lease.resize(bytes + 8 * terms * (1 + 2 * classes), &what, remedy)?;
         Ok(Self {

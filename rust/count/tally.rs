@@ -54,7 +54,8 @@ impl Tally {
     #[inline]
     pub fn add_document(&mut self, class: usize, document: u32, ids: &[u32], ids_in_use: usize) {
         self.reserve(class, ids_in_use);
-        let (row, last) = (&mut self.rows[class][..ids_in_use], &mut self.last_document[..ids_in_use]);
+        let (row, last) =
+            (&mut self.rows[class][..ids_in_use], &mut self.last_document[..ids_in_use]);
         for &id in ids {
             if row[id as usize].add(&mut last[id as usize], document) {
                 carry(&mut self.carries, class, id);

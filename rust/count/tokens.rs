@@ -69,45 +69,40 @@ struct Worker {
 
 impl Worker {
     fn add(&mut self, batch: &Batch) -> Result<()> {
-        self.ids.clear();
-        for (text, class) in batch.rows() {
-            let header = if self.spool.is_some() { self.ids.len() } else { 0 };
-            self.ids.truncate(header);
-            self.ids.extend([0, class]);
-            self.tokenizer.tokenize(text, &mut self.ids)?;
-            let length = self.ids.len() - header - 2;
-            self.ids[header] = length as u32;
-            self.longest = self.longest.max(length);
-            if class != UNCOUNTED {
-                self.count(class as usize, header + 2)?;
+        let Self { tokenizer, tally, n_docs, document, longest, ids: kept, spool, lease, .. } =
+            self;
+        let mut account = |bytes| lease.resize(bytes, "the distinct words", words::REMEDY);
+        let lexicon_bytes = tokenizer.memory();
+        kept.clear();
+        tokenizer.tokenize(batch, |class, ids, words| {
+            *longest = ids.len().max(*longest);
+            if spool.is_some() {
+                kept.extend([ids.len() as u32, class]);
+                kept.extend_from_slice(ids);
             }
-        }
-        if let Some(spool) = &mut self.spool {
-            self.blocks.push((batch.position, spool.put(&self.ids)?));
-        }
-        self.account()
-    }
-
-    fn count(&mut self, class: usize, start: usize) -> Result<()> {
-        if self.n_docs.len() <= class {
-            if class >= MOST_CLASSES {
-                return Err(Error::Invalid(format!("the limit is {MOST_CLASSES} classes")));
+            if class == UNCOUNTED {
+                return Ok(());
             }
-            self.n_docs.resize(class + 1, 0);
-            if class.is_multiple_of(64) {
-                self.account()?;
+            let class = class as usize;
+            if n_docs.len() <= class {
+                if class >= MOST_CLASSES {
+                    return Err(Error::Invalid(format!("the limit is {MOST_CLASSES} classes")));
+                }
+                n_docs.resize(class + 1, 0);
             }
+            n_docs[class] += 1;
+            *document += 1;
+            // With thousands of classes, one batch could take all the memory there is.
+            if n_docs[class] == 1 && class.is_multiple_of(64) {
+                account(lexicon_bytes + tally.memory())?;
+            }
+            tally.add_document(class, *document, ids, words.len());
+            Ok(())
+        })?;
+        if let Some(spool) = spool {
+            self.blocks.push((batch.position, spool.put(kept)?));
         }
-        self.n_docs[class] += 1;
-        self.document += 1;
-        let ids_in_use = self.tokenizer.words().len();
-        self.tally.add_document(class, self.document, &self.ids[start..], ids_in_use);
-        Ok(())
-    }
-
-    fn account(&mut self) -> Result<()> {
-        let bytes = self.tokenizer.memory() + self.tally.memory();
-        self.lease.resize(bytes, "the distinct words", words::REMEDY)
+        account(tokenizer.memory() + tally.memory())
     }
 }
 

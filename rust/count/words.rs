@@ -33,7 +33,8 @@ impl Sortable {
     #[inline]
     fn new(words: &Strings, id: usize, first_position: usize) -> Self {
         let length = words.get(id).len();
-        let prefix = u128::from_be_bytes(words.padded(id)) & !(u128::MAX >> (8 * length.min(PREFIX)));
+        let prefix =
+            u128::from_be_bytes(words.padded(id)) & !(u128::MAX >> (8 * length.min(PREFIX)));
         Self(prefix | (length.min(PREFIX + 1) as u128) << 32 | (first_position + id) as u128)
     }
 
@@ -83,7 +84,9 @@ fn rank(shares: &[Share], crew: &Crew) -> Result<(Strings, Vec<Vec<u32>>)> {
     shares.iter().for_each(|share| firsts.push(firsts[firsts.len() - 1] + share.words.len()));
     let positions = firsts[shares.len()];
     if positions >= NO_RANK as usize {
-        return Err(Error::Invalid("the limit is 4 billion distinct words over all threads".into()));
+        return Err(Error::Invalid(
+            "the limit is 4 billion distinct words over all threads".into(),
+        ));
     }
     let sorted = crew.map(shares.iter().zip(&firsts).collect(), |(share, &first)| {
         let Share { words, tally } = share;
@@ -113,7 +116,9 @@ fn rank(shares: &[Share], crew: &Crew) -> Result<(Strings, Vec<Vec<u32>>)> {
                 add(&alike[0].0.to_be_bytes()[..alike[0].length()], alike);
             } else {
                 alike.sort_unstable_by_key(word);
-                alike.chunk_by(|a, b| word(a) == word(b)).for_each(|same| add(word(&same[0]), same));
+                alike
+                    .chunk_by(|a, b| word(a) == word(b))
+                    .for_each(|same| add(word(&same[0]), same));
             }
         }
         Ok((words, places))

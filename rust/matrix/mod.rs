@@ -44,7 +44,6 @@ pub trait Sink: Send {
 struct Reader {
     tokenizer: Tokenizer,
     nodes: Vec<u32>,
-    ids: Vec<u32>,
 }
 
 impl Transformer {
@@ -74,14 +73,13 @@ impl Transformer {
     ) -> Result<Vec<S::Block>> {
         let worker = || (self.reader(), sink(), Vec::new());
         let workers = crew.drain(source, worker, |(reader, writer, blocks), batch| {
-            for (text, _) in batch.rows() {
-                reader.ids.clear();
-                reader.tokenizer.tokenize(text, &mut reader.ids)?;
-                let words = reader.tokenizer.words();
-                let new = reader.nodes.len()..words.len();
-                reader.nodes.extend(new.map(|id| self.vocabulary.word(words.get(id))));
-                writer.add(&reader.ids, &reader.nodes);
-            }
+            let Reader { tokenizer, nodes } = reader;
+            tokenizer.tokenize(batch, |_, ids, words| {
+                let new = nodes.len()..words.len();
+                nodes.extend(new.map(|id| self.vocabulary.word(words.get(id))));
+                writer.add(ids, nodes);
+                Ok(())
+            })?;
             blocks.push((batch.position, writer.finish()?));
             Ok(())
         })?;
@@ -124,7 +122,6 @@ impl Transformer {
         self.idle.try_lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| Reader {
             tokenizer: Tokenizer::new(&self.analyzer, self.vocabulary.has_phrases()),
             nodes: Vec::new(),
-            ids: Vec::new(),
         })
     }
 }

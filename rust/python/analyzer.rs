@@ -65,7 +65,10 @@ impl Analyzer {
         call.run(py, None, |crew| {
             let worker = || (Tokenizer::new(&self.0, false), Vec::new());
             let workers = crew.drain(&*input.0, worker, |(tokenizer, ids), batch| {
-                batch.rows().try_for_each(|(text, _)| tokenizer.tokenize(text, ids))
+                tokenizer.tokenize(batch, |_, document, _| {
+                    ids.extend_from_slice(document);
+                    Ok(())
+                })
             })?;
             let (tokenizer, ids) = &workers[0];
             let word = |&id: &u32| tokenizer.words().str(id as usize).to_owned();

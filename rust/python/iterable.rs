@@ -53,8 +53,12 @@ impl Iterable {
     pub fn new(texts: &Bound<PyAny>, classes: Classes) -> PyResult<Self> {
         let length = texts.len().ok();
         length.map(|rows| classes.check_length(rows)).transpose()?;
-        let producer =
-            Producer { iterator: texts.try_iter()?.unbind(), list: texts.cast_exact().ok().map(|list| list.clone().unbind()), batches: 0, lent: Vec::new() };
+        let producer = Producer {
+            iterator: texts.try_iter()?.unbind(),
+            list: texts.cast_exact().ok().map(|list| list.clone().unbind()),
+            batches: 0,
+            lent: Vec::new(),
+        };
         Ok(Self {
             total: length.or(classes.len()),
             classes,

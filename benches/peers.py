@@ -1,0 +1,106 @@
+"""Other ways to get each class's DF and TF of scikit-learn's words and bigrams.
+
+Each takes a list of texts and a list of labels. Of the forms of each query that were tried, these
+are the fastest. ``totals`` reduces any of their results to figures that must agree.
+"""
+
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+import numpy as np
+
+# Python's \w, in the words of the two other regex engines.
+WORD = r"[\p{L}\p{N}_]{2,}"
+NOT_WORD = r"[^\p{L}\p{N}_ ]+"
+
+
+def ours(texts, labels, n, **options):
+    import sentisel_fast as sf
+
+    counts = sf.count(texts, labels, ngram_range=(1, n), **{"analyzer": "sklearn"} | options)
+    return counts.df, counts.tf
+
+
+def pure_python(texts, labels, n):
+    find = re.compile(r"\w\w+").findall
+    df, tf = defaultdict(Counter), defaultdict(Counter)
+    for text, label in zip(texts, labels, strict=True):
+        terms = find(text.lower())
+        if n == 2:
+            terms += list(map(" ".join, pairwise(terms)))
+        tf[label].update(terms)
+        df[label].update(set(terms))
+    return tuple(
+        np.concatenate([np.fromiter(counter.values(), np.int64) for counter in counts.values()])
+        for counts in (df, tf)
+    )
+
+
+def count_vectorizer(texts, labels, n, **options):
+    from scipy import sparse
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    matrix = CountVectorizer(ngram_range=(1, n), **options).fit_transform(texts)
+    _, classes = np.unique(labels, return_inverse=True)
+    members = sparse.csr_array((np.ones_like(classes), (classes, np.arange(len(classes)))))
+    tf = (members @ matrix).toarray()
+    matrix.data[:] = 1
+    return (members @ matrix).toarray(), tf
+
+
+def polars(texts, labels, n):
+    import polars as pl
+
+    return polars_counts(pl.LazyFrame({"text": texts, "label": labels}), n)
+
+
+def polars_counts(reviews, n):
+    """From a lazy frame of ``text`` and ``label``."""
+    import polars as pl
+
+    word = pl.col("text").str.to_lowercase().str.extract_all(WORD)
+    words = reviews.with_row_index("doc").select("doc", "label", word=word).explode("word")
+    words = words.drop_nulls("word")
+    counts = {"df": pl.col("doc").n_unique(), "tf": pl.len()}
+    queries = [words.group_by("label", "word").agg(**counts)]
+    if n == 2:
+        pairs = words.with_columns(next=pl.col("word").shift(-1), next_doc=pl.col("doc").shift(-1))
+        pairs = pairs.filter(pl.col("doc") == pl.col("next_doc"))
+        queries.append(pairs.group_by("label", "word", "next").agg(**counts))
+    tables = pl.collect_all(queries, engine="streaming")
+    return tuple(np.concatenate([table[name].to_numpy() for table in tables]) for name in counts)
+
+
+def duckdb(texts, labels, n):
+    import duckdb
+    import pyarrow as pa
+
+    table = pa.table({"doc": np.arange(len(texts)), "text": texts, "label": labels})
+    connection = duckdb.connect()
+    # Small batches, or one thread would scan the whole table.
+    connection.register("reviews", pa.Table.from_batches(table.to_batches(4096)))
+    return duckdb_counts(connection, "reviews", n)
+
+
+def duckdb_counts(connection, reviews, n, min_df=1):
+    """From a table or subquery of ``doc``, ``text`` and ``label``."""
+    words = f"string_split(regexp_replace(lower(text), '{NOT_WORD}', ' ', 'g'), ' ')"
+    if n == 1:
+        terms = f"SELECT doc, label, unnest({words}) AS word, '' AS next FROM {reviews}"
+        terms = f"FROM ({terms}) WHERE length(word) > 1"
+    else:
+        lists = f"SELECT doc, label, list_filter({words}, lambda w: length(w) > 1) AS words FROM {reviews}"
+        # Each word comes twice: once with the word after it, and once with NULL.
+        terms = f"""SELECT doc, label, unnest(list_concat(words[:-2], words)) AS word,
+                    unnest(words[2:]) AS next FROM ({lists})"""
+    query = f"SELECT label, word, next, count(DISTINCT doc) AS df, count(*) AS tf FROM ({terms}) GROUP BY ALL"
+    if min_df > 1:
+        query = f"FROM ({query}) QUALIFY sum(df) OVER (PARTITION BY word, next) >= {min_df}"
+    table = connection.execute(query).to_arrow_table()
+    return table["df"].to_numpy(), table["tf"].to_numpy()
+
+
+def totals(counts):
+    df, tf = (np.asarray(x, dtype=np.int64).ravel() for x in counts)
+    return int(np.count_nonzero(df)), int(df.sum()), int(tf.sum()), int(df @ tf)

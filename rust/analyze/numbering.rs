@@ -1,0 +1,119 @@
+//! Gives ids to what the analyzer makes of a piece, and marks negation among them.
+
+use std::sync::Arc;
+
+use super::lexicon::{BREAK, CLAUSE_END, Lexicon, NEGATOR, Padded};
+use super::{Analyzer, Item};
+use crate::batch::FIELD_BREAK;
+
+/// In a negation's scope a symbol stays itself.
+const SYMBOL: u32 = u32::MAX;
+
+pub struct Numbering {
+    pub analyzer: Arc<Analyzer>,
+    pub lexicon: Lexicon,
+    /// Whether the ids will make n-grams, in which a space separates words.
+    phrases: bool,
+    /// For each id, that of its `NOT_` form, 0 until it is needed, or [`SYMBOL`].
+    negated: Vec<u32>,
+    buffer: String,
+}
+
+impl Numbering {
+    pub fn new(analyzer: &Arc<Analyzer>, phrases: bool) -> Self {
+        let (analyzer, lexicon) = (analyzer.clone(), Lexicon::new());
+        Self { analyzer, lexicon, phrases, negated: Vec::new(), buffer: String::new() }
+    }
+
+    pub fn memory(&self) -> usize {
+        self.lexicon.memory() + size_of_val(&self.negated[..])
+    }
+
+    /// Appends the ids of a piece of `text` that the lexicon does not know.
+    #[inline(never)]
+    pub fn new_piece(&mut self, piece: Padded, text: &[u8], ids: &mut Vec<u32>) {
+        let Self { analyzer, lexicon, negated, buffer, .. } = self;
+        let start = ids.len();
+        let mut emit = |item: Item| ids.push(id_of(item, text, analyzer, lexicon, negated));
+        match str::from_utf8(piece.bytes) {
+            Ok(piece) => analyzer.analyze(piece, buffer, &mut emit),
+            Err(_) if piece.bytes == FIELD_BREAK.trim_ascii() => emit(Item::Break),
+            Err(_) => analyzer.analyze(&String::from_utf8_lossy(piece.bytes), buffer, &mut emit),
+        }
+        lexicon.remember(piece, &ids[start..]);
+    }
+
+    /// A token that the user cut: it skips normalization and splitting, but not the word steps.
+    pub fn given_token(&mut self, token: &[u8], ids: &mut Vec<u32>) {
+        let Self { analyzer, lexicon, negated, .. } = self;
+        let mut token = String::from_utf8_lossy(token);
+        if self.phrases && token.bytes().any(|byte| byte <= b' ') {
+            token = token.replace(|char| char <= ' ', "_").into();
+        }
+        let mut emit = |item: Item| ids.push(id_of(item, &[], analyzer, lexicon, negated));
+        if analyzer.settings.negation && token.chars().all(|char| ",;:.!?".contains(char)) {
+            emit(Item::ClauseEnd);
+        }
+        if !token.is_empty() {
+            analyzer.finish_word(&token, &mut emit);
+        }
+    }
+
+    /// Replaces the words between a negator and the end of its clause, and drops both markers.
+    pub fn mark_negation(&mut self, ids: &mut Vec<u32>) {
+        let (mut kept, mut in_scope) = (0, false);
+        for at in 0..ids.len() {
+            let id = ids[at];
+            if id == NEGATOR || id == CLAUSE_END {
+                in_scope = id == NEGATOR;
+                continue;
+            }
+            in_scope &= id != BREAK;
+            ids[kept] = if in_scope { self.negate(id) } else { id };
+            kept += 1;
+        }
+        ids.truncate(kept);
+    }
+
+    fn negate(&mut self, id: u32) -> u32 {
+        match *grown(&mut self.negated, id) {
+            SYMBOL => id,
+            0 => {
+                let word = [b"NOT_", self.lexicon.words().get(id as usize)].concat();
+                self.negated[id as usize] = self.lexicon.intern_near(&word, &[]);
+                self.negated[id as usize]
+            }
+            negated => negated,
+        }
+    }
+}
+
+#[inline]
+fn id_of(
+    item: Item,
+    text: &[u8],
+    analyzer: &Analyzer,
+    lexicon: &mut Lexicon,
+    negated: &mut Vec<u32>,
+) -> u32 {
+    match item {
+        Item::Word(word) => lexicon.intern_near(word.as_bytes(), text),
+        Item::Symbol(symbol) => {
+            let id = lexicon.intern_near(symbol.as_bytes(), text);
+            if analyzer.settings.negation {
+                *grown(negated, id) = SYMBOL;
+            }
+            id
+        }
+        Item::Negator => NEGATOR,
+        Item::ClauseEnd => CLAUSE_END,
+        Item::Break => BREAK,
+    }
+}
+
+fn grown(values: &mut Vec<u32>, id: u32) -> &mut u32 {
+    if values.len() <= id as usize {
+        values.resize(id as usize + 1, 0);
+    }
+    &mut values[id as usize]
+}
