@@ -47,11 +47,6 @@ impl<'a> Crew<'a> {
         self.threads
     }
 
-    /// A crew for a step with `size` cheap items in all: a few are not worth starting threads for.
-    pub fn for_size(&self, size: usize) -> Self {
-        Self::new(self.threads.min(size >> 13), self.watch)
-    }
-
     pub fn on_caller(&self) -> bool {
         thread::current().id() == self.caller
     }

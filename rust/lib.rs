@@ -4,6 +4,7 @@
 mod allocator;
 pub mod analyze;
 pub mod batch;
+mod branchless;
 pub mod count;
 pub mod crew;
 pub mod error;

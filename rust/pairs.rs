@@ -67,6 +67,14 @@ impl Pairs {
         prefetch(self.slots.as_ptr().wrapping_add(self.home(key(first, second))));
     }
 
+    /// Whether the pair sits in its home slot, and the value there.
+    #[inline(always)]
+    pub fn at_home(&self, first: u32, second: u32) -> (bool, u32) {
+        let key = key(first, second);
+        let slot = self.slots[self.home(key)];
+        (slot.key == key, slot.value)
+    }
+
     #[inline(always)]
     pub fn get(&self, first: u32, second: u32) -> Option<u32> {
         let slot = self.slots[self.probe(key(first, second))];

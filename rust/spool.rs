@@ -83,6 +83,13 @@ impl<T: Pod> Block<T> {
         self.len
     }
 
+    /// Starts loading a small block that is in memory.
+    pub fn prefetch(&self) {
+        if let Place::Memory(bytes, _) = &self.place {
+            bytes.iter().step_by(64).take(64).for_each(|line| crate::simd::prefetch(line));
+        }
+    }
+
     /// The values, in place or read into `buffer`.
     pub fn read<'a>(&'a self, buffer: &'a mut Vec<T>) -> Result<&'a [T]> {
         match &self.place {

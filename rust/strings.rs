@@ -63,17 +63,24 @@ impl Strings {
     }
 
     /// Sixteen bytes from the start of a string, whatever follows it.
-    #[inline]
+    #[inline(always)]
     pub fn padded(&self, index: usize) -> [u8; 16] {
         let rest = &self.bytes[self.offsets[index] as usize..];
         let pad = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
         rest.first_chunk().copied().unwrap_or_else(pad)
     }
 
-    pub fn append(&mut self, other: &Self) {
-        let start = self.bytes.len() as u64;
-        self.offsets.extend(other.offsets[1..].iter().map(|end| start + end));
-        self.bytes.extend_from_slice(&other.bytes);
+    /// Appends a string to `out`, a short one by a copy of fixed size, which needs no call.
+    #[inline]
+    pub fn append_to(&self, index: usize, out: &mut Vec<u8>) {
+        let string = self.get(index);
+        if string.len() <= 16 {
+            let end = out.len() + string.len();
+            out.extend_from_slice(&self.padded(index));
+            out.truncate(end);
+        } else {
+            out.extend_from_slice(string);
+        }
     }
 
     pub fn clear(&mut self) {

@@ -16,7 +16,7 @@ _FEW_CLASSES = 20
 
 
 def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
-    """The distinct labels of ``y`` in any order, and each row's position among them."""
+    """The sorted labels of ``y``, and each row's position among them."""
     if isinstance(y, str | bytes | Mapping | set) or not isinstance(y, Iterable):
         raise TypeError(
             f"y must be a list or column with a label for each document, not {y!r:.60}."
@@ -30,7 +30,8 @@ def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
                 "look like ids or measurements, not classes. Pass the class of each document "
                 f"(at most {MOST_CLASSES:,} classes)."
             )
-    return labels, classes
+    positions = np.array(sort(labels)[1], dtype=np.uint32)
+    return [labels[at] for at in np.argsort(positions)], positions.take(classes)
 
 
 def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:

@@ -16,6 +16,8 @@ mod review;
 mod scan;
 mod sklearn;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod tokenizer;
 
 use foldhash::HashSet;

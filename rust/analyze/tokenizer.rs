@@ -23,7 +23,7 @@ const LONGEST_DOCUMENT: usize = 1 << 29;
 const PAGE: usize = 3 << 10;
 
 pub struct Tokenizer {
-    level: Level,
+    pub(super) level: Level,
     numbering: Numbering,
     /// The page: each document padded with spaces to whole blocks, and then one block more.
     text: Vec<u8>,

@@ -116,7 +116,7 @@ impl Dealer {
         // Small piles stay in the cache. Large ones make fewer, longer reads from disk.
         let affordable = memory.limit() / 16 / threads / partitions / (4 * width);
         // An odd number, so that the piles do not all start in the same cache sets.
-        let records = (positions / partitions / 256).clamp(256, 4096).min(affordable) | 1;
+        let records = (positions / partitions / 256).clamp(512, 4096).min(affordable) | 1;
         let spools = (positions >> 21).min(memory.limit() >> 24).min(16) / threads;
         Self {
             width,

@@ -10,10 +10,12 @@ use super::table::{Part, PartWriter};
 use super::tally::Tally;
 use super::words::NO_RANK;
 use super::{Tokens, Wanted};
+use crate::branchless::{extend_if, retain_if};
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::memory::Lease;
 use crate::pairs::Pairs;
+use crate::simd::prefetch;
 use crate::spool::Block;
 
 /// The start of a record: its first word's offset in the partition, its class, and whether it is
@@ -29,8 +31,8 @@ impl Head {
         Self(class << 16 | u32::from(offset) << 1 | u32::from(opens_document))
     }
 
-    fn class(self) -> usize {
-        self.0 as usize >> 16
+    fn class(self) -> u16 {
+        (self.0 >> 16) as u16
     }
 
     fn offset(self) -> u32 {
@@ -49,6 +51,16 @@ struct Edge {
     node: u32,
 }
 
+/// A record on its way down the trie.
+#[derive(Clone, Copy)]
+struct Open {
+    node: u32,
+    /// Its position in its block.
+    start: u32,
+    document: u32,
+    class: u16,
+}
+
 pub struct Counter<'a> {
     tokens: &'a Tokens,
     word_df: &'a [u64],
@@ -56,11 +68,10 @@ pub struct Counter<'a> {
     trie: Pairs,
     edges: Vec<Edge>,
     tally: Tally,
-    df: Vec<u32>,
+    open: Vec<Open>,
+    missed: Vec<u32>,
     /// For each node, the position in the sorted `edges` of its first child, if it has one.
     first_child: Vec<u32>,
-    /// The position among the terms, and the node, of each n-gram and of each word that is kept.
-    kept: [Vec<(u32, u32)>; 2],
     buffer: Vec<u32>,
     writer: PartWriter,
     lease: Lease,
@@ -74,10 +85,10 @@ impl<'a> Counter<'a> {
             wanted,
             trie: Pairs::with_slots(0),
             edges: Vec::new(),
-            tally: Tally::default(),
-            df: Vec::new(),
+            tally: Tally::new(tokens.n_docs.len()),
             first_child: Vec::new(),
-            kept: Default::default(),
+            open: Vec::new(),
+            missed: Vec::new(),
             buffer: Vec::new(),
             writer: PartWriter::new(&tokens.memory),
             lease: tokens.memory.lease(),
@@ -96,13 +107,10 @@ impl<'a> Counter<'a> {
         self.edges.clear();
         self.tally.clear();
         let (mut buffer, mut document) = (std::mem::take(&mut self.buffer), 0);
-        for (index, block) in blocks.into_iter().enumerate() {
-            let records = block.read(&mut buffer)?;
-            match width {
-                2 => self.add(records, 2, words.len(), &mut document),
-                3 => self.add(records, 3, words.len(), &mut document),
-                _ => self.add(records, width, words.len(), &mut document),
-            }
+        let mut blocks = blocks.into_iter().enumerate().peekable();
+        while let Some((index, block)) = blocks.next() {
+            blocks.peek().inspect(|(_, next)| next.prefetch());
+            self.add(block.read(&mut buffer)?, words.len() as u32, &mut document);
             if index % 32 == 31 {
                 crew.check()?;
                 self.account()?;
@@ -121,80 +129,86 @@ impl<'a> Counter<'a> {
         self.lease.resize(bytes, "the n-grams that start with one word", remedy)
     }
 
-    #[inline(always)]
-    fn add(&mut self, records: &[u32], width: usize, words: usize, document: &mut u32) {
-        for record in records.chunks_exact(width) {
-            let head = Head(record[0]);
-            *document += head.opens_document();
-            let mut node = head.offset();
-            for &rank in record[1..].iter().take_while(|&&rank| rank != NO_RANK) {
-                let key = u64::from(node) << 32 | u64::from(rank);
-                node = self.trie.intern(node, rank, || {
-                    let node = (words + self.edges.len()) as u32;
-                    self.edges.push(Edge { key, node });
+    /// Takes a block one n at a time, in loops that have no branch on the data, and so overlap
+    /// their cache misses. Only n-grams that are not in their home slots are looked for singly.
+    fn add(&mut self, records: &[u32], first_ngram: u32, document: &mut u32) {
+        let Self { trie, edges, tally, open, missed, .. } = self;
+        let width = self.wanted.max_n;
+        open.clear();
+        open.extend(records.chunks_exact(width).zip((0..).step_by(width)).map(
+            |(record, start)| {
+                let head = Head(record[0]);
+                *document += head.opens_document();
+                Open { node: head.offset(), start, document: *document, class: head.class() }
+            },
+        ));
+        for n in 1..width {
+            let rank = |open: &Open| records[open.start as usize + n];
+            if n > 1 {
+                retain_if(open, |open| rank(open) != NO_RANK);
+            }
+            missed.clear();
+            extend_if(
+                missed,
+                open.iter_mut().enumerate().map(|(at, open)| {
+                    let (found, node) = trie.at_home(open.node, rank(open));
+                    open.node = std::hint::select_unpredictable(found, node, open.node);
+                    (at as u32, !found)
+                }),
+            );
+            for &at in &*missed {
+                let open = &mut open[at as usize];
+                let key = u64::from(open.node) << 32 | u64::from(rank(open));
+                open.node = trie.intern(open.node, rank(open), || {
+                    let node = first_ngram + edges.len() as u32;
+                    edges.push(Edge { key, node });
                     node
                 });
-                self.tally.add(head.class(), *document, node);
             }
+            tally.reserve(edges.len(), 0);
+            tally.add(open.iter().map(|open| (open.node - first_ngram, open.class, open.document)));
         }
     }
 
     fn write(&mut self, words: Range<usize>) {
-        let nodes = words.len() + self.edges.len();
-        self.tally.total_df(nodes, &mut self.df);
-        self.edges.retain(|edge| u64::from(self.df[edge.node as usize]) >= self.wanted.min_df);
-        self.edges.sort_unstable_by_key(|edge| edge.key);
+        let first_ngram = words.len() as u32;
         self.first_child.clear();
-        self.first_child.resize(nodes, u32::MAX);
+        self.first_child.resize(words.len() + self.edges.len(), u32::MAX);
+        if self.wanted.min_df > 1 {
+            self.edges.retain(|edge| self.tally.df(edge.node - first_ngram) >= self.wanted.min_df);
+        }
+        self.edges.sort_unstable_by_key(|edge| edge.key);
+        let table = &self.tokens.words;
         for (at, edge) in self.edges.iter().enumerate().rev() {
             self.first_child[(edge.key >> 32) as usize] = at as u32;
+            prefetch(table.terms.get(edge.key as u32 as usize).as_ptr());
         }
-
-        self.kept.iter_mut().for_each(Vec::clear);
-        let table = &self.tokens.words;
         let mut term = Vec::new();
         for (node, rank) in words.enumerate() {
             term.clear();
             term.extend_from_slice(table.terms.get(rank));
             if self.wanted.keeps(1, self.word_df[rank]) {
-                self.kept[1].push((self.writer.terms.len() as u32, rank as u32));
-                self.writer.terms.push(&term);
+                self.writer.push(&term, table.counts(rank));
             }
-            self.write_children(node as u32, 2, &mut term);
-        }
-
-        let [ngrams, words] = &self.kept;
-        for (class, row) in self.tally.rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
-            let counts = ngrams.iter().map(|&(term, node)| {
-                let cell = row.get(node as usize).copied().unwrap_or_default();
-                let carries = self.tally.carries(class).filter(|&id| id == node).count() as u64;
-                (term, cell.df(), cell.tf() + (carries << 32))
-            });
-            self.writer.add(class, counts);
-        }
-        let width = table.terms.len().max(1);
-        for (class, (df, tf)) in table.df.chunks(width).zip(table.tf.chunks(width)).enumerate() {
-            let counts = words.iter().map(|&(term, rank)| (term, rank as usize));
-            self.writer
-                .add(class, counts.map(|(term, rank)| (term, df[rank] as u32, tf[rank] as u64)));
+            self.write_children(node as u32, first_ngram, 2, &mut term);
         }
     }
 
     /// Writes the `n`-grams that extend `parent`, whose string is `term`, and all below them.
-    fn write_children(&mut self, parent: u32, n: usize, term: &mut Vec<u8>) {
+    fn write_children(&mut self, parent: u32, first_ngram: u32, n: usize, term: &mut Vec<u8>) {
         let mut at = self.first_child[parent as usize] as usize;
         let length = term.len();
         while let Some(&edge) = self.edges.get(at).filter(|edge| (edge.key >> 32) as u32 == parent)
         {
             term.truncate(length);
             term.push(b' ');
-            term.extend_from_slice(self.tokens.words.terms.get(edge.key as u32 as usize));
-            if self.wanted.keeps(n, u64::from(self.df[edge.node as usize])) {
-                self.kept[0].push((self.writer.terms.len() as u32, edge.node));
-                self.writer.terms.push(term);
+            self.tokens.words.terms.append_to(edge.key as u32 as usize, term);
+            let id = edge.node - first_ngram;
+            if self.wanted.keeps(n, self.tally.df(id)) {
+                self.writer.push(term, self.tally.counts(id));
             }
             if n < self.wanted.max_n {
-                self.write_children(edge.node, n + 1, term);
+                self.write_children(edge.node, first_ngram, n + 1, term);
             }
             at += 1;
         }

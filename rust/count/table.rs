@@ -24,7 +24,8 @@ pub struct Table {
 struct Entry {
     term: u32,
     df: u32,
-    tf: u64,
+    /// The class in the low 16 bits.
+    tf_and_class: u64,
 }
 
 /// A run of consecutive terms, waiting in the spool.
@@ -32,54 +33,43 @@ pub struct Part {
     bytes: Block<u8>,
     ends: Block<u64>,
     entries: Block<Entry>,
-    /// Each class that has entries, with their number, in the order of `entries`.
-    classes: Vec<(usize, usize)>,
-}
-
-impl Part {
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
 }
 
 pub struct PartWriter {
-    pub terms: Strings,
+    terms: Strings,
     entries: Vec<Entry>,
-    classes: Vec<(usize, usize)>,
+    /// The entries in use.
+    len: usize,
     spool: Spool,
 }
 
 impl PartWriter {
     pub fn new(memory: &Arc<Memory>) -> Self {
-        let spool = Spool::new(memory);
-        Self { terms: Strings::default(), entries: Vec::new(), classes: Vec::new(), spool }
+        Self { terms: Strings::default(), entries: Vec::new(), len: 0, spool: Spool::new(memory) }
     }
 
-    /// Adds (position in `terms`, DF, TF) to `class`.
-    pub fn add(&mut self, class: usize, counts: impl ExactSizeIterator<Item = (u32, u32, u64)>) {
-        let start = self.entries.len();
-        self.entries.resize(start + counts.len(), Entry::zeroed());
-        let mut end = start;
-        for (term, df, tf) in counts {
+    /// Adds the next term, with its DF and TF in each class.
+    #[inline(always)]
+    pub fn push(&mut self, term: &[u8], counts: impl ExactSizeIterator<Item = (u32, u64)>) {
+        if self.entries.len() < self.len + counts.len() {
+            self.entries.resize(self.len + counts.len() + 1024, Entry::zeroed());
+        }
+        for (class, (df, tf)) in (0..).zip(counts) {
             // Always written and sometimes kept, since a branch on `df` cannot be predicted.
-            self.entries[end] = Entry { term, df, tf };
-            end += usize::from(df > 0);
+            self.entries[self.len] =
+                Entry { term: self.terms.len() as u32, df, tf_and_class: tf << 16 | class };
+            self.len += usize::from(df > 0);
         }
-        self.entries.truncate(end);
-        if end > start {
-            self.classes.push((class, end - start));
-        }
+        self.terms.push(term);
     }
 
     pub fn finish(&mut self) -> Result<Part> {
         let part = Part {
             bytes: self.spool.put(&self.terms.bytes)?,
             ends: self.spool.put(&self.terms.offsets[1..])?,
-            entries: self.spool.put(&self.entries)?,
-            classes: std::mem::take(&mut self.classes),
+            entries: self.spool.put(&self.entries[..std::mem::take(&mut self.len)])?,
         };
         self.terms.clear();
-        self.entries.clear();
         Ok(part)
     }
 
@@ -90,64 +80,98 @@ impl PartWriter {
     }
 }
 
-impl Table {
-    /// Room for the terms and their counts, paid for by `lease`.
-    pub(super) fn zeroed(
-        terms: usize,
-        bytes: usize,
-        classes: usize,
-        lease: &mut Lease,
-        remedy: &str,
-    ) -> Result<Self> {
-        let what = format!("the counts of {terms} terms in {classes} classes");
-        lease.resize(bytes + 8 * terms * (1 + 2 * classes), &what, remedy)?;
-        Ok(Self {
-            terms: Strings { bytes: vec![0; bytes], offsets: vec![0; terms + 1] },
-            df: vec![0; classes * terms],
-            tf: vec![0; classes * terms],
-        })
+/// The place in a table of a run of consecutive terms, for one thread to fill.
+pub struct Window<'a> {
+    pub first_term: usize,
+    first_byte: u64,
+    bytes: &'a mut [u8],
+    ends: &'a mut [u64],
+    /// DF and TF for each row.
+    pub counts: Vec<(&'a mut [i64], &'a mut [i64])>,
+}
+
+impl Window<'_> {
+    pub fn set_terms(&mut self, bytes: &[u8], ends: &[u64]) {
+        self.bytes.copy_from_slice(bytes);
+        self.ends.iter_mut().zip(ends).for_each(|(to, end)| *to = self.first_byte + end);
     }
+}
 
-    /// Joins `parts`. `rows` gives each class its row, and `lease` pays for the table.
-    pub fn assemble(
-        parts: Vec<Part>,
-        rows: &[usize],
-        lease: &mut Lease,
-        remedy: &str,
+impl Table {
+    /// Makes a table of runs with the given numbers of terms and bytes, and has `fill` write each
+    /// in parallel. `lease` pays for it, or else the error ends in `remedy`.
+    pub(super) fn build<T: Send, S>(
+        runs: Vec<((usize, usize), T)>,
+        classes: usize,
+        (lease, remedy): (&mut Lease, &str),
         crew: &Crew,
+        init: impl Fn() -> S + Sync,
+        fill: impl Fn(&mut S, Window, T) -> Result<()> + Sync,
     ) -> Result<Self> {
-        let n_terms: usize = parts.iter().map(Part::len).sum();
-        let n_bytes: usize = parts.iter().map(|part| part.bytes.len()).sum();
-        let mut table = Self::zeroed(n_terms, n_bytes, rows.len(), lease, remedy)?;
-
+        let n_terms: usize = runs.iter().map(|run| run.0.0).sum();
+        let n_bytes: usize = runs.iter().map(|run| run.0.1).sum();
+        let what = format!("the counts of {n_terms} terms in {classes} classes");
+        lease.resize(n_bytes + 8 * n_terms * (1 + 2 * classes), &what, remedy)?;
+        let mut table = Self {
+            terms: Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_terms + 1] },
+            df: vec![0; classes * n_terms],
+            tf: vec![0; classes * n_terms],
+        };
         let (mut bytes, mut ends) = (&mut table.terms.bytes[..], &mut table.terms.offsets[1..]);
         let width = n_terms.max(1);
         let mut counts: Vec<_> =
             table.df.chunks_mut(width).zip(table.tf.chunks_mut(width)).collect();
-        let mut jobs = Vec::new();
-        for part in parts {
-            let (first_byte, len) = ((n_bytes - bytes.len()) as u64, part.len());
-            let text = (front(&mut bytes, part.bytes.len()), front(&mut ends, len));
-            let counts = counts.iter_mut().map(|(df, tf)| (front(df, len), front(tf, len)));
-            jobs.push((part, first_byte, text, counts.collect::<Vec<_>>()));
-        }
-        let buffers = || (Vec::new(), Vec::new(), Vec::new());
-        crew.map_with(jobs, buffers, |buffers, (part, first_byte, (bytes, ends), mut counts)| {
-            bytes.copy_from_slice(part.bytes.read(&mut buffers.0)?);
-            for (to, end) in ends.iter_mut().zip(part.ends.read(&mut buffers.1)?) {
-                *to = first_byte + end;
-            }
-            let mut entries = part.entries.read(&mut buffers.2)?.iter();
-            for &(class, len) in &part.classes {
-                let (df, tf) = &mut counts[rows[class]];
-                for entry in entries.by_ref().take(len) {
-                    df[entry.term as usize] = i64::from(entry.df);
-                    tf[entry.term as usize] = entry.tf as i64;
-                }
-            }
-            Ok(())
-        })?;
+        let windows = runs.into_iter().map(|((len, size), run)| {
+            let window = Window {
+                first_term: n_terms - ends.len(),
+                first_byte: (n_bytes - bytes.len()) as u64,
+                bytes: front(&mut bytes, size),
+                ends: front(&mut ends, len),
+                counts: counts
+                    .iter_mut()
+                    .map(|(df, tf)| (front(df, len), front(tf, len)))
+                    .collect(),
+            };
+            (window, run)
+        });
+        crew.map_with(windows.collect(), init, |state, (window, run)| fill(state, window, run))?;
         Ok(table)
+    }
+
+    /// Joins `parts`. `rows` gives each class its row.
+    pub(super) fn assemble(
+        parts: Vec<Part>,
+        rows: &[usize],
+        lease: &mut Lease,
+        crew: &Crew,
+    ) -> Result<Self> {
+        let runs =
+            parts.into_iter().map(|part| ((part.ends.len(), part.bytes.len()), part)).collect();
+        let remedy = "Raise min_df to keep fewer terms, or raise memory_limit.";
+        let buffers = || (Vec::new(), Vec::new(), Vec::new());
+        Self::build(
+            runs,
+            rows.len(),
+            (lease, remedy),
+            crew,
+            buffers,
+            |buffers, mut window, part| {
+                window.set_terms(part.bytes.read(&mut buffers.0)?, part.ends.read(&mut buffers.1)?);
+                for entry in part.entries.read(&mut buffers.2)? {
+                    let (df, tf) = &mut window.counts[rows[entry.tf_and_class as u16 as usize]];
+                    df[entry.term as usize] = i64::from(entry.df);
+                    tf[entry.term as usize] = (entry.tf_and_class >> 16) as i64;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// A term's DF and TF in each row.
+    pub(super) fn counts(&self, term: usize) -> impl ExactSizeIterator<Item = (u32, u64)> {
+        (term..self.df.len())
+            .step_by(self.terms.len())
+            .map(|at| (self.df[at] as u32, self.tf[at] as u64))
     }
 
     /// Each term's sum over the classes of `counts`, which is `df` or `tf`.

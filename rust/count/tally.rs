@@ -1,118 +1,119 @@
-//! DF and TF by class and id. A tally knows no text.
+//! DF and TF by id and class. A tally knows no text.
 
-/// DF in the low half and the low 32 bits of TF in the high half, so that one addition does both.
-#[derive(Clone, Copy, Default)]
-pub struct Cell(u64);
+use crate::simd::prefetch;
 
-impl Cell {
-    pub fn df(self) -> u32 {
-        self.0 as u32
-    }
-
-    /// Without its [`Tally::carries`].
-    pub fn tf(self) -> u64 {
-        self.0 >> 32
-    }
-
-    /// Returns whether TF wrapped.
-    #[inline(always)]
-    fn add(&mut self, last_document: &mut u32, document: u32) -> bool {
-        let is_new = std::mem::replace(last_document, document) < document;
-        let wrapped;
-        (self.0, wrapped) = self.0.overflowing_add(1 << 32 | u64::from(is_new));
-        wrapped
-    }
-}
-
+/// Each id has a record, so that counting it touches one cache line. First comes the last
+/// document that held it, which is why DF needs no set for each document. Then each class has DF
+/// in the low half of a word and TF in the high half, so that one addition does both.
+///
 /// Documents are numbered from 1, and each one's occurrences are added together.
-#[derive(Default)]
 pub struct Tally {
-    /// A row for each class, long enough for the ids met in that class.
-    pub rows: Vec<Vec<Cell>>,
-    /// DF needs no set for each document: an id remembers the last one that held it.
-    last_document: Vec<u32>,
-    /// A class and an id for each time that their TF passed a multiple of 2³².
-    carries: Vec<(usize, u32)>,
+    records: Vec<u64>,
+    stride: usize,
+    /// An id and a class for each time that their TF passed a multiple of 2³².
+    carries: Vec<(u32, usize)>,
 }
 
 impl Tally {
+    pub fn new(classes: usize) -> Self {
+        Self { records: Vec::new(), stride: 1 + classes, carries: Vec::new() }
+    }
+
+    /// Makes room for the ids below `ids` in `class`.
     #[inline(always)]
-    fn reserve(&mut self, class: usize, ids: usize) {
-        if self.rows.get(class).is_none_or(|row| row.len() < ids) {
-            self.grow(class, ids + 256);
+    pub fn reserve(&mut self, ids: usize, class: usize) {
+        if class + 1 >= self.stride {
+            self.widen(class + 1);
+        }
+        if self.records.len() < ids * self.stride {
+            self.records.resize(ids * self.stride + 1024, 0);
         }
     }
 
-    #[cold]
-    fn grow(&mut self, class: usize, ids: usize) {
-        self.rows.resize_with(self.rows.len().max(class + 1), Vec::new);
-        self.rows[class].resize(ids, Cell::default());
-        self.last_document.resize(self.last_document.len().max(ids), 0);
+    /// The memory after [`Tally::reserve`].
+    pub fn memory_for(&self, ids: usize, class: usize) -> usize {
+        8 * ids * self.stride.max(class + 2)
     }
 
-    /// Adds a whole document, whose ids are all below `ids_in_use`.
-    #[inline]
-    pub fn add_document(&mut self, class: usize, document: u32, ids: &[u32], ids_in_use: usize) {
-        self.reserve(class, ids_in_use);
-        let (row, last) =
-            (&mut self.rows[class][..ids_in_use], &mut self.last_document[..ids_in_use]);
-        for &id in ids {
-            if row[id as usize].add(&mut last[id as usize], document) {
-                carry(&mut self.carries, class, id);
+    #[cold]
+    fn widen(&mut self, classes: usize) {
+        let (old, stride) = (self.stride, (1 + classes).max(self.stride + self.stride / 8));
+        let ids = self.records.len() / old;
+        self.records.resize(ids * stride, 0);
+        for id in (0..ids).rev() {
+            self.records.copy_within(id * old..(id + 1) * old, id * stride);
+            self.records[id * stride + old..(id + 1) * stride].fill(0);
+        }
+        self.stride = stride;
+    }
+
+    /// Adds occurrences, each an id that there is room for, its class and its document.
+    #[inline(always)]
+    pub fn add(&mut self, occurrences: impl Iterator<Item = (u32, u16, u32)>) {
+        let (records, stride) = (&mut self.records[..], self.stride);
+        for (id, class, document) in occurrences {
+            let class = usize::from(class);
+            let last = id as usize * stride;
+            let [last, .., counts] = &mut records[last..last + 2 + class] else {
+                unreachable!("the range has two ends")
+            };
+            // From the sign of a difference: a comparison would become a branch, which fails often.
+            let is_new =
+                std::mem::replace(last, document.into()).wrapping_sub(document.into()) >> 63;
+            let wrapped;
+            (*counts, wrapped) = counts.overflowing_add(1 << 32 | is_new);
+            if wrapped {
+                carry(&mut self.carries, id, class);
             }
         }
     }
 
+    fn record(&self, id: u32) -> &[u64] {
+        self.records.get(id as usize * self.stride..(id as usize + 1) * self.stride).unwrap_or(&[0])
+    }
+
+    pub fn prefetch(&self, id: u32) {
+        let start = self.records.as_ptr().wrapping_add(id as usize * self.stride);
+        prefetch(start);
+        prefetch(start.wrapping_add(self.stride - 1));
+    }
+
+    /// DF and TF in each class, perhaps followed by zeros or without the last zeros.
     #[inline(always)]
-    pub fn add(&mut self, class: usize, document: u32, id: u32) {
-        self.reserve(class, id as usize + 1);
-        if self.rows[class][id as usize].add(&mut self.last_document[id as usize], document) {
-            carry(&mut self.carries, class, id);
-        }
+    pub fn counts(&self, id: u32) -> impl ExactSizeIterator<Item = (u32, u64)> {
+        self.record(id)[1..].iter().enumerate().map(move |(class, &cell)| {
+            let carries = self.carries.iter().filter(|&&carry| carry == (id, class)).count();
+            (cell as u32, (cell >> 32) + ((carries as u64) << 32))
+        })
     }
 
-    pub fn row(&self, class: usize) -> &[Cell] {
-        self.rows.get(class).map_or(&[], Vec::as_slice)
+    pub fn has(&self, id: u32) -> bool {
+        self.record(id)[0] != 0
     }
 
-    /// The ids whose TF in `class` is 2³² more than their cell says, once for each time.
-    pub fn carries(&self, class: usize) -> impl Iterator<Item = u32> {
-        self.carries.iter().filter(move |carry| carry.0 == class).map(|carry| carry.1)
-    }
-
-    pub fn has(&self, id: usize) -> bool {
-        self.last_document.get(id).is_some_and(|&document| document != 0)
-    }
-
-    /// The DF over all classes of each id below `ids`.
-    pub fn total_df(&self, ids: usize, totals: &mut Vec<u32>) {
-        totals.clear();
-        totals.resize(ids, 0);
-        for row in &self.rows {
-            totals.iter_mut().zip(row).for_each(|(total, cell)| *total += cell.df());
-        }
+    /// Over all classes.
+    #[inline]
+    pub fn df(&self, id: u32) -> u64 {
+        self.record(id)[1..].iter().map(|&cell| u64::from(cell as u32)).sum()
     }
 
     pub fn clear(&mut self) {
-        self.rows.iter_mut().for_each(Vec::clear);
-        self.last_document.clear();
+        self.records.clear();
         self.carries.clear();
     }
 
     pub fn memory(&self) -> usize {
-        let cells: usize = self.rows.iter().map(|row| size_of_val(&row[..])).sum();
-        cells + size_of_val(&self.last_document[..])
+        size_of_val(&self.records[..])
     }
 
-    /// Adds occurrences without the time it would take to count them.
+    /// Adds occurrences without the time that it would take to count them.
     #[cfg(test)]
-    pub fn set_tf(&mut self, class: usize, id: u32, tf: u32) {
-        let cell = &mut self.rows[class][id as usize];
-        cell.0 = u64::from(tf) << 32 | u64::from(cell.df());
+    pub fn add_tf(&mut self, id: u32, class: usize, tf: u32) {
+        self.records[id as usize * self.stride + 1 + class] += u64::from(tf) << 32;
     }
 }
 
 #[cold]
-fn carry(carries: &mut Vec<(usize, u32)>, class: usize, id: u32) {
-    carries.push((class, id));
+fn carry(carries: &mut Vec<(u32, usize)>, id: u32, class: usize) {
+    carries.push((id, class));
 }

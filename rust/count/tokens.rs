@@ -93,10 +93,12 @@ impl Worker {
             n_docs[class] += 1;
             *document += 1;
             // With thousands of classes, one batch could take all the memory there is.
-            if n_docs[class] == 1 && class.is_multiple_of(64) {
-                account(lexicon_bytes + tally.memory())?;
+            if n_docs[class] == 1 {
+                account(lexicon_bytes + tally.memory_for(words.len(), class))?;
             }
-            tally.add_document(class, *document, ids, words.len());
+            tally.reserve(words.len(), class);
+            let (class, document) = (class as u16, *document);
+            tally.add(ids.iter().map(|&id| (id, class, document)));
             Ok(())
         })?;
         if let Some(spool) = spool {
@@ -119,7 +121,7 @@ impl Tokens {
         let seen = AtomicU64::new(0);
         let worker = || Worker {
             tokenizer: Tokenizer::new(analyzer, phrases),
-            tally: Tally::default(),
+            tally: Tally::new(0),
             n_docs: Vec::new(),
             document: 0,
             longest: 0,
@@ -187,8 +189,7 @@ impl Tokens {
             self.words = Table::default();
             std::mem::swap(&mut lease, &mut self.lease);
         }
-        let remedy = "Raise min_df to keep fewer terms, or raise memory_limit.";
-        Table::assemble(parts, rows, &mut lease, remedy, crew)
+        Table::assemble(parts, rows, &mut lease, crew)
     }
 
     /// Each row's class, and a digest that is equal for rows with the same tokens.

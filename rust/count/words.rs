@@ -3,11 +3,14 @@
 //! Each thread numbered its words as it met them. A word's place in the merged order is its
 //! *rank*, which is the same for every thread and every run.
 
-use super::table::Table;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::table::{Table, Window};
 use super::tally::Tally;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::memory::Lease;
+use crate::simd::prefetch;
 use crate::strings::Strings;
 
 /// The rank of an id that is no counted word.
@@ -51,6 +54,9 @@ impl Sortable {
     }
 }
 
+/// A run of merged words, and for each its share, its id there, and its place in the run.
+type Run = (Strings, Vec<(u32, u32, u32)>);
+
 /// The merged words with their counts, and for each share the rank of each id.
 pub fn merge(
     shares: &[Share],
@@ -58,78 +64,85 @@ pub fn merge(
     lease: &mut Lease,
     crew: &Crew,
 ) -> Result<(Table, Vec<Vec<u32>>)> {
-    let (terms, ranks) = rank(shares, crew)?;
-    let mut table = Table::zeroed(terms.len(), terms.bytes.len(), classes, lease, REMEDY)?;
-    let width = terms.len().max(1);
-    table.terms = terms;
-    let rows = table.df.chunks_mut(width).zip(table.tf.chunks_mut(width)).enumerate().collect();
-    crew.for_size(width).map(rows, |(class, (df, tf))| {
-        for (share, ranks) in shares.iter().zip(&ranks) {
-            for (cell, &rank) in share.tally.row(class).iter().zip(ranks) {
-                if cell.df() > 0 && rank != NO_RANK {
-                    df[rank as usize] += i64::from(cell.df());
-                    tf[rank as usize] += cell.tf() as i64;
-                }
+    let unranked =
+        |share: &Share| (0..share.words.len()).map(|_| AtomicU32::new(NO_RANK)).collect();
+    let ranks: Vec<Vec<AtomicU32>> = shares.iter().map(unranked).collect();
+    let runs = sort(shares, crew)?.into_iter().map(|run| ((run.0.len(), run.0.bytes.len()), run));
+    let fill = |(): &mut (), mut window: Window, (words, places): Run| {
+        window.set_terms(&words.bytes, &words.offsets[1..]);
+        // Already zero, but reading an untouched page before writing it would fault twice.
+        for (df, tf) in &mut window.counts {
+            df.fill(0);
+            tf.fill(0);
+        }
+        for (at, &(share, id, term)) in places.iter().enumerate() {
+            if let Some(&(share, id, _)) = places.get(at + 12) {
+                shares[share as usize].tally.prefetch(id);
             }
-            let carried = share.tally.carries(class).map(|id| ranks[id as usize]);
-            carried.filter(|&rank| rank != NO_RANK).for_each(|rank| tf[rank as usize] += 1 << 32);
+            ranks[share as usize][id as usize].store(window.first_term as u32 + term, Relaxed);
+            let counts = shares[share as usize].tally.counts(id);
+            for ((all_df, all_tf), (df, tf)) in window.counts.iter_mut().zip(counts) {
+                all_df[term as usize] += i64::from(df);
+                all_tf[term as usize] += tf as i64;
+            }
         }
         Ok(())
-    })?;
-    Ok((table, ranks))
+    };
+    let table = Table::build(runs.collect(), classes, (lease, REMEDY), crew, || (), fill)?;
+    let plain = |ranks: Vec<AtomicU32>| ranks.into_iter().map(AtomicU32::into_inner).collect();
+    Ok((table, ranks.into_iter().map(plain).collect()))
 }
 
-fn rank(shares: &[Share], crew: &Crew) -> Result<(Strings, Vec<Vec<u32>>)> {
+fn sort(shares: &[Share], crew: &Crew) -> Result<Vec<Run>> {
     let mut firsts = vec![0];
     shares.iter().for_each(|share| firsts.push(firsts[firsts.len() - 1] + share.words.len()));
-    let positions = firsts[shares.len()];
-    if positions >= NO_RANK as usize {
+    if firsts[shares.len()] >= NO_RANK as usize {
         return Err(Error::Invalid(
             "the limit is 4 billion distinct words over all threads".into(),
         ));
     }
     let sorted = crew.map(shares.iter().zip(&firsts).collect(), |(share, &first)| {
         let Share { words, tally } = share;
-        let counted = (0..words.len()).filter(|&id| tally.has(id) && !words.get(id).is_empty());
+        let counted =
+            (0..words.len()).filter(|&id| tally.has(id as u32) && !words.get(id).is_empty());
         let mut sorted = Vec::with_capacity(words.len());
         sorted.extend(counted.map(|id| Sortable::new(words, id, first)));
         sorted.sort_unstable();
         Ok(sorted)
     })?;
 
-    let word = |entry: &Sortable| {
+    let locate = |entry: &Sortable| {
         let share = firsts.partition_point(|&first| first <= entry.position()) - 1;
-        shares[share].words.get(entry.position() - firsts[share])
+        (share, entry.position() - firsts[share])
     };
-    let merged = crew.map_with(stretches(&sorted), Vec::new, |entries, stretch| {
+    let word = |entry: &Sortable| {
+        let (share, id) = locate(entry);
+        shares[share].words.get(id)
+    };
+    crew.map_with(stretches(&sorted), Vec::new, |entries, stretch| {
         entries.clear();
         stretch.iter().for_each(|run| entries.extend_from_slice(run));
         // The stable sort finds the sorted runs and only merges them.
         entries.sort();
+        // Fetched in one loop, so that the cache misses overlap.
+        entries.iter().for_each(|entry| prefetch(word(entry).as_ptr()));
         let (mut words, mut places) = (Strings::default(), Vec::with_capacity(entries.len()));
-        let mut add = |word: &[u8], same: &[Sortable]| {
-            places.extend(same.iter().map(|entry| (entry.position() as u32, words.len() as u32)));
-            words.push(word);
+        let mut add = |same: &[Sortable]| {
+            let term = words.len() as u32;
+            places
+                .extend(same.iter().map(locate).map(|(share, id)| (share as u32, id as u32, term)));
+            words.push(word(&same[0]));
         };
         for alike in entries.chunk_by_mut(|a, b| a.head() == b.head()) {
             if alike[0].length() <= PREFIX {
-                add(&alike[0].0.to_be_bytes()[..alike[0].length()], alike);
+                add(alike);
             } else {
                 alike.sort_unstable_by_key(word);
-                alike
-                    .chunk_by(|a, b| word(a) == word(b))
-                    .for_each(|same| add(word(&same[0]), same));
+                alike.chunk_by(|a, b| word(a) == word(b)).for_each(&mut add);
             }
         }
         Ok((words, places))
-    })?;
-
-    let (mut all, mut ranks) = (Strings::default(), vec![NO_RANK; positions]);
-    for (words, places) in merged {
-        places.iter().for_each(|&(at, term)| ranks[at as usize] = all.len() as u32 + term);
-        all.append(&words);
-    }
-    Ok((all, firsts.windows(2).map(|ends| ranks[ends[0]..ends[1]].to_vec()).collect()))
+    })
 }
 
 /// Cuts every list at the same words, so that each stretch can be merged alone.
@@ -156,10 +169,11 @@ mod tests {
     #[test]
     fn tf_is_exact_past_32_bits() {
         let share = || {
-            let mut tally = Tally::default();
-            tally.add(0, 1, 0);
-            tally.set_tf(0, 0, u32::MAX);
-            tally.add_document(0, 2, &[0, 0, 0], 1);
+            let mut tally = Tally::new(0);
+            tally.reserve(1, 0);
+            tally.add([(0, 0, 1)].into_iter());
+            tally.add_tf(0, 0, u32::MAX - 1);
+            tally.add([(0, 0, 2); 3].into_iter());
             Share { words: ["the"].into_iter().collect(), tally }
         };
         let mut lease = Memory::new(1 << 20).lease();

@@ -3,6 +3,7 @@
 //! The terms form a trie. A node that is a term is numbered by its column, so finding it is all
 //! the work. Words and prefixes that are no terms get the numbers after the last column.
 
+use crate::branchless::{extend_if, retain_if};
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::pairs::Pairs;
@@ -151,7 +152,7 @@ impl Vocabulary {
             if n == self.max_n || open.is_empty() {
                 break;
             }
-            open.retain(|&(node, next)| node != NO_NODE && words[next as usize] != NO_NODE);
+            retain_if(open, |&(node, next)| (node != NO_NODE) & (words[next as usize] != NO_NODE));
         }
     }
 }
@@ -163,19 +164,4 @@ fn split(term: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn take_next(counter: &mut u32) -> u32 {
     *counter += 1;
     *counter - 1
-}
-
-/// Appends the values whose flag is set, with no branch on the flags, which cannot be predicted.
-#[inline(always)]
-fn extend_if<T: Copy + Default>(
-    out: &mut Vec<T>,
-    values: impl ExactSizeIterator<Item = (T, bool)>,
-) {
-    let mut len = out.len();
-    out.resize(len + values.len(), T::default());
-    for (value, keep) in values {
-        out[len] = value;
-        len += usize::from(keep);
-    }
-    out.truncate(len);
 }

@@ -112,7 +112,9 @@ impl Iterable {
             row += 1;
             room = room.saturating_sub(bytes + ROW_BYTES);
             // A slow generator should not hold up the progress bar.
-            if room == 0 || row.is_multiple_of(64) && started.elapsed() > PATIENCE {
+            if room == 0
+                || list.is_none() && strings.len().is_power_of_two() && started.elapsed() > PATIENCE
+            {
                 break true;
             }
         };
