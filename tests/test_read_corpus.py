@@ -100,7 +100,10 @@ def test_counts_from_files_equal_counts_from_lists(shards, n_jobs, dedupe):
 
 def test_parts_dedupe_across_machines_by_digest(shards):
     folder, rows = shards
-    parts = [pickle.loads(pickle.dumps(part)) for part in sf.read(folder, dedupe=True)._split()]
+    parts = [
+        pickle.loads(pickle.dumps(part))
+        for part in sf.read(folder, dedupe=True)._split(99, 1 << 20)
+    ]
     digests = np.concatenate([part._digests() for part in parts])
     keep = np.zeros(len(digests), bool)
     keep[np.unique(digests, axis=0, return_index=True)[1]] = True
@@ -113,7 +116,7 @@ def test_a_group_that_matches_nothing_is_an_error_only_for_the_whole(tmp_path):
     corpus = sf.read(tmp_path).relabel(POLARITY)
     with pytest.raises(ValueError, match="pos"):
         list(corpus)
-    assert [list(part) for part in corpus._split()] == [[("bad", "neg")], []]
+    assert [list(part) for part in corpus._split(99, 1 << 20)] == [[("bad", "neg")], []]
     with pytest.raises(ValueError, match="pos"):
         corpus._check_classes(["neg"])
 

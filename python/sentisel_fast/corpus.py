@@ -1,5 +1,7 @@
 """Review files as a lazy corpus."""
 
+import math
+import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
@@ -155,13 +157,22 @@ class Corpus:
         yield from reading.chunks()
         reading.finish()
 
-    def _split(self) -> list["Corpus"]:
-        """A corpus for each file, or for each run of files that are one review each.
+    def _split(self, at_least: int, most_bytes: int) -> list["Corpus"]:
+        """Consecutive whole files, in parts of about equal size, for other machines to read.
 
         A part dedupes only within itself (see `_digests`), and accepts a relabel group that
         matches nothing (see `_check_classes`).
         """
-        return [replace(self, _files=run, _is_part=True) for run in parts.runs(self._files)]
+        if pipes := [file for file in self._files if not file.is_regular]:
+            raise ValueError(f"{pipes[0].name} cannot be read by other processes. Save it first.")
+        sizes = np.array([os.path.getsize(file.path) + 1 for file in self._files])
+        count = at_least * math.ceil(sizes.sum() / (at_least * most_bytes))
+        numbers = ((np.cumsum(sizes) - sizes / 2) * count / sizes.sum()).astype(int)
+        runs = np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(numbers)) + 1)
+        return [
+            replace(self, _files=tuple(self._files[at] for at in run), _is_part=True)
+            for run in runs
+        ]
 
     def _check_classes(self, classes: Collection[Any]) -> None:
         """Raise if a relabel group is not among `classes`, those of all the parts together."""

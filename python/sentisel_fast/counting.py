@@ -1,5 +1,6 @@
 """From documents to counts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -87,20 +88,10 @@ class Tokenized:
 
     def count(self, min_df: float = 1, max_df: float = 1.0) -> Counts:
         """The counts, or an error that names the reason why there are none."""
-        n_docs, n_words = int(self.n_docs.sum()), self.tokens.n_words
-        if n_docs == 0:
-            raise ValueError(f"There are no documents to count: {self.report}.")
-        if n_words == 0:
-            removers = " or only stop_words" if self.analyzer.stop_words else ""
-            raise ValueError(
-                f"No terms were found: under {self.analyzer!r} the documents have no words{removers}."
-            )
-        counts = self.count_within(*checks.df_range(min_df, max_df, n_docs))
-        if counts.n_terms == 0 and not counts.pruned:
-            raise ValueError(
-                f"No terms were found with ngram_range={self.ngram_range}: no sentence has "
-                f"{self.ngram_range[0]} tokens."
-            )
+        if self.tokens.n_words == 0:
+            # Then neither pruning nor the n-grams' length is to blame.
+            replace(self.count_within(0, 2**63), ngram_range=(1, 1))._require_terms(1, 1.0)
+        counts = self.count_within(*checks.df_range(min_df, max_df, int(self.n_docs.sum())))
         counts._require_terms(min_df, max_df)
         return counts
 

@@ -144,15 +144,26 @@ class Counts:
         return replace(self, _terms=self._terms.take(terms), df=df, tf=tf)
 
     def _require_terms(self, min_df: float, max_df: float) -> None:
-        """Refuses counts that ``min_df`` and ``max_df`` have emptied."""
-        if self.n_terms == 0:
-            n_docs = int(self.n_docs.sum())
-            low, high = checks.df_range(min_df, max_df, n_docs)
-            causes = [f"min_df={min_df}"] * (low > 1) + [f"max_df={max_df}"] * (high < n_docs)
+        """Refuses counts that have no terms, and names the setting that is to blame."""
+        if self.n_terms > 0:
+            return
+        if (n_docs := int(self.n_docs.sum())) == 0:
+            raise ValueError(f"There are no documents to count: {self.report}.")
+        low, high = checks.df_range(min_df, max_df, n_docs)
+        if causes := [f"min_df={min_df}"] * (low > 1) + [f"max_df={max_df}"] * (high < n_docs):
             raise ValueError(
-                f"No term is left after {' and '.join(causes) or 'counting'}: none is in at least "
-                f"{low:,} and at most {high:,} of the {n_docs:,} documents."
+                f"No term is left after {' and '.join(causes)}: none is in at least {low:,} and "
+                f"at most {high:,} of the {n_docs:,} documents."
             )
+        if self.ngram_range[0] > 1:
+            raise ValueError(
+                f"No terms were found with ngram_range={self.ngram_range}: no sentence has "
+                f"{self.ngram_range[0]} tokens."
+            )
+        removed = " but stop_words" if self.analyzer and self.analyzer.stop_words else ""
+        raise ValueError(
+            f"No terms were found: under {self.analyzer!r} the documents have no words{removed}."
+        )
 
     def __add__(self, other: "Counts") -> "Counts":
         """The counts of both corpora together, matched by term and by label."""
@@ -229,17 +240,29 @@ def add(parts: Sequence[Counts]) -> Counts:
     names = list(dict.fromkeys(label for part in parts for label in part.classes.tolist()))
     classes, rows = labels.sort(names)
     row_of = dict(zip(names, rows, strict=True))
+    n_docs = np.zeros(len(classes), dtype=np.int64)
+    part_rows = [[row_of[label] for label in part.classes.tolist()] for part in parts]
+    for part, rows in zip(parts, part_rows, strict=True):
+        n_docs[rows] += part.n_docs
+    report = sum((part.report for part in parts[1:]), first.report)
+    return _merged(replace(first, classes=classes, n_docs=n_docs, report=report), parts, part_rows)
+
+
+def join(shards: Sequence[Counts]) -> Counts:
+    """One table from counts of different terms in the same documents."""
+    return _merged(shards[0], shards, [list(range(len(shard.classes))) for shard in shards])
+
+
+def _merged(result: Counts, parts: Sequence[Counts], part_rows: list[list[int]]) -> Counts:
+    """``result`` with the terms of all ``parts``, whose counts are added to the given rows."""
     with resources.call() as call:
         terms, places = _core.Terms.union([part._terms for part in parts], call)
-    n_docs = np.zeros(len(classes), dtype=np.int64)
-    df, tf = (np.zeros((len(classes), len(terms)), dtype=np.int64) for _ in range(2))
-    for part, columns in zip(parts, places, strict=True):
-        for own, label in enumerate(part.classes.tolist()):
-            n_docs[row_of[label]] += part.n_docs[own]
-            np.add.at(df[row_of[label]], columns, part.df[own])
-            np.add.at(tf[row_of[label]], columns, part.tf[own])
-    report = sum((part.report for part in parts[1:]), first.report)
-    return replace(first, _terms=terms, classes=classes, n_docs=n_docs, df=df, tf=tf, report=report)
+    df, tf = (np.zeros((len(result.classes), len(terms)), dtype=np.int64) for _ in range(2))
+    for part, rows, columns in zip(parts, part_rows, places, strict=True):
+        for row, own_df, own_tf in zip(rows, part.df, part.tf, strict=True):
+            np.add.at(df[row], columns, own_df.astype(np.int64, copy=False))
+            np.add.at(tf[row], columns, own_tf.astype(np.int64, copy=False))
+    return replace(result, _terms=terms, df=df, tf=tf)
 
 
 def _sum_rows(counts: NDArray[np.int64], groups: list[list[int]]) -> NDArray[np.int64]:

@@ -1,4 +1,3 @@
-from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,8 +44,9 @@ def obtain_counts(
 ) -> "Counts":
     """Counts the reviews in ``files``, or adds up the counts saved in them."""
     from .. import archive, counting
+    from .._reading.files import find
 
-    paths = [match for path in files.paths for match in _matches(path)]
+    paths = find(files.paths)
     saved = [path for path in paths if archive.is_saved(path)]
     if saved:
         if others := [path for path in paths if path not in saved]:
@@ -60,10 +60,6 @@ def obtain_counts(
     return distributed.count(files.corpus(), client=scheduler, **settings)
 
 
-def _matches(path: str) -> list[str]:
-    return [path] if Path(path).exists() else sorted(glob(path, recursive=True)) or [path]
-
-
 def _load_counts(
     paths: list[str],
     files: Files,
@@ -73,7 +69,7 @@ def _load_counts(
 ) -> "Counts":
     from .. import archive, counts
 
-    parts = [archive.load(path) for path in dict.fromkeys(Path(path).resolve() for path in paths)]
+    parts = [archive.load(path) for path in paths]
     if not all(isinstance(part, counts.Counts) for part in parts):
         raise ValueError("A saved model holds no counts. Pass reviews, or what `count` saved.")
     total = counts.add(parts)

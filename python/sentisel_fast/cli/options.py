@@ -6,7 +6,6 @@ Each decorator adds a group of options, and hands the command one argument made 
 import functools
 import sys
 from collections.abc import Callable
-from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -124,6 +123,8 @@ def check_output(output: Path, inputs: tuple[str, ...]) -> None:
     """Refuses, before any work, an output that has no folder or would replace an input."""
     if not output.resolve().parent.is_dir():
         raise ValueError(f"{output} cannot be written: its folder does not exist.")
-    named = (Path(match) for path in inputs for match in (path, *glob(path, recursive=True)))
-    if output.is_file() and any(path.exists() and output.samefile(path) for path in named):
+    from .._reading.files import find
+
+    paths = find(inputs) if output.is_file() else []
+    if any(Path(path).exists() and output.samefile(path) for path in paths):
         raise ValueError(f"{output} is also an input, and would be lost. Choose another output.")
