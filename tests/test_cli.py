@@ -1,0 +1,110 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from commands import SAMPLE, SENTISEL, run
+
+import sentisel_fast as sf
+
+POLARITY = ["--class", "neg=1,2", "--class", "pos=4,5"]
+
+
+def test_top_prints_a_table_and_a_summary():
+    result = run("top", SAMPLE, *POLARITY, "--method", "saig", "-k", 3)
+    header, first, *_ = rows = [line.split() for line in result.stdout.splitlines()]
+    assert header == ["term", "score", "class", "df_neg", "df_pos", "tf_neg", "tf_pos"]
+    assert (len(rows), first[0], first[2]) == (4, "great", "pos")
+    assert result.stderr.startswith("56 rows read, 48 used, 8 skipped (8 left out by relabel)")
+
+
+def test_json_is_the_librarys_table():
+    options = ["--ngram-range", 1, 2, "--min-df", 2, "--max-df", 0.5, "--stem", "porter"]
+    result = run(
+        "top", SAMPLE, "--json", "--per-class", "--method", "QER", "--no-balance", *options
+    )
+    analyzer = sf.Analyzer(stem="porter")
+    counts = sf.count(sf.read(SAMPLE), analyzer=analyzer, ngram_range=(1, 2), min_df=2, max_df=0.5)
+    assert json.loads(result.stdout) == counts.top("qer", per_class=True, balance=False).to_dict(
+        "records"
+    )
+
+
+def test_count_once_and_regroup(tmp_path):
+    lines = SAMPLE.read_bytes().splitlines(keepends=True)
+    for name, part in (("a", lines[:5]), ("b", lines[5:])):
+        (tmp_path / f"{name}.jsonl").write_bytes(b"".join(part))
+        assert (
+            run("count", tmp_path / f"{name}.jsonl", "-o", tmp_path / f"{name}.counts").returncode
+            == 0
+        )
+    saved, direct = (
+        run("top", x, *POLARITY, "--min-df", 2) for x in (tmp_path / "*.counts", SAMPLE)
+    )
+    assert (saved.stdout, saved.stderr) == (direct.stdout, direct.stderr)
+    assert "count them again" in run("top", tmp_path / "a.counts", "--stem", "porter").stderr
+    assert "one kind" in run("top", tmp_path / "a.counts", SAMPLE).stderr
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    path = shutil.copy(SAMPLE, tmp_path)
+    for source in (path, tmp_path / "*.jsonl", tmp_path):
+        assert "would be lost" in run("count", source, "-o", path).stderr
+    assert (tmp_path / SAMPLE.name).read_bytes() == SAMPLE.read_bytes()
+
+
+def test_tokens(tmp_path):
+    (tmp_path / "stop.txt").write_text("\ufeffThe\r\nis\r\n", encoding="utf-8")
+    result = run(
+        "tokens", "The lamp is not working 👎", "--negation", "--stop-words", tmp_path / "stop.txt"
+    )
+    assert result.stdout == "lamp NOT_working 👎\n"
+    result = run("tokens", "The smells", "--analyzer", "saig", "--stop-words", "none", "--json")
+    assert json.loads(result.stdout) == ["the", "smell"]
+
+
+def test_labels_cannot_steer_the_terminal(tmp_path):
+    rows = [{"text": "good", "label": "a\x1b[2J[bold]\u202e"}, {"text": "bad", "label": "b"}]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert r"df_a\x1b[2j[bold]\u202e" in run("top", tmp_path / "a.jsonl").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["top", "absent.csv"], "absent.csv"),
+        (["top", SAMPLE, "--method", "gain"], "Choose from"),
+        (["top", SAMPLE, "--class", "neg"], "neg=1,2"),
+        (["top", SAMPLE, "--class", "neg=0"], "matches nothing"),
+        (["top", SAMPLE, "-k", "0"], "-k"),
+        (["top", SAMPLE, "--memory-limit", "1"], "memory_limit"),
+        (["top", SAMPLE, "--colour"], "--colour"),
+        (["count", SAMPLE, "-o", "absent/counts"], "folder"),
+        (["tokens", "x", "--stop-words", "absent.txt"], "not a file"),
+        (["tpo"], "tpo"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_status_2(arguments, message):
+    result = run(*arguments)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+
+
+def test_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([*SENTISEL, "top", SAMPLE], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert result.stderr == b""
+
+
+def test_counting_imports_nothing_slow():
+    script = (
+        "import sys, sentisel_fast.cli as cli; cli.sentisel(sys.argv[1:], standalone_mode=False);"
+        "print(sorted({'sklearn', 'pandas', 'scipy', 'pyarrow', 'matplotlib'} & set(sys.modules)))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, "top", SAMPLE]).split()[-1] == b"[]"
+    )

@@ -1,0 +1,178 @@
+"""Memory limits, interruption, forks and threads."""
+
+import contextlib
+import io
+import itertools
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+import reference
+
+import sentisel_fast as sf
+from sentisel_fast import resources
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
+OPTIONS = {"ngram_range": (1, 3), "min_df": 20}
+
+
+@pytest.fixture(scope="module")
+def reviews():
+    return reference.random_reviews(30_000, words=300)
+
+
+@pytest.fixture
+def nothing_left_behind(tmp_path, monkeypatch):
+    for name in ("TMPDIR", "TMP"):
+        monkeypatch.setenv(name, str(tmp_path))
+    process = psutil.Process()
+    threads = {thread.id for thread in process.threads()}
+    yield
+    # A joined thread can stay in the process table for a moment.
+    for _ in range(100):
+        if not (new := {thread.id for thread in process.threads()} - threads):
+            break
+        time.sleep(0.01)
+    assert not new
+    assert os.listdir(tmp_path) == []
+    assert [file for file in process.open_files() if str(tmp_path) in file.path] == []
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_spilling_changes_nothing(reviews, n_jobs, nothing_left_behind):
+    limited = {"memory_limit": "16MB", "n_jobs": n_jobs}
+    assert sf.count(*reviews, **OPTIONS, **limited) == sf.count(*reviews, **OPTIONS)
+    matrix = sf.Vectorizer(k=500, **OPTIONS, **limited).fit_transform(*reviews)
+    assert (matrix != sf.Vectorizer(k=500, **OPTIONS).fit_transform(*reviews)).nnz == 0
+
+
+@posix
+def test_a_full_disk_is_a_clear_error(reviews, nothing_left_behind):
+    """This also shows that the limit of the test above makes counting spill."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, before[1]))
+    try:
+        with pytest.raises(OSError, match=r"temporary file in .*TMPDIR"):
+            sf.count(*reviews, **OPTIONS, memory_limit="16MB", n_jobs=2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def test_a_result_that_cannot_fit_names_min_df(reviews):
+    with pytest.raises(sf.MemoryLimitError, match=r"terms in 3 classes cannot fit.*Raise min_df"):
+        sf.count(*reviews, ngram_range=(1, 3), memory_limit="30MB", n_jobs=2)
+    with pytest.raises(ValueError, match="memory_limit"):
+        sf.count(*reviews, memory_limit=100)
+
+
+@pytest.mark.parametrize(
+    ("membership", "folder", "limit", "usage", "cache"),
+    [
+        ("0::/job/step", "job", "memory.max", "memory.current", "inactive_file"),
+        ("0::/hidden/by/docker", "", "memory.max", "memory.current", "inactive_file"),
+        (
+            "3:cpu:/\n2:memory:/job",
+            "memory/job",
+            "memory.limit_in_bytes",
+            "memory.usage_in_bytes",
+            "total_inactive_file",
+        ),
+    ],
+)
+def test_a_containers_limit_is_found(tmp_path, membership, folder, limit, usage, cache):
+    (tmp_path / "cgroup").write_text(membership)
+    (step := tmp_path / folder / "step").mkdir(parents=True)
+    (step / limit).write_text("max\n")
+    for name, text in {
+        limit: "1000\n",
+        usage: "900\n",
+        "memory.stat": f"anon 1\n{cache} 500\n",
+    }.items():
+        (tmp_path / folder / name).write_text(text)
+    assert resources.cgroup_rooms(tmp_path / "cgroup", tmp_path) == [600]
+
+
+def test_the_default_limit_leaves_room():
+    assert 0 < resources.memory_bytes(None) < psutil.virtual_memory().total
+
+
+class Mine(Exception):
+    pass
+
+
+def test_a_generators_exception_arrives_as_itself(reviews, nothing_left_behind):
+    error = Mine()
+
+    def failing():
+        yield from reviews[0]
+        raise error
+
+    with pytest.raises(Mine) as raised:
+        sf.count(failing(), **OPTIONS, memory_limit="8MB", n_jobs=4)
+    assert raised.value is error
+
+
+@posix
+@pytest.mark.parametrize("work", [sf.count, sf.Vectorizer(vocabulary=["a"]).transform])
+def test_a_signal_stops_endless_work(work, nothing_left_behind):
+    """No bytecode runs while ``repeat`` is drained, so only the core can notice the signal."""
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            work(itertools.repeat("some words " * 100))
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+
+
+@posix
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_fit_fork_fit(reviews):
+    vectorizer = sf.Vectorizer(k=50, n_jobs=2)
+    total = vectorizer.fit_transform(*reviews).sum()
+
+    def again():
+        sys.exit(
+            int(
+                vectorizer.transform(reviews[0]).sum() + vectorizer.fit_transform(*reviews).sum()
+                != 2 * total
+            )
+        )
+
+    child = multiprocessing.get_context("fork").Process(target=again, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_calls_from_several_threads(reviews):
+    texts, labels = reviews[0][:3000], reviews[1][:3000]
+    vectorizer = sf.Vectorizer().fit(texts)
+
+    def work(_):
+        return sf.count(iter(texts), labels), vectorizer.transform(texts).indices.tolist()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(work, range(12))) == [work(0)] * 12
+
+
+@pytest.mark.parametrize("progress", [True, None])
+def test_a_bar_shows_long_work_on_a_terminal(monkeypatch, progress):
+    def slow():
+        for _ in range(8):
+            time.sleep(0.06)
+            yield "fine"
+
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    with contextlib.redirect_stderr(io.StringIO()) as shown:
+        sf.count(slow(), [1] * 8, progress=progress)
+    assert ("Counting" in shown.getvalue()) == bool(progress)

@@ -1,0 +1,160 @@
+"""The analyzer's steps as settings."""
+
+import copy
+import json
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nltk.metrics import edit_distance
+
+import sentisel_fast as sf
+from sentisel_fast import Analyzer
+
+
+@pytest.mark.parametrize(
+    ("steps", "text", "tokens"),
+    [
+        ({"lowercase": False}, "Good :D", "Good :D"),
+        ({"html": False}, "a<br>b &amp;", "a br b amp"),
+        ({"nfc": False}, "e\u0301", "e\u0301"),
+        ({"squeeze": True}, "yaaaaaayyyy!!!!! 10000", "yaaayyy !!! 10000"),
+        ({"punctuation": False}, "good!! :)", "good :)"),
+        ({"emoji": False}, "good👍", "good"),
+        ({"emoticons": "drop"}, "good :D", "good"),
+        ({"emoticons": "label"}, ":) :-( :|", "EMO_POS EMO_NEG EMO_NEUTRAL"),
+        ({"stem": "porter"}, "generously s", "gener s"),
+        ({"stem": "english"}, "generously", "generous"),
+        ({"stem": "turkish", "language": "tr"}, "KİTAPLARI", "kitap"),
+        (
+            {"stop_words": "english"},
+            "It is not good, isn't very good, no",
+            "not good isn't good no",
+        ),
+        ({"stop_words": "turkish", "language": "tr"}, "Bu hiç iyi değil", "hiç iyi değil"),
+        ({"stop_words": ["isn't", "It"]}, "It isn’t GOOD", "good"),
+        ({"stop_words": ["KIRIK", "de\u0301çu"], "language": "tr"}, "kırık déçu iyi", "iyi"),
+        (
+            {"negation": True},
+            "not very good! fine, isnt 👍 bad",
+            "NOT_very NOT_good ! fine 👍 NOT_bad",
+        ),
+        ({"negation": True, "lowercase": False}, "Not Good", "NOT_Good"),
+        ({"negation": True, "negators": ["Hardly"]}, "not bad, hardly good", "not bad NOT_good"),
+        (
+            {"spelling": True},
+            "dont wasnt ain't ok tv 10 baaad :p",
+            "dont wasnt ain't ok tv 10 baaad :p",
+        ),
+        ({"spelling": True}, "teh beleive mp3 déçu 质 नहीं", "the believe mp3 déçu 质 नहीं"),
+        ({"spelling": {"güzel": 5, "özel": 9}, "language": "tr"}, "güzle", "güzel"),
+    ],
+)
+def test_each_step_alone(steps, text, tokens):
+    assert Analyzer(**steps)(text) == tokens.split()
+
+
+@pytest.mark.parametrize("mark", ",;:.!?")
+def test_punctuation_ends_the_scope_of_a_negator(mark):
+    analyzer = Analyzer(negation=True, punctuation=False, sentences=False)
+    assert analyzer(f"not good{mark} cheap") == ["NOT_good", "cheap"]
+
+
+def test_the_scope_ends_with_the_document():
+    assert sf.count(["not", "good"], analyzer=Analyzer(negation=True)).terms.tolist() == ["good"]
+
+
+def test_word_steps_apply_to_given_tokens():
+    analyzer = Analyzer(stem="porter", stop_words=["the"], negation=True)
+    assert analyzer(["the", "lamps", "not", "working", ",", "sadly"]) == [
+        "lamp",
+        "NOT_work",
+        ",",
+        "sadli",
+    ]
+
+
+def test_the_sklearn_preset_takes_the_steps_that_fit_it():
+    assert Analyzer("sklearn", html=True, stem="porter")("a<br>lamps isn't") == ["lamp", "isn"]
+    with pytest.raises(ValueError, match="rules out negation"):
+        Analyzer("sklearn", negation=True)
+
+
+def test_a_stem_is_not_stemmed_again():
+    # "agreed" gives "agre", which as a word of the text gives "agr".
+    assert Analyzer(stem="porter")("agreed agre agreed agre") == ["agre", "agr", "agre", "agr"]
+    counts = sf.count(["agreed agre", "agre agreed agree"], analyzer=Analyzer(stem="porter"))
+    assert (counts.terms.tolist(), counts.tf.tolist()) == (["agr", "agre"], [[2, 3]])
+
+
+@pytest.mark.parametrize("stem", ["porter", "english", "turkish"])
+def test_stems_match_snowballs(data, stem):
+    folder = data / "linguistic" / "snowball" / stem
+    words, stems = (
+        (folder / name).read_text("utf-8").splitlines() for name in ("voc.txt", "output.txt")
+    )
+    # No term is empty: a word that would vanish stays as it is.
+    expected = [stemmed or word for word, stemmed in zip(words, stems, strict=True) if word]
+    assert Analyzer(stem=stem)(words) == expected
+
+
+def test_spelling_corrects_most_of_a_test_set(data):
+    lines = (data / "linguistic/spelling/spell-testset1.txt").read_text().splitlines()
+    pairs = [(line.split(":")[0], wrong) for line in lines for wrong in line.split()[1:]]
+    corrected = Analyzer(spelling=True)([wrong for _, wrong in pairs])
+    hits = [word == right for word, (right, _) in zip(corrected, pairs, strict=True)]
+    assert len(hits) == 270
+    assert sum(hits) >= 0.73 * 270
+
+
+WORDS = st.text("abc", min_size=3, max_size=10).filter(lambda w: all(c * 3 not in w for c in "abc"))
+
+
+@given(st.dictionaries(WORDS, st.integers(1, 3), max_size=30), st.lists(WORDS, max_size=10))
+def test_spelling_picks_the_nearest_and_then_the_most_frequent(frequencies, words):
+    frequencies["abc"] = 1
+
+    def correct(word):
+        distance, _, best = min(
+            (edit_distance(word, known, transpositions=True), -n, known)
+            for known, n in frequencies.items()
+        )
+        return best if distance <= 2 else word
+
+    assert Analyzer(spelling=frequencies)(" ".join(words)) == list(map(correct, words))
+
+
+def test_an_analyzer_is_a_frozen_value():
+    analyzer = Analyzer("qer", language="turkish", stop_words={"b", "a"}, spelling={"abc": 2})
+    shown = "Analyzer('qer', language='tr', spelling={'abc': 2.0}, stop_words=['a', 'b'])"
+    assert repr(analyzer) == shown
+    copies = [
+        eval(shown),
+        pickle.loads(pickle.dumps(analyzer)),
+        copy.copy(analyzer),
+        Analyzer(**json.loads(json.dumps(analyzer.to_dict()))),
+    ]
+    assert {analyzer, *copies} == {analyzer}
+    assert analyzer != analyzer.replace(stem="turkish")
+    assert Analyzer("qer") == Analyzer(emoji=False, sentences=False) != Analyzer()
+    with pytest.raises(AttributeError, match="frozen"):
+        analyzer.language = "en"
+
+
+@pytest.mark.parametrize(
+    ("error", "steps", "message"),
+    [
+        (TypeError, {"stemming": True}, "no step 'stemming'"),
+        (ValueError, {"stem": "klingon"}, "porter"),
+        (TypeError, {"lowercase": "no"}, "True or False"),
+        (ValueError, {"stop_words": "the"}, "list of words"),
+        (TypeError, {"negators": "not"}, "list of words"),
+        (ValueError, {"language": "klingon"}, "two-letter"),
+        (ValueError, {"language": "tr", "spelling": True}, "English"),
+        (ValueError, {"language": "tr", "negation": True}, "English"),
+    ],
+)
+def test_bad_steps_are_named(error, steps, message):
+    with pytest.raises(error, match=message):
+        Analyzer(**steps)
