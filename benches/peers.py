@@ -60,15 +60,22 @@ def polars_counts(reviews, n):
     import polars as pl
 
     word = pl.col("text").str.to_lowercase().str.extract_all(WORD)
+    if n == 1:
+        # For words alone, DF from each list's distinct words beats counting distinct documents.
+        lists = reviews.select("label", word=word).collect(engine="streaming").lazy()
+        both = (lists.with_columns(pl.col("word").list.unique()), lists)
+        queries = [
+            x.explode("word").drop_nulls("word").group_by("label", "word").len() for x in both
+        ]
+        tables = pl.collect_all(queries, engine="streaming")
+        return tuple(table["len"].to_numpy() for table in tables)
     words = reviews.with_row_index("doc").select("doc", "label", word=word).explode("word")
     words = words.drop_nulls("word")
+    pairs = words.with_columns(next=pl.col("word").shift(-1), next_doc=pl.col("doc").shift(-1))
+    pairs = pairs.filter(pl.col("doc") == pl.col("next_doc"))
     counts = {"df": pl.col("doc").n_unique(), "tf": pl.len()}
-    queries = [words.group_by("label", "word").agg(**counts)]
-    if n == 2:
-        pairs = words.with_columns(next=pl.col("word").shift(-1), next_doc=pl.col("doc").shift(-1))
-        pairs = pairs.filter(pl.col("doc") == pl.col("next_doc"))
-        queries.append(pairs.group_by("label", "word", "next").agg(**counts))
-    tables = pl.collect_all(queries, engine="streaming")
+    groups = (words.group_by("label", "word"), pairs.group_by("label", "word", "next"))
+    tables = pl.collect_all([group.agg(**counts) for group in groups], engine="streaming")
     return tuple(np.concatenate([table[name].to_numpy() for table in tables]) for name in counts)
 
 
@@ -97,10 +104,11 @@ def duckdb_counts(connection, reviews, n, min_df=1):
     query = f"SELECT label, word, next, count(DISTINCT doc) AS df, count(*) AS tf FROM ({terms}) GROUP BY ALL"
     if min_df > 1:
         query = f"FROM ({query}) QUALIFY sum(df) OVER (PARTITION BY word, next) >= {min_df}"
-    table = connection.execute(query).to_arrow_table()
+    table = connection.sql(query).to_arrow_table()
     return table["df"].to_numpy(), table["tf"].to_numpy()
 
 
 def totals(counts):
-    df, tf = (np.asarray(x, dtype=np.int64).ravel() for x in counts)
-    return int(np.count_nonzero(df)), int(df.sum()), int(tf.sum()), int(df @ tf)
+    """Figures that do not depend on the order of the terms."""
+    tables = [np.asarray(x, dtype=np.int64).ravel() for x in counts]
+    return tuple((int(np.count_nonzero(x)), int(x.sum()), int(x @ x)) for x in tables)
