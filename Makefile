@@ -9,7 +9,8 @@ export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 .PHONY: demo test lint bench wheel check-wheel
 
 demo: .venv/built
-	$(BIN)/sentisel top examples/reviews.jsonl --class neg=1,2 --class pos=4,5 --method saig -k 10
+	$(BIN)/sentisel top examples/reviews.jsonl --class neg=1,2 --class pos=4,5 \
+		--method saig --stop-words english -k 10
 
 test: .venv/built .venv/group-test
 	cargo test --locked

@@ -16,6 +16,8 @@ distributed = pytest.importorskip("distributed")
 def client():
     settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
     with (
+        # A worker that was fetching from the killed one would otherwise retry for 30 seconds.
+        pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": "2s"}),
         distributed.LocalCluster(
             processes=True, dashboard_address="127.0.0.1:0", **settings
         ) as cluster,

@@ -8,8 +8,9 @@ kept ever come together.
 import functools
 import itertools
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +29,7 @@ from .progress import Bar
 
 try:
     from dask.delayed import delayed
-    from distributed import Client, get_client, get_worker, wait
+    from distributed import Client, get_client, get_worker
 except ImportError as error:
     raise ImportError(
         "Counting on a cluster needs Dask. In the project's folder, run: pip install '.[dask]'"
@@ -143,7 +144,7 @@ def _corpus_parts(corpus: Corpus, threads: int, shards: int) -> list[tuple[Task,
 def _frame_parts(X: Any, y: Any, text: str | None, label: str | None) -> list[tuple[Task, Task]]:
     if not hasattr(X, "to_delayed") or not (y is None or hasattr(y, "to_delayed")):
         raise TypeError("X must be a Corpus, a Dask frame, or a Dask series with another as y.")
-    if hasattr(X, "columns"):
+    if X.ndim == 2:
         options = Options(text=None if text is None else (text,), label=label)
         choice = fields.choose([str(name) for name in X.columns], options, labelled=y is None)
         if y is None:
@@ -235,8 +236,7 @@ def _compute(
                 if any(future.status == "error" for future in futures):
                     break
                 bar.update(len(futures) - len(waiting), len(futures))
-                with suppress(TimeoutError):
-                    wait(waiting, timeout=0.2)
+                time.sleep(0.05)
         return list(itertools.islice(client.gather(futures), len(results)))
     finally:
         client.cancel(futures)

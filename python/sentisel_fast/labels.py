@@ -17,7 +17,8 @@ _FEW_CLASSES = 20
 
 def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
     """The sorted labels of ``y``, and each row's position among them."""
-    if isinstance(y, str | bytes | Mapping | set) or not isinstance(y, Iterable):
+    is_column = isinstance(y, Iterable) or hasattr(y, "__array__")
+    if isinstance(y, str | bytes | Mapping | set) or not is_column:
         raise TypeError(
             f"y must be a list or column with a label for each document, not {y!r:.60}."
         )

@@ -29,7 +29,8 @@ pub fn find(text: &[u8], at: usize) -> Option<(usize, &'static str)> {
     for feature in [b'\'', b'-'] {
         mouth_at += usize::from(rest.get(mouth_at) == Some(&feature));
     }
-    let mouth = *rest.get(mouth_at)?;
+    // Checked before its run is measured, or a row of colons would take quadratic time.
+    let mouth = *rest.get(mouth_at).filter(|mouth| b")(][dDpP/\\*|oO".contains(mouth))?;
     let length = mouth_at + rest[mouth_at..].iter().take_while(|&&byte| byte == mouth).count();
     let repeated = length > mouth_at + 1;
     let label = match mouth.to_ascii_lowercase() {

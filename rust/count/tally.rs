@@ -51,12 +51,13 @@ impl Tally {
     #[inline(always)]
     pub fn add(&mut self, occurrences: impl Iterator<Item = (u32, u16, u32)>) {
         let (records, stride) = (&mut self.records[..], self.stride);
+        let end = (records.len() + 1).saturating_sub(stride);
         for (id, class, document) in occurrences {
             let class = usize::from(class);
             let last = id as usize * stride;
-            let [last, .., counts] = &mut records[last..last + 2 + class] else {
-                unreachable!("the range has two ends")
-            };
+            assert!(last < end && class + 1 < stride, "no room was reserved");
+            // SAFETY: the record lies inside `records`, and its two places differ.
+            let [last, counts] = unsafe { records.get_disjoint_unchecked_mut([last, last + 1 + class]) };
             // From the sign of a difference: a comparison would become a branch, which fails often.
             let is_new =
                 std::mem::replace(last, document.into()).wrapping_sub(document.into()) >> 63;
@@ -66,6 +67,12 @@ impl Tally {
                 carry(&mut self.carries, id, class);
             }
         }
+    }
+
+    /// Not inlined, so that the loop has the registers to itself.
+    #[inline(never)]
+    pub fn add_document(&mut self, ids: &[u32], class: u16, document: u32) {
+        self.add(ids.iter().map(|&id| (id, class, document)));
     }
 
     fn record(&self, id: u32) -> &[u64] {

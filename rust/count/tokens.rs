@@ -97,8 +97,7 @@ impl Worker {
                 account(lexicon_bytes + tally.memory_for(words.len(), class))?;
             }
             tally.reserve(words.len(), class);
-            let (class, document) = (class as u16, *document);
-            tally.add(ids.iter().map(|&id| (id, class, document)));
+            tally.add_document(ids, class as u16, *document);
             Ok(())
         })?;
         if let Some(spool) = spool {
