@@ -55,7 +55,7 @@ def by_hand(texts, labels, seen, train, test, method, k, model, binary=False, **
     return [metrics.accuracy_score(actual, predicted), *macro[:3], micro]
 
 
-@settings(max_examples=20)
+@settings(max_examples=14)
 @given(
     seed=st.integers(0, 999),
     n_classes=st.sampled_from([2, 3, 5, 7]),

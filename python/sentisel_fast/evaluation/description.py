@@ -36,7 +36,7 @@ def overlap(outcome: Outcome, grid: Grid) -> Rows:
 
 
 def stability(outcome: Outcome, grid: Grid) -> Rows:
-    """The mean share of terms that two folds have in common, and the index of Nogueira et al."""
+    """The mean share of terms that two folds have in common, and Kuncheva's index."""
     n_folds, n_terms = len(outcome.selected), len(outcome.whole.terms[BASELINE])
     for method in grid.methods if n_folds > 1 else ():
         for k in grid.sizes:
