@@ -21,6 +21,12 @@ impl Default for Strings {
 }
 
 impl Strings {
+    pub fn with_capacity(strings: usize, bytes: usize) -> Self {
+        let mut offsets = Vec::with_capacity(strings + 1);
+        offsets.push(0);
+        Self { bytes: Vec::with_capacity(bytes), offsets }
+    }
+
     /// Checks parts that come from outside, such as a saved file.
     pub fn from_parts(bytes: Vec<u8>, offsets: Vec<u64>) -> Result<Self> {
         let valid = offsets.first() == Some(&0)

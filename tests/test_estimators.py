@@ -28,7 +28,7 @@ OPTIONS = st.fixed_dictionaries(
     {},
     optional={
         "ngram_range": reference.ngram_ranges,
-        "min_df": st.sampled_from([0, 2, 0.3]),
+        "min_df": st.sampled_from([0.0, 2, 0.3]),
         "max_df": st.sampled_from([3, 0.7]),
         "binary": st.booleans(),
         "lowercase": st.booleans(),

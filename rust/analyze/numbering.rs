@@ -35,10 +35,14 @@ impl Numbering {
         let Self { analyzer, lexicon, negated, buffer, .. } = self;
         let start = ids.len();
         let mut emit = |item: Item| ids.push(id_of(item, text, analyzer, lexicon, negated));
-        match str::from_utf8(piece.bytes) {
-            Ok(piece) => analyzer.analyze(piece, buffer, &mut emit),
-            Err(_) if piece.bytes == FIELD_BREAK.trim_ascii() => emit(Item::Break),
-            Err(_) => analyzer.analyze(&String::from_utf8_lossy(piece.bytes), buffer, &mut emit),
+        if let Some(word) = plain_word(piece).filter(|_| !analyzer.settings.squeeze) {
+            analyzer.finish_word(word, &mut emit);
+        } else if piece.bytes == FIELD_BREAK.trim_ascii() {
+            emit(Item::Break);
+        } else if let Ok(piece) = str::from_utf8(piece.bytes) {
+            analyzer.analyze(piece, buffer, &mut emit);
+        } else {
+            analyzer.analyze(&String::from_utf8_lossy(piece.bytes), buffer, &mut emit);
         }
         lexicon.remember(piece, &ids[start..]);
     }
@@ -86,6 +90,20 @@ impl Numbering {
             negated => negated,
         }
     }
+}
+
+/// Most new pieces are two or more of a to z and digits, which is one word under every grammar.
+#[inline]
+fn plain_word(piece: Padded<'_>) -> Option<&str> {
+    let length = piece.bytes.len();
+    // Over all 32 bytes, which compiles to a few vector instructions.
+    let others = (0..).zip(piece.start).fold(0, |others, (at, byte): (u8, &u8)| {
+        let plain = (byte.wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
+        others | u8::from(!plain & (at < length as u8))
+    });
+    // SAFETY: every byte of the piece has been seen to be ASCII.
+    (others == 0 && (2..=32).contains(&length))
+        .then(|| unsafe { str::from_utf8_unchecked(piece.bytes) })
 }
 
 #[inline]

@@ -11,6 +11,7 @@ struct Traits {
     known: bool,
     word: bool,
     has_lower: bool,
+    is_plain: bool,
 }
 
 pub struct Rules {
@@ -36,11 +37,9 @@ impl Rules {
                 let range = ranges.get(ranges.partition_point(|range| range.end() < char));
                 range.is_some_and(|range| range.start() <= char)
             });
-            Traits {
-                known,
-                word: known && (char == '_' || is_letter_or_number(char)),
-                has_lower: known && !char.to_lowercase().eq([char]),
-            }
+            let word = known && (char == '_' || is_letter_or_number(char));
+            let has_lower = known && !char.to_lowercase().eq([char]);
+            Traits { known, word, has_lower, is_plain: word && !has_lower }
         })
     }
 
@@ -57,6 +56,11 @@ impl Rules {
         emit: &mut impl FnMut(Item),
     ) {
         let mut text = piece;
+        // Nearly every piece is one word as it stands, which one pass can tell.
+        let as_it_stands = |length: usize, char| self.traits(char).is_plain.then_some(length + 1);
+        if !settings.squeeze && piece.chars().try_fold(0, as_it_stands) > Some(1) {
+            return emit(Item::Word(piece));
+        }
         let lower = settings.lowercase && piece.chars().any(|char| self.traits(char).has_lower);
         if lower || settings.squeeze {
             *buffer = if lower { self.lowercase(piece) } else { piece.to_owned() };

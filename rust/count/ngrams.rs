@@ -16,7 +16,7 @@ use crate::crew::Crew;
 use crate::error::Result;
 use crate::spool::{Block, Spool};
 
-const POSITIONS_PER_PARTITION: u64 = 1 << 16;
+const POSITIONS_PER_PARTITION: u64 = 1 << 15;
 /// More than this, and dealing would miss the cache at every position.
 const MOST_PARTITIONS: u64 = 2048;
 

@@ -57,7 +57,8 @@ impl Tally {
             let last = id as usize * stride;
             assert!(last < end && class + 1 < stride, "no room was reserved");
             // SAFETY: the record lies inside `records`, and its two places differ.
-            let [last, counts] = unsafe { records.get_disjoint_unchecked_mut([last, last + 1 + class]) };
+            let [last, counts] =
+                unsafe { records.get_disjoint_unchecked_mut([last, last + 1 + class]) };
             // From the sign of a difference: a comparison would become a branch, which fails often.
             let is_new =
                 std::mem::replace(last, document.into()).wrapping_sub(document.into()) >> 63;
@@ -88,10 +89,15 @@ impl Tally {
     /// DF and TF in each class, perhaps followed by zeros or without the last zeros.
     #[inline(always)]
     pub fn counts(&self, id: u32) -> impl ExactSizeIterator<Item = (u32, u64)> {
+        let wraps = self.carries.iter().any(|carry| carry.0 == id);
         self.record(id)[1..].iter().enumerate().map(move |(class, &cell)| {
-            let carries = self.carries.iter().filter(|&&carry| carry == (id, class)).count();
-            (cell as u32, (cell >> 32) + ((carries as u64) << 32))
+            (cell as u32, (cell >> 32) + if wraps { self.carried(id, class) } else { 0 })
         })
+    }
+
+    #[cold]
+    fn carried(&self, id: u32, class: usize) -> u64 {
+        (self.carries.iter().filter(|&&carry| carry == (id, class)).count() as u64) << 32
     }
 
     pub fn has(&self, id: u32) -> bool {

@@ -18,7 +18,7 @@ pub const NO_RANK: u32 = u32::MAX;
 pub const REMEDY: &str = "Every distinct word is held for every class before min_df applies, so \
                           raise memory_limit, lower n_jobs, or use fewer classes.";
 
-const WORDS_PER_STRETCH: usize = 4096;
+const WORDS_PER_STRETCH: usize = 1024;
 const PREFIX: usize = 11;
 
 /// One thread's words and their counts.
@@ -78,6 +78,7 @@ pub fn merge(
         for (at, &(share, id, term)) in places.iter().enumerate() {
             if let Some(&(share, id, _)) = places.get(at + 12) {
                 shares[share as usize].tally.prefetch(id);
+                prefetch(&ranks[share as usize][id as usize]);
             }
             ranks[share as usize][id as usize].store(window.first_term as u32 + term, Relaxed);
             let counts = shares[share as usize].tally.counts(id);
@@ -125,20 +126,24 @@ fn sort(shares: &[Share], crew: &Crew) -> Result<Vec<Run>> {
         // The stable sort finds the sorted runs and only merges them.
         entries.sort();
         // Fetched in one loop, so that the cache misses overlap.
-        entries.iter().for_each(|entry| prefetch(word(entry).as_ptr()));
-        let (mut words, mut places) = (Strings::default(), Vec::with_capacity(entries.len()));
-        let mut add = |same: &[Sortable]| {
-            let term = words.len() as u32;
-            places
-                .extend(same.iter().map(locate).map(|(share, id)| (share as u32, id as u32, term)));
-            words.push(word(&same[0]));
+        let long = entries.iter().filter(|entry| entry.length() > PREFIX);
+        long.for_each(|entry| prefetch(word(entry).as_ptr()));
+        let mut words = Strings::with_capacity(entries.len(), PREFIX * entries.len());
+        let mut places = Vec::with_capacity(entries.len());
+        let mut add = |word: &[u8], same: &[Sortable]| {
+            for (share, id) in same.iter().map(locate) {
+                places.push((share as u32, id as u32, words.len() as u32));
+            }
+            words.push(word);
         };
         for alike in entries.chunk_by_mut(|a, b| a.head() == b.head()) {
             if alike[0].length() <= PREFIX {
-                add(alike);
+                add(&alike[0].0.to_be_bytes()[..alike[0].length()], alike);
             } else {
                 alike.sort_unstable_by_key(word);
-                alike.chunk_by(|a, b| word(a) == word(b)).for_each(&mut add);
+                alike
+                    .chunk_by(|a, b| word(a) == word(b))
+                    .for_each(|same| add(word(&same[0]), same));
             }
         }
         Ok((words, places))

@@ -171,10 +171,22 @@ fn prefetch_item(list: &Bound<PyList>, index: usize) {
     }
 }
 
-fn is_ascii(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
-    static METHOD: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    let find = || py.get_type::<PyString>().getattr("isascii").map(Bound::unbind);
-    Ok(METHOD.get_or_try_init(py, find)?.bind(py))
+/// The C function behind `str.isascii`. The stable ABI has no quicker way to ask.
+fn is_ascii(py: Python<'_>) -> PyResult<ffi::PyCFunction> {
+    static FUNCTION: PyOnceLock<ffi::PyCFunction> = PyOnceLock::new();
+    let find = || {
+        let method = PyString::new(py, "").getattr("isascii")?;
+        // SAFETY: both calls check that the object is a built-in function.
+        let (flags, function) = unsafe {
+            (
+                ffi::PyCFunction_GetFlags(method.as_ptr()),
+                ffi::PyCFunction_GetFunction(method.as_ptr()),
+            )
+        };
+        let unexpected = || PyTypeError::new_err("str.isascii is not the built-in method");
+        function.filter(|_| flags == ffi::METH_NOARGS).ok_or_else(unexpected)
+    };
+    FUNCTION.get_or_try_init(py, find).copied()
 }
 
 /// Adds one document to `batch`, and returns about its size in bytes.
@@ -186,7 +198,7 @@ unsafe fn push(
     item: &Bound<PyAny>,
     row: usize,
     class: u32,
-    is_ascii: &Bound<PyAny>,
+    is_ascii: ffi::PyCFunction,
     batch: &mut Batch,
 ) -> PyResult<usize> {
     let Ok(text) = item.cast::<PyString>() else {
@@ -207,13 +219,11 @@ unsafe fn push(
 #[inline]
 fn borrow_ascii<'a>(
     text: &'a Bound<PyString>,
-    is_ascii: &Bound<PyAny>,
+    is_ascii: ffi::PyCFunction,
 ) -> PyResult<Option<&'a [u8]>> {
-    // SAFETY: the arguments are live objects ending in null. This form builds no argument tuple.
+    // SAFETY: the function is a method of str that takes no arguments, and `text` is a str.
     let answer = unsafe {
-        let end = std::ptr::null_mut::<ffi::PyObject>();
-        let answer = ffi::PyObject_CallFunctionObjArgs(is_ascii.as_ptr(), text.as_ptr(), end);
-        Bound::from_owned_ptr_or_err(text.py(), answer)?
+        Bound::from_owned_ptr_or_err(text.py(), is_ascii(text.as_ptr(), std::ptr::null_mut()))?
     };
     let ascii = answer.is(pyo3::types::PyBool::new(text.py(), true));
     ascii.then(|| text.to_str().map(str::as_bytes)).transpose()
@@ -224,6 +234,9 @@ fn widen(text: &Bound<PyString>, out: &mut Vec<u32>) -> PyResult<()> {
     unsafe {
         let length = ffi::PyUnicode_GetLength(text.as_ptr());
         out.reserve(length as usize);
+        // The characters usually follow the header, in up to two bytes each.
+        let lines = (64..(2 * length as usize).min(4096)).step_by(64);
+        lines.for_each(|at| prefetch(text.as_ptr().cast::<u8>().wrapping_add(at)));
         if ffi::PyUnicode_AsUCS4(text.as_ptr(), out.as_mut_ptr().add(out.len()), length, 0)
             .is_null()
         {
@@ -239,7 +252,7 @@ fn push_other(
     item: &Bound<PyAny>,
     row: usize,
     class: u32,
-    is_ascii: &Bound<PyAny>,
+    is_ascii: ffi::PyCFunction,
     batch: &mut Batch,
 ) -> PyResult<usize> {
     let wrong_type = |what: &str, found: &Bound<PyAny>| -> PyResult<usize> {
