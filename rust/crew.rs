@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use crate::batch::{Batch, Source};
 use crate::error::{Error, Result};
+use crate::placement::{current_core, leave_core};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -155,15 +156,23 @@ impl<'a> Crew<'a> {
         };
         let results: Vec<Result<R>> = thread::scope(|scope| {
             let (running, finished) = channel::<()>();
+            let core = current_core();
             let helpers: Vec<_> = (1..threads)
                 .map_while(|_| {
                     let running = running.clone();
-                    let helper = move || (work(), running).0;
+                    let helper = move || {
+                        if core.is_some() && current_core() == core {
+                            leave_core();
+                        }
+                        (work(), running).0
+                    };
                     // A refused thread only slows the call: the others take its share.
                     thread::Builder::new().spawn_scoped(scope, helper).ok()
                 })
                 .collect();
             drop(running);
+            // Lets the helpers that were queued on this core run far enough to leave it.
+            thread::yield_now();
             let mut own = work();
             while own.is_ok()
                 && finished.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout)

@@ -12,6 +12,7 @@ pub mod linear;
 pub mod matrix;
 pub mod memory;
 mod pairs;
+mod placement;
 #[cfg(feature = "python")]
 mod python;
 pub mod read;
