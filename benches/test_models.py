@@ -29,10 +29,14 @@ def test_accuracy_of_ours(measure, tmp_path, task, size):
         is_right = model.predict(test_texts) == test_labels
         error = calibration_error(model.predict_proba(test_texts), is_right)
         model.save(path := tmp_path / "model")
-        return f"accuracy {is_right.mean():.4f}, ECE {error:.3f}, {path.stat().st_size / 1e3:,.0f} KB"
+        return (
+            f"accuracy {is_right.mean():.4f}, ECE {error:.3f}, {path.stat().st_size / 1e3:,.0f} KB"
+        )
 
     fit, tool = sf.Classifier(**OWN_SIZES[size]).fit, f"{OURS}, {size}"
-    measure(f"accuracy, {task}", tool, fit, lambda: (texts, labels), rounds=1, summarize=judge, note=str)
+    measure(
+        f"accuracy, {task}", tool, fit, lambda: (texts, labels), rounds=1, summarize=judge, note=str
+    )
 
 
 @pytest.mark.parametrize("task", tasks.TASKS)

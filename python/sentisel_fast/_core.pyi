@@ -107,7 +107,7 @@ class Examples:
         tokens: Tokens,
         transformer: Transformer,
         positions: Sequence[int],
-        shape: tuple[int, int],
+        shape: tuple[int, int, int],
         call: Call,
         *,
         by_words: bool,

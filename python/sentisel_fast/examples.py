@@ -22,7 +22,9 @@ def from_tokens(
     """
     call, analyzer = tokenized.call, tokenized.analyzer._compiled
     transformer = _core.Transformer(analyzer, counts._terms, tokenized.ngram_range, call)
-    shape = counts.n_terms, int(counts.df.sum())
+    # The counts, a copy without the held-out rows, and what ranking makes of them.
+    reserved = 3 * (counts.df.nbytes + counts.tf.nbytes) + 64 * counts.n_terms
+    shape = counts.n_terms, int(counts.df.sum()), reserved
     return _core.Examples.from_tokens(
         tokenized.tokens, transformer, tokenized._rows, shape, call, by_words=by_words, last=last
     )

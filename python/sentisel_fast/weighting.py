@@ -1,4 +1,4 @@
-"""How large each term's weights may be expected to be, judging by the class counts."""
+"""What the class counts alone say about each term's weights."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 
 # These were chosen on validation rows of twelve tasks. Accuracy is flat around each.
-_SMOOTHING = 1.0
+_SMOOTHING = 2.0
 _POWER = 1.75
 _FLOOR = 0.15
 _UNCOUPLED = 0.05
@@ -32,11 +32,7 @@ class Prior:
 
     @classmethod
     def of(cls, counts: "Counts", terms: NDArray[np.intp]) -> Self:
-        df = counts.df.take(terms, axis=1)
-        # The 1 spares a class whose documents hold no term.
-        sizes = counts.df.sum(axis=1, keepdims=True) + 1
-        ratios = np.log(df / sizes * sizes.mean() + _SMOOTHING)
-        ratios -= ratios.mean(axis=0)
+        df, ratios = counts.df.take(terms, axis=1), _log_ratios(counts, terms, _SMOOTHING)
         spread = 2 * np.sqrt((ratios**2).mean(axis=0))
         variances = (spread**_POWER + _FLOOR).astype(np.float32)
         if len(df) == 2:
@@ -49,3 +45,17 @@ class Prior:
 
     def take(self, terms: NDArray[np.intp]) -> "Prior":
         return Prior(self.variances[terms], self.coupling)
+
+
+def naive_bayes(counts: "Counts", terms: NDArray[np.intp]) -> Floats:
+    """Naive Bayes' weights: a row for each term, and a column for each of a model's outputs."""
+    ratios = _log_ratios(counts, terms, smoothing=1.0)
+    return np.ascontiguousarray((np.diff(ratios, axis=0) if len(ratios) == 2 else ratios).T, "f")
+
+
+def _log_ratios(counts: "Counts", terms: NDArray[np.intp], smoothing: float) -> NDArray[np.float64]:
+    """Classes × terms: the log of a term's DF were the classes of one size, less its mean."""
+    # The 1 spares a class whose documents hold no term.
+    sizes = counts.df.sum(axis=1, keepdims=True) + 1
+    logs = np.log(counts.df.take(terms, axis=1) / sizes * sizes.mean() + smoothing)
+    return np.asarray(logs - logs.mean(axis=0))

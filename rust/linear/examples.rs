@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::count::documents;
 use crate::crew::Crew;
 use crate::error::Result;
-use crate::memory::Memory;
+use crate::memory::{Lease, Memory};
 use crate::spool::{Block, Spool};
 
 /// An entry is a column, and below it this many bits of count.
@@ -63,6 +63,8 @@ pub(super) struct Page {
 pub struct Examples {
     pub(super) pages: Vec<Page>,
     pub(super) memory: Arc<Memory>,
+    /// Room kept free of rows, for the caller's own arrays.
+    pub(super) _reserved: Option<Lease>,
     pub n_rows: usize,
     pub n_columns: usize,
 }
@@ -79,7 +81,7 @@ impl Examples {
             pages.push(Page { values, first: n_rows, rows });
             n_rows += rows;
         }
-        Self { pages, memory: memory.clone(), n_rows, n_columns }
+        Self { pages, memory: memory.clone(), _reserved: None, n_rows, n_columns }
     }
 
     /// The pages that hold any of the first `n_rows`.

@@ -27,6 +27,8 @@ const BUCKETS_PER_SPOOL: usize = 128;
 pub struct Shape {
     pub columns: usize,
     pub entries: usize,
+    /// Bytes that the caller will need beside them.
+    pub reserved: usize,
 }
 
 /// One thread's rows on their way to the buckets.
@@ -99,6 +101,9 @@ impl Examples {
         crew: &Crew,
     ) -> Result<Self> {
         check_columns(shape.columns)?;
+        let mut reserved = tokens.memory.lease();
+        let bytes = shape.reserved.min(tokens.memory.limit() / 2);
+        reserved.resize(bytes, "the terms' counts", "Raise min_df or memory_limit.")?;
         let (chunks, nodes) = (tokens.chunks(last), transformer.nodes(tokens));
         let (vocabulary, level) = (transformer.vocabulary(), crate::simd::level());
         let dealt = crew.fold(
@@ -116,7 +121,8 @@ impl Examples {
             },
             |(dealer, ..)| dealer.finish(),
         )?;
-        sort_buckets(dealt, shape, &tokens.memory, crew)
+        let examples = sort_buckets(dealt, shape, &tokens.memory, crew)?;
+        Ok(Self { _reserved: Some(reserved), ..examples })
     }
 
     /// The rows of a CSR matrix of counts, with sorted columns. A row's length is its sum.
@@ -128,7 +134,7 @@ impl Examples {
         crew: &Crew,
     ) -> Result<Self> {
         check_columns(columns)?;
-        let shape = Shape { columns, entries: indices.len() };
+        let shape = Shape { columns, entries: indices.len(), reserved: 0 };
         let dealt = crew.fold(
             (0..classes.len()).step_by(256).collect(),
             || Dealer::new(shape, memory),

@@ -35,12 +35,13 @@ impl Examples {
         tokens: &Bound<Tokens>,
         transformer: &Transformer,
         positions: Vec<u32>,
-        shape: (usize, usize),
+        shape: (usize, usize, usize),
         call: &Call,
         by_words: bool,
         last: bool,
     ) -> PyResult<Self> {
-        let (py, shape) = (tokens.py(), Shape { columns: shape.0, entries: shape.1 });
+        let (columns, entries, reserved) = shape;
+        let (py, shape) = (tokens.py(), Shape { columns, entries, reserved });
         let tokens = (&mut tokens.try_borrow_mut()?.0, last);
         call.run(py, None, |crew| {
             linear::Examples::from_tokens(tokens, &transformer.0, &positions, by_words, shape, crew)

@@ -1,0 +1,70 @@
+"""Choosing and weighting a model's terms, on all the training rows or as if some were unread."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, checks
+from .counts import Counts
+from .ranking import Indices, MethodLike, select_terms
+from .weighting import Floats, Prior, naive_bayes
+
+Mask = NDArray[np.bool_]
+
+
+class Choice(NamedTuple):
+    """The chosen columns, and for just those the training rows and what their counts say."""
+
+    columns: Indices
+    rows: _core.Examples
+    prior: Prior
+    naive_bayes: Floats
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All the rows, with a column for each counted term, and how to choose among the terms."""
+
+    rows: _core.Examples
+    counts: Counts
+    k: int | None
+    method: MethodLike
+    params: Mapping[str, Any] | None
+    df_range: tuple[float, float]
+    call: _core.Call
+
+    def choose(self) -> Choice:
+        everything = np.ones(len(self.rows), dtype=bool)
+        return self._choose(self.counts, np.arange(self.counts.n_terms), everything)
+
+    def choose_without(self, held: Mask, classes: NDArray[np.uint32]) -> Choice:
+        """As if the rows in ``held`` had never been read."""
+        df, tf = self.counts.df.copy(), self.counts.tf.copy()
+        self.rows.subtract(held, df, tf, self.call)
+        n_docs, totals = np.bincount(classes[~held]), df.sum(axis=0)
+        low, high = checks.df_range(*self.df_range, int(n_docs.sum()))
+        columns = np.flatnonzero((low <= totals) & (totals <= high))
+        # One after the other, so that each copy is freed before the next is made.
+        df = df.take(columns, axis=1)
+        tf = tf.take(columns, axis=1)
+        names = self.counts._terms.take(columns)
+        counts = replace(self.counts, _terms=names, n_docs=n_docs, df=df, tf=tf)
+        return self._choose(counts, columns, ~held)
+
+    def _choose(self, counts: Counts, columns: Indices, kept: Mask) -> Choice:
+        """``counts`` are those of ``columns`` in the rows that are ``kept``."""
+
+        def documents(terms: Indices) -> _core.Examples:
+            return self.rows.take(columns[terms], kept, self.call)
+
+        if self.k is None or self.k >= counts.n_terms:
+            best = np.arange(counts.n_terms)
+        else:
+            best, _ = select_terms(counts, self.method, self.k, self.params, documents, self.call)
+        # Common terms side by side keep the solver's weights in the cache.
+        best = best[np.lexsort((best, -counts.df.take(best, axis=1).sum(axis=0)))]
+        prior, weights = Prior.of(counts, best), naive_bayes(counts, best)
+        return Choice(columns[best], documents(best), prior, weights)

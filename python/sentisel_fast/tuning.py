@@ -1,0 +1,122 @@
+"""Settings for a model, from rehearsals of its whole recipe without some of the rows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import regression
+from .calibration import Calibration
+from .model import HeldOut
+from .recipe import Mask, Recipe
+from .splits import stratified_folds
+from .weighting import Floats
+
+# Folds are held out in turn until about this many texts have been.
+_ENOUGH_HELD_OUT = 4_000
+_FEWEST_FOLDS, _MOST_FOLDS = 5, 50
+# With fewer different texts, tuning would follow the noise.
+_FEWEST_FOR_TUNING = 50
+# Wide enough that a handful of examples are all learnt.
+_UNTUNED_COST = 300.0
+# Tried a pair at a time, side by side, for as long as the lowest is the best.
+_COST_PAIRS = ([30.0, 10.0], [3.0, 1.0], [0.3, 0.1])
+# The spread of naive Bayes' decisions in the blend, as a share of the regression's.
+_BLENDS = (0.0, 0.2, 0.6)
+
+
+class Settings(NamedTuple):
+    cost: float
+    # How much of naive Bayes' weights is added to the regression's.
+    blend: float = 0.0
+    calibration: Calibration | None = None
+    held_out: HeldOut | None = None
+
+    def finish(self, weights: Floats, naive_bayes: Floats) -> Floats:
+        """The model's weights, from the regression's. Their last row holds the intercepts."""
+        weights = np.vstack([weights[:-1] + self.blend * naive_bayes, weights[-1]])
+        return self.calibration.fold_into(weights) if self.calibration else weights
+
+
+def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
+    """The settings with the least log loss on held-out rows, and how they did there."""
+    call = recipe.call
+    classes, digests = recipe.rows.classes(call), recipe.rows.digests(call)
+    n_texts = _count_texts(digests)
+    if not (masks := list(_held_out_rows(classes, digests, n_texts, seed))):
+        return Settings(fixed_cost or _UNTUNED_COST)
+    truth = np.concatenate([classes[held] for held in masks])
+    rehearsals = []
+    for held in masks:
+        choice = recipe.choose_without(held, classes)
+        rehearsals.append((choice, recipe.rows.take(choice.columns, held, call)))
+
+    def decide(costs: list[float]) -> Floats:
+        """Costs × held-out rows × outputs."""
+        parts = [
+            [
+                unseen.multiply(weights[:-1], call) + weights[-1]
+                for weights, _ in regression.solve(choice.rows, choice.prior, costs, call)
+            ]
+            for choice, unseen in rehearsals
+        ]
+        return np.concatenate(parts, axis=1)
+
+    if n_texts < _FEWEST_FOR_TUNING:
+        cost = fixed_cost or _UNTUNED_COST
+        return Settings(cost, held_out=_scored(decide([cost])[0], truth))
+    tried = {}
+    for costs in [[fixed_cost]] if fixed_cost else _COST_PAIRS:
+        for cost, decisions in zip(costs, decide(costs), strict=True):
+            tried[cost] = Calibration.fit(decisions, truth).loss, decisions
+        if (cost := min(tried, key=lambda cost: tried[cost][0])) != costs[-1]:
+            break
+    bayes = np.vstack([unseen.multiply(choice.naive_bayes, call) for choice, unseen in rehearsals])
+    # Held-out rows share their products and topics with the rest, which flatters a regression that
+    # has far more terms than rows. On other products it does better with some naive Bayes in it.
+    is_wide = len(rehearsals[0][0].columns) > 2 * len(classes)
+    return _blended(cost, tried[cost][1], bayes, truth, _BLENDS[is_wide:])
+
+
+def _blended(
+    cost: float,
+    decisions: Floats,
+    bayes: Floats,
+    truth: NDArray[np.uint32],
+    shares: tuple[float, ...],
+) -> Settings:
+    unit = float(decisions.std(axis=0).sum() / max(bayes.std(axis=0).sum(), 1e-3))
+    fits = {x * unit: Calibration.fit(decisions + x * unit * bayes, truth) for x in shares}
+    blend = min(fits, key=lambda blend: fits[blend].loss)
+    held_out = _scored(fits[blend].adjust(decisions + blend * bayes), truth)
+    return Settings(cost, blend, fits[blend], held_out)
+
+
+def _scored(decisions: NDArray[np.floating], truth: NDArray[np.uint32]) -> HeldOut:
+    return HeldOut(float(np.mean(regression.winners(decisions) == truth)), len(truth))
+
+
+def _held_out_rows(
+    classes: NDArray[np.uint32], digests: NDArray[np.uint64], n_texts: int, seed: int
+) -> Iterator[Mask]:
+    n_folds = min(max(len(classes) // _ENOUGH_HELD_OUT, _FEWEST_FOLDS), _MOST_FOLDS, n_texts)
+    if n_folds < 2:
+        return
+    folds = stratified_folds(classes.astype(np.intp), digests, n_folds, seed)
+    sizes, n_held = np.bincount(classes), 0
+    for fold in range(n_folds):
+        held = folds == fold
+        # A class with a single text cannot spare it.
+        needed = np.bincount(classes[held], minlength=len(sizes)) == sizes
+        if needed.any():
+            held &= ~np.isin(digests, digests[needed[classes]])
+        if held.any():
+            yield held
+        if (n_held := n_held + _count_texts(digests[held])) >= 0.9 * _ENOUGH_HELD_OUT:
+            return
+
+
+def _count_texts(digests: NDArray[np.uint64]) -> int:
+    """The core keeps rows in the order of their digests."""
+    return int(np.count_nonzero(digests[1:] != digests[:-1])) + bool(len(digests))
