@@ -120,8 +120,7 @@ def measure(benchmark):
             answer = contender.ask("summarize")
         except Stopped as stop:
             RESULTS[work][tool] = Result(None, megabytes, note=str(stop))
-            assert tool != OURS, stop
-            pytest.skip(str(stop))
+            (pytest.fail if tool == OURS else pytest.skip)(str(stop))
         finally:
             contender.stop()
         added, peak = map(max, zip(*contender.memory, strict=True))

@@ -5,12 +5,13 @@ import re
 
 import corpora
 import numpy as np
-import sentisel_fast as sf
-from sentisel_fast.splits import stratified_folds
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+
+import sentisel_fast as sf
+from sentisel_fast.splits import stratified_folds
 
 # Each task's corpus, and the classes that its ratings are grouped into.
 TASKS = {

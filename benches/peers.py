@@ -97,11 +97,13 @@ def duckdb_counts(connection, reviews, n, min_df=1):
         terms = f"SELECT doc, label, unnest({words}) AS word, '' AS next FROM {reviews}"
         terms = f"FROM ({terms}) WHERE length(word) > 1"
     else:
-        lists = f"SELECT doc, label, list_filter({words}, lambda w: length(w) > 1) AS words FROM {reviews}"
+        words = f"list_filter({words}, lambda w: length(w) > 1)"
+        lists = f"SELECT doc, label, {words} AS words FROM {reviews}"
         # Each word comes twice: once with the word after it, and once with NULL.
         terms = f"""SELECT doc, label, unnest(list_concat(words[:-2], words)) AS word,
                     unnest(words[2:]) AS next FROM ({lists})"""
-    query = f"SELECT label, word, next, count(DISTINCT doc) AS df, count(*) AS tf FROM ({terms}) GROUP BY ALL"
+    counts = "count(DISTINCT doc) AS df, count(*) AS tf"
+    query = f"SELECT label, word, next, {counts} FROM ({terms}) GROUP BY ALL"
     if min_df > 1:
         query = f"FROM ({query}) QUALIFY sum(df) OVER (PARTITION BY word, next) >= {min_df}"
     table = connection.sql(query).to_arrow_table()

@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+
 import sentisel_fast as sf
 
 QER_METHODS = ["qer", "ig", "chi2", "dfd", "ocfs", "all terms"]

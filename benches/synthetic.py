@@ -17,7 +17,7 @@ STARS = np.array([12_430, 16_358, 21_402, 63_920, 84_315]) / 198_425
 
 # Fitted to the hotel reviews; test_scale.py prints both growth curves.
 KNEE, TAIL = 1000, 0.61
-SUCCESSOR_SHARE, SUCCESSOR_TAIL = 0.75, 0.38
+SUCCESSOR_SHARE, SUCCESSOR_TAIL = 0.76, 0.38
 
 _SYLLABLES = np.frombuffer(b"bacedifogukalemiposuraneticovuhawejizoyu", dtype="<u2")
 _MOST_SYLLABLES = 7

@@ -7,11 +7,9 @@ from unittest.mock import patch
 import corpora
 import numpy as np
 import pytest
-import sentisel_fast as sf
 from conftest import OURS
 from joblib import Parallel, delayed
 from scipy import sparse
-from sentisel_fast.matrices import class_counts
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
@@ -20,6 +18,9 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+
+import sentisel_fast as sf
+from sentisel_fast.matrices import class_counts
 
 METHODS = ["ig", "chi2", "saig", "qer", "dfd", "ocfs"]
 SIZES = list(range(500, 3001, 500))

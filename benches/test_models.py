@@ -4,10 +4,11 @@ import corpora
 import model_tasks as tasks
 import numpy as np
 import pytest
-import sentisel_fast as sf
 from conftest import OURS
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.svm import LinearSVC
+
+import sentisel_fast as sf
 
 TIMED = ["imdb", "hotels polarity", "hotels stars"]
 OWN_SIZES = {"default": {}, "k=300": {"k": 300}, "k=1000": {"k": 1000}, "k=3000": {"k": 3000}}

@@ -11,8 +11,9 @@ from collections import Counter, defaultdict
 
 import corpora
 import pytest
-import sentisel_fast as sf
 from conftest import OURS
+
+import sentisel_fast as sf
 from sentisel_fast import _core
 
 # Python's \w, in the regex dialect of both peers.

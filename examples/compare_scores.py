@@ -8,6 +8,7 @@ Each argument is one corpus: a file, a folder or a glob.
 import sys
 
 import numpy as np
+
 import sentisel_fast as sf
 
 

@@ -12,6 +12,7 @@ It writes model.npz and predictions.csv in the current folder. The commands do t
 import argparse
 
 import pandas as pd
+
 import sentisel_fast as sf
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+
 from sentisel_fast.matrices import class_counts
 
 

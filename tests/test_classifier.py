@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import sentisel_fast as sf
 from hypothesis import given
 from hypothesis import strategies as st
 from reviews import made_up
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
+
+import sentisel_fast as sf
 
 TOY = ["good lamp", "good bulb", "bad lamp", "bad bulb"], ["pos", "pos", "neg", "neg"]
 

@@ -128,7 +128,8 @@ def test_a_pickle_holds_only_the_chosen_terms():
     vectorizer = sf.Vectorizer(k=2)
     matrix = vectorizer.fit_transform(texts, [0, 0, 1, 1])
     assert len(vectorizer.vocabulary_) == 2
-    assert len(pickled := pickle.dumps(vectorizer)) < 3000
+    pickled = pickle.dumps(vectorizer)
+    assert len(pickled) < 3000
     assert_same(pickle.loads(pickled).transform(texts), matrix)
 
 

@@ -5,15 +5,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-import sentisel_fast as sf
 from evaluation_samples import noise, reviews
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sentisel_fast import resources
-from sentisel_fast.counting import Tokenized
-from sentisel_fast.documents import open_documents
-from sentisel_fast.scores import METHODS
-from sentisel_fast.splits import stratified_folds
 from sklearn import metrics
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
@@ -26,6 +20,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+
+import sentisel_fast as sf
+from sentisel_fast import resources
+from sentisel_fast.counting import Tokenized
+from sentisel_fast.documents import open_documents
+from sentisel_fast.scores import METHODS
+from sentisel_fast.splits import stratified_folds
 
 METRICS = ["accuracy", "precision", "recall", "f1", "f1_micro"]
 

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-import sentisel_fast as sf
 from reviews import made_up
 from scipy import sparse
-from sentisel_fast import greedy
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+
+import sentisel_fast as sf
+from sentisel_fast import greedy
 
 
 def chosen(vectorizer):

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import sentisel_fast as sf
 from click.testing import CliRunner
 from reviews import made_up
+
+import sentisel_fast as sf
 from sentisel_fast import cli
 
 

@@ -12,6 +12,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+
 import sentisel_fast as sf
 
 MIXED = """\

@@ -4,6 +4,7 @@ import gzip
 import sys
 
 import pytest
+
 import sentisel_fast as sf
 
 TWO = [("Good lamp", 4), ("Broke soon", 1)]

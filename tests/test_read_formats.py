@@ -13,9 +13,10 @@ from xml.sax.saxutils import escape
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import sentisel_fast as sf
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+import sentisel_fast as sf
 
 MARKS = ['"', '""', ",", ";", "\t", "\n", "\r\n", "\\", ": ", "{", "}", "]", "<b>", " ", "\x85"]
 WORDS = st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=8)

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from scipy import optimize, sparse, special
+from sklearn.linear_model import LogisticRegression
+
 from sentisel_fast import _core, examples, regression
 from sentisel_fast.calibration import Calibration
 from sentisel_fast.weighting import Prior
-from sklearn.linear_model import LogisticRegression
 
 CALL = _core.Call(2, 1 << 30)
 

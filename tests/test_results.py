@@ -4,11 +4,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import sentisel_fast as sf
 from evaluation_samples import noise, reviews
 from scipy import stats
 from sklearn.feature_extraction.text import CountVectorizer
 from test_evaluate import splits
+
+import sentisel_fast as sf
 
 TEXTS, LABELS = reviews(200, signal=0.1)
 METHODS, SIZES = ["ig", "qer", "df"], [3, 10, 40]

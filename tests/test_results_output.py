@@ -9,9 +9,10 @@ from html.parser import HTMLParser
 
 import pandas as pd
 import pytest
-import sentisel_fast as sf
 from evaluation_samples import reviews
 from markdown_it import MarkdownIt
+
+import sentisel_fast as sf
 from sentisel_fast import escaping
 from sentisel_fast.evaluation.results import OTHER_TABLES, SCORE_TABLES
 

@@ -32,7 +32,7 @@ def _documents(name: str, value: Any, n_docs: int) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number of documents or a share, not {value!r}.")
     if isinstance(value, Integral):
-        return min(whole_number(name, value, lowest=0), n_docs + 1)
+        return min(whole_number(name, value, lowest=0), 2**62)
     if not 0 <= float(value) <= 1:
         raise ValueError(
             f"{name}={value} is a share of the documents, so it must be from 0.0 to 1.0. "

@@ -192,7 +192,7 @@ class Counts:
         return f"<Counts of {self.n_terms:,} terms; documents by class: {sizes!r:.200}>"
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes one file that ``load`` opens. It holds no pickle, and appears whole or not at all."""
+        """Writes a file for ``load``. It holds no pickle, and appears whole or not at all."""
         header = {
             "classes": archive.plain_labels(self.classes),
             "n_docs": self.n_docs.tolist(),

@@ -63,7 +63,7 @@ def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
     if isinstance(X, np.ma.MaskedArray):
         X = X.tolist()
     if isinstance(X, np.ndarray) and X.dtype.kind == "U" and X.dtype.isnative:
-        code_points = np.require(X, requirements="CA").view(np.uint32)
+        code_points = np.require(X, requirements=["C", "A"]).view(np.uint32)
         return _core.Input.from_code_points(code_points.reshape(len(X), X.itemsize // 4), classes)
     # A mapping would give its keys, and a set has no order to match the labels or the rows.
     if isinstance(X, Mapping | set | frozenset) or not isinstance(X, Iterable):

@@ -55,8 +55,8 @@ def single_column(values: Any, name: str) -> Any:
     if len(shape) != 2 or shape[1] != 1:
         example = "text" if name == "X" else "label"
         raise ValueError(
-            f"{name} has shape {tuple(shape)}, but must be one column. Pass that column alone, as in "
-            f"frame['{example}']; in a ColumnTransformer, name it without a list."
+            f"{name} has shape {tuple(shape)}, but must be one column. Pass that column alone, "
+            f"as in frame['{example}']; in a ColumnTransformer, name it without a list."
         )
     if hasattr(values, "iloc"):
         return values.iloc[:, 0]
@@ -90,7 +90,7 @@ def regroup(groups: Groups) -> dict[Hashable, Hashable]:
     """The new class of each old label, from ``relabel``'s argument."""
     if not isinstance(groups, Mapping):
         raise TypeError(
-            "relabel takes each new class with its old labels, as in {'neg': [1, 2], 'pos': [4, 5]}."
+            "relabel maps each new class to its old labels, as in {'neg': [1, 2], 'pos': [4, 5]}."
         )
     if not groups:
         raise ValueError("relabel needs at least one group.")

@@ -23,7 +23,7 @@ class MemoryLimitError(MemoryError, ValueError):
 
 
 def call(
-    n_jobs: int | None = -1, memory_limit: int | str | None = None, progress: bool | None = False
+    n_jobs: int | None = -1, memory_limit: float | str | None = None, progress: bool | None = False
 ) -> AbstractContextManager[_core.Call]:
     """The settings for calls to the core, with a progress bar for as long as they are open."""
     limits = threads(n_jobs), memory_bytes(memory_limit)
@@ -49,7 +49,7 @@ def threads(n_jobs: int | None) -> int:
     return min(n_jobs, 1024) if n_jobs > 0 else max(_machine(_second())[0] + 1 + n_jobs, 1)
 
 
-def memory_bytes(memory_limit: int | str | None) -> int:
+def memory_bytes(memory_limit: float | str | None) -> int:
     """
     >>> memory_bytes("2GB"), memory_bytes("1.5 KiB")
     (2000000000, 1536)

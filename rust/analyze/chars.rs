@@ -3,11 +3,11 @@
 use std::sync::{LazyLock, OnceLock};
 
 use icu_properties::props::{
-    CanonicalCombiningClass, DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic,
-    GeneralCategory, GeneralCategoryGroup, Ideographic, LineBreak, RegionalIndicator, Script,
-    SentenceTerminal,
+    DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic, GeneralCategory,
+    GeneralCategoryGroup, Ideographic, LineBreak, RegionalIndicator, Script, SentenceTerminal,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
+use unicode_normalization::{IsNormalized, char::canonical_combining_class, is_nfc_quick};
 
 pub const JOINER: char = '\u{200D}';
 pub const NON_JOINER: char = '\u{200C}';
@@ -21,7 +21,7 @@ impl<T: Copy> CharTable<T> {
         Self((0..=char::MAX as usize >> 8).map(|_| OnceLock::new()).collect())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, char: char, property: impl Fn(char) -> T) -> T {
         let page = char as u32 >> 8;
         let nth = |low: usize| char::from_u32(page << 8 | low as u32).unwrap_or_default();
@@ -53,11 +53,13 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct Traits {
     pub kind: Kind,
-    /// No step of normalization changes it, or lets it change a neighbour.
+    /// No step of normalization changes it, or composes it with the character before.
     pub inert: bool,
+    /// NFC puts a run of marks in the order of this, where it is not 0.
+    pub combining_class: u8,
 }
 
-#[inline]
+#[inline(always)]
 pub fn traits(char: char) -> Traits {
     static TABLE: LazyLock<CharTable<Traits>> = LazyLock::new(CharTable::new);
     TABLE.get(char, |char| {
@@ -65,8 +67,8 @@ pub fn traits(char: char) -> Traits {
         let inert = kind != Kind::Invisible
             && plain_form(char) == char
             && char.to_lowercase().eq([char])
-            && is_stable_in_nfc(char);
-        Traits { kind, inert }
+            && is_nfc_quick([char].into_iter()) == IsNormalized::Yes;
+        Traits { kind, inert, combining_class: canonical_combining_class(char) }
     })
 }
 
@@ -83,18 +85,6 @@ pub fn plain_form(char: char) -> char {
 pub fn is_letter_or_number(char: char) -> bool {
     let group = GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number);
     group.contains(CodePointMapData::<GeneralCategory>::new().get(char))
-}
-
-fn is_stable_in_nfc(char: char) -> bool {
-    let category = CodePointMapData::<GeneralCategory>::new().get(char);
-    // What composes with the character before it is a mark, a conjoining jamo or a Kirat Rai sign.
-    let may_compose = GeneralCategoryGroup::Mark.contains(category)
-        || matches!(char, '\u{1160}'..='\u{11FF}' | '\u{16D67}'..='\u{16D68}');
-    !may_compose
-        && CodePointMapData::<CanonicalCombiningClass>::new().get(char)
-            == CanonicalCombiningClass::NotReordered
-        && icu_normalizer::ComposingNormalizer::new_nfc()
-            .is_normalized(char.encode_utf8(&mut [0; 4]))
 }
 
 fn kind(char: char) -> Kind {

@@ -69,8 +69,8 @@ impl Lexicon {
     pub fn new() -> Self {
         let words = (0..FIRST_WORD).map(|_| "").collect();
         Self {
-            short: Keyed::with_slots(1 << 10),
-            long: Keyed::with_slots(1 << 6),
+            short: Keyed::with_slots(1 << 12),
+            long: Keyed::with_slots(1 << 8),
             shared: Shared { words, others: Index::default(), expansions: Vec::new() },
         }
     }
@@ -118,7 +118,7 @@ impl Lexicon {
     }
 
     /// The id of `word`, which is new if the word is.
-    #[inline]
+    #[inline(always)]
     fn intern(&mut self, word: Padded) -> u32 {
         let Shared { words, others, .. } = &mut self.shared;
         // A final NUL would be taken for padding.

@@ -85,6 +85,7 @@ pub struct Analyzer {
     stop_words: HashSet<String>,
     negators: HashSet<String>,
     stemmer: Option<Stemmer>,
+    has_word_steps: bool,
 }
 
 impl Analyzer {
@@ -100,6 +101,10 @@ impl Analyzer {
             None => normalize::normalize(word.trim(), &settings, &mut String::new()).to_owned(),
         };
         Ok(Self {
+            has_word_steps: spelling.is_some()
+                || settings.negation
+                || !settings.stop_words.is_empty()
+                || settings.stem.is_some(),
             speller: spelling
                 .map(|words| Speller::new(words.iter().map(|(word, n)| (normal(word), *n)))),
             stop_words: settings.stop_words.iter().map(normal).collect(),
@@ -117,17 +122,21 @@ impl Analyzer {
             Item::ClauseEnd if !self.settings.negation => {}
             other => emit(other),
         };
-        match &self.sklearn {
-            Some(rules) => rules.split(piece, &self.settings, buffer, &mut finish),
-            None => {
-                let normal = normalize::normalize(piece, &self.settings, buffer);
-                review::split(normal, &self.settings, &mut finish);
-            }
+        if let Some(rules) = &self.sklearn {
+            rules.split(piece, &self.settings, buffer, &mut finish);
+        } else {
+            let normal = normalize::normalize(piece, &self.settings, buffer);
+            review::split(normal, &self.settings, &mut finish);
         }
     }
 
     /// Spelling, negators, stop words and stemming, in that order.
+    #[inline(always)]
     fn finish_word(&self, word: &str, emit: &mut impl FnMut(Item)) {
+        if self.has_word_steps { self.word_steps(word, emit) } else { emit(Item::Word(word)) }
+    }
+
+    fn word_steps(&self, word: &str, emit: &mut impl FnMut(Item)) {
         let word = match &self.speller {
             Some(speller) if !self.is_negator(word) && !self.stop_words.contains(word) => {
                 speller.correct(word)

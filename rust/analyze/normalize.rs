@@ -1,8 +1,6 @@
 //! One spelling for text that reads the same: case, composition, quotes and lengthening.
 
-use std::borrow::Cow;
-
-use icu_normalizer::ComposingNormalizer;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::Settings;
 use super::chars::{Kind, plain_form, traits};
@@ -11,22 +9,32 @@ const DOT_ABOVE: char = '\u{307}';
 
 /// `text` in its normal form, in place if it already is and otherwise in `buffer`.
 pub fn normalize<'a>(text: &'a str, settings: &Settings, buffer: &'a mut String) -> &'a str {
-    if text.chars().all(|char| traits(char).inert) && !(settings.squeeze && is_lengthened(text)) {
+    if is_normal(text) && !(settings.squeeze && is_lengthened(text)) {
         return text;
     }
     buffer.clear();
     buffer
         .extend(text.chars().filter(|&char| traits(char).kind != Kind::Invisible).map(plain_form));
-    // Composed before casing, so that Turkish Î is not taken for I, and again after it.
-    compose(buffer, settings);
-    if settings.lowercase && buffer.chars().any(|char| char == DOT_ABOVE || has_lower(char)) {
-        *buffer = lowercase(buffer, settings.turkish);
+    if !is_normal(buffer) {
+        // Composed before casing, so that Turkish Î is not taken for I, and again after it.
         compose(buffer, settings);
+        if settings.lowercase && buffer.chars().any(|char| char == DOT_ABOVE || has_lower(char)) {
+            *buffer = lowercase(buffer, settings.turkish);
+            compose(buffer, settings);
+        }
     }
     if settings.squeeze {
         squeeze(buffer);
     }
     buffer
+}
+
+fn is_normal(text: &str) -> bool {
+    let mut previous = 0;
+    text.chars().map(traits).all(|traits| {
+        let class = traits.combining_class;
+        traits.inert & (std::mem::replace(&mut previous, class) <= class || class == 0)
+    })
 }
 
 fn has_lower(char: char) -> bool {
@@ -35,10 +43,8 @@ fn has_lower(char: char) -> bool {
 }
 
 fn compose(text: &mut String, settings: &Settings) {
-    if settings.nfc
-        && let Cow::Owned(composed) = ComposingNormalizer::new_nfc().normalize(text)
-    {
-        *text = composed;
+    if settings.nfc && is_nfc_quick(text.chars()) != IsNormalized::Yes {
+        *text = text.nfc().collect();
     }
 }
 
@@ -55,7 +61,8 @@ fn lowercase(text: &str, turkish: bool) -> String {
             'Σ' if is_letter(lower.chars().next_back()) && !is_letter(chars.peek().copied()) => {
                 lower.push('ς');
             }
-            _ => lower.extend(char.to_lowercase()),
+            _ if has_lower(char) => lower.extend(char.to_lowercase()),
+            _ => lower.push(char),
         }
     }
     lower

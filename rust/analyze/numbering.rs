@@ -106,7 +106,7 @@ fn plain_word(piece: Padded<'_>) -> Option<&str> {
         .then(|| unsafe { str::from_utf8_unchecked(piece.bytes) })
 }
 
-#[inline]
+#[inline(always)]
 fn id_of(
     item: Item,
     text: &[u8],

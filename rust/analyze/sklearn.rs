@@ -11,7 +11,6 @@ struct Traits {
     known: bool,
     word: bool,
     has_lower: bool,
-    is_plain: bool,
 }
 
 pub struct Rules {
@@ -39,7 +38,7 @@ impl Rules {
             });
             let word = known && (char == '_' || is_letter_or_number(char));
             let has_lower = known && !char.to_lowercase().eq([char]);
-            Traits { known, word, has_lower, is_plain: word && !has_lower }
+            Traits { known, word, has_lower }
         })
     }
 
@@ -57,7 +56,10 @@ impl Rules {
     ) {
         let mut text = piece;
         // Nearly every piece is one word as it stands, which one pass can tell.
-        let as_it_stands = |length: usize, char| self.traits(char).is_plain.then_some(length + 1);
+        let as_it_stands = |length: usize, char| {
+            let traits = self.traits(char);
+            (traits.word & !traits.has_lower).then_some(length + 1)
+        };
         if !settings.squeeze && piece.chars().try_fold(0, as_it_stands) > Some(1) {
             return emit(Item::Word(piece));
         }

@@ -7,6 +7,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::normalize::is_lengthened;
+use crate::branchless::extend_if;
+use crate::simd::prefetch;
 use crate::strings::{Index, Strings};
 
 const MAX_EDITS: usize = 2;
@@ -16,30 +18,35 @@ pub struct Speller {
     /// Most frequent first, so that the lowest id wins.
     words: Strings,
     index: Index,
-    shapes: Vec<Shape>,
     alphabet: HashSet<char>,
     /// The words under bucket `b` are `filed[starts[b]..starts[b + 1]]`.
     starts: Vec<u32>,
-    filed: Vec<u32>,
+    filed: Vec<Filed>,
 }
 
-/// Enough of a word to rule out most candidates without measuring their distance.
-#[derive(Clone, Copy)]
-struct Shape {
-    length: u32,
-    letters: u32,
+/// A word's id, and enough of the word to rule out most candidates without fetching them.
+#[derive(Clone, Copy, Default)]
+struct Filed {
+    id: u32,
+    /// A bit for each letter, and the length in the top six bits.
+    shape: u32,
 }
 
-impl Shape {
-    fn of(word: &str) -> Self {
-        let letters = word.chars().fold(0, |letters, char| letters | 1 << (char as u32 % 32));
-        Self { length: word.chars().count() as u32, letters }
-    }
+const LETTER_BITS: u32 = 26;
 
-    fn fewest_edits(self, other: Self) -> usize {
-        let (gone, new) = (self.letters & !other.letters, other.letters & !self.letters);
-        self.length.abs_diff(other.length).max(gone.count_ones()).max(new.count_ones()) as usize
-    }
+fn shape(word: &str) -> u32 {
+    let letters = word.chars().fold(0, |letters, char| letters | 1 << (char as u32 % LETTER_BITS));
+    (word.chars().count().min(63) as u32) << LETTER_BITS | letters
+}
+
+/// An edit changes the length by one at most, and removes one letter and adds one at most.
+fn may_be_within(a: u32, b: u32, edits: usize) -> bool {
+    let few = |letters: u32| {
+        let letters = letters << (32 - LETTER_BITS);
+        let others = letters & letters.wrapping_sub(1);
+        (if edits > 1 { others & others.wrapping_sub(1) } else { others }) == 0
+    };
+    ((a >> LETTER_BITS).abs_diff(b >> LETTER_BITS) as usize <= edits) & few(a & !b) & few(b & !a)
 }
 
 impl Speller {
@@ -66,17 +73,17 @@ impl Speller {
             total += *start;
             *start = total;
         }
-        let mut filed = vec![0; total as usize];
+        let mut filed = vec![Filed::default(); total as usize];
         for (id, word) in ranked.iter().enumerate().rev() {
+            let entry = Filed { id: id as u32, shape: shape(word) };
             deletions(word, MAX_EDITS, buckets, |bucket| {
                 starts[bucket] -= 1;
-                filed[starts[bucket] as usize] = id as u32;
+                filed[starts[bucket] as usize] = entry;
             });
         }
-        let shapes = ranked.iter().map(|word| Shape::of(word)).collect();
         let letters = ranked.iter().flat_map(|word| word.chars());
         let alphabet = letters.filter(|char| char.is_alphabetic()).collect();
-        Self { words, index, shapes, alphabet, starts, filed }
+        Self { words, index, alphabet, starts, filed }
     }
 
     pub fn correct<'a>(&'a self, word: &'a str) -> &'a str {
@@ -92,18 +99,40 @@ impl Speller {
     }
 
     fn best_within(&self, word: &str, edits: usize) -> Option<&str> {
-        let shape = Shape::of(word);
-        let mut candidates = Vec::new();
+        let (shape, mut candidates) = (shape(word), Vec::new());
+        // In steps, so that the cache misses of each overlap.
+        let mut buckets = Vec::with_capacity(32);
         deletions(word, edits, self.starts.len() - 1, |bucket| {
-            let ids = &self.filed[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
-            let ids = ids.iter().map(|&id| id as usize);
-            candidates.extend(ids.filter(|&id| shape.fewest_edits(self.shapes[id]) <= edits));
+            buckets
+                .push(&self.filed[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]);
         });
+        buckets.iter().for_each(|bucket| prefetch(bucket.as_ptr()));
+        for bucket in buckets {
+            let near =
+                |filed: &Filed| (filed.id as usize, may_be_within(shape, filed.shape, edits));
+            extend_if(&mut candidates, bucket.iter().map(near));
+        }
         candidates.sort_unstable();
         candidates.dedup();
         let mut known = candidates.into_iter().map(|id| self.words.str(id));
-        known.find(|known| strsim::damerau_levenshtein(word, known) <= edits)
+        known.find(|known| is_within(word, known, edits))
     }
+}
+
+fn is_within(a: &str, b: &str, edits: usize) -> bool {
+    // Most of two near words is equal, and costs no edits.
+    let equal = |pair: &(char, char)| pair.0 == pair.1;
+    let length = |pair: (char, char)| pair.0.len_utf8();
+    let start: usize = a.chars().zip(b.chars()).take_while(equal).map(length).sum();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end: usize = a.chars().rev().zip(b.chars().rev()).take_while(equal).map(length).sum();
+    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
+    // Far quicker, and too high only when an edit falls between two swapped letters. That takes
+    // both edits, and leaves two letters that differ in one word and three in the other.
+    strsim::osa_distance(a, b) <= edits
+        || edits > 1
+            && a.chars().count() + b.chars().count() == 5
+            && strsim::damerau_levenshtein(a, b) <= edits
 }
 
 /// Visits the bucket of `word`'s first letters with each choice of up to `edits` of them deleted.

@@ -237,8 +237,8 @@ fn append_ids<S: Simd>(simd: S, values: &[u32], range: Range<usize>, ids: &mut V
         let packed = found.compress(SimdMask::from_bitmask(simd, kept));
         // SAFETY: there is room for all the values, and for a whole vector after them.
         unsafe {
-            ids.as_mut_ptr().add(len).copy_from_nonoverlapping(packed.as_slice().as_ptr(), lanes)
-        };
+            ids.as_mut_ptr().add(len).copy_from_nonoverlapping(packed.as_slice().as_ptr(), lanes);
+        }
         len += kept.count_ones() as usize;
     }
     // SAFETY: every id below `len` has been written.

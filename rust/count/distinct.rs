@@ -36,7 +36,8 @@ pub fn distinct_columns(rows: &[&[i64]], crew: &Crew) -> Result<(Vec<isize>, Vec
                 let pattern = rows.iter().zip(&patterns[group * height..]);
                 other == hash && pattern.fold(0, |all, (row, count)| all | row[column] ^ count) == 0
             };
-            let group = table.find(hash, same).map(|entry| entry.1).unwrap_or_else(|| {
+            let known = table.find(hash, same).map(|entry| entry.1);
+            let group = known.unwrap_or_else(|| {
                 table.insert_unique(hash, (hash, firsts.len()), |entry| entry.0);
                 patterns.extend(rows.iter().map(|row| row[column]));
                 firsts.push(column as isize);

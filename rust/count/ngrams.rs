@@ -100,7 +100,7 @@ struct Dealer {
     spools: Vec<Spool>,
     document: u32,
     buffer: Vec<u32>,
-    routed: Vec<Route>,
+    words: Vec<Route>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -127,35 +127,35 @@ impl Dealer {
             spools: (0..spools.max(1)).map(|_| Spool::new(memory)).collect(),
             document: 0,
             buffer: Vec::new(),
-            routed: Vec::new(),
+            words: Vec::new(),
         }
     }
 
     fn deal(&mut self, chunk: &Chunk, routes: &[Route]) -> Result<()> {
-        let (mut buffer, mut routed) =
-            (std::mem::take(&mut self.buffer), std::mem::take(&mut self.routed));
+        let (mut buffer, mut words) =
+            (std::mem::take(&mut self.buffer), std::mem::take(&mut self.words));
         for (class, ids) in documents(chunk.ids.read(&mut buffer)?) {
             if class == UNCOUNTED {
                 continue;
             }
             self.document += 1;
-            routed.clear();
-            routed.extend(ids.iter().map(|&id| routes[id as usize]));
-            routed.resize(ids.len() + self.width - 2, NO_ROUTE);
+            words.clear();
+            words.extend(ids.iter().map(|&id| routes[id as usize]));
+            words.resize(ids.len() + self.width - 2, NO_ROUTE);
             // The usual widths get loops of their own, with the copying unrolled.
             match self.width {
-                2 => self.deal_document(&routed, class, 2)?,
-                3 => self.deal_document(&routed, class, 3)?,
-                width => self.deal_document(&routed, class, width)?,
+                2 => self.deal_document(&words, class, 2)?,
+                3 => self.deal_document(&words, class, 3)?,
+                width => self.deal_document(&words, class, width)?,
             }
         }
-        (self.buffer, self.routed) = (buffer, routed);
+        (self.buffer, self.words) = (buffer, words);
         Ok(())
     }
 
     #[inline(always)]
-    fn deal_document(&mut self, routed: &[Route], class: u32, width: usize) -> Result<()> {
-        for words in routed.windows(width) {
+    fn deal_document(&mut self, document: &[Route], class: u32, width: usize) -> Result<()> {
+        for words in document.windows(width) {
             let partition = words[0].partition as usize;
             let pile = &mut self.piles[partition];
             let record =

@@ -185,6 +185,7 @@ impl Table {
 }
 
 /// Takes the first `len` values off `values`.
+#[allow(clippy::mut_mut, reason = "the slice itself is shortened")]
 pub fn front<'a, T>(values: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     values.split_off_mut(..len).expect("the parts add up to the whole")
 }

@@ -78,7 +78,7 @@ pub fn merge(
         for (at, &(share, id, term)) in places.iter().enumerate() {
             if let Some(&(share, id, _)) = places.get(at + 12) {
                 shares[share as usize].tally.prefetch(id);
-                prefetch(&ranks[share as usize][id as usize]);
+                prefetch(&raw const ranks[share as usize][id as usize]);
             }
             ranks[share as usize][id as usize].store(window.first_term as u32 + term, Relaxed);
             let counts = shares[share as usize].tally.counts(id);

@@ -29,7 +29,7 @@ pub fn factorize<'py>(
                     "y[{row}] cannot be a label ({error}). Pass one column."
                 ))
             })?;
-            let class = known.as_ref().map_or(Ok(numbers.len() as u32), |class| class.extract())?;
+            let class = known.as_ref().map_or(Ok(numbers.len() as u32), PyAnyMethods::extract)?;
             if known.is_none() {
                 if is_missing(&label) {
                     let message =
