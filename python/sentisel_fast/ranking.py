@@ -191,4 +191,4 @@ def _call(method: Callable[..., ArrayLike], counts: "Counts", params: Mapping[st
 def _rounded(values: Scores) -> Scores:
     """To about 11 digits, so that a tie on paper is not broken by the order of additions."""
     fraction, exponent = np.frexp(values)
-    return np.ldexp(np.round(fraction * 2.0**36), exponent - 36)
+    return np.asarray(np.ldexp(np.round(fraction * 2.0**36), exponent - 36))

@@ -16,6 +16,7 @@ from .weighting import Floats
 # Folds are held out in turn until about this many texts have been.
 _ENOUGH_HELD_OUT = 4_000
 _FEWEST_FOLDS, _MOST_FOLDS = 5, 50
+_MOST_SPLIT = 500_000
 # With fewer different texts, tuning would follow the noise.
 _FEWEST_FOR_TUNING = 50
 # Wide enough that a handful of examples are all learnt.
@@ -43,8 +44,7 @@ def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
     """The settings with the least log loss on held-out rows, and how they did there."""
     call = recipe.call
     classes, digests = recipe.rows.classes(call), recipe.rows.digests(call)
-    n_texts = _count_texts(digests)
-    if not (masks := list(_held_out_rows(classes, digests, n_texts, seed))):
+    if not (masks := list(_held_out_rows(classes, digests, seed))):
         return Settings(fixed_cost or _UNTUNED_COST)
     truth = np.concatenate([classes[held] for held in masks])
     rehearsals = []
@@ -63,7 +63,7 @@ def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
         ]
         return np.concatenate(parts, axis=1)
 
-    if n_texts < _FEWEST_FOR_TUNING:
+    if _count_texts(digests) < _FEWEST_FOR_TUNING:
         cost = fixed_cost or _UNTUNED_COST
         return Settings(cost, held_out=_scored(decide([cost])[0], truth))
     tried = {}
@@ -98,12 +98,18 @@ def _scored(decisions: NDArray[np.floating], truth: NDArray[np.uint32]) -> HeldO
 
 
 def _held_out_rows(
-    classes: NDArray[np.uint32], digests: NDArray[np.uint64], n_texts: int, seed: int
+    classes: NDArray[np.uint32], digests: NDArray[np.uint64], seed: int
 ) -> Iterator[Mask]:
-    n_folds = min(max(len(classes) // _ENOUGH_HELD_OUT, _FEWEST_FOLDS), _MOST_FOLDS, n_texts)
+    n_folds = min(max(len(classes) // _ENOUGH_HELD_OUT, _FEWEST_FOLDS), _MOST_FOLDS)
+    # Rows are shuffled, so the first ones are a fair sample, and splitting them takes less memory.
+    sample = slice(np.searchsorted(digests, digests[:_MOST_SPLIT][-1], side="right"))
+    n_folds = min(n_folds, _count_texts(digests[sample]))
     if n_folds < 2:
         return
-    folds = stratified_folds(classes.astype(np.intp), digests, n_folds, seed)
+    folds = np.full(len(classes), -1, dtype=np.int8)
+    folds[sample] = stratified_folds(
+        classes[sample].astype(np.intp), digests[sample], n_folds, seed
+    )
     sizes, n_held = np.bincount(classes), 0
     for fold in range(n_folds):
         held = folds == fold

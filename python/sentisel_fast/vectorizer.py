@@ -169,7 +169,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
                 best, scores = select_terms(counts, self.method, k, params, documents, call)
                 terms, scores = terms.take(np.sort(best)), scores[np.argsort(best)]
         for name in _DERIVED:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._terms, self._settings, self.scores_ = terms, (analyzer, ngram_range), scores
         self.report_ = tokenized and tokenized.report
         return tokenized.tokens if tokenized else None

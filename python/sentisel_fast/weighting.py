@@ -38,7 +38,7 @@ class Prior:
         if len(df) == 2:
             return cls(variances, np.ones((1, 1), dtype=np.float32))
         # The ratios of common terms have the least noise.
-        covariance = np.einsum("at,bt->ab", ratios * df.sum(axis=0), ratios)
+        covariance = (ratios * df.sum(axis=0)) @ ratios.T
         covariance *= len(df) / 2 / max(np.trace(covariance), 1e-9)
         coupling = (1 - _UNCOUPLED) * covariance + _UNCOUPLED / 2 * np.eye(len(df))
         return cls(variances, coupling.astype(np.float32))

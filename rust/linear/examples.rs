@@ -69,6 +69,7 @@ pub struct Examples {
     pub n_columns: usize,
 }
 
+#[expect(clippy::redundant_closure_for_method_calls, reason = "a path fixes the row's lifetime")]
 impl Examples {
     /// From blocks in order, each with its number of rows.
     pub(super) fn new(

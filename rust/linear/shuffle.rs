@@ -186,7 +186,9 @@ fn sort_buckets(
         let rows_per_page = sorted.len().div_ceil((values.len() / PAGE_VALUES).max(1));
         for rows in sorted.chunks(rows_per_page.max(1)) {
             page.clear();
-            rows.iter().for_each(|(_, row)| row.append_to(page));
+            for (_, row) in rows {
+                row.append_to(page);
+            }
             pages.push((spool.put(page)?, rows.len()));
         }
         Ok(pages)

@@ -134,7 +134,7 @@ impl Rows {
                 for &column in row {
                     let repeat = column == previous;
                     len += usize::from(!repeat);
-                    count = count * u32::from(repeat & !binary) + 1;
+                    count = count * u32::from(repeat) * u32::from(!binary) + 1;
                     (indices[len - 1], data[len - 1]) = (column.as_(), count.as_());
                     previous = column;
                 }
