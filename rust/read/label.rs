@@ -1,6 +1,6 @@
 //! The one form of a label that comes from a file.
 
-use icu_normalizer::ComposingNormalizerBorrowed;
+use unicode_normalization::UnicodeNormalization;
 
 /// What pandas, R, databases and spreadsheets write for a missing value. "none" may be a class.
 const MISSING: [&str; 14] = [
@@ -19,7 +19,7 @@ pub enum Label {
 impl Label {
     /// `None` if `text` stands for no label. "5", "5.0" and "5,0" are one label, as are "Pos " and "pos".
     pub fn parse(text: &str) -> Option<Self> {
-        let text = ComposingNormalizerBorrowed::new_nfkc().normalize(text);
+        let text: String = text.nfkc().collect();
         let text = text.trim_matches(|char: char| char.is_whitespace() || char == '\u{FEFF}');
         let text = text.to_lowercase();
         if MISSING.contains(&text.as_str()) {
