@@ -4,6 +4,7 @@ from reviews import made_up
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sentisel_fast as sf
 from sentisel_fast import greedy
@@ -102,3 +103,8 @@ def test_evaluate_picks_inside_the_folds():
         texts, classes = made_up(600, signal=signal)
         results = sf.evaluate(texts, classes, methods=["greedy"], k=[30, 100], classifiers=["nb"])
         assert results.table.groupby("k").accuracy.mean().between(lowest, highest).all()
+
+
+@parametrize_with_checks([sf.Selector("greedy", k=2)])
+def test_a_greedy_selector_passes_scikit_learns_checks(estimator, check):
+    check(estimator)
