@@ -1,6 +1,5 @@
 """Per-class frequencies of terms, and what can be done with them."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -9,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, archive, checks, labels, resources
+from . import _core, archive, checks, labels, merging
 from .analyzer import Analyzer
-from .documents import UNLABELLED
 from .ranking import Indices, MethodLike, Ranker
 from .report import Report
 from .scores import Scores
@@ -169,7 +167,7 @@ class Counts:
         """The counts of both corpora together, matched by term and by label."""
         if not isinstance(other, Counts):
             return NotImplemented
-        return add([self, other])
+        return merging.add([self, other])
 
     def __radd__(self, other: int) -> "Counts":
         """Lets ``sum`` start from its 0."""
@@ -217,52 +215,6 @@ class Counts:
         analyzer = header["analyzer"] and Analyzer(**header["analyzer"])
         settings = analyzer, checks.ngram_range(header["ngram_range"]), bool(header["pruned"])
         return cls(terms, classes, n_docs, df, tf, Report(**header["report"]), *settings)
-
-
-def add(parts: Sequence[Counts]) -> Counts:
-    """The sum of any number of counts, in one pass."""
-    first = parts[0]
-    if len(parts) == 1:
-        return first
-    for part in parts:
-        if part.pruned:
-            raise ValueError(
-                "Counts pruned by min_df or max_df cannot be added: a term that one dropped would "
-                "be too low in the sum. Count without them, add, and then prune."
-            )
-        for setting in ("analyzer", "ngram_range"):
-            if (ours := getattr(first, setting)) != (theirs := getattr(part, setting)):
-                raise ValueError(
-                    f"Counts with another {setting} cannot be added: {ours}, {theirs}."
-                )
-    if len({part.classes.tolist() == [UNLABELLED] for part in parts if len(part.classes)}) > 1:
-        raise ValueError("Counts with labels and counts without cannot be added.")
-    names = list(dict.fromkeys(label for part in parts for label in part.classes.tolist()))
-    classes, rows = labels.sort(names)
-    row_of = dict(zip(names, rows, strict=True))
-    n_docs = np.zeros(len(classes), dtype=np.int64)
-    part_rows = [[row_of[label] for label in part.classes.tolist()] for part in parts]
-    for part, rows in zip(parts, part_rows, strict=True):
-        n_docs[rows] += part.n_docs
-    report = sum((part.report for part in parts[1:]), first.report)
-    return _merged(replace(first, classes=classes, n_docs=n_docs, report=report), parts, part_rows)
-
-
-def join(shards: Sequence[Counts]) -> Counts:
-    """One table from counts of different terms in the same documents."""
-    return _merged(shards[0], shards, [list(range(len(shard.classes))) for shard in shards])
-
-
-def _merged(result: Counts, parts: Sequence[Counts], part_rows: list[list[int]]) -> Counts:
-    """``result`` with the terms of all ``parts``, whose counts are added to the given rows."""
-    with resources.call() as call:
-        terms, places = _core.Terms.union([part._terms for part in parts], call)
-    df, tf = (np.zeros((len(result.classes), len(terms)), dtype=np.int64) for _ in range(2))
-    for part, rows, columns in zip(parts, part_rows, places, strict=True):
-        for row, own_df, own_tf in zip(rows, part.df, part.tf, strict=True):
-            np.add.at(df[row], columns, own_df.astype(np.int64, copy=False))
-            np.add.at(tf[row], columns, own_tf.astype(np.int64, copy=False))
-    return replace(result, _terms=terms, df=df, tf=tf)
 
 
 def _sum_rows(counts: NDArray[np.int64], groups: list[list[int]]) -> NDArray[np.int64]:

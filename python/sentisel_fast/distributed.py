@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import archive, checks, counts, resources
+from . import archive, checks, merging, resources
 from ._reading import fields
 from ._reading.options import Options
 from .analyzer import Analyzer, as_analyzer
@@ -95,9 +95,8 @@ def count(
             parts = _frame_parts(X, y, text, label)
         count_part = functools.partial(_count_part, settings, limits, shards)
         pieces = [_task(count_part, *part, outputs=shards) for part in parts]
-        prune = functools.partial(_prune, min_df, max_df)
-        sums = [_task(prune, _sum(list(shard))) for shard in zip(*pieces, strict=True)]
-        total = counts.join(_compute(client, sums, [next(iter(p)) for p in pieces], progress))
+        sums = [_sum(list(shard), min_df, max_df) for shard in zip(*pieces, strict=True)]
+        total = merging.join(_compute(client, sums, [next(iter(p)) for p in pieces], progress))
     if isinstance(X, Corpus):
         X._check_classes(total.classes.tolist())
     total._require_terms(min_df, max_df)
@@ -207,21 +206,25 @@ def _count_part(
     with resources.call(n_jobs, memory_limit) as call:
         tokenized = Tokenized(open_documents(X, y), *settings, call)
         part = tokenized.count_within(1, int(tokenized.n_docs.sum()))
-    # Narrow integers are an eighth of the bytes to hold and to send.
-    part = replace(part, df=archive.narrowed(part.df), tf=archive.narrowed(part.tf))
+    part = _narrowed(part)
     return [part._take(terms) for terms in _members(part._terms.shards(shards), shards)]
 
 
-def _sum(pieces: list[Task]) -> Task:
-    while len(pieces) > 1:
+def _sum(pieces: list[Task], min_df: float, max_df: float) -> Task:
+    """Only the last addition, which has every document, may prune."""
+    while len(pieces) > _FAN_IN:
         groups = math.ceil(len(pieces) / _FAN_IN)
-        pieces = [_task(counts.add, pieces[start::groups]) for start in range(groups)]
-    return pieces[0]
+        pieces = [_task(_add, pieces[start::groups]) for start in range(groups)]
+    return _task(_add, pieces, min_df, max_df)
 
 
-def _prune(min_df: float, max_df: float, shard: Counts) -> Counts:
-    kept = shard._within(*checks.df_range(min_df, max_df, int(shard.n_docs.sum())))
-    return replace(kept, df=archive.narrowed(kept.df), tf=archive.narrowed(kept.tf))
+def _add(pieces: list[Counts], min_df: float = 1, max_df: float = 1.0) -> Counts:
+    return _narrowed(merging.add(pieces, min_df, max_df))
+
+
+def _narrowed(counts: Counts) -> Counts:
+    """Narrow integers are a fraction of the bytes to hold and to send."""
+    return replace(counts, df=archive.narrowed(counts.df), tf=archive.narrowed(counts.tf))
 
 
 def _compute(

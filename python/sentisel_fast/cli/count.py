@@ -67,12 +67,12 @@ def _load_counts(
     ngram_range: tuple[int, int] | None = None,
     **pruning: Any,
 ) -> "Counts":
-    from .. import archive, counts
+    from .. import archive, counts, merging
 
     parts = [archive.load(path) for path in paths]
     if not all(isinstance(part, counts.Counts) for part in parts):
         raise ValueError("A saved model holds no counts. Pass reviews, or what `count` saved.")
-    total = counts.add(parts)
+    total = merging.add(parts)
     if (
         files.options
         or analyzer not in (None, total.analyzer)
