@@ -175,4 +175,4 @@ def test_a_bar_shows_long_work_on_a_terminal(monkeypatch, progress):
     monkeypatch.setenv("TERM", "xterm")
     with contextlib.redirect_stderr(io.StringIO()) as shown:
         sf.count(slow(), [1] * 8, progress=progress)
-    assert ("Counting" in shown.getvalue()) == bool(progress)
+    assert ("Working" in shown.getvalue()) == bool(progress)

@@ -21,6 +21,7 @@ from sentisel_fast import Analyzer
         ({"nfc": False}, "e\u0301", "e\u0301"),
         ({"squeeze": True}, "yaaaaaayyyy!!!!! 10000", "yaaayyy !!! 10000"),
         ({"punctuation": False}, "good!! :)", "good :)"),
+        ({"syllables": True}, "DVD로 봤다ㅋㅋ 10점", "dvd 로 봤 다 ㅋ ㅋ 10 점"),
         ({"emoji": False}, "good👍", "good"),
         ({"emoticons": "drop"}, "good :D", "good"),
         ({"emoticons": "label"}, ":) :-( :|", "EMO_POS EMO_NEG EMO_NEUTRAL"),

@@ -18,6 +18,7 @@ _REVIEW: dict[str, Any] = {
     "emoticons": "keep",
     "emoji": True,
     "sentences": True,
+    "syllables": False,
     "spelling": False,
     "stop_words": None,
     "negation": False,
@@ -31,6 +32,7 @@ _FIXED_IN_SKLEARN = {
     "emoticons": "drop",
     "emoji": False,
     "sentences": False,
+    "syllables": False,
     "negation": False,
 }
 PRESETS = {
@@ -64,6 +66,8 @@ class Analyzer:
         ``"label"`` gives ``EMO_POS``, ``EMO_NEG`` or ``EMO_NEUTRAL``.
     sentences : bool, default True
         Let no n-gram bridge a sentence end or a line break.
+    syllables : bool, default False
+        Give a token for each Korean syllable, so that n-grams find stems under any ending.
     spelling : bool or mapping of word to frequency, default False
         Correct unknown words. True uses an English list.
     stop_words : {"english", "turkish"} or list of str, optional

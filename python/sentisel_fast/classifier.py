@@ -35,7 +35,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ngram_range : (int, int), default (1, 3)
     min_df : int or float, optional
         By default 2, rising by one for each 2.5 million tokens, and 1 below 100 documents.
-    analyzer, max_df, n_jobs, progress
+    analyzer : Analyzer or the name of a preset, default ``Analyzer(syllables=True)``
+    max_df, n_jobs, progress
         As for ``count``.
     lowercase, stop_words : optional
         Override the analyzer's.
@@ -76,7 +77,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         method_params: Mapping[str, Any] | None = None,
         C: float | None = None,
-        analyzer: Analyzer | str = "review",
+        analyzer: Analyzer | str = training.DEFAULT_ANALYZER,
         ngram_range: tuple[int, int] = training.DEFAULT_NGRAM_RANGE,
         min_df: float | None = None,
         max_df: float = 1.0,

@@ -23,9 +23,9 @@ def build(
     dtype = np.dtype(dtype)
     data, indices, indptr = transformer.transform(documents, call, bool(binary), dtype.char, last)
     as_array = get_config().get("sparse_interface") == "sparray"
-    matrix = (sparse.csr_array if as_array else sparse.csr_matrix)(
-        (data.astype(dtype, copy=False), indices, indptr), shape=(len(indptr) - 1, n_terms)
-    )
+    make: Any = sparse.csr_array if as_array else sparse.csr_matrix
+    arrays = data.astype(dtype, copy=False), indices, indptr
+    matrix = make(arrays, shape=(len(indptr) - 1, n_terms))
     matrix.has_canonical_format = True
     return matrix
 

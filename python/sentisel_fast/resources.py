@@ -34,7 +34,7 @@ def call(
 def _with_bar(threads: int, memory_limit: int) -> Iterator[_core.Call]:
     from .progress import Bar
 
-    with Bar("Counting") as bar:
+    with Bar("Working") as bar:
         yield _core.Call(threads, memory_limit, bar.update)
 
 

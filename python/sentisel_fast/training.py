@@ -21,6 +21,8 @@ from .recipe import Recipe
 
 DEFAULT_K = 200_000
 DEFAULT_NGRAM_RANGE = (1, 3)
+# A short list of whole Korean words misses most of the endings that each stem takes.
+DEFAULT_ANALYZER = Analyzer(syllables=True)
 # min_df grows with the corpus, which keeps the terms to rank near a million.
 _TOKENS_PER_MIN_DF = 2_500_000
 _FEWEST_FOR_PRUNING = 100
@@ -34,7 +36,7 @@ def train(
     method: MethodLike | None = None,
     method_params: Mapping[str, Any] | None = None,
     C: float | None = None,
-    analyzer: Analyzer | str = "review",
+    analyzer: Analyzer | str = DEFAULT_ANALYZER,
     ngram_range: tuple[int, int] = DEFAULT_NGRAM_RANGE,
     min_df: float | None = None,
     max_df: float = 1.0,

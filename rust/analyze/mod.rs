@@ -58,6 +58,7 @@ pub struct Settings {
     pub emoticons: Emoticons,
     pub emoji: bool,
     pub sentences: bool,
+    pub syllables: bool,
     pub spelling: Option<Vec<(String, f64)>>,
     pub stop_words: Vec<String>,
     /// Spelling never touches these, whether or not negation is marked.

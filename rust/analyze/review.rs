@@ -10,14 +10,15 @@ pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
-        let kind = traits(first).kind;
+        let kind = kind_of(first, settings);
         let length = if let Some(length) = emoji(rest, first, kind) {
             if settings.emoji {
                 emit(Item::Symbol(&rest[..length]));
             }
             length
         } else if matches!(kind, Kind::Letter | Kind::Unspaced) {
-            let length = if kind == Kind::Letter { word(rest) } else { with_marks(rest, first) };
+            let length =
+                if kind == Kind::Letter { word(rest, settings) } else { with_marks(rest, first) };
             emit(Item::Word(&rest[..length]));
             length
         } else if let Some((length, label)) = emoticons::find(text.as_bytes(), at) {
@@ -32,6 +33,13 @@ pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
         };
         at += length;
     }
+}
+
+#[inline(always)]
+fn kind_of(char: char, settings: &Settings) -> Kind {
+    // The syllables, and the lone letters that reviewers write as in ㅋㅋ and ㅠㅠ.
+    let is_hangul = matches!(char, '가'..='힣' | 'ㄱ'..='ㅣ');
+    if settings.syllables && is_hangul { Kind::Unspaced } else { traits(char).kind }
 }
 
 fn punctuation(
@@ -55,17 +63,17 @@ fn punctuation(
 }
 
 /// The length of the word that `text` starts with.
-fn word(text: &str) -> usize {
+fn word(text: &str, settings: &Settings) -> usize {
     let mut previous = ' ';
     for (at, char) in text.char_indices() {
         let after = || &text[at + char.len_utf8()..];
-        let continues = match (traits(char).kind, char) {
+        let continues = match (kind_of(char, settings), char) {
             (Kind::Letter, '0'..='9') => !after().starts_with(KEYCAP),
             (Kind::Letter | Kind::Mark, _) => true,
-            (_, '\'' | '_' | JOINER | NON_JOINER) => starts_word(after(), |_| true),
+            (_, '\'' | '_' | JOINER | NON_JOINER) => starts_word(after(), settings, |_| true),
             // Decimals, thousands and ratings.
             (_, '.' | ',' | '/') => {
-                previous.is_ascii_digit() && starts_word(after(), char::is_ascii_digit)
+                previous.is_ascii_digit() && starts_word(after(), settings, char::is_ascii_digit)
             }
             _ => false,
         };
@@ -77,9 +85,9 @@ fn word(text: &str) -> usize {
     text.len()
 }
 
-fn starts_word(text: &str, wanted: impl Fn(&char) -> bool) -> bool {
+fn starts_word(text: &str, settings: &Settings, wanted: impl Fn(&char) -> bool) -> bool {
     text.chars().next().filter(wanted).is_some_and(|first| {
-        let kind = traits(first).kind;
+        let kind = kind_of(first, settings);
         kind == Kind::Letter && emoji(text, first, kind).is_none()
     })
 }

@@ -58,7 +58,10 @@ def _analyzer(analyzer: str | None, word_frequencies: Path | None, **steps: Any)
     if word_frequencies is not None:
         steps["spelling"] = dict(wordlists.read_frequencies(word_frequencies))
     steps = {name: None if value == "none" else value for name, value in steps.items()}
-    return Analyzer(analyzer or "review", **steps) if analyzer or steps else None
+    if analyzer is not None:
+        return Analyzer(analyzer, **steps)
+    # A command whose default differs from the review preset gives its steps as its context's obj.
+    return Analyzer(**(click.get_current_context().obj or {}) | steps) if steps else None
 
 
 analyzing = bundle(
@@ -74,6 +77,7 @@ analyzing = bundle(
     switch("emoji", "Keep emoji."),
     click.Option(["--emoticons"], type=click.Choice(["keep", "label", "drop"])),
     switch("sentences", "End n-grams at sentence ends."),
+    switch("syllables", "Cut Korean words into syllables. The default of train."),
     switch("spelling", "Correct English spelling."),
     click.Option(
         ["--word-frequencies"],

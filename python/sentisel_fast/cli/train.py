@@ -8,7 +8,7 @@ from .output import note
 from .reading import Files, reading
 
 
-@click.command()
+@click.command(context_settings={"obj": {"syllables": True}})
 @click.option(
     "-o",
     "--output",
