@@ -6,7 +6,7 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench wheel check-wheel
+.PHONY: demo test lint bench wheel check-wheel check-cpus check-oldest
 
 demo: .venv/built
 	$(BIN)/sentisel top examples/reviews.jsonl --class neg=1,2 --class pos=4,5 \
@@ -38,6 +38,23 @@ wheel: .venv/group-release
 
 check-wheel: wheel
 	scripts/check-install dist/*.whl
+
+# The second half needs qemu-user. Nehalem has no AVX, and is as old as NumPy's wheels allow.
+CORE_TESTS := tests/test_count.py tests/test_tokens.py tests/test_inputs.py tests/test_estimators.py
+check-cpus: .venv/built .venv/group-test
+	for level in $$($(BIN)/python -c "from sentisel_fast import _core; print(*_core.simd_levels())"); do \
+		SENTISEL_SIMD=$$level $(BIN)/pytest -q $(CORE_TESTS) tests/test_classifier.py || exit; \
+	done
+	env -u OPENBLAS_CORETYPE SENTISEL_EXAMPLES=20 qemu-x86_64 -cpu Nehalem $(BIN)/python -m pytest -q \
+		tests/test_count.py tests/test_tokens.py tests/test_estimators.py \
+		-k "plain or offset or review_tokens or replaces"
+
+check-oldest: wheel
+	$(PYTHON) -m venv --clear target/oldest
+	target/oldest/bin/python -m pip install -q "pip>=25.1"
+	target/oldest/bin/python -m pip install -q --group test dist/*.whl \
+		numpy==2.0.0 scipy==1.13.0 pandas==2.2.2 scikit-learn==1.6.0
+	target/oldest/bin/pytest -q tests
 
 .venv/pip:
 	$(PYTHON) -m venv .venv
