@@ -146,6 +146,43 @@ def test_two_sheets_of_reviews_are_an_error(tmp_path):
         list(sf.read(tmp_path / "a.xlsx"))
 
 
+def workbook_with(path, cells, shared=""):
+    """One sheet whose rows are the XML `cells`, and one shared text."""
+    write_workbook(plain := path.with_suffix(".plain"), {"Data": []})
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(
+                name, old.read(name).decode().replace("<sheetData>", f"<sheetData>{cells}")
+            )
+        new.writestr("xl/sharedStrings.xml", f"<sst><si><t>{shared}</t></si></sst>")
+    return path
+
+
+def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
+    row = '<row><c t="s"><v>0</v></c><c><v>5</v></c></row>'
+    text = "fine." * 6000
+    assert list(sf.read(workbook_with(tmp_path / "a.xlsx", row * 3, text))) == [(text, 5)] * 3
+    with pytest.raises(ValueError, match=r"b\.xlsx: a workbook must unpack to less than 1 GiB"):
+        list(sf.read(workbook_with(tmp_path / "b.xlsx", row * 40_000, text)))
+    monkeypatch.setattr("sentisel_fast._reading.excel.WHOLE_LIMIT", 1 << 20)
+    with pytest.raises(ValueError, match="must unpack to less"):
+        list(sf.read(workbook_with(tmp_path / "c.xlsx", " " * (1 << 20))))
+
+
+def test_a_stray_cell_far_down_a_sheet_is_refused(tmp_path):
+    path = workbook_with(tmp_path / "a.xlsx", '<row r="99999"><c r="XFD99999"><v>1</v></c></row>')
+    with pytest.raises(ValueError, match="row 99,999 and column 16,384"):
+        list(sf.read(path))
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.xlsx.gz", b"PK\3\4"), ("a.parquet.gz", b"PAR1")])
+def test_what_is_held_whole_is_refused_while_it_unpacks(tmp_path, monkeypatch, name, start):
+    monkeypatch.setattr("sentisel_fast._reading.syntax.WHOLE_LIMIT", 4 << 20)
+    (tmp_path / name).write_bytes(gzip.compress(start + bytes(5 << 20)))
+    with pytest.raises(ValueError, match="piped or compressed must unpack to less"):
+        list(sf.read(tmp_path / name))
+
+
 @quick
 @given(neg=st.lists(TEXTS, min_size=2, max_size=5), pos=st.lists(TEXTS, min_size=2, max_size=5))
 def test_class_folders_and_class_files_read_back(neg, pos):

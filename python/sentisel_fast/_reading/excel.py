@@ -2,15 +2,28 @@
 
 import csv
 import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from .. import _core
 from . import fields
 from .extras import require
 from .files import File, printable
 from .options import Options
-from .syntax import Head
+from .syntax import WHOLE_LIMIT, Head
 from .tables import Table, split
+
+_MOST_CELLS = 100_000_000
+_SHARED_CELL = re.compile(rb't="s"[^<>]{0,99}><(?:\w+:)?v>(\d{1,10})<')
+_SHARED_END = re.compile(rb"</(?:\w+:)?si>")
+_BLOCK = 4 << 20
+# zipfile raises RuntimeError for a password and for a compression that it lacks.
+_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 def review_sheet(file: File, contents: bytes | None, options: Options) -> tuple[Head, Table]:
@@ -18,17 +31,15 @@ def review_sheet(file: File, contents: bytes | None, options: Options) -> tuple[
     calamine = require("python_calamine", extra="excel")
     sheets = {}
     try:
-        with calamine.load_workbook(
-            file.path if contents is None else io.BytesIO(contents)
-        ) as book:
+        _check_size(file, contents)
+        with calamine.load_workbook(_source(file, contents)) as book:
             for sheet in book.sheets_metadata:
                 if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
                     cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                    rows = cells.to_python(skip_empty_area=False)
-                    head = Head(_core.Stream(file.name, _as_csv(rows), None))
+                    head = Head(_core.Stream(file.name, _as_csv(cells), None))
                     head.grow_to_lines()
                     sheets[sheet.name] = head, split(head, replace(options, quoting=True), ",")
-    except calamine.CalamineError as error:
+    except (calamine.CalamineError, *_ZIP_DAMAGE) as error:
         raise ValueError(f"cannot read this as a workbook: {printable(str(error))}") from error
 
     def promise(name: str) -> tuple[int, bool, bool]:
@@ -44,7 +55,46 @@ def review_sheet(file: File, contents: bytes | None, options: Options) -> tuple[
     return sheets[best[0]]
 
 
-def _as_csv(rows: list[list[object]]) -> bytes:
+def _source(file: File, contents: bytes | None) -> str | io.BytesIO:
+    return file.path if contents is None else io.BytesIO(contents)
+
+
+def _check_size(file: File, contents: bytes | None) -> None:
+    for size in _growing_sizes(file, contents):
+        if size >= WHOLE_LIMIT:
+            raise ValueError(
+                f"a workbook must unpack to less than {WHOLE_LIMIT >> 30} GiB. Save the sheet as "
+                "CSV, which has no limit."
+            )
+
+
+def _growing_sizes(file: File, contents: bytes | None) -> Iterator[int]:
+    """Ever closer lower bounds on the unpacked size, the cheapest first."""
+    yield os.path.getsize(file.path) if contents is None else len(contents)
+    if not zipfile.is_zipfile(source := _source(file, contents)):
+        return
+    with zipfile.ZipFile(source) as book:
+        members = book.infolist()
+        yield sum(member.file_size for member in members)
+        # An .xlsx stores a text once, but the reader copies it into every cell that has it.
+        shared = [m for m in members if m.filename.lower().endswith("sharedstrings.xml")]
+        lengths = list(map(len, _SHARED_END.split(book.read(shared[0])))) if shared else []
+        size = 0
+        for member in (member for member in members if member not in shared):
+            with book.open(member) as part:
+                while block := part.read(_BLOCK):
+                    used = map(int, _SHARED_CELL.findall(block))
+                    size += len(block) + sum(lengths[at] for at in used if at < len(lengths))
+                    yield size
+
+
+def _as_csv(sheet: Any) -> bytes:
+    last_row, last_column = sheet.end or (0, 0)
+    if (last_row + 1) * (last_column + 1) > _MOST_CELLS:
+        raise ValueError(
+            f"the sheet {sheet.name!r} reaches row {last_row + 1:,} and column "
+            f"{last_column + 1:,}, past the limit of {_MOST_CELLS:,} cells. Delete its stray cells."
+        )
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text).writerows(sheet.to_python(skip_empty_area=False))
     return text.getvalue().encode()

@@ -10,6 +10,8 @@ _FIRST_PEEK = 32 << 10
 _ENOUGH_LINES = re.compile(rb"(?:[^\n]*+\n){10}")
 SEARCH_LIMIT = 2 << 20
 """How far into a file to look for evidence of its layout."""
+WHOLE_LIMIT = 1 << 30
+"""The size from which a file that must be held in memory is refused."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,12 @@ class Head:
     def everything(self) -> bytes:
         size = self._size
         while not self.stream.peek(size, 0)[1]:
-            size *= 2
+            if size >= WHOLE_LIMIT:
+                raise ValueError(
+                    "a workbook or Parquet file that is piped or compressed must unpack to less "
+                    f"than {WHOLE_LIMIT >> 30} GiB. Save it as a plain file first."
+                )
+            size = min(2 * size, WHOLE_LIMIT)
         return self.stream.peek(size, size)[0]
 
     def sample(self, syntax: Syntax, most: int = 100) -> list[Record]:
