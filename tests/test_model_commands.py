@@ -113,7 +113,7 @@ def test_predict_streams_standard_input_without_scikit_learn(folder):
         ("predict counts new.jsonl", "not a model"),
         ("predict absent new.jsonl", "No such file"),
         ("predict model new.jsonl --dedupe", "every row"),
-        ("top train.jsonl --method greedy", "needs the documents"),
+        ("top absent --method greedy", "needs the documents"),
     ],
 )
 def test_a_mistake_is_one_line(folder, monkeypatch, capsys, arguments, message):

@@ -76,6 +76,16 @@ def check_method(method: MethodLike, params: Mapping[str, Any] | None = None) ->
     return builtin
 
 
+def check_score(method: MethodLike, params: Mapping[str, Any] | None = None) -> Method | None:
+    """``check_method``, where there are only counts."""
+    if is_greedy(method):
+        raise ValueError(
+            "greedy needs the documents, and counts do not hold them. It works in Vectorizer, "
+            "Selector, Classifier and evaluate, and in sentisel train and sentisel evaluate."
+        )
+    return check_method(method, params)
+
+
 def require_two_classes(classes: list[Any]) -> None:
     if len(classes) == 1:
         cause = "have no labels" if classes == [UNLABELLED] else f"are all {classes[0]!r}"
@@ -154,12 +164,7 @@ class Ranker:
         self, method: MethodLike, params: Mapping[str, Any], per_class: bool
     ) -> tuple[Scores, Indices | None]:
         """Scores, and each term's place among them unless there is one for each term."""
-        builtin, classes = check_method(method, params), self._counts.classes.tolist()
-        if is_greedy(method):
-            raise ValueError(
-                "greedy needs the documents, and counts do not hold them. It works in Vectorizer, "
-                "Selector, Classifier and evaluate, and in sentisel train and sentisel evaluate."
-            )
+        builtin, classes = check_score(method, params), self._counts.classes.tolist()
         if not (classes == [UNLABELLED] and builtin in (METHODS["df"], None)):
             require_two_classes(classes)
         if builtin is not None:

@@ -32,11 +32,11 @@ def top(method: str, k: int, per_class: bool, as_json: bool, **arguments: Any) -
 
     Each FILE holds reviews, or each holds counts that `sentisel count` saved.
     """
-    from ..ranking import check_method
+    from ..ranking import check_score
 
     params = {name: arguments.pop(name) for name in ("balance", "eta", "alpha0")}
     params = {name: value for name, value in params.items() if value is not None}
-    check_method(method, params)
+    check_score(method, params)
     counts = obtain_counts(**arguments)
     columns = counts._top_columns(method, k, per_class, params)
     (print_json if as_json else print_table)({name: x.tolist() for name, x in columns.items()})
