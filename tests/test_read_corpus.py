@@ -132,6 +132,8 @@ def test_relabel_chains(mixed):
     [
         (["x/pos.txt", "x/neg.txt", "x/README.md", "x/.DS_Store"], "x", ["neg", "pos"]),
         (["reviews_1star.txt", "reviews_5star.txt"], "*.txt", ["1star", "5star"]),
+        (["-1.txt", "0.txt", "1.txt", "4.5.txt"], "*.txt", [-1, 0, 1, 4.5]),
+        (["not-pos.txt", "pos.txt", "very_pos.txt"], "*.txt", ["not_pos", "pos", "very_pos"]),
         (["pos/1.txt", "pos/2.txt", "neg/1.txt"], "", ["neg", "pos", "pos"]),
         (["1/a.txt", "1/b.txt", "5/a.txt"], "*/*.txt", [1, 1, 5]),
         (["a [b]/pos.txt"], "a [b]/pos.txt", ["pos"]),
