@@ -141,3 +141,9 @@ def test_the_example_goes_from_a_folder_to_predictions(tmp_path):
     assert len(sf.load(tmp_path / "model.npz").terms_) == 1000
     _, *rows = (tmp_path / "predictions.csv").read_text().splitlines()
     assert [row[0] for row in rows] == ["1", "5"]
+
+
+def test_blank_lines_keep_their_rows_across_several_files(folder, tmp_path):
+    for name in ("march.txt", "may.txt"):
+        (tmp_path / name).write_text("w0\n\nw1\n")
+    assert len(sentisel("predict", folder / "model", tmp_path).stdout.splitlines()) == 6

@@ -167,6 +167,6 @@ def _settle_lines(file: File, options: Options, *, labelled: bool) -> tuple[Synt
             'neg.txt), or pass format= (--format): "csv" or "tsv" for a table, "lines" to '
             'take any file names as classes, or "folders" if each file is one review.'
         )
-    # With no class to learn, the use is to predict, and each line needs its row of output.
-    parser = "all lines" if file.named_class is None else "lines"
+    # Any other name may be that of a file to predict, where each line needs its row of output.
+    parser = "lines" if file.named_class in files.CLASS_WORDS else "all lines"
     return Syntax(parser), Choice((0,), None, file.named_class)
