@@ -220,3 +220,8 @@ def test_a_missing_extra_gives_the_install_command(
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=rf"pip install .*\[{extra}\]"):
         rows(name, contents)
+
+
+def test_a_row_that_holds_usual_names_does_not_displace_those_above(rows):
+    contents = "1,Lamps,Good lamp,4\n2,Feedback,Review,3\n3,Lamps,Broke soon,1\n"
+    assert rows("a.csv", contents, text=2, label=3) == [TWO[0], ("Review", 3), TWO[1]]

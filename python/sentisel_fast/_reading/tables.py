@@ -30,6 +30,12 @@ def _is_class(value: str) -> bool:
     return bool(_NUMBER.fullmatch(value)) or value.strip().lower() in CLASS_WORDS
 
 
+def _are_alike(above: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether both rows have classes, and in the same columns."""
+    classes = list(map(_is_class, above))
+    return any(classes) and classes == list(map(_is_class, below))
+
+
 @dataclass(frozen=True)
 class Table:
     """The first rows of a file, as one separator splits them."""
@@ -52,7 +58,9 @@ class Table:
             # A review may consist of the word "review", but then a class stands beside it.
             has_class = len(values) <= 3 and any(map(_is_class, values))
             is_likely = hits > 1 or (len(values) > widest_above and not has_class)
-            if hits > most_hits and is_likely and not record.fault:
+            # Rows above a header are dropped, so one that continues them is none.
+            continues = index > 0 and _are_alike(self.records[index - 1].values, record.values)
+            if hits > most_hits and is_likely and not continues and not record.fault:
                 best, most_hits = index, hits
             widest_above = max(widest_above, len(values))
             if most_hits > 1:
