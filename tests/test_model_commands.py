@@ -147,3 +147,12 @@ def test_blank_lines_keep_their_rows_across_several_files(folder, tmp_path):
     for name in ("march.txt", "may.txt"):
         (tmp_path / name).write_text("w0\n\nw1\n")
     assert len(sentisel("predict", folder / "model", tmp_path).stdout.splitlines()) == 6
+
+
+def test_one_column_under_an_unknown_name_is_not_predicted_with_its_header(folder, tmp_path):
+    (tmp_path / "a.csv").write_text("Yorum\nw0\nw1\n")
+    arguments = "predict", folder / "model", tmp_path / "a.csv"
+    with pytest.raises(ValueError, match="whether the first row is a header"):
+        sentisel(*arguments)
+    assert len(sentisel(*arguments, "--text", "Yorum").stdout.splitlines()) == 2
+    assert len(sentisel(*arguments, "--text", 0).stdout.splitlines()) == 3

@@ -17,6 +17,7 @@ from .syntax import Head, Record, Syntax
 _SEPARATORS = "\t;|,"
 _TITLE_ROWS = 20
 _LONGEST_NAME = 80
+_HEADER_IN_DOUBT = "cannot tell whether the first row is a header"
 _EXCEL_HINT = re.compile(rb"sep=.\r?\n")
 _NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?\s*")
 
@@ -28,6 +29,11 @@ def _filled(values: Sequence[str]) -> int:
 
 def _is_class(value: str) -> bool:
     return bool(_NUMBER.fullmatch(value)) or value.strip().lower() in CLASS_WORDS
+
+
+def _is_name(value: str) -> bool:
+    """Whether it is short enough to head a column."""
+    return len(value.split()) <= 3
 
 
 def _are_alike(above: Sequence[str], below: Sequence[str]) -> bool:
@@ -176,6 +182,8 @@ class Table:
         if not text and not label and width == 2 and len(self.class_columns) == 1:
             label = self.class_columns
             self._refuse_possible_header(label[0])
+        if not text and not labelled and width == 1 and len(self.rows) > 1 and _is_name(first[0]):
+            raise self._unsettled(_HEADER_IN_DOUBT)
         others = [column for column in range(width) if column not in text + label]
         if not text and len(others) == 1:
             text, others = others, []
@@ -193,9 +201,9 @@ class Table:
             recurs
             or _is_class(first[label])
             or not first[label].strip()
-            or len(first[1 - label].split()) > 3
+            or not _is_name(first[1 - label])
         ):
-            raise self._unsettled("cannot tell whether the first row is a header")
+            raise self._unsettled(_HEADER_IN_DOUBT)
 
     def _unsettled(self, problem: str) -> FieldError:
         first = fields.listing(self.rows[0].values if self.rows else [])
