@@ -156,3 +156,11 @@ def test_one_column_under_an_unknown_name_is_not_predicted_with_its_header(folde
         sentisel(*arguments)
     assert len(sentisel(*arguments, "--text", "Yorum").stdout.splitlines()) == 2
     assert len(sentisel(*arguments, "--text", 0).stdout.splitlines()) == 3
+
+
+def test_predict_reports_the_rows_that_it_could_not_use(folder, tmp_path):
+    (tmp_path / "a.csv").write_text("text,id\nw0,1\nw1,2,3\n,4\n")
+    result = sentisel("predict", folder / "model", tmp_path / "a.csv", "--on-error", "skip")
+    _, malformed, empty = result.stdout.splitlines()
+    assert malformed == empty
+    assert result.stderr.startswith("3 rows read, 1 used, 2 skipped")

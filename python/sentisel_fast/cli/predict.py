@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from . import options
+from .output import note
 from .reading import Files, reading
 
 
@@ -50,12 +51,14 @@ def predict(
         options.check_output(output, (model, *files.paths))
     as_csv = (output_format or (output.suffix[1:].lower() if output else "jsonl")) == "csv"
     lines = Lines(Model.load(model), as_csv, explain or top is not None, top)
-    chunks = files.corpus()._chunks(labelled=False, every_row=True)
+    rows = files.corpus()._open(labelled=False, every_row=True)
     with (
         open_call(**resources) as call,
         archive.atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
         file.write(lines.header.encode())
-        for chunk in chunks:
+        for chunk in rows.chunks():
             file.write(lines.of(chunk.input, call).encode())
             file.flush()
+        _, report = rows.finish()
+    note(f"{report}" + "; each skipped row was predicted as an empty text" * bool(report.skipped))
