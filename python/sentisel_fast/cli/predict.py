@@ -9,6 +9,8 @@ from . import options
 from .output import note
 from .reading import Files, reading
 
+_OTHER_FORMATS = (".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".gz", ".zst")
+
 
 @click.command()
 @click.argument("model", type=click.Path(dir_okay=False))
@@ -49,7 +51,10 @@ def predict(
         raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
     if output:
         options.check_output(output, (model, *files.paths))
-    as_csv = (output_format or (output.suffix[1:].lower() if output else "jsonl")) == "csv"
+    ending = output.suffix.lower() if output else ""
+    if not output_format and ending in _OTHER_FORMATS:
+        raise ValueError(f"predict does not write {ending} files. Name a .csv or .jsonl file.")
+    as_csv = output_format == "csv" if output_format else ending == ".csv"
     lines = Lines(Model.load(model), as_csv, explain or top is not None, top)
     rows = files.corpus()._open(labelled=False, every_row=True)
     with (
