@@ -108,3 +108,8 @@ def test_counting_imports_nothing_slow():
     assert (
         subprocess.check_output([sys.executable, "-c", script, "top", SAMPLE]).split()[-1] == b"[]"
     )
+
+
+def test_a_warning_is_one_line_without_source_code():
+    warning, _ = run("top", "-", input="text,label\ngood,5\nfine,five\n").stderr.splitlines()
+    assert warning.startswith("sentisel: warning: These labels are not numbers")

@@ -5,13 +5,14 @@ Commands import the library inside their functions, so that ``--help`` is quick.
 
 import os
 import sys
+import warnings
 
 import click
 
 from .. import __version__
 from .count import count
 from .evaluate import evaluate
-from .output import printable
+from .output import note
 from .predict import predict
 from .tokens import tokens
 from .top import top
@@ -35,7 +36,9 @@ sentisel.add_command(train)
 def main() -> None:
     """A user's mistake gives one line and status 2, never a traceback."""
     try:
-        status = sentisel.main(prog_name="sentisel", standalone_mode=False)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            status = sentisel.main(prog_name="sentisel", standalone_mode=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -54,9 +57,13 @@ def main() -> None:
         ImportError,
         MemoryError,
     ) as error:
-        click.echo(f"sentisel: {printable(' '.join(_message(error).splitlines()))}", err=True)
+        _say(_message(error))
         status = 2
     sys.exit(status)
+
+
+def _say(message: str) -> None:
+    note(f"sentisel: {' '.join(message.splitlines())}")
 
 
 def _message(error: Exception) -> str:
