@@ -80,6 +80,7 @@ def test_labels_cannot_steer_the_terminal(tmp_path):
         (["top", SAMPLE, "--class", "neg=0"], "matches nothing"),
         (["top", SAMPLE, "-k", "0"], "-k"),
         (["top", SAMPLE, "--memory-limit", "1"], "memory_limit"),
+        (["top", SAMPLE, "--ngram-range", 1, 10**20], "ngram_range"),
         (["top", SAMPLE, "--colour"], "--colour"),
         (["count", SAMPLE, "-o", "absent/counts"], "folder"),
         (["tokens", "x", "--stop-words", "absent.txt"], "not a file"),

@@ -19,6 +19,8 @@ def ngram_range(value: Any) -> tuple[int, int]:
     low, high = (whole_number("Each end of ngram_range", end) for end in value)
     if low > high:
         raise ValueError(f"ngram_range={value!r} is backwards. Put the shorter length first.")
+    if high >= 2**31:
+        raise ValueError(f"ngram_range={value!r} is longer than any document can be.")
     return low, high
 
 
