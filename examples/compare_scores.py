@@ -5,6 +5,7 @@ python examples/compare_scores.py polarity2 blitzer/books reviews.jsonl.gz ...
 Each argument is one corpus: a file, a folder or a glob.
 """
 
+import os
 import sys
 
 import numpy as np
@@ -23,8 +24,11 @@ def arcsine(counts):
 if len(sys.argv) < 2:
     sys.exit(__doc__)
 
+# Tables and plots name each corpus without the folder that they all lie in.
+paths = [os.path.abspath(path) for path in sys.argv[1:]]
+shared = os.path.commonpath([os.path.dirname(path) for path in paths])
 results = sf.evaluate(
-    {path: sf.read(path) for path in sys.argv[1:]},
+    {os.path.relpath(path, shared): sf.read(path) for path in paths},
     methods=[arcsine, "ig", "chi2", "saig", "qer", "dfd", "ocfs"],
     k=[10, 30, 100, 300, 1000, "all"],
     n_repeats=2,
