@@ -77,6 +77,11 @@ def test_a_spreadsheet_sees_no_formula(results):
     assert not any(cell.startswith(("=", "+", "-", "@")) for row in rows for cell in row.values())
 
 
+def test_csv_spells_out_control_characters(results):
+    table = pd.DataFrame({"class": ["a\x1b[2J\u202e"]})
+    assert results.to_csv(table=table).splitlines() == ["class", r"a\x1b[2J\u202e"]
+
+
 def test_markdown_renders_as_the_text_itself(results):
     page = Page(MarkdownIt().enable("table").render(results.to_markdown(table="top_terms")))
     assert page.tags == {"table", "thead", "tbody", "tr", "th", "td", "p"}

@@ -46,9 +46,10 @@ def markdown(text: str) -> str:
 
 
 def spreadsheet(text: str) -> str:
-    """With an apostrophe before what a spreadsheet would take for a formula.
+    """``visible``, with an apostrophe before what a spreadsheet would take for a formula.
 
     >>> spreadsheet("=1+1"), spreadsheet("a=b")
     ("'=1+1", 'a=b')
     """
+    text = visible(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -69,5 +69,5 @@ def _json(value: Any) -> str:
 def _csv(value: Any) -> str:
     if not isinstance(value, str):
         return str(value)
-    text = escaping.spreadsheet(escaping.visible(value))
+    text = escaping.spreadsheet(value)
     return '"{}"'.format(text.replace('"', '""')) if any(c in text for c in '",;') else text
