@@ -101,6 +101,12 @@ def test_a_closed_pipe_is_quiet():
     assert result.stderr == b""
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs preexec_fn")
+def test_no_standard_output_is_no_error():
+    result = run("top", SAMPLE, preexec_fn=lambda: os.close(1))
+    assert (result.returncode, result.stderr.count("\n")) == (0, 1)
+
+
 def test_counting_imports_nothing_slow():
     script = (
         "import sys, sentisel_fast.cli as cli; cli.sentisel(sys.argv[1:], standalone_mode=False);"

@@ -35,6 +35,8 @@ sentisel.add_command(train)
 
 def main() -> None:
     """A user's mistake gives one line and status 2, never a traceback."""
+    # Python has no stdout if the shell closed it.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
