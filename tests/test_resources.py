@@ -72,6 +72,12 @@ def test_a_result_that_cannot_fit_names_min_df(reviews):
         sf.count(*reviews, memory_limit=100)
 
 
+def test_a_limit_that_suits_two_cores_suits_many(reviews):
+    limited = sf.count(*reviews, **OPTIONS, memory_limit="16MB", n_jobs=64)
+    assert limited == sf.count(*reviews, **OPTIONS)
+    assert [resources.call(64, limit).__enter__().threads for limit in ("256MB", "8GB")] == [4, 64]
+
+
 @pytest.mark.parametrize(
     ("membership", "folder", "limit", "usage", "cache"),
     [

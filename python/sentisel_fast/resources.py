@@ -13,6 +13,8 @@ _UNITS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 _SIZE = re.compile(r"\s*(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 # The rest is for Python, for the user's next step, and for what other processes take meanwhile.
 _SHARE_OF_AVAILABLE = 0.7
+# Each thread has its own words, tables and buffers, so a limit has room for only so many.
+_BYTES_PER_THREAD = 64_000_000
 # The folder, the limit, the use, and the part of the use that the kernel can reclaim.
 _CGROUP_V2 = ("", "memory.max", "memory.current", "inactive_file")
 _CGROUP_V1 = ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
@@ -26,7 +28,8 @@ def call(
     n_jobs: int | None = -1, memory_limit: float | str | None = None, progress: bool | None = False
 ) -> AbstractContextManager[_core.Call]:
     """The settings for calls to the core, with a progress bar for as long as they are open."""
-    limits = threads(n_jobs), memory_bytes(memory_limit)
+    wanted, limit = threads(n_jobs), memory_bytes(memory_limit)
+    limits = min(wanted, max(limit // _BYTES_PER_THREAD, 2)), limit
     return _with_bar(*limits) if progress else nullcontext(_core.Call(*limits))
 
 
