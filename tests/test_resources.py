@@ -78,6 +78,14 @@ def test_a_limit_that_suits_two_cores_suits_many(reviews):
     assert [resources.call(64, limit).__enter__().threads for limit in ("256MB", "8GB")] == [4, 64]
 
 
+def test_the_threads_words_count_against_the_limit_until_they_are_merged():
+    # 8 MB as they are counted and 16 MB as the result, and for a moment both.
+    texts, labels = [f"w{n}" for n in range(10_000)], list(range(100)) * 100
+    with pytest.raises(sf.MemoryLimitError, match="fewer classes"):
+        sf.count(texts, labels, memory_limit="20MB", n_jobs=1)
+    assert sf.count(texts, labels, memory_limit="30MB", n_jobs=1).n_terms == 10_000
+
+
 @pytest.mark.parametrize(
     ("membership", "folder", "limit", "usage", "cache"),
     [

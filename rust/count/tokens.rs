@@ -71,7 +71,7 @@ impl Worker {
     fn add(&mut self, batch: &Batch) -> Result<()> {
         let Self { tokenizer, tally, n_docs, document, longest, ids: kept, spool, lease, .. } =
             self;
-        let mut account = |bytes| lease.resize(bytes, "the distinct words", words::REMEDY);
+        let mut account = |bytes| lease.resize(bytes, words::WHAT, words::REMEDY);
         let lexicon_bytes = tokenizer.memory();
         kept.clear();
         tokenizer.tokenize(batch, |class, ids, words| {
@@ -149,7 +149,9 @@ impl Tokens {
         }
         chunks.sort_unstable_by_key(|chunk| chunk.position);
 
-        let mut lease = memory.lease();
+        let (mut merging, mut lease) = (memory.lease(), memory.lease());
+        let bytes = shares.iter().map(Share::memory_to_merge).sum();
+        merging.resize(bytes, words::WHAT, words::REMEDY)?;
         let (words, ranks) = words::merge(&shares, n_docs.len(), &mut lease, crew)?;
         Ok(Self { n_docs, words, ranks, chunks, longest, memory, lease })
     }

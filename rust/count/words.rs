@@ -15,6 +15,7 @@ use crate::strings::Strings;
 
 /// The rank of an id that is no counted word.
 pub const NO_RANK: u32 = u32::MAX;
+pub const WHAT: &str = "the distinct words";
 pub const REMEDY: &str = "Every distinct word is held for every class before min_df applies, so \
                           raise memory_limit, lower n_jobs, or use fewer classes.";
 
@@ -25,6 +26,14 @@ const PREFIX: usize = 11;
 pub struct Share {
     pub words: Strings,
     pub tally: Tally,
+}
+
+impl Share {
+    /// With the sort keys, runs and ranks that [`merge`] makes of it.
+    pub fn memory_to_merge(&self) -> usize {
+        let each = size_of::<Sortable>() + size_of::<[u32; 4]>();
+        2 * self.words.memory() + each * self.words.len() + self.tally.memory()
+    }
 }
 
 /// From the top: a word's first bytes, its length up to one more than those, and its position
