@@ -49,6 +49,10 @@ pub struct Lease {
 }
 
 impl Lease {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// Records that the holder now takes `bytes`. `what` and `remedy` word the error.
     pub fn resize(&mut self, bytes: usize, what: &str, remedy: &str) -> Result<()> {
         let change = bytes.wrapping_sub(self.bytes);

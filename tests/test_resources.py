@@ -86,6 +86,14 @@ def test_the_threads_words_count_against_the_limit_until_they_are_merged():
     assert sf.count(texts, labels, memory_limit="30MB", n_jobs=1).n_terms == 10_000
 
 
+def test_many_classes_are_refused_before_they_take_the_memory():
+    texts = [f"a{n % 100} b{n // 100}" for n in range(10_000)]
+    labels = list(range(1000)) * 10
+    # All the bigrams would take 80 MB.
+    with pytest.raises(sf.MemoryLimitError, match=r"needs at least [23]\d\.\d MB.*fewer classes"):
+        sf.count(texts, labels, ngram_range=(1, 2), memory_limit="20MB", n_jobs=1)
+
+
 @pytest.mark.parametrize(
     ("membership", "folder", "limit", "usage", "cache"),
     [

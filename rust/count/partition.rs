@@ -110,7 +110,7 @@ impl<'a> Counter<'a> {
         let mut blocks = blocks.into_iter().enumerate().peekable();
         while let Some((index, block)) = blocks.next() {
             blocks.peek().inspect(|(_, next)| next.prefetch());
-            self.add(block.read(&mut buffer)?, words.len() as u32, &mut document);
+            self.add(block.read(&mut buffer)?, words.len() as u32, &mut document)?;
             if index % 32 == 31 {
                 crew.check()?;
                 self.account()?;
@@ -124,18 +124,18 @@ impl<'a> Counter<'a> {
 
     fn account(&mut self) -> Result<()> {
         let edges = self.edges.capacity() * (size_of::<Edge>() + 16);
-        let bytes = self.trie.memory() + edges + self.tally.memory() + self.writer.memory();
-        let remedy = "Raise min_df or memory_limit, or lower n_jobs.";
+        let tally = self.tally.memory().max(self.tally.memory_for(self.edges.len(), 0));
+        let bytes = self.trie.memory() + edges + tally + self.writer.memory();
+        let remedy = "Raise min_df or memory_limit, lower n_jobs, or use fewer classes.";
         self.lease.resize(bytes, "the n-grams that start with one word", remedy)
     }
 
     /// Takes a block one n at a time, in loops that have no branch on the data, and so overlap
     /// their cache misses. Only n-grams that are not in their home slots are looked for singly.
-    fn add(&mut self, records: &[u32], first_ngram: u32, document: &mut u32) {
-        let Self { trie, edges, tally, open, missed, .. } = self;
+    fn add(&mut self, records: &[u32], first_ngram: u32, document: &mut u32) -> Result<()> {
         let width = self.wanted.max_n;
-        open.clear();
-        open.extend(records.chunks_exact(width).zip((0..).step_by(width)).map(
+        self.open.clear();
+        self.open.extend(records.chunks_exact(width).zip((0..).step_by(width)).map(
             |(record, start)| {
                 let head = Head(record[0]);
                 *document += head.opens_document();
@@ -143,6 +143,7 @@ impl<'a> Counter<'a> {
             },
         ));
         for n in 1..width {
+            let Self { trie, edges, open, missed, .. } = self;
             let rank = |open: &Open| records[open.start as usize + n];
             if n > 1 {
                 retain_if(open, |open| rank(open) != NO_RANK);
@@ -165,9 +166,15 @@ impl<'a> Counter<'a> {
                     node
                 });
             }
+            // With hundreds of classes, a few blocks could take all the memory there is.
+            if self.tally.memory_for(self.edges.len(), 0) > self.lease.bytes() {
+                self.account()?;
+            }
+            let Self { edges, tally, open, .. } = self;
             tally.reserve(edges.len(), 0);
             tally.add(open.iter().map(|open| (open.node - first_ngram, open.class, open.document)));
         }
+        Ok(())
     }
 
     fn write(&mut self, words: Range<usize>) {

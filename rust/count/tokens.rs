@@ -71,7 +71,6 @@ impl Worker {
     fn add(&mut self, batch: &Batch) -> Result<()> {
         let Self { tokenizer, tally, n_docs, document, longest, ids: kept, spool, lease, .. } =
             self;
-        let mut account = |bytes| lease.resize(bytes, words::WHAT, words::REMEDY);
         let lexicon_bytes = tokenizer.memory();
         kept.clear();
         tokenizer.tokenize(batch, |class, ids, words| {
@@ -93,8 +92,9 @@ impl Worker {
             n_docs[class] += 1;
             *document += 1;
             // With thousands of classes, one batch could take all the memory there is.
-            if n_docs[class] == 1 {
-                account(lexicon_bytes + tally.memory_for(words.len(), class))?;
+            let tally_bytes = tally.memory_for(words.len(), class);
+            if tally_bytes > lease.bytes() {
+                lease.resize(lexicon_bytes + tally_bytes, words::WHAT, words::REMEDY)?;
             }
             tally.reserve(words.len(), class);
             tally.add_document(ids, class as u16, *document);
@@ -103,7 +103,7 @@ impl Worker {
         if let Some(spool) = spool {
             self.blocks.push((batch.position, spool.put(kept)?));
         }
-        account(tokenizer.memory() + tally.memory())
+        lease.resize(tokenizer.memory() + tally.memory(), words::WHAT, words::REMEDY)
     }
 }
 
