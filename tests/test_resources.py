@@ -94,6 +94,11 @@ def test_many_classes_are_refused_before_they_take_the_memory():
         sf.count(texts, labels, ngram_range=(1, 2), memory_limit="20MB", n_jobs=1)
 
 
+def test_a_document_that_cannot_fit_is_named():
+    with pytest.raises(sf.MemoryLimitError, match="the longest document cannot fit"):
+        sf.count(["a good lamp " * 500_000], memory_limit="10MB")
+
+
 @pytest.mark.parametrize(
     ("membership", "folder", "limit", "usage", "cache"),
     [

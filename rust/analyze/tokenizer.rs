@@ -64,7 +64,12 @@ impl Tokenizer {
     }
 
     pub fn memory(&self) -> usize {
-        self.numbering.memory() + self.text.capacity() + 3 * size_of_val(&self.values[..])
+        self.numbering.memory() + self.page_memory()
+    }
+
+    /// The part of [`Tokenizer::memory`] that grows with the longest document.
+    pub fn page_memory(&self) -> usize {
+        self.text.capacity() + 3 * size_of_val(&self.values[..])
     }
 
     /// Visits each row of `batch` with its class, its ids and the words so far. The ids have a

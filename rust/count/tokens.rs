@@ -103,7 +103,12 @@ impl Worker {
         if let Some(spool) = spool {
             self.blocks.push((batch.position, spool.put(kept)?));
         }
-        lease.resize(tokenizer.memory() + tally.memory(), words::WHAT, words::REMEDY)
+        let bytes = tokenizer.memory() + tally.memory();
+        if tokenizer.page_memory() > bytes / 2 {
+            let remedy = "A document is held whole, so split it or raise memory_limit.";
+            return lease.resize(bytes, "the longest document", remedy);
+        }
+        lease.resize(bytes, words::WHAT, words::REMEDY)
     }
 }
 
