@@ -109,6 +109,7 @@ def test_a_missing_label_is_an_error_with_its_position(labels):
         (pl.DataFrame({"a": ["x"], "b": ["y"]}), ValueError, "one column"),
         ({"text": ["x"]}, TypeError, "list"),
         (["fine", 5], TypeError, r"X\[1\] is of type int"),
+        ([("a good lamp", "pos")], TypeError, r"X\[0\] is a tuple.*labels as y"),
         ([["fine", 5]], TypeError, r"X\[0\] has a token"),
         ([b"caf\xe9"], ValueError, "UTF-8"),
         (pa.array([1, 2]), TypeError, "not text"),

@@ -268,7 +268,12 @@ fn push_other(
         batch
             .bytes
             .extend_from_slice(str::from_utf8(bytes.as_bytes()).map_err(invalid)?.as_bytes());
-    } else if item.is_instance_of::<PyList>() || item.is_instance_of::<PyTuple>() || is_array() {
+    } else if item.is_instance_of::<PyTuple>() {
+        // A row of a `Corpus`, a `zip` or a cursor would pass for tokens, its label among them.
+        return Err(PyTypeError::new_err(format!(
+            "X[{row}] is a tuple. Pass the texts as X and the labels as y, or tokens as a list."
+        )));
+    } else if item.is_instance_of::<PyList>() || is_array() {
         let mut wide = Vec::new();
         for token in item.try_iter()? {
             let token = token?;
