@@ -125,3 +125,9 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch, error):
     with pytest.raises(type(error)):
         sf.count(["fine"]).save(path)
     assert (path.read_text(), os.listdir(tmp_path)) == ("old", ["counts"])
+
+
+def test_dates_are_not_saved_as_numbers(tmp_path):
+    counts = sf.count(["good", "bad"], np.array(["2020", "2021"], dtype="datetime64[ns]"))
+    with pytest.raises(TypeError, match=r"2020.* cannot be saved"):
+        counts.save(tmp_path / "counts")

@@ -127,7 +127,11 @@ def narrowed(counts: NDArray[Any]) -> NDArray[Any]:
 
 def plain_labels(classes: NDArray[Any]) -> list[Any]:
     """``classes`` as JSON values that read back equal."""
-    plain = [x.item() if isinstance(x, np.generic) else x for x in classes.tolist()]
+    # A date's item() can be a bare number of nanoseconds.
+    plain = [
+        x.item() if isinstance(x, np.generic) and x.dtype.kind not in "mM" else x
+        for x in classes.tolist()
+    ]
     for label in plain:
         if not isinstance(label, str | int | float):
             raise TypeError(f"The label {label!r} cannot be saved. Use strings or numbers.")
