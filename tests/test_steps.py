@@ -41,6 +41,8 @@ from sentisel_fast import Analyzer
             "not very good! fine, isnt 👍 bad",
             "NOT_very NOT_good ! fine 👍 NOT_bad",
         ),
+        ({"negation": True}, "I did n't like it", "i did NOT_like NOT_it"),
+        ({"negation": True}, ["did", "n't", "like", ",", "ok"], "did NOT_like , ok"),
         ({"negation": True, "lowercase": False}, "Not Good", "NOT_Good"),
         ({"negation": True, "negators": ["Hardly"]}, "not bad, hardly good", "not bad NOT_good"),
         (

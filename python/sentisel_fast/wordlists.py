@@ -17,6 +17,8 @@ NEGATORS = {
     "en": frozenset(
         [
             *"not no never nor neither none nobody nothing nowhere cannot without".split(),
+            # As NLTK, spaCy and the treebanks cut "didn't".
+            "n't",
             *(f"{verb}{ending}" for verb in _CONTRACTED for ending in ("'t", "t")),
         ]
     ),
