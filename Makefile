@@ -23,7 +23,7 @@ lint: .venv/built .venv/group-test .venv/group-lint
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --all-targets --all-features -- -D warnings
-	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	RUSTFLAGS="--cfg fuzzing" cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
 
 # For example: make bench BENCH="benches/test_count.py -k imdb"
 BENCH ?= benches/test_count.py

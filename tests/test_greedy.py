@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sentisel_fast as sf
-from sentisel_fast import greedy
+from sentisel_fast.linear import greedy
 
 
 def chosen(vectorizer):

@@ -5,9 +5,10 @@ import pytest
 from scipy import optimize, sparse, special
 from sklearn.linear_model import LogisticRegression
 
-from sentisel_fast import _core, examples, regression
-from sentisel_fast.calibration import Calibration
-from sentisel_fast.weighting import Prior
+from sentisel_fast import _core
+from sentisel_fast.linear import examples, regression
+from sentisel_fast.linear.weighting import Prior
+from sentisel_fast.models.calibration import Calibration
 
 CALL = _core.Call(2, 1 << 30)
 

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from . import _core, labels, regression, resources, training
+from . import _core, labels, resources
 from .analyzer import Analyzer
 from .documents import in_memory, is_corpus, open_documents
-from .model import Model
+from .linear import regression
+from .models import training
+from .models.model import Model
 from .ranking import MethodLike
 from .report import Report
 

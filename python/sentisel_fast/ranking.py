@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, checks, examples, greedy, resources
+from . import _core, checks, resources
 from .documents import UNLABELLED
+from .linear import examples, greedy
+from .linear.weighting import Prior
 from .scores import METHODS, Frequencies, Method, Scores
-from .weighting import Prior
 
 if TYPE_CHECKING:
     from .counts import Counts

@@ -9,11 +9,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, checks, examples, matrices, resources
+from . import _core, checks, matrices, resources
 from .analyzer import Analyzer, as_analyzer
 from .counting import Tokenized
 from .counts import Counts
 from .documents import open_documents
+from .linear import examples
 from .ranking import Indices, MethodLike, check_method, is_greedy, select_terms
 
 # Rebuilt from the terms when they are next needed, so that a pickle stays small.

@@ -12,13 +12,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Where to save the counts.",
-)
+@options.output("the counts")
 @click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @reading
 @options.terms

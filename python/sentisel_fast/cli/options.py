@@ -132,3 +132,8 @@ def check_output(output: Path, inputs: tuple[str, ...]) -> None:
     paths = find(inputs) if output.is_file() else []
     if any(Path(path).exists() and output.samefile(path) for path in paths):
         raise ValueError(f"{output} is also an input, and would be lost. Choose another output.")
+
+
+def output(what: str) -> Callable[[Command], Command]:
+    path = click.Path(dir_okay=False, path_type=Path)
+    return click.option("-o", "--output", required=True, type=path, help=f"Where to save {what}.")

@@ -43,8 +43,8 @@ def predict(
     The rows need no labels. A FILE of - is standard input.
     """
     from .. import archive
-    from ..model import Model
-    from ..predictions import Lines
+    from ..models.model import Model
+    from ..models.predictions import Lines
     from ..resources import call as open_call
 
     if files.groups or "dedupe" in files.options:

@@ -9,13 +9,7 @@ from .reading import Files, reading
 
 
 @click.command(context_settings={"obj": {"syllables": True}})
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Where to save the model.",
-)
+@options.output("the model")
 @click.option("-k", "--k", metavar="TERMS", help="The most terms in the model (200000), or all.")
 @click.option(
     "--method", metavar="NAME", help="The default is greedy for up to 10000 terms, and then ig."
@@ -28,7 +22,7 @@ from .reading import Files, reading
 @options.resources
 def train(output: Path, files: Files, k: str | None, **settings: Any) -> None:
     """Train a model on labelled reviews, and report its held-out accuracy."""
-    from .. import training
+    from ..models import training
 
     options.check_output(output, files.paths)
     settings |= settings.pop("terms") | settings.pop("resources")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from .counts import Counts
+    from ..counts import Counts
 
 Floats = NDArray[np.float32]
 

@@ -11,12 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from . import checks, examples, greedy, regression, resources, tuning
-from .analyzer import Analyzer, as_analyzer
-from .counting import Tokenized
-from .documents import open_documents
+from .. import checks, resources
+from ..analyzer import Analyzer, as_analyzer
+from ..counting import Tokenized
+from ..documents import open_documents
+from ..linear import examples, greedy, regression
+from ..ranking import GREEDY, MethodLike, check_method, require_two_classes
+from . import tuning
 from .model import Model
-from .ranking import GREEDY, MethodLike, check_method, require_two_classes
 from .recipe import Recipe
 
 DEFAULT_K = 200_000

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from .. import _core
 from .weighting import Floats, Prior
 
 _INTERCEPT_VARIANCE = 1.0

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from .. import _core
 
 if TYPE_CHECKING:
-    from .counting import Tokenized
-    from .counts import Counts
+    from ..counting import Tokenized
+    from ..counts import Counts
 
 
 def from_tokens(

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, archive, checks, labels, resources
-from .analyzer import Analyzer
-from .report import Report
-from .weighting import Floats
+from .. import _core, archive, checks, labels, resources
+from ..analyzer import Analyzer
+from ..linear.weighting import Floats
+from ..report import Report
 
 _KIND = "classifier"
 
@@ -98,7 +98,7 @@ class Model:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        if not isinstance(model := archive.load_as(path, {_KIND: ("model", "Model")}), cls):
+        if not isinstance(model := archive.load_as(path, {_KIND: ("models.model", "Model")}), cls):
             raise ValueError(f"{path} holds counts, not a model. Make one with sentisel train.")
         return model
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, escaping, regression
+from .. import _core, escaping
+from ..linear import regression
 from .model import Matches, Model
 
 _NUMBER = "%.6f"

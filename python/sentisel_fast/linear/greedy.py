@@ -10,8 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, regression
-from .scores import Scores
+from .. import _core
+from ..scores import Scores
+from . import regression
 from .weighting import Floats, Prior
 
 Indices = NDArray[np.intp]

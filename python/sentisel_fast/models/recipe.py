@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, checks
-from .counts import Counts
-from .ranking import Indices, MethodLike, select_terms
-from .weighting import Floats, Prior, naive_bayes
+from .. import _core, checks
+from ..counts import Counts
+from ..linear.weighting import Floats, Prior, naive_bayes
+from ..ranking import Indices, MethodLike, select_terms
 
 Mask = NDArray[np.bool_]
 

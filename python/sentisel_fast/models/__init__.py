@@ -1,0 +1,1 @@
+"""What ``Classifier`` and the train and predict commands are made of."""
