@@ -3,9 +3,14 @@
 //! Counting probes tables at random and fills large arrays once. With 4 KiB pages, TLB misses and
 //! first-touch faults cost about as much as the counting. A mapping also goes back to the system
 //! when it is freed, which keeps the process near its memory limit.
+//!
+//! Smaller ones go to mimalloc. glibc returns a growing table's pages and faults in new ones at
+//! every step, which took a third of the time on a corpus of a megabyte.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::ptr::null_mut;
+
+use mimalloc::MiMalloc;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -37,17 +42,17 @@ fn map(size: usize) -> *mut u8 {
     }
 }
 
-// SAFETY: a block's layout alone decides whether it is a mapping or the system allocator's, so
+// SAFETY: a block's layout alone decides whether it is a mapping or mimalloc's, so
 // each block goes back where it came from. Mappings are zeroed and aligned to a page.
 unsafe impl GlobalAlloc for HugePages {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract is passed on.
-        if is_large(layout) { map(layout.size()) } else { unsafe { System.alloc(layout) } }
+        if is_large(layout) { map(layout.size()) } else { unsafe { MiMalloc.alloc(layout) } }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract is passed on.
-        if is_large(layout) { map(layout.size()) } else { unsafe { System.alloc_zeroed(layout) } }
+        if is_large(layout) { map(layout.size()) } else { unsafe { MiMalloc.alloc_zeroed(layout) } }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -56,7 +61,7 @@ unsafe impl GlobalAlloc for HugePages {
             if is_large(layout) {
                 libc::munmap(block.cast(), mapped(layout.size()));
             } else {
-                System.dealloc(block, layout);
+                MiMalloc.dealloc(block, layout);
             }
         }
     }
@@ -66,7 +71,7 @@ unsafe impl GlobalAlloc for HugePages {
         unsafe {
             let new = Layout::from_size_align_unchecked(size, old.align());
             match (is_large(old), is_large(new)) {
-                (false, false) => System.realloc(block, old, size),
+                (false, false) => MiMalloc.realloc(block, old, size),
                 (true, true) => {
                     let (from, to) = (mapped(old.size()), mapped(size));
                     let moved = libc::mremap(block.cast(), from, to, libc::MREMAP_MAYMOVE);
