@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -190,13 +191,25 @@ def test_calls_from_several_threads(reviews):
         assert list(pool.map(work, range(12))) == [work(0)] * 12
 
 
+def slow():
+    for _ in range(8):
+        time.sleep(0.06)
+        yield "fine"
+
+
+def test_a_bar_shows_in_a_notebook_without_widgets(monkeypatch):
+    ipython = Mock()
+    monkeypatch.setattr("rich.console._is_jupyter", lambda: True)
+    monkeypatch.setitem(sys.modules, "IPython.display", ipython)
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    sf.count(slow(), [1] * 8, progress=True)
+    *bars, last = (call.args[0] for call in ipython.display.return_value.update.call_args_list)
+    assert "%" in bars[-1]._repr_mimebundle_((), ())["text/html"]
+    assert last == {"text/plain": ""}
+
+
 @pytest.mark.parametrize("progress", [True, None])
 def test_a_bar_shows_long_work_on_a_terminal(monkeypatch, progress):
-    def slow():
-        for _ in range(8):
-            time.sleep(0.06)
-            yield "fine"
-
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")

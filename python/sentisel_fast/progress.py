@@ -1,12 +1,13 @@
 """A progress bar for a terminal or a notebook."""
 
 import time
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _DELAY = 0.25
+_BLANK = {"text/plain": ""}
 
 
 class Bar:
@@ -16,12 +17,15 @@ class Bar:
         self._description = description
         self._started = time.monotonic()
         self._display: Progress | None = None
+        self._cell_output: Any = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._display is not None:
+        if self._cell_output is not None:
+            self._cell_output.update(_BLANK, raw=True)
+        elif self._display is not None:
             self._display.stop()
 
     def update(self, done: int, total: int | None) -> None:
@@ -31,10 +35,19 @@ class Bar:
                 return
             self._display = _display()
             self._display.add_task(self._description, total=None)
-            self._display.start()
+            if self._display.console.is_jupyter:
+                # rich would show nothing there without ipywidgets.
+                from IPython.display import display
+
+                self._cell_output = display(_BLANK, raw=True, display_id=True)
+            else:
+                self._display.start()
         task = self._display.tasks[0]
         task.completed, task.total = done, total
-        self._display.refresh()
+        if self._cell_output is not None:
+            self._cell_output.update(self._display.make_tasks_table([task]))
+        else:
+            self._display.refresh()
 
 
 def _display() -> "Progress":
