@@ -64,6 +64,11 @@ def test_punctuation_ends_the_scope_of_a_negator(mark):
     assert analyzer(f"not good{mark} cheap") == ["NOT_good", "cheap"]
 
 
+def test_a_word_past_any_real_length_is_not_stemmed():
+    stems = Analyzer(stem="porter")(f"{'ab' * 127}s {'ab' * 128}s")
+    assert stems == ["ab" * 127, "ab" * 128 + "s"]
+
+
 def test_the_scope_ends_with_the_document():
     assert sf.count(["not", "good"], analyzer=Analyzer(negation=True)).terms.tolist() == ["good"]
 

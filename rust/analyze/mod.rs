@@ -28,6 +28,9 @@ use self::spelling::Speller;
 pub use self::tokenizer::Tokenizer;
 use crate::error::{Error, Result};
 
+/// In bytes. No real word is longer, and Snowball's rules take quadratic time on one that is.
+const LONGEST_STEMMED: usize = 256;
+
 #[derive(Clone, Default, PartialEq, Eq)]
 pub enum Grammar {
     #[default]
@@ -147,7 +150,8 @@ impl Analyzer {
         if self.settings.negation && self.is_negator(word) {
             emit(Item::Negator);
         } else if !self.stop_words.contains(word) {
-            match self.stemmer.as_ref().map(|stemmer| stemmer.stem(word)) {
+            let stemmer = self.stemmer.as_ref().filter(|_| word.len() <= LONGEST_STEMMED);
+            match stemmer.map(|stemmer| stemmer.stem(word)) {
                 // Porter stems "s" to nothing, and an empty term helps nobody.
                 Some(stem) if !stem.is_empty() => emit(Item::Word(&stem)),
                 _ => emit(Item::Word(word)),
