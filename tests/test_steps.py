@@ -43,6 +43,7 @@ from sentisel_fast import Analyzer
         ),
         ({"negation": True}, "I did n't like it", "i did NOT_like NOT_it"),
         ({"negation": True}, ["did", "n't", "like", ",", "ok"], "did NOT_like , ok"),
+        ({"negation": True, "stop_words": ["It"]}, ["It", "is", "NOT", "bad"], "is NOT_bad"),
         ({"negation": True, "lowercase": False}, "Not Good", "NOT_Good"),
         ({"negation": True, "negators": ["Hardly"]}, "not bad, hardly good", "not bad NOT_good"),
         (

@@ -104,6 +104,8 @@ impl Analyzer {
             Some(_) => word.clone(),
             None => normalize::normalize(word.trim(), &settings, &mut String::new()).to_owned(),
         };
+        // Tokens that the user cut are not normalized.
+        let both_forms = |word: &String| [normal(word), word.clone()];
         Ok(Self {
             has_word_steps: spelling.is_some()
                 || settings.negation
@@ -111,8 +113,8 @@ impl Analyzer {
                 || settings.stem.is_some(),
             speller: spelling
                 .map(|words| Speller::new(words.iter().map(|(word, n)| (normal(word), *n)))),
-            stop_words: settings.stop_words.iter().map(normal).collect(),
-            negators: settings.negators.iter().map(normal).collect(),
+            stop_words: settings.stop_words.iter().flat_map(both_forms).collect(),
+            negators: settings.negators.iter().flat_map(both_forms).collect(),
             stemmer: settings.stem.as_deref().map(stemmer).transpose()?,
             sklearn,
             settings,
@@ -162,7 +164,7 @@ impl Analyzer {
     /// Negators are matched in any case, so that they act where case is kept.
     fn is_negator(&self, word: &str) -> bool {
         self.negators.contains(word)
-            || !self.settings.lowercase && self.negators.contains(&word.to_lowercase())
+            || word.contains(char::is_uppercase) && self.negators.contains(&word.to_lowercase())
     }
 }
 
