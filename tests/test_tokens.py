@@ -34,6 +34,7 @@ SCOTLAND = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
         ("mp3 3.5 well-made 1,000.", "mp3 3.5 well made 1,000"),
         ("slow.\\nAlso a\\r\\nb delivery\\returns", "slow also a b delivery returns"),
         ("1/5 vs 5/5 A+ 4.5/5 and/or", "1/5 vs 5/5 a 4.5/5 and or"),
+        ("٨/١٠ ४.५/५", "٨/١٠ ४.५/५"),
         ("can't won’t didn´t 'quoted' dogs'", "can't won't didn't quoted dogs"),
         ("fine<br />salt &amp; pepper, 3 < 5", "fine salt pepper 3 5"),
         ('<A href="x y">caf&eacute;</a> it&#39;s it&amp;#x27;s &lt;3', "café it's it's <3"),

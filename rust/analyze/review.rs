@@ -73,7 +73,7 @@ fn word(text: &str, settings: &Settings) -> usize {
             (_, '\'' | '_' | JOINER | NON_JOINER) => starts_word(after(), settings, |_| true),
             // Decimals, thousands and ratings.
             (_, '.' | ',' | '/') => {
-                previous.is_ascii_digit() && starts_word(after(), settings, char::is_ascii_digit)
+                previous.is_numeric() && starts_word(after(), settings, |next| next.is_numeric())
             }
             _ => false,
         };
