@@ -90,6 +90,11 @@ def duckdb(texts, labels, n):
     return duckdb_counts(connection, "reviews", n)
 
 
+def duckdb_files(scan, paths):
+    files = f"{scan}({list(map(str, paths))})"
+    return f"(SELECT row_number() OVER () AS doc, text, rating AS label FROM {files})"
+
+
 def duckdb_counts(connection, reviews, n, min_df=1):
     """From a table or subquery of ``doc``, ``text`` and ``label``."""
     words = f"string_split(regexp_replace(lower(text), '{NOT_WORD}', ' ', 'g'), ' ')"

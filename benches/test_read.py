@@ -10,6 +10,7 @@ import sys
 from collections import Counter, defaultdict
 
 import corpora
+import peers
 import pytest
 from conftest import OURS
 
@@ -17,7 +18,6 @@ import sentisel_fast as sf
 from sentisel_fast import _core
 
 # Python's \w, in the regex dialect of both peers.
-WORD = r"[\p{L}\p{N}_]{2,}"
 CORPORA = ["hotels", "korean"]
 SUFFIXES = ["jsonl", "csv", "parquet", "tsv", "json", "snap", "review", "ft", "jsonl.zst"]
 
@@ -82,35 +82,14 @@ def polars(paths):
     import polars as pl
 
     scan = {"csv": pl.scan_csv, "parquet": pl.scan_parquet}.get(paths[0].suffix[1:], pl.scan_ndjson)
-    words = pl.col("text").str.to_lowercase().str.extract_all(WORD)
-    # Streaming, with list.unique for DF, beats both n_unique and the in-memory engine.
-    rows = scan(paths).select("rating", word=words).collect(engine="streaming").lazy()
-    queries = [
-        each.explode("word").drop_nulls("word").group_by("rating", "word").len()
-        for each in (rows.with_columns(pl.col("word").list.unique()), rows)
-    ]
-    return [counts["len"].to_numpy() for counts in pl.collect_all(queries, engine="streaming")]
+    return peers.polars_counts(scan(paths).rename({"rating": "label"}), 1)
 
 
 def duckdb(paths):
     import duckdb
 
     scan = {"csv": "read_csv", "parquet": "read_parquet"}.get(paths[0].suffix[1:], "read_ndjson")
-    query = f"""
-        WITH rows AS MATERIALIZED (
-            SELECT rating, regexp_extract_all(lower(text), $word) AS words FROM {scan}($paths)
-        )
-        SELECT true AS is_df, rating, word, count(*) AS n
-        FROM (SELECT rating, unnest(list_distinct(words)) AS word FROM rows) GROUP BY ALL
-        UNION ALL
-        SELECT false, rating, word, count(*)
-        FROM (SELECT rating, unnest(words) AS word FROM rows) GROUP BY ALL
-    """
-    counts = duckdb.sql(
-        query, params={"word": WORD, "paths": list(map(str, paths))}
-    ).to_arrow_table()
-    n, is_df = counts["n"].to_numpy(), counts["is_df"].to_numpy()
-    return n[is_df], n[~is_df]
+    return peers.duckdb_counts(duckdb.connect(), peers.duckdb_files(scan, paths), 1)
 
 
 def python_snap(paths):
@@ -127,12 +106,6 @@ def python_snap(paths):
     return [[n for counts in table.values() for n in counts.values()] for table in (df, tf)]
 
 
-def totals(result):
-    import numpy as np
-
-    return tuple((int(np.sum(table)), int(np.count_nonzero(table))) for table in result)
-
-
 TOOLS = {OURS: ours, "Polars": polars, "DuckDB": duckdb, "Python": python_snap}
 PEERS = {suffix: ["Polars", "DuckDB"] for suffix in ("jsonl", "csv", "parquet")}
 PEERS["snap"] = ["Python"]
@@ -145,7 +118,9 @@ def race(measure, work, tool, paths, megabytes):
         return (paths,)
 
     rounds = 9 if tool == OURS else 2
-    measure(work, tool, TOOLS[tool], prepare, megabytes=megabytes, rounds=rounds, summarize=totals)
+    measure(
+        work, tool, TOOLS[tool], prepare, megabytes=megabytes, rounds=rounds, summarize=peers.totals
+    )
 
 
 @pytest.mark.parametrize("tool", [OURS, "Polars", "DuckDB"])

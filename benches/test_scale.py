@@ -83,8 +83,7 @@ def test_bigrams_in_2_gb(measure, generated, tmp_path, millions, tool):
 
         connection = duckdb.connect(config={"memory_limit": "2GB", "temp_directory": str(tmp_path)})
         connection.execute("SET preserve_insertion_order = false")
-        files = f"read_ndjson({list(map(str, paths))})"
-        reviews = f"(SELECT row_number() OVER () AS doc, text, rating AS label FROM {files})"
+        reviews = peers.duckdb_files("read_ndjson", paths)
         return peers.duckdb_counts(connection, reviews, 2, min_df=5)
 
     run = duckdb if tool == "DuckDB" else lambda: count(paths, 2, min_df=5, memory_limit="2GB")
