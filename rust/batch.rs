@@ -17,7 +17,7 @@ pub const UNCOUNTED: u32 = u32::MAX;
 /// Bytes of text for a source's `index`th batch. The first are small so that a small input still
 /// reaches every thread; later ones are large enough to make their overhead vanish.
 pub fn batch_bytes(index: u32) -> usize {
-    (32 << 10) << (index / 4).min(4)
+    (32 << 10) << (index / 8).min(4)
 }
 
 /// Hands out batches to any number of workers at once.

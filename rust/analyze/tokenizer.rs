@@ -189,7 +189,9 @@ impl Tokenizer {
             }
             open &= u128::MAX >> GROUP.saturating_sub(self.pieces.len() - first * LANES);
             let open = || set_bits(open).map(|bit| first * LANES + bit);
-            open().for_each(|at| self.numbering.lexicon.prefetch(piece(at)));
+            for at in open() {
+                self.numbering.lexicon.prefetch(piece(at));
+            }
             for at in open() {
                 let (ids, start) =
                     (&mut self.extra_ids, self.expanded.last().map_or(0, |last| last.1.end));

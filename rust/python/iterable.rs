@@ -162,9 +162,9 @@ impl Source for Iterable {
     }
 }
 
-/// Each string's header is a cache miss, and would otherwise be waited for in turn.
+/// Each object's header is a cache miss, and would otherwise be waited for in turn.
 #[inline]
-fn prefetch_item(list: &Bound<PyList>, index: usize) {
+pub fn prefetch_item(list: &Bound<PyList>, index: usize) {
     if index < list.len() {
         // SAFETY: the index is in range, and the item is not touched.
         prefetch(unsafe { ffi::PyList_GetItem(list.as_ptr(), index as isize) });

@@ -5,6 +5,8 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
+use super::iterable::prefetch_item;
+
 /// None, or one of the values that are not equal to themselves: NaN, NaT and `pandas.NA`.
 pub fn is_missing(value: &Bound<PyAny>) -> bool {
     let Ok(same) = value.rich_compare(value, pyo3::basic::CompareOp::Eq) else { return false };
@@ -21,6 +23,7 @@ pub fn factorize<'py>(
     let mut recent = [(0, 0); 64];
     let mut classes = Vec::with_capacity(labels.len());
     for (row, label) in labels.iter().enumerate() {
+        prefetch_item(labels, row + 16);
         let address = label.as_ptr() as usize;
         let entry = &mut recent[(address >> 4 ^ address >> 10) % 64];
         if entry.0 != address {
