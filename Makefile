@@ -53,7 +53,7 @@ check-oldest: wheel
 	$(PYTHON) -m venv --clear target/oldest
 	target/oldest/bin/python -m pip install -q "pip>=25.1"
 	target/oldest/bin/python -m pip install -q --group test dist/*.whl \
-		numpy==2.0.0 scipy==1.13.0 pandas==2.2.2 scikit-learn==1.6.0
+		numpy==2.0.0 scipy==1.13.0 pandas==2.2.2 scikit-learn==1.6.1
 	target/oldest/bin/pytest -q tests
 
 .venv/pip:

@@ -78,7 +78,7 @@ class Dataset:
             )
         classes, digests = test.rows()
         classes = np.array([*map(self._labels.index, test.classes.tolist()), -1])[classes]
-        copies = self._trainable & np.isin(self._digests, digests)
+        copies = self._trainable & np.isin(self._digests, digests, kind="sort")
         self.n_removed = int(copies.sum())
         self._trainable = np.concatenate([self._trainable & ~copies, np.zeros(len(classes), bool)])
         tested = np.concatenate([np.full(len(self.classes), -1), classes])

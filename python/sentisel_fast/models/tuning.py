@@ -116,7 +116,8 @@ def _held_out_rows(
         # A class with a single text cannot spare it.
         needed = np.bincount(classes[held], minlength=len(sizes)) == sizes
         if needed.any():
-            held &= ~np.isin(digests, digests[needed[classes]])
+            # The other kind overflows on 64-bit digests in NumPy 2.0.
+            held &= ~np.isin(digests, digests[needed[classes]], kind="sort")
         if held.any():
             yield held
         if (n_held := n_held + _count_texts(digests[held])) >= 0.9 * _ENOUGH_HELD_OUT:
