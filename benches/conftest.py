@@ -53,6 +53,8 @@ def _serve(pipe, prepare, run, summarize):
             peak = _status_megabytes("VmHWM")
             pipe.send((peak - before, peak))
         pipe.send(summarize(result) if summarize else None)
+    except Stopped as stop:
+        pipe.send(stop)
     except BaseException:
         pipe.send(RuntimeError(traceback.format_exc()))
 

@@ -14,7 +14,7 @@ import numpy as np
 import peers
 import pytest
 import synthetic
-from conftest import OURS
+from conftest import OURS, Stopped
 
 import sentisel_fast as sf
 
@@ -84,7 +84,10 @@ def test_bigrams_in_2_gb(measure, generated, tmp_path, millions, tool):
         connection = duckdb.connect(config={"memory_limit": "2GB", "temp_directory": str(tmp_path)})
         connection.execute("SET preserve_insertion_order = false")
         reviews = peers.duckdb_files("read_ndjson", paths)
-        return peers.duckdb_counts(connection, reviews, 2, min_df=5)
+        try:
+            return peers.duckdb_counts(connection, reviews, 2, min_df=5)
+        except duckdb.OutOfMemoryException:
+            raise Stopped("ran out of memory") from None
 
     run = duckdb if tool == "DuckDB" else lambda: count(paths, 2, min_df=5, memory_limit="2GB")
     work = f"{millions} million, 1-2-grams, min_df=5, limit 2GB"
