@@ -163,7 +163,7 @@ class Analyzer:
 def as_analyzer(analyzer: Analyzer | str, **overrides: Any) -> Analyzer:
     """What an ``analyzer=`` argument means, with each of ``overrides`` that is not None."""
     if isinstance(analyzer, str):
-        analyzer = Analyzer(analyzer)
+        analyzer = _preset(analyzer)
     elif not isinstance(analyzer, Analyzer):
         raise TypeError(
             f"analyzer must be an Analyzer or a preset's name, not {analyzer!r}. "
@@ -171,6 +171,9 @@ def as_analyzer(analyzer: Analyzer | str, **overrides: Any) -> Analyzer:
         )
     steps = {name: value for name, value in overrides.items() if value is not None}
     return analyzer.replace(**steps) if steps else analyzer
+
+
+_preset = lru_cache(maxsize=len(PRESETS))(Analyzer)
 
 
 def _from_dict(arguments: dict[str, Any]) -> Analyzer:

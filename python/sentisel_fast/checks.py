@@ -1,12 +1,13 @@
 """Checks of the options that several entry points share."""
 
 import math
-from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 
 def whole_number(name: str, value: Any, lowest: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise TypeError(f"{name} must be a whole number, not {value!r}.")
     if int(value) < lowest:
         raise ValueError(f"{name} must be at least {lowest}, not {value}.")
@@ -31,9 +32,9 @@ def df_range(min_df: Any, max_df: Any, n_docs: int) -> tuple[int, int]:
 
 
 def _documents(name: str, value: Any, n_docs: int) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
         raise TypeError(f"{name} must be a number of documents or a share, not {value!r}.")
-    if isinstance(value, Integral):
+    if isinstance(value, int | np.integer):
         return min(whole_number(name, value, lowest=0), 2**62)
     if not 0 <= float(value) <= 1:
         raise ValueError(

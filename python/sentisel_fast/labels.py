@@ -13,6 +13,8 @@ Groups = Mapping[Any, Any]
 MOST_CLASSES = 65_535
 # Up to this many, even a class for each document may be what the user means.
 _FEW_CLASSES = 20
+# Up to this many, calling NumPy costs more than making a Python object of each label.
+_FEW_ROWS = 2000
 
 
 def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
@@ -31,14 +33,14 @@ def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
                 "look like ids or measurements, not classes. Pass the class of each document "
                 f"(at most {MOST_CLASSES:,} classes)."
             )
-    positions = np.array(sort(labels)[1], dtype=np.uint32)
-    return [labels[at] for at in np.argsort(positions)], positions.take(classes)
+    ordered = _ordered(labels)
+    return ordered, np.array(_positions(labels, ordered), dtype=np.uint32).take(classes)
 
 
 def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
     if hasattr(y, "__array__") and not np.ma.is_masked(y):
         values = np.asarray(y)
-        if values.dtype.kind in "biuf" and not np.isnan(values).any():
+        if len(values) > _FEW_ROWS and values.dtype.kind in "biuf" and not np.isnan(values).any():
             distinct = np.unique(values)
             return distinct.tolist(), np.searchsorted(distinct, values).astype(np.uint32)
         y = values if values.dtype.kind in "mM" else values.tolist()
@@ -67,18 +69,26 @@ def single_column(values: Any, name: str) -> Any:
 
 def sort(labels: Sequence[Any]) -> tuple[NDArray[Any], list[int]]:
     """Distinct ``labels`` as a sorted array, and the position of each in it."""
-    try:
-        ordered = sorted(labels)
-    except TypeError:
-        # Ratings beside words, say: numbers first, then each other type by itself.
-        ordered = sorted(labels, key=_mixed_order)
+    ordered = _ordered(labels)
     kinds = {type(label) for label in ordered}
     plain = len(kinds) == 1 and issubclass(kinds.pop(), bool | int | float | str | np.generic)
     classes = np.array(ordered) if plain else None
     if classes is None or classes.tolist() != ordered:
         classes = np.fromiter(ordered, dtype=object, count=len(ordered))
+    return classes, _positions(labels, ordered)
+
+
+def _ordered(labels: Sequence[Any]) -> list[Any]:
+    try:
+        return sorted(labels)
+    except TypeError:
+        # Ratings beside words, say: numbers first, then each other type by itself.
+        return sorted(labels, key=_mixed_order)
+
+
+def _positions(labels: Sequence[Any], ordered: list[Any]) -> list[int]:
     positions = {label: position for position, label in enumerate(ordered)}
-    return classes, [positions[label] for label in labels]
+    return [positions[label] for label in labels]
 
 
 def _mixed_order(label: Any) -> tuple[str, Any]:

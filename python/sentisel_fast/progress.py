@@ -43,7 +43,9 @@ class Bar:
             else:
                 self._display.start()
         task = self._display.tasks[0]
-        task.completed, task.total = done, total
+        # Set directly, since update takes a total of None to mean no change.
+        task.total = total
+        self._display.update(task.id, completed=done)
         if self._cell_output is not None:
             self._cell_output.update(self._display.make_tasks_table([task]))
         else:
