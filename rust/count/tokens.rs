@@ -10,7 +10,7 @@ use super::tally::Tally;
 use super::words::{self, Share};
 use super::{Wanted, ngrams};
 use crate::analyze::{Analyzer, Tokenizer};
-use crate::batch::{Batch, Source, UNCOUNTED};
+use crate::batch::{Batch, MOST_CLASSES, Source, UNCOUNTED};
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::memory::{Lease, Memory};
@@ -19,7 +19,6 @@ use crate::strings::Strings;
 
 /// DF is 32 bits wide until the table is put together.
 const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
-pub const MOST_CLASSES: usize = (1 << 16) - 1;
 
 /// One batch as word ids. Each document is its length, its class, and then its ids.
 pub struct Chunk {

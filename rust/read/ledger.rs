@@ -7,10 +7,9 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::label::Label;
 use super::rows::{Row, Rows};
-use crate::batch::{Batch, UNCOUNTED};
+use crate::batch::{Batch, MOST_CLASSES, UNCOUNTED};
 use crate::error::{Error, Result};
 
-const MOST_CLASSES: usize = 65_535;
 /// More than this many classes in the first [`PROBATION_ROWS`] rows means that the labels are ids.
 const PLAUSIBLE_CLASSES: usize = 1_000;
 const PROBATION_ROWS: u64 = 1_250;
