@@ -60,8 +60,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         names, numbers = labels.encode(y)
         if len(numbers) != X.shape[0]:
             raise ValueError(f"X has {X.shape[0]} rows but y has {len(numbers)} labels.")
-        self.classes_, rows = labels.sort(names)
-        numbers = np.take(rows, numbers)
+        self.classes_, _ = labels.sort(names)
+        numbers = numbers.astype(np.intp)
         counts = self._count(X, numbers)
         method, params = self.method, self.method_params
         self.selected_, scores = select_terms(
