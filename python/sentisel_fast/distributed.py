@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import archive, checks, merging, resources
+from . import archive, checks, extras, merging, resources
 from ._reading import fields
 from ._reading.options import Options
 from .analyzer import Analyzer, as_analyzer
@@ -27,13 +27,9 @@ from .counts import Counts
 from .documents import open_documents
 from .progress import Bar
 
-try:
+with extras.needed("dask", "Counting on a cluster"):
     from dask.delayed import delayed
     from distributed import Client, get_client, get_worker
-except ImportError as error:
-    raise ImportError(
-        "Counting on a cluster needs Dask. In the project's folder, run: pip install '.[dask]'"
-    ) from error
 
 # Larger parts repeat fewer terms, but a part's unpruned counts must fit in one worker.
 _PART_BYTES = 512 << 20

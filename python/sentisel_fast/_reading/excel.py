@@ -8,11 +8,11 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
-from .. import _core
+from .. import _core, extras
 from . import fields
-from .extras import require
 from .files import File, printable
 from .options import Options
 from .syntax import WHOLE_LIMIT, Head
@@ -28,7 +28,8 @@ _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 def review_sheet(file: File, contents: bytes | None, options: Options) -> tuple[Head, Table]:
     """The one sheet that holds reviews."""
-    calamine = require("python_calamine", extra="excel")
+    with extras.needed("excel", "Reading Excel files"):
+        calamine = import_module("python_calamine")
     sheets = {}
     try:
         _check_size(file, contents)

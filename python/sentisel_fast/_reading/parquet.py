@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
-from .. import _core
+from .. import _core, extras
 from . import fields
-from .extras import require
 from .fields import Choice
 from .files import File, printable
 from .options import Options
@@ -21,7 +21,8 @@ def parts(
     file: File, contents: bytes | None, options: Options, *, labelled: bool
 ) -> list[tuple[_core.Part, int]]:
     """The parts of `file` and the size of each. `contents` stands in if it cannot seek."""
-    require("pyarrow.parquet", extra="parquet")
+    with extras.needed("parquet", "Reading Parquet files"):
+        import_module("pyarrow.parquet")
     with _opened(file, contents, None) as opened:
         metadata, schema = opened.metadata, opened.schema_arrow
     choice = fields.choose(schema.names, options, labelled=labelled)

@@ -5,13 +5,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-try:
+from .. import extras
+
+with extras.needed("plot", "Plotting"):
     from matplotlib import rc_context
     from matplotlib.figure import Figure
-except ImportError as error:
-    raise ImportError("Plots need matplotlib: pip install 'sentisel-fast[plot]'") from error
 
-from . import lettering
+    from . import lettering
 
 
 @contextmanager

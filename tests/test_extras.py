@@ -1,0 +1,15 @@
+import importlib
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("module", "library", "extra"),
+    [("plotting", "matplotlib", "plot"), ("distributed", "distributed", "dask")],
+)
+def test_a_missing_extra_is_installed_from_the_projects_folder(monkeypatch, module, library, extra):
+    monkeypatch.setitem(sys.modules, library, None)
+    monkeypatch.delitem(sys.modules, f"sentisel_fast.{module}", raising=False)
+    with pytest.raises(ImportError, match=rf'pip install "\.\[{extra}\]"'):
+        importlib.import_module(f"sentisel_fast.{module}")
