@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::placement::{current_core, leave_core};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+const VALUES_PER_THREAD: usize = 1 << 16;
 
 /// Called on the calling thread at intervals. Its error stops the work.
 pub type Watch<'a> = &'a (dyn Fn() -> Result<()> + Sync);
@@ -42,6 +43,14 @@ impl<'a> Crew<'a> {
 
     pub fn unwatched(threads: usize) -> Self {
         Self::new(threads, &|| Ok(()))
+    }
+
+    /// This crew, or the caller alone where a step over so few `values` is done before a thread
+    /// could start.
+    #[must_use]
+    pub fn sized_for(&self, values: usize) -> Self {
+        let threads = self.threads.min(values / VALUES_PER_THREAD);
+        Self { caller: self.caller, ..Self::new(threads, self.watch) }
     }
 
     pub fn threads(&self) -> usize {

@@ -20,4 +20,5 @@ pub mod simd;
 pub mod sparse;
 mod spool;
 pub mod strings;
+pub mod terms;
 mod utf8;

@@ -1,11 +1,15 @@
 //! A hash table from a pair of ids to an id. As (prefix, next word) -> n-gram, it is a trie.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use bytemuck::Zeroable;
+use fearless_simd::dispatch;
 use foldhash::fast::RandomState;
 
 use crate::simd::prefetch;
+
+pub type Pair = [u32; 2];
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, packed(4))]
@@ -19,18 +23,35 @@ struct Slot {
 pub struct Pairs {
     slots: Vec<Slot>,
     len: usize,
-    hasher: RandomState,
+    /// Random and odd, so that no text can be written to collide.
+    multipliers: [u32; 3],
+    /// Room for [`Pairs::number`].
+    collided: Vec<u32>,
 }
 
 #[inline(always)]
-fn key(first: u32, second: u32) -> u64 {
-    !(u64::from(first) << 32 | u64::from(second))
+fn key(pair: Pair) -> u64 {
+    !bytemuck::cast::<_, u64>(pair)
+}
+
+/// In steps of 32 bits, which vector instructions take many at a time.
+#[inline(always)]
+fn home([first, second]: Pair, multipliers: [u32; 3], slots: u32) -> u32 {
+    let mixed = first.wrapping_mul(multipliers[0]) ^ second.wrapping_mul(multipliers[1]);
+    let hash = (mixed ^ mixed >> 16).wrapping_mul(multipliers[2]);
+    ((u64::from(hash) * u64::from(slots)) >> 32) as u32
 }
 
 impl Pairs {
     pub fn with_slots(slots: usize) -> Self {
-        let slots = bytemuck::zeroed_vec(slots.max(8));
-        Self { slots, len: 0, hasher: RandomState::default() }
+        let random = RandomState::default();
+        let multipliers = [0, 1, 2].map(|at| random.hash_one(at) as u32 | 1);
+        Self {
+            slots: bytemuck::zeroed_vec(slots.max(8)),
+            len: 0,
+            multipliers,
+            collided: Vec::new(),
+        }
     }
 
     /// Empties the table and gives it `slots` slots.
@@ -44,18 +65,19 @@ impl Pairs {
         self.slots.capacity() * size_of::<Slot>()
     }
 
+    /// The slots that can be a home.
     #[inline(always)]
-    fn home(&self, key: u64) -> usize {
-        ((u128::from(self.hasher.hash_one(key)) * self.slots.len() as u128) >> 64) as usize
+    fn homes(&self) -> u32 {
+        self.slots.len().min(u32::MAX as usize) as u32
     }
 
-    /// The slot that holds `key`, or the empty one where it belongs.
+    /// The slot that holds `pair`, or the empty one where it belongs.
     #[inline(always)]
-    fn probe(&self, key: u64) -> usize {
-        let mut at = self.home(key);
+    fn probe(&self, pair: Pair) -> usize {
+        let mut at = home(pair, self.multipliers, self.homes()) as usize;
         loop {
             let found = self.slots[at].key;
-            if found == key || found == 0 {
+            if found == key(pair) || found == 0 {
                 return at;
             }
             at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
@@ -63,39 +85,82 @@ impl Pairs {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, first: u32, second: u32) {
-        prefetch(self.slots.as_ptr().wrapping_add(self.home(key(first, second))));
-    }
-
-    /// Whether the pair sits in its home slot, and the value there.
-    #[inline(always)]
-    pub fn at_home(&self, first: u32, second: u32) -> (bool, u32) {
-        let key = key(first, second);
-        let slot = self.slots[self.home(key)];
-        (slot.key == key, slot.value)
+    pub fn prefetch(&self, pair: Pair) {
+        let home = home(pair, self.multipliers, self.homes());
+        prefetch(self.slots.as_ptr().wrapping_add(home as usize));
     }
 
     #[inline(always)]
-    pub fn get(&self, first: u32, second: u32) -> Option<u32> {
-        let slot = self.slots[self.probe(key(first, second))];
+    pub fn get(&self, pair: Pair) -> Option<u32> {
+        let slot = self.slots[self.probe(pair)];
         (slot.key != 0).then_some(slot.value)
     }
 
     /// The pair's value, which `new` supplies the first time. Both ids cannot be `u32::MAX`.
     #[inline(always)]
-    pub fn intern(&mut self, first: u32, second: u32, new: impl FnOnce() -> u32) -> u32 {
-        let key = key(first, second);
-        let at = self.probe(key);
+    pub fn intern(&mut self, pair: Pair, new: impl FnOnce() -> u32) -> u32 {
+        let at = self.probe(pair);
         if self.slots[at].key != 0 {
             return self.slots[at].value;
         }
         let value = new();
-        self.slots[at] = Slot { key, value };
+        self.slots[at] = Slot { key: key(pair), value };
         self.len += 1;
-        if 3 * self.len > 2 * self.slots.len() {
+        self.reserve(0);
+        value
+    }
+
+    /// Sets `values` to the value of each of `pairs`. A new pair is added to `known`, and its
+    /// value is its position there.
+    ///
+    /// Whether a pair is new cannot be predicted, so its home slot is written either way, and only
+    /// a pair that finds another in it is looked for singly.
+    #[inline(never)]
+    pub fn number(&mut self, pairs: &[Pair], known: &mut Vec<Pair>, values: &mut Vec<u32>) {
+        self.reserve(pairs.len());
+        values.resize(pairs.len(), 0);
+        let (multipliers, homes) = (self.multipliers, self.homes());
+        dispatch!(crate::simd::level(), _ => for (value, &pair) in values.iter_mut().zip(pairs) {
+            *value = home(pair, multipliers, homes);
+        });
+        let mut collided = std::mem::take(&mut self.collided);
+        collided.resize(collided.len().max(pairs.len()), 0);
+        known.reserve(pairs.len());
+        let (slots, room, first_new) = (self.slots.as_mut_ptr(), known.as_mut_ptr(), known.len());
+        let (mut next, mut collisions) = (first_new, 0);
+        for (at, (&pair, value)) in pairs.iter().zip(&mut *values).enumerate() {
+            // SAFETY: a home is one of the slots. Each pair moves `next` and `collisions` by one at
+            // most, and both lists have room for that.
+            unsafe {
+                let slot = &mut *slots.add(*value as usize);
+                let is_new = slot.key == 0;
+                let owner = select_unpredictable(is_new, key(pair), slot.key);
+                *value = select_unpredictable(is_new, next as u32, slot.value);
+                *slot = Slot { key: owner, value: *value };
+                room.add(next).write(pair);
+                next += usize::from(is_new);
+                *collided.get_unchecked_mut(collisions) = at as u32;
+                collisions += usize::from(owner != key(pair));
+            }
+        }
+        // SAFETY: `next` only moved past a pair that had just been written.
+        unsafe { known.set_len(next) };
+        self.len += next - first_new;
+        for &at in &collided[..collisions] {
+            let pair = pairs[at as usize];
+            values[at as usize] = self.intern(pair, || {
+                known.push(pair);
+                known.len() as u32 - 1
+            });
+        }
+        self.collided = collided;
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self, more: usize) {
+        while 3 * (self.len + more) > 2 * self.slots.len() {
             self.grow();
         }
-        value
     }
 
     #[cold]
@@ -103,7 +168,7 @@ impl Pairs {
         let larger = bytemuck::zeroed_vec(2 * self.slots.len());
         for slot in std::mem::replace(&mut self.slots, larger) {
             if slot.key != 0 {
-                let at = self.probe(slot.key);
+                let at = self.probe(bytemuck::cast(!slot.key));
                 self.slots[at] = slot;
             }
         }

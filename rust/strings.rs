@@ -72,8 +72,7 @@ impl Strings {
     #[inline(always)]
     pub fn padded(&self, index: usize) -> [u8; 16] {
         let rest = &self.bytes[self.offsets[index] as usize..];
-        let pad = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-        rest.first_chunk().copied().unwrap_or_else(pad)
+        if let Some(chunk) = rest.first_chunk() { *chunk } else { pad(rest) }
     }
 
     /// Appends a string to `out`, a short one by a copy of fixed size, which needs no call.
@@ -89,14 +88,26 @@ impl Strings {
         }
     }
 
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.offsets.truncate(1);
+    #[must_use]
+    pub fn take(&self, indices: impl ExactSizeIterator<Item = usize>) -> Self {
+        let mut taken = Self::with_capacity(indices.len(), 0);
+        for index in indices {
+            self.append_to(index, &mut taken.bytes);
+            taken.offsets.push(taken.bytes.len() as u64);
+        }
+        taken
     }
 
     pub fn memory(&self) -> usize {
         self.bytes.len() + size_of_val(&self.offsets[..])
     }
+}
+
+/// Kept out of line, or every caller would load its sixteen bytes one by one.
+#[cold]
+#[inline(never)]
+fn pad(bytes: &[u8]) -> [u8; 16] {
+    std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
 }
 
 impl<S: AsRef<[u8]>> FromIterator<S> for Strings {
@@ -115,6 +126,10 @@ pub struct Index {
 }
 
 impl Index {
+    pub fn with_capacity(strings: usize) -> Self {
+        Self { table: HashTable::with_capacity(strings), hasher: RandomState::default() }
+    }
+
     #[inline]
     pub fn find(&self, strings: &Strings, string: &[u8]) -> Option<u32> {
         let hash = self.hasher.hash_one(string);

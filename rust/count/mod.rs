@@ -3,13 +3,17 @@
 //! [`Tokens`] makes the one pass over the text. It counts words in each thread, merges them into
 //! code-point order, and can keep the documents as word ids. N-grams and matrices come from those.
 
+mod dealer;
 mod distinct;
 mod ngrams;
+mod part;
 mod partition;
+mod record;
 mod table;
 mod tally;
 mod tokens;
 mod union;
+mod walk;
 mod words;
 
 pub use self::distinct::distinct_columns;
@@ -24,11 +28,13 @@ pub struct Wanted {
     pub min_n: usize,
     pub max_n: usize,
     pub min_df: u64,
-    pub max_df: u64,
+    pub max_df: Option<u64>,
 }
 
 impl Wanted {
-    fn keeps(&self, n: usize, df: u64) -> bool {
-        n >= self.min_n && (self.min_df..=self.max_df).contains(&df)
+    /// Of the terms that reach `min_df`. Adding up a term's `df` is put off, as few calls need it.
+    #[inline(always)]
+    fn keeps(&self, n: usize, df: impl FnOnce() -> u64) -> bool {
+        n >= self.min_n && self.max_df.is_none_or(|most| df() <= most)
     }
 }

@@ -1,97 +1,102 @@
 //! Counts the n-grams of one partition, and writes its terms in order.
 //!
-//! Terms are nodes of a trie. The partition's words are nodes `0..words.len()`, and an n-gram is
-//! its first n - 1 words' node and its last word's rank. A space sorts below every byte of a word,
-//! so walking the trie by rank gives the code-point order of the terms' strings.
+//! Terms are nodes of a trie. The partition's words come first, and an n-gram is the node of its
+//! first n - 1 words and the rank of its last, so a node always comes after its parent.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::table::{Part, PartWriter};
+use fearless_simd::dispatch;
+
+use super::part::{Part, PartWriter};
+use super::record::{Layout, specialized};
 use super::tally::Tally;
-use super::words::NO_RANK;
-use super::{Tokens, Wanted};
-use crate::branchless::{extend_if, retain_if};
+use super::walk::Walk;
+use super::{Table, Wanted};
+use crate::branchless::extend_if;
 use crate::crew::Crew;
 use crate::error::Result;
-use crate::memory::Lease;
-use crate::pairs::Pairs;
-use crate::simd::prefetch;
+use crate::memory::{Lease, Memory};
+use crate::pairs::{Pair, Pairs};
 use crate::spool::Block;
-
-/// The start of a record: its first word's offset in the partition, its class, and whether it is
-/// its document's first record in this partition.
-#[derive(Clone, Copy)]
-pub struct Head(pub u32);
-
-impl Head {
-    pub const MOST_WORDS: usize = 1 << 15;
-
-    #[inline(always)]
-    pub fn new(offset: u16, class: u32, opens_document: bool) -> Self {
-        Self(class << 16 | u32::from(offset) << 1 | u32::from(opens_document))
-    }
-
-    fn class(self) -> u16 {
-        (self.0 >> 16) as u16
-    }
-
-    fn offset(self) -> u32 {
-        (self.0 & 0xFFFF) >> 1
-    }
-
-    fn opens_document(self) -> u32 {
-        self.0 & 1
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    /// The parent's node, then the last word's rank.
-    key: u64,
-    node: u32,
-}
-
-/// A record on its way down the trie.
-#[derive(Clone, Copy)]
-struct Open {
-    node: u32,
-    /// Its position in its block.
-    start: u32,
-    document: u32,
-    class: u16,
-}
+use crate::terms::NO_RANK;
 
 pub struct Counter<'a> {
-    tokens: &'a Tokens,
-    word_df: &'a [u64],
+    words: &'a Table,
+    layout: Layout,
     wanted: Wanted,
     trie: Pairs,
-    edges: Vec<Edge>,
+    /// Each node's parent and rank. Those of the words mean nothing.
+    edges: Vec<Pair>,
+    /// By node.
     tally: Tally,
-    open: Vec<Open>,
-    missed: Vec<u32>,
-    /// For each node, the position in the sorted `edges` of its first child, if it has one.
-    first_child: Vec<u32>,
+    open: Open,
+    walk: Walk,
     buffer: Vec<u32>,
     writer: PartWriter,
     lease: Lease,
 }
 
+/// The records of a block on their way down the trie, with an item for each in every list.
+#[derive(Default)]
+struct Open {
+    /// Positions in the block, counted in records.
+    records: Vec<u32>,
+    /// Documents and classes.
+    owners: Vec<[u32; 2]>,
+    /// The n-gram to come, as a node and a rank.
+    steps: Vec<Pair>,
+    nodes: Vec<u32>,
+}
+
+impl Open {
+    /// Starts with every record's first two words. `document` is the number of the last one so far.
+    #[inline(always)]
+    fn start(&mut self, layout: Layout, records: &[u32], document: &mut u32) {
+        let (len, (place, bits)) = (records.len() / layout.len(), layout.rank(1));
+        self.steps.resize(len, [0; 2]);
+        self.owners.resize(len, [0; 2]);
+        let lists = self.steps.iter_mut().zip(&mut self.owners);
+        for ((step, owner), record) in lists.zip(records.chunks_exact(layout.len())) {
+            let (offset, class, opens_document) = layout.head(record);
+            (*step, *owner) = ([offset, record[place] & bits], [opens_document, class]);
+        }
+        *document = self.owners.iter_mut().fold(*document, |last, owner| {
+            owner[0] += last;
+            owner[0]
+        });
+        self.records.clear();
+        self.records.extend(0..if layout.width > 2 { len as u32 } else { 0 });
+    }
+
+    /// Goes on to the word `n` places after the first, with the records that have one.
+    fn advance(&mut self, layout: Layout, block: &[u32], n: usize) {
+        let (len, place, mut kept) = (self.nodes.len(), layout.rank(n).0, 0);
+        let (records, owners) = (&mut self.records[..len], &mut self.owners[..len]);
+        let steps = &mut self.steps[..len];
+        for (at, &node) in self.nodes.iter().enumerate() {
+            let rank = block[records[at] as usize * layout.len() + place];
+            (records[kept], owners[kept], steps[kept]) = (records[at], owners[at], [node, rank]);
+            kept += usize::from(rank != NO_RANK);
+        }
+        self.steps.truncate(kept);
+    }
+}
+
 impl<'a> Counter<'a> {
-    pub fn new(tokens: &'a Tokens, word_df: &'a [u64], wanted: Wanted) -> Self {
+    pub fn new(words: &'a Table, layout: Layout, wanted: Wanted, memory: &Arc<Memory>) -> Self {
         Self {
-            tokens,
-            word_df,
+            words,
+            layout,
             wanted,
             trie: Pairs::with_slots(0),
             edges: Vec::new(),
-            tally: Tally::new(tokens.n_docs.len()),
-            first_child: Vec::new(),
-            open: Vec::new(),
-            missed: Vec::new(),
+            tally: Tally::new(words.classes),
+            open: Open::default(),
+            walk: Walk::default(),
             buffer: Vec::new(),
-            writer: PartWriter::new(&tokens.memory),
-            lease: tokens.memory.lease(),
+            writer: PartWriter::new(memory),
+            lease: memory.lease(),
         }
     }
 
@@ -101,123 +106,85 @@ impl<'a> Counter<'a> {
         blocks: Vec<Block<u32>>,
         crew: &Crew,
     ) -> Result<Part> {
-        let width = self.wanted.max_n;
-        let records = blocks.iter().map(Block::len).sum::<usize>() / width;
-        self.trie.reset((2 * records).min(1 << 15) * (width - 1).min(4));
+        let layout = self.layout;
+        let records = blocks.iter().map(Block::len).sum::<usize>() / layout.len();
+        self.trie.reset((2 * records).min(1 << 15) * (layout.width - 1).min(4));
         self.edges.clear();
+        self.edges.resize(words.len(), [0; 2]);
         self.tally.clear();
         let (mut buffer, mut document) = (std::mem::take(&mut self.buffer), 0);
         let mut blocks = blocks.into_iter().enumerate().peekable();
         while let Some((index, block)) = blocks.next() {
             blocks.peek().inspect(|(_, next)| next.prefetch());
-            self.add(block.read(&mut buffer)?, words.len() as u32, &mut document)?;
+            let records = block.read(&mut buffer)?;
+            dispatch!(crate::simd::level(), _ => specialized!(layout => {
+                self.open.start(layout, records, &mut document);
+            }));
+            self.add(records)?;
             if index % 32 == 31 {
                 crew.check()?;
                 self.account()?;
             }
         }
         self.buffer = buffer;
-        self.write(words);
+        specialized!(layout => self.write(words, layout.width));
         self.account()?;
         self.writer.finish()
     }
 
     fn account(&mut self) -> Result<()> {
-        let edges = self.edges.capacity() * (size_of::<Edge>() + 16);
-        let tally = self.tally.memory().max(self.tally.memory_for(self.edges.len(), 0));
-        let bytes = self.trie.memory() + edges + tally + self.writer.memory();
+        let nodes = self.edges.len();
+        let tally = self.tally.memory().max(self.tally.memory_for(nodes, 0));
+        let trie = self.trie.memory() + size_of_val(&self.edges[..]) + Walk::memory_for(nodes);
+        let bytes = trie + tally + self.writer.memory();
         let remedy = "Raise min_df or memory_limit, lower n_jobs, or use fewer classes.";
         self.lease.resize(bytes, "the n-grams that start with one word", remedy)
     }
 
     /// Takes a block one n at a time, in loops that have no branch on the data, and so overlap
-    /// their cache misses. Only n-grams that are not in their home slots are looked for singly.
-    fn add(&mut self, records: &[u32], first_ngram: u32, document: &mut u32) -> Result<()> {
-        let width = self.wanted.max_n;
-        self.open.clear();
-        self.open.extend(records.chunks_exact(width).zip((0..).step_by(width)).map(
-            |(record, start)| {
-                let head = Head(record[0]);
-                *document += head.opens_document();
-                Open { node: head.offset(), start, document: *document, class: head.class() }
-            },
-        ));
-        for n in 1..width {
-            let Self { trie, edges, open, missed, .. } = self;
-            let rank = |open: &Open| records[open.start as usize + n];
+    /// their cache misses.
+    fn add(&mut self, records: &[u32]) -> Result<()> {
+        for n in 1..self.layout.width {
             if n > 1 {
-                retain_if(open, |open| rank(open) != NO_RANK);
+                self.open.advance(self.layout, records, n);
             }
-            missed.clear();
-            extend_if(
-                missed,
-                open.iter_mut().enumerate().map(|(at, open)| {
-                    let (found, node) = trie.at_home(open.node, rank(open));
-                    open.node = std::hint::select_unpredictable(found, node, open.node);
-                    (at as u32, !found)
-                }),
-            );
-            for &at in &*missed {
-                let open = &mut open[at as usize];
-                let key = u64::from(open.node) << 32 | u64::from(rank(open));
-                open.node = trie.intern(open.node, rank(open), || {
-                    let node = first_ngram + edges.len() as u32;
-                    edges.push(Edge { key, node });
-                    node
-                });
-            }
+            self.trie.number(&self.open.steps, &mut self.edges, &mut self.open.nodes);
             // With hundreds of classes, a few blocks could take all the memory there is.
             if self.tally.memory_for(self.edges.len(), 0) > self.lease.bytes() {
                 self.account()?;
             }
-            let Self { edges, tally, open, .. } = self;
-            tally.reserve(edges.len(), 0);
-            tally.add(open.iter().map(|open| (open.node - first_ngram, open.class, open.document)));
+            self.tally.reserve(self.edges.len(), 0);
+            self.tally.add_each(&self.open.nodes, &self.open.owners);
         }
         Ok(())
     }
 
-    fn write(&mut self, words: Range<usize>) {
-        let first_ngram = words.len() as u32;
-        self.first_child.clear();
-        self.first_child.resize(words.len() + self.edges.len(), u32::MAX);
-        if self.wanted.min_df > 1 {
-            self.edges.retain(|edge| self.tally.df(edge.node - first_ngram) >= self.wanted.min_df);
+    #[inline(always)]
+    fn write(&mut self, words: Range<usize>, width: usize) {
+        let Self { edges, tally, wanted, walk, writer, open: Open { nodes, .. }, .. } = self;
+        let ngrams = words.len() as u32..edges.len() as u32;
+        nodes.clear();
+        if wanted.min_df > 1 {
+            extend_if(nodes, ngrams.map(|node| (node, tally.df(node) >= wanted.min_df)));
+        } else {
+            nodes.extend(ngrams);
         }
-        self.edges.sort_unstable_by_key(|edge| edge.key);
-        let table = &self.tokens.words;
-        for (at, edge) in self.edges.iter().enumerate().rev() {
-            self.first_child[(edge.key >> 32) as usize] = at as u32;
-            prefetch(table.terms.get(edge.key as u32 as usize).as_ptr());
-        }
-        let mut term = Vec::new();
-        for (node, rank) in words.enumerate() {
-            term.clear();
-            term.extend_from_slice(table.terms.get(rank));
-            if self.wanted.keeps(1, self.word_df[rank]) {
-                self.writer.push(&term, table.counts(rank));
+        let mut path = vec![NO_RANK; width];
+        for visit in walk.through(edges, words.len(), nodes) {
+            let n = visit.n as usize;
+            path[n - 1] = visit.rank;
+            if n == 1 {
+                path[0] += words.start as u32;
             }
-            self.write_children(node as u32, first_ngram, 2, &mut term);
-        }
-    }
-
-    /// Writes the `n`-grams that extend `parent`, whose string is `term`, and all below them.
-    fn write_children(&mut self, parent: u32, first_ngram: u32, n: usize, term: &mut Vec<u8>) {
-        let mut at = self.first_child[parent as usize] as usize;
-        let length = term.len();
-        while let Some(&edge) = self.edges.get(at).filter(|edge| (edge.key >> 32) as u32 == parent)
-        {
-            term.truncate(length);
-            term.push(b' ');
-            self.tokens.words.terms.append_to(edge.key as u32 as usize, term);
-            let id = edge.node - first_ngram;
-            if self.wanted.keeps(n, self.tally.df(id)) {
-                self.writer.push(term, self.tally.counts(id));
+            let ranks = (0..width).map(|at| path[at] | u32::from(at >= n).wrapping_neg());
+            if n == 1 {
+                let counts = || self.words.counts(path[0] as usize);
+                if wanted.keeps(1, || counts().map(|(df, _)| u64::from(df)).sum()) {
+                    writer.push(ranks, counts());
+                }
+            } else if wanted.keeps(n, || tally.df(visit.node)) {
+                writer.push(ranks, tally.counts(visit.node));
             }
-            if n < self.wanted.max_n {
-                self.write_children(edge.node, first_ngram, n + 1, term);
-            }
-            at += 1;
         }
     }
 }

@@ -76,6 +76,12 @@ impl Tally {
         self.add(ids.iter().map(|&id| (id, class, document)));
     }
 
+    /// Each of `ids` with the document and the class that `owners` gives it.
+    #[inline(never)]
+    pub fn add_each(&mut self, ids: &[u32], owners: &[[u32; 2]]) {
+        self.add(ids.iter().zip(owners).map(|(&id, owner)| (id, owner[1] as u16, owner[0])));
+    }
+
     fn record(&self, id: u32) -> &[u64] {
         self.records.get(id as usize * self.stride..(id as usize + 1) * self.stride).unwrap_or(&[0])
     }

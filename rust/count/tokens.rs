@@ -5,17 +5,19 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::table::{Part, Table};
+use super::table::{KEEP_FEWER, Table};
 use super::tally::Tally;
 use super::words::{self, Share};
-use super::{Wanted, ngrams};
+use super::{Wanted, ngrams, part};
 use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::{Batch, MOST_CLASSES, Source, UNCOUNTED};
+use crate::branchless::extend_if;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::memory::{Lease, Memory};
 use crate::spool::{Block, Spool};
 use crate::strings::Strings;
+use crate::terms::{NO_RANK, Phrases, Terms};
 
 /// DF is 32 bits wide until the table is put together.
 const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
@@ -42,8 +44,9 @@ pub fn documents(mut ids: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
 pub struct Tokens {
     /// The number of documents in each class.
     pub n_docs: Vec<u64>,
-    /// Every word, with a row for each class in the source's numbering.
-    pub(crate) words: Table,
+    words: Arc<Strings>,
+    /// The words' counts, with a row for each class in the source's numbering.
+    pub(crate) table: Table,
     /// For each thread, the position in `words` of each of its ids.
     pub(crate) ranks: Vec<Vec<u32>>,
     /// In row order.
@@ -156,12 +159,12 @@ impl Tokens {
         let (mut merging, mut lease) = (memory.lease(), memory.lease());
         let bytes = shares.iter().map(Share::memory_to_merge).sum();
         merging.resize(bytes, words::WHAT, words::REMEDY)?;
-        let (words, ranks) = words::merge(&shares, n_docs.len(), &mut lease, crew)?;
-        Ok(Self { n_docs, words, ranks, chunks, longest, memory, lease })
+        let (words, table, ranks) = words::merge(&shares, n_docs.len(), &mut lease, crew)?;
+        Ok(Self { n_docs, words: Arc::new(words), table, ranks, chunks, longest, memory, lease })
     }
 
     pub fn words(&self) -> &Strings {
-        &self.words.terms
+        &self.words
     }
 
     /// The kept documents. With `last`, they are given up, and freed as they are used.
@@ -177,24 +180,51 @@ impl Tokens {
         rows: &[usize],
         last: bool,
         crew: &Crew,
-    ) -> Result<Table> {
-        let wanted = Wanted { max_n: wanted.max_n.min(self.longest.max(1)), ..wanted };
-        let unpruned =
-            wanted.min_n == 1 && wanted.min_df <= 1 && wanted.max_df >= self.n_docs.iter().sum();
-        if last && wanted.max_n == 1 && unpruned {
-            let mut table = std::mem::take(&mut self.words);
-            move_rows(&mut table.df, rows);
-            move_rows(&mut table.tf, rows);
-            return Ok(table);
-        }
-        let chunks = self.chunks(last);
-        let parts: Vec<Part> = ngrams::count(self, chunks, wanted, crew)?;
-        let mut lease = self.memory.lease();
-        if last {
-            self.words = Table::default();
+    ) -> Result<(Terms, Table)> {
+        let wanted = Wanted {
+            max_n: wanted.max_n.min(self.longest.max(1)),
+            max_df: wanted.max_df.filter(|&most| most < self.n_docs.iter().sum()),
+            ..wanted
+        };
+        let (chunks, mut lease) = (self.chunks(last), self.memory.lease());
+        let kept = self.needed_words(wanted);
+        let (words, mut table) = if last && kept.len() == self.words.len() {
             std::mem::swap(&mut lease, &mut self.lease);
+            (self.words.clone(), std::mem::take(&mut self.table))
+        } else {
+            let words = self.words.take(kept.iter().map(|&rank| rank as usize));
+            (Arc::new(words), self.table.take(&kept, (&mut lease, KEEP_FEWER), crew)?)
+        };
+        if wanted.max_n == 1 {
+            table.move_rows(rows);
+            return Ok((Terms::Spelt(words), table));
         }
-        Table::assemble(parts, rows, &mut lease, crew)
+        let mut renumbered = vec![NO_RANK; self.words.len()];
+        kept.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
+        if last {
+            (self.words, self.table, self.lease) =
+                (Arc::default(), Table::default(), self.memory.lease());
+        }
+        let new = |&rank: &u32| renumbered.get(rank as usize).copied().unwrap_or(NO_RANK);
+        let ranks: Vec<Vec<u32>> =
+            self.ranks.iter().map(|old| old.iter().map(new).collect()).collect();
+        let parts = ngrams::count((&table, &ranks), chunks, wanted, &self.memory, crew)?;
+        drop((table, ranks));
+        let (ranks, table) = part::assemble(parts, rows, &mut lease, crew)?;
+        Ok((Terms::Phrases(Phrases { words, width: wanted.max_n, ranks }), table))
+    }
+
+    /// The ranks of the words that a `wanted` term may hold.
+    fn needed_words(&self, wanted: Wanted) -> Vec<u32> {
+        let all = 0..self.words.len() as u32;
+        if wanted.min_n == 1 && wanted.min_df <= 1 && wanted.max_df.is_none() {
+            return all.collect();
+        }
+        // An n-gram is in no more documents than any of its words.
+        let is_needed = |df| df >= wanted.min_df && (wanted.max_n > 1 || wanted.keeps(1, || df));
+        let (df, mut needed) = (self.table.totals(&self.table.df), Vec::new());
+        extend_if(&mut needed, all.zip(df.into_iter().map(is_needed)));
+        needed
     }
 
     /// Each row's class, and a digest that is equal for rows with the same tokens.
@@ -207,26 +237,12 @@ impl Tokens {
             let rows = documents(chunk.ids.read(buffer)?).map(|(class, ids)| {
                 hashed.clear();
                 let words = ids.iter().map(|&id| ranks[id as usize]);
-                let words = words.filter(|&rank| rank != words::NO_RANK);
+                let words = words.filter(|&rank| rank != NO_RANK);
                 hashed.extend(words.map(|rank| hashes[rank as usize]));
                 (class, xxh3_64(bytemuck::cast_slice(hashed)))
             });
             Ok(rows.collect::<Vec<_>>())
         })?;
         Ok(rows.into_iter().flatten().unzip())
-    }
-}
-
-/// Moves row `i` of `values` to row `targets[i]`, in place.
-fn move_rows(values: &mut [i64], targets: &[usize]) {
-    let mut targets = targets.to_vec();
-    let width = values.len() / targets.len().max(1);
-    for row in 0..targets.len() {
-        while targets[row] != row {
-            let target = targets[row];
-            let (before, after) = values.split_at_mut(target * width);
-            before[row * width..][..width].swap_with_slice(&mut after[..width]);
-            targets.swap(row, target);
-        }
     }
 }

@@ -5,16 +5,15 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::table::{Table, Window};
+use super::table::{Table, front};
 use super::tally::Tally;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::memory::Lease;
 use crate::simd::prefetch;
 use crate::strings::Strings;
+use crate::terms::NO_RANK;
 
-/// The rank of an id that is no counted word.
-pub const NO_RANK: u32 = u32::MAX;
 pub const WHAT: &str = "the distinct words";
 pub const REMEDY: &str = "Every distinct word is held for every class before min_df applies, so \
                           raise memory_limit, lower n_jobs, or use fewer classes.";
@@ -72,35 +71,49 @@ pub fn merge(
     classes: usize,
     lease: &mut Lease,
     crew: &Crew,
-) -> Result<(Table, Vec<Vec<u32>>)> {
+) -> Result<(Strings, Table, Vec<Vec<u32>>)> {
+    let crew = &crew.sized_for(32 * shares.iter().map(|share| share.words.len()).sum::<usize>());
     let unranked =
         |share: &Share| (0..share.words.len()).map(|_| AtomicU32::new(NO_RANK)).collect();
     let ranks: Vec<Vec<AtomicU32>> = shares.iter().map(unranked).collect();
-    let runs = sort(shares, crew)?.into_iter().map(|run| ((run.0.len(), run.0.bytes.len()), run));
-    let fill = |(): &mut (), mut window: Window, (words, places): Run| {
-        window.set_terms(&words.bytes, &words.offsets[1..]);
-        // Already zero, but reading an untouched page before writing it would fault twice.
-        for (df, tf) in &mut window.counts {
-            df.fill(0);
-            tf.fill(0);
-        }
-        for (at, &(share, id, term)) in places.iter().enumerate() {
-            if let Some(&(share, id, _)) = places.get(at + 12) {
-                shares[share as usize].tally.prefetch(id);
-                prefetch(&raw const ranks[share as usize][id as usize]);
+    let runs = sort(shares, crew)?;
+    let n_words = runs.iter().map(|run| run.0.len()).sum();
+    let n_bytes = runs.iter().map(|run| run.0.bytes.len()).sum();
+    let mut table = Table::zeros((classes, n_words), n_bytes + 8 * n_words, (lease, REMEDY))?;
+    let mut words = Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_words + 1] };
+    let (mut bytes, mut ends) = (&mut words.bytes[..], &mut words.offsets[1..]);
+    let windows = table.windows(runs.iter().map(|run| run.0.len()));
+    let jobs = runs.into_iter().zip(windows).map(|(run, window)| {
+        let first = ((n_words - ends.len()) as u32, (n_bytes - bytes.len()) as u64);
+        (first, front(&mut bytes, run.0.bytes.len()), front(&mut ends, run.0.len()), window, run)
+    });
+    crew.map(
+        jobs.collect(),
+        |((first_word, first_byte), bytes, ends, mut window, (run, places))| {
+            bytes.copy_from_slice(&run.bytes);
+            ends.iter_mut().zip(&run.offsets[1..]).for_each(|(to, end)| *to = first_byte + end);
+            // Already zero, but reading an untouched page before writing it would fault twice.
+            for (df, tf) in &mut window {
+                df.fill(0);
+                tf.fill(0);
             }
-            ranks[share as usize][id as usize].store(window.first_term as u32 + term, Relaxed);
-            let counts = shares[share as usize].tally.counts(id);
-            for ((all_df, all_tf), (df, tf)) in window.counts.iter_mut().zip(counts) {
-                all_df[term as usize] += i64::from(df);
-                all_tf[term as usize] += tf as i64;
+            for (at, &(share, id, term)) in places.iter().enumerate() {
+                if let Some(&(share, id, _)) = places.get(at + 12) {
+                    shares[share as usize].tally.prefetch(id);
+                    prefetch(&raw const ranks[share as usize][id as usize]);
+                }
+                ranks[share as usize][id as usize].store(first_word + term, Relaxed);
+                let counts = shares[share as usize].tally.counts(id);
+                for ((all_df, all_tf), (df, tf)) in window.iter_mut().zip(counts) {
+                    all_df[term as usize] += i64::from(df);
+                    all_tf[term as usize] += tf as i64;
+                }
             }
-        }
-        Ok(())
-    };
-    let table = Table::build(runs.collect(), classes, (lease, REMEDY), crew, || (), fill)?;
+            Ok(())
+        },
+    )?;
     let plain = |ranks: Vec<AtomicU32>| ranks.into_iter().map(AtomicU32::into_inner).collect();
-    Ok((table, ranks.into_iter().map(plain).collect()))
+    Ok((words, table, ranks.into_iter().map(plain).collect()))
 }
 
 fn sort(shares: &[Share], crew: &Crew) -> Result<Vec<Run>> {
@@ -191,7 +204,7 @@ mod tests {
             Share { words: ["the"].into_iter().collect(), tally }
         };
         let mut lease = Memory::new(1 << 20).lease();
-        let (table, _) = merge(&[share(), share()], 1, &mut lease, &Crew::unwatched(1)).unwrap();
+        let (_, table, _) = merge(&[share(), share()], 1, &mut lease, &Crew::unwatched(1)).unwrap();
         assert_eq!((table.df, table.tf), (vec![4], vec![2 * ((1 << 32) + 2)]));
     }
 }

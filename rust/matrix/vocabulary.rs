@@ -3,11 +3,14 @@
 //! The terms form a trie. A node that is a term is numbered by its column, so finding it is all
 //! the work. Words and prefixes that are no terms get the numbers after the last column.
 
+use std::sync::Arc;
+
 use crate::branchless::{extend_if, retain_if};
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::pairs::Pairs;
 use crate::strings::{Index, Strings};
+use crate::terms::{NO_RANK, Phrases, Terms};
 
 /// The node of a word that is in no term.
 pub const NO_NODE: u32 = u32::MAX;
@@ -19,7 +22,8 @@ pub struct Vocabulary {
     columns: u32,
     nodes: u32,
     max_n: usize,
-    words: Strings,
+    words: Arc<Strings>,
+    /// Of the words that have a node.
     index: Index,
     word_nodes: Vec<u32>,
     trie: Pairs,
@@ -35,84 +39,70 @@ pub struct Scratch {
 
 impl Vocabulary {
     /// `terms` are distinct and in column order. Those outside `min_n..=max_n` words never match.
-    pub fn new(terms: &Strings, min_n: usize, max_n: usize, crew: &Crew) -> Result<Self> {
+    pub fn new(terms: &Terms, min_n: usize, max_n: usize, crew: &Crew) -> Result<Self> {
         if terms.len() > i32::MAX as usize {
             return Err(Error::Invalid("a matrix has at most 2,147,483,647 columns".into()));
         }
-        let mut by_length: Vec<Vec<u32>> = vec![Vec::new()];
-        for (column, term) in terms.iter().enumerate() {
-            // Without n-grams, a token that the user cut may hold a space.
-            let n = if max_n == 1 { 1 } else { split(term).count() };
-            if (min_n..=max_n).contains(&n) && !term.is_empty() {
-                by_length.resize_with(by_length.len().max(n), Vec::new);
-                by_length[n - 1].push(column as u32);
-            }
+        let phrases = terms.phrases(max_n);
+        let mut by_length: Vec<Vec<u32>> = vec![Vec::new(); phrases.width + 1];
+        for (column, ranks) in (0..).zip(phrases.iter()) {
+            let n = ranks.iter().filter(|&&rank| rank != NO_RANK).count();
+            by_length[if (min_n..=max_n).contains(&n) { n } else { 0 }].push(column);
         }
-        let phrases = terms.len() - by_length[0].len();
+        let n_phrases: usize = by_length[2..].iter().map(Vec::len).sum();
         let mut vocabulary = Self {
             columns: terms.len() as u32,
             nodes: terms.len() as u32,
             max_n,
-            words: Strings::default(),
-            index: Index::default(),
-            word_nodes: std::mem::take(&mut by_length[0]),
+            words: phrases.words.clone(),
+            index: Index::with_capacity(by_length[1].len()),
+            word_nodes: vec![NO_NODE; phrases.words.len()],
             // Most lookups in a small vocabulary miss, and a miss is cheap only in a sparse table.
-            trie: Pairs::with_slots((16 * phrases).min(1 << 16).max(2 * phrases)),
+            trie: Pairs::with_slots((16 * n_phrases).min(1 << 16).max(2 * n_phrases)),
         };
-        for &column in &vocabulary.word_nodes {
-            vocabulary.index.intern(&mut vocabulary.words, terms.get(column as usize));
-        }
-        if vocabulary.words.len() < vocabulary.word_nodes.len() {
-            return Err(Error::Invalid("the vocabulary repeats a term".into()));
+        for &column in &by_length[1] {
+            let word = &mut vocabulary.word_nodes[phrases.get(column as usize)[0] as usize];
+            if std::mem::replace(word, column) != NO_NODE {
+                return Err(Error::Invalid("the vocabulary repeats a term".into()));
+            }
         }
         // Shorter terms first, so that a prefix that is a term already has its column.
-        for (n, columns) in (1..).zip(by_length).skip(1) {
-            vocabulary.add_phrases(terms, &columns, n, crew)?;
+        for (n, columns) in by_length.iter().enumerate().skip(2) {
+            for columns in columns.chunks(GROUP << 10) {
+                crew.check()?;
+                vocabulary.add_phrases(&phrases, columns, n);
+            }
+        }
+        for (rank, _) in (0..).zip(&vocabulary.word_nodes).filter(|word| *word.1 != NO_NODE) {
+            vocabulary.index.insert(&vocabulary.words, rank);
         }
         Ok(vocabulary)
     }
 
-    fn add_phrases(
-        &mut self,
-        terms: &Strings,
-        columns: &[u32],
-        n: usize,
-        crew: &Crew,
-    ) -> Result<()> {
-        let words = |&column: &u32| split(terms.get(column as usize));
-        let stretches: Vec<&[u32]> = columns.chunks(GROUP << 10).collect();
-        let known = crew.map(stretches.clone(), |columns| {
-            Ok(columns.iter().flat_map(words).map(|word| self.word(word)).collect::<Vec<_>>())
-        })?;
-        for (columns, mut nodes) in stretches.into_iter().zip(known) {
-            crew.check()?;
-            for (columns, nodes) in columns.chunks(GROUP).zip(nodes.chunks_mut(GROUP * n)) {
-                for (column, nodes) in columns.iter().zip(nodes.chunks_mut(n)) {
-                    if nodes.contains(&NO_NODE) {
-                        nodes
-                            .iter_mut()
-                            .zip(words(column))
-                            .for_each(|(to, w)| *to = self.add_word(w));
-                    }
-                    nodes[0] = nodes[1..n - 1].iter().fold(nodes[0], |prefix, &word| {
-                        self.trie.intern(prefix, word, || take_next(&mut self.nodes))
-                    });
-                    self.trie.prefetch(nodes[0], nodes[n - 1]);
+    fn add_phrases(&mut self, phrases: &Phrases, columns: &[u32], n: usize) {
+        for columns in columns.chunks(GROUP) {
+            let mut edges = [[0; 2]; GROUP];
+            for (&column, edge) in columns.iter().zip(&mut edges) {
+                let ranks = &phrases.get(column as usize)[..n];
+                *edge = [self.add_word(ranks[0]), self.add_word(ranks[1])];
+                for &rank in &ranks[2..] {
+                    let prefix = self.trie.intern(*edge, || take_next(&mut self.nodes));
+                    *edge = [prefix, self.add_word(rank)];
                 }
-                for (&column, nodes) in columns.iter().zip(nodes.chunks(n)) {
-                    self.trie.intern(nodes[0], nodes[n - 1], || column);
-                }
+                self.trie.prefetch(*edge);
+            }
+            for (&column, edge) in columns.iter().zip(edges) {
+                self.trie.intern(edge, || column);
             }
         }
-        Ok(())
     }
 
-    fn add_word(&mut self, word: &[u8]) -> u32 {
-        let id = self.index.intern(&mut self.words, word) as usize;
-        if id == self.word_nodes.len() {
-            self.word_nodes.push(take_next(&mut self.nodes));
+    fn add_word(&mut self, rank: u32) -> u32 {
+        let node = &mut self.word_nodes[rank as usize];
+        if *node == NO_NODE {
+            *node = take_next(&mut self.nodes);
         }
-        self.word_nodes[id]
+        *node
     }
 
     pub fn has_phrases(&self) -> bool {
@@ -143,9 +133,9 @@ impl Vocabulary {
             pairs.map(|(at, w)| ((w[0], at as u32 + 1), (w[0] != NO_NODE) & (w[1] != NO_NODE))),
         );
         for n in 2..=self.max_n {
-            open.iter().for_each(|&(node, next)| self.trie.prefetch(node, words[next as usize]));
+            open.iter().for_each(|&(node, next)| self.trie.prefetch([node, words[next as usize]]));
             for (node, next) in open.iter_mut() {
-                *node = self.trie.get(*node, words[*next as usize]).unwrap_or(NO_NODE);
+                *node = self.trie.get([*node, words[*next as usize]]).unwrap_or(NO_NODE);
                 *next += 1;
             }
             extend_if(columns, open.iter().map(|&(node, _)| (node, node < self.columns)));
@@ -155,10 +145,6 @@ impl Vocabulary {
             retain_if(open, |&(node, next)| (node != NO_NODE) & (words[next as usize] != NO_NODE));
         }
     }
-}
-
-fn split(term: &[u8]) -> impl Iterator<Item = &[u8]> {
-    term.split(|&byte| byte == b' ')
 }
 
 fn take_next(counter: &mut u32) -> u32 {

@@ -46,7 +46,7 @@ impl Tokens {
 
     #[getter]
     fn n_tokens(&self) -> i64 {
-        self.0.words.tf.iter().sum()
+        self.0.table.tf.iter().sum()
     }
 
     #[pyo3(signature = (ngram_range, df_range, rows, call, *, last))]
@@ -60,11 +60,11 @@ impl Tokens {
         last: bool,
     ) -> PyResult<(Terms, Counts<'py>, Counts<'py>)> {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
-        let wanted = Wanted { min_n, max_n, min_df, max_df };
-        let table = call.run(py, None, |crew| self.0.count(wanted, &rows, last, crew))?;
-        let shape = [rows.len(), table.terms.len()];
+        let wanted = Wanted { min_n, max_n, min_df, max_df: Some(max_df) };
+        let (terms, table) = call.run(py, None, |crew| self.0.count(wanted, &rows, last, crew))?;
+        let shape = [rows.len(), terms.len()];
         let array = |counts: Vec<i64>| counts.into_pyarray(py).reshape(shape);
-        Ok((table.terms.into(), array(table.df)?, array(table.tf)?))
+        Ok((Terms(terms), array(table.df)?, array(table.tf)?))
     }
 
     fn rows<'py>(

@@ -1,6 +1,4 @@
-use std::sync::Arc;
-
-use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, ToPyArray};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -13,12 +11,17 @@ type Parts<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u64>>);
 
 /// A list of strings that has no Python object for each until they are asked for.
 #[pyclass(frozen, eq, module = "sentisel_fast._core")]
-#[derive(PartialEq)]
-pub struct Terms(pub Arc<Strings>);
+pub struct Terms(pub crate::terms::Terms);
 
 impl From<Strings> for Terms {
     fn from(strings: Strings) -> Self {
-        Self(Arc::new(strings))
+        Self(strings.into())
+    }
+}
+
+impl PartialEq for Terms {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.spelt() == other.0.spelt()
     }
 }
 
@@ -44,17 +47,18 @@ impl Terms {
 
     /// The arguments that make this list again.
     fn parts<'py>(&self, py: Python<'py>) -> Parts<'py> {
-        (self.0.bytes.to_pyarray(py), self.0.offsets.to_pyarray(py))
+        let Strings { bytes, offsets } = py.detach(|| self.0.spelt().into_owned());
+        (bytes.into_pyarray(py), offsets.into_pyarray(py))
     }
 
     /// The terms as an array of `str` objects.
     fn strings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<Py<PyAny>>>> {
-        let mut strings = Vec::with_capacity(self.0.len());
+        let (spelt, mut strings) = (py.detach(|| self.0.spelt()), Vec::with_capacity(self.0.len()));
         for index in 0..self.0.len() {
             if index.is_multiple_of(1 << 16) {
                 py.check_signals()?;
             }
-            strings.push(PyString::new(py, self.0.str(index)).into_any().unbind());
+            strings.push(PyString::new(py, spelt.str(index)).into_any().unbind());
         }
         Ok(strings.into_pyarray(py))
     }
@@ -64,17 +68,17 @@ impl Terms {
         if indices.iter().any(|&index| index as usize >= self.0.len()) {
             return Err(PyIndexError::new_err("term index out of range"));
         }
-        Ok(indices.iter().map(|&index| self.0.get(index as usize)).collect::<Strings>().into())
+        Ok(Self(self.0.take(indices.iter().map(|&index| index as usize))))
     }
 
     fn is_sorted(&self) -> bool {
-        self.0.iter().is_sorted_by(|a, b| a < b)
+        self.0.spelt().iter().is_sorted_by(|a, b| a < b)
     }
 
     /// Each term's shard, by a hash that is the same on every machine.
     fn shards<'py>(&self, py: Python<'py>, shards: u64) -> Bound<'py, PyArray1<u32>> {
-        let shard = |term| (xxhash_rust::xxh3::xxh3_64(term) % shards.max(1)) as u32;
-        py.detach(|| self.0.iter().map(shard).collect::<Vec<_>>()).into_pyarray(py)
+        let shard = |term: &[u8]| (xxhash_rust::xxh3::xxh3_64(term) % shards.max(1)) as u32;
+        py.detach(|| self.0.spelt().iter().map(shard).collect::<Vec<_>>()).into_pyarray(py)
     }
 
     /// The sorted union of sorted lists, and where each list's terms are in it.
@@ -84,7 +88,8 @@ impl Terms {
         lists: Vec<PyRef<Self>>,
         call: &Call,
     ) -> PyResult<(Self, Vec<Bound<'py, PyArray1<isize>>>)> {
-        let lists: Vec<&Strings> = lists.iter().map(|list| &*list.0).collect();
+        let lists: Vec<_> = lists.iter().map(|list| list.0.spelt()).collect();
+        let lists: Vec<&Strings> = lists.iter().map(AsRef::as_ref).collect();
         let (union, places) = call.run(py, None, |crew| crate::count::union(&lists, crew))?;
         Ok((union.into(), places.into_iter().map(|places| places.into_pyarray(py)).collect()))
     }

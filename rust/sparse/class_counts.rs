@@ -6,9 +6,6 @@ use super::{Index, View};
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 
-/// Below this many entries, starting a thread costs more than it saves.
-const FEW_ENTRIES: usize = 1 << 17;
-
 /// DF and TF, classes × columns. Rows with a negative class are left out.
 pub fn class_counts<I: Index, V, T>(
     matrix: View<I, V>,
@@ -43,10 +40,6 @@ where
         }
         Ok(())
     };
-    if matrix.data.len() < FEW_ENTRIES {
-        jobs.into_iter().try_for_each(count)?;
-    } else {
-        crew.map(jobs, count)?;
-    }
+    crew.sized_for(matrix.data.len()).map(jobs, count)?;
     Ok((df, tf))
 }

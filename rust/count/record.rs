@@ -1,0 +1,103 @@
+//! One position of the corpus, as it waits in its partition.
+//!
+//! A record is a head, and the ranks of the words that follow, up to the first `NO_RANK`. From the
+//! top, the head holds the first word's offset in the partition, the class, and whether the record
+//! is its document's first there. Where they all fit, the next rank fills the rest of the head.
+
+/// Heads share their bits with a rank only if that adds no more partitions than this.
+const MOST_ADDED_PARTITIONS: usize = 512;
+const MOST_OFFSET_BITS: u32 = 15;
+
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// The most words in an n-gram.
+    pub width: usize,
+    /// Whether the head holds a rank.
+    pub packed: bool,
+    rank_bits: u32,
+    offset_shift: u32,
+}
+
+impl Layout {
+    pub fn new(words: usize, classes: usize, width: usize) -> Self {
+        let bits = |count: usize| count.next_power_of_two().ilog2();
+        let packed = bits(words) + 1 + bits(classes) + bits(words / MOST_ADDED_PARTITIONS) < 32;
+        let rank_bits = if packed { bits(words) } else { 0 };
+        Self { width, packed, rank_bits, offset_shift: rank_bits + 1 + bits(classes) }
+    }
+
+    /// In one partition.
+    pub fn most_words(self) -> usize {
+        1 << (32 - self.offset_shift).min(MOST_OFFSET_BITS)
+    }
+
+    /// The values in a record.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.width - usize::from(self.packed)
+    }
+
+    #[inline(always)]
+    pub fn write(
+        self,
+        record: &mut [u32],
+        (offset, class, opens_document): (u16, u32, bool),
+        ranks: impl Iterator<Item = u32>,
+    ) {
+        let head = u32::from(offset) << self.offset_shift
+            | (class << 1 | u32::from(opens_document)) << self.rank_bits;
+        record[usize::from(!self.packed)..].iter_mut().zip(ranks).for_each(|(to, rank)| *to = rank);
+        record[0] = if self.packed { head | record[0] } else { head };
+    }
+
+    /// The offset, the class, and 1 if the record opens a document.
+    #[inline(always)]
+    pub fn head(self, record: &[u32]) -> (u32, u32, u32) {
+        let rest = (record[0] & ((1 << self.offset_shift) - 1)) >> self.rank_bits;
+        (record[0] >> self.offset_shift, rest >> 1, rest & 1)
+    }
+
+    /// Where in a record the rank of the word `n` places after the first is, and its bits there.
+    #[inline(always)]
+    pub fn rank(self, n: usize) -> (usize, u32) {
+        let in_head = self.packed && n == 1;
+        (n - usize::from(self.packed), if in_head { (1 << self.rank_bits) - 1 } else { u32::MAX })
+    }
+}
+
+/// Evaluates `$body` with `$layout` as a constant for the usual shapes, which unrolls its loops.
+macro_rules! specialized {
+    ($layout:ident => $body:expr) => {
+        match ($layout.width, $layout.packed) {
+            (2, true) => $body,
+            (2, false) => $body,
+            (3, true) => $body,
+            (3, false) => $body,
+            _ => $body,
+        }
+    };
+}
+pub(super) use specialized;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_holds_the_extremes_of_every_shape() {
+        for words in [1, 2, 513, 100_000, 1 << 18, 1 << 29] {
+            for classes in [1, 2, 5, 256, 65_535] {
+                let layout = Layout::new(words, classes, 3);
+                let (offset, last) = (layout.most_words() as u32 - 1, words as u32 - 1);
+                for (offset, class, opens, ranks) in
+                    [(offset, 0, 1, [0, u32::MAX]), (0, classes as u32 - 1, 0, [last, 0])]
+                {
+                    let record = &mut [7; 3][..layout.len()];
+                    layout.write(record, (offset as u16, class, opens == 1), ranks.into_iter());
+                    assert_eq!(layout.head(record), (offset, class, opens));
+                    assert_eq!([1, 2].map(|n| record[layout.rank(n).0] & layout.rank(n).1), ranks);
+                }
+            }
+        }
+    }
+}
