@@ -24,7 +24,7 @@ OPTIONS = {"ngram_range": (1, 3), "min_df": 20}
 
 @pytest.fixture(scope="module")
 def reviews():
-    return reference.random_reviews(30_000, words=300)
+    return reference.random_reviews(45_000, words=300)
 
 
 @pytest.fixture

@@ -92,9 +92,8 @@ impl Lexicon {
     /// Starts loading the slot of a piece that is too long for the short table.
     #[inline(always)]
     pub fn prefetch(&self, piece: Padded) {
-        if (ShortKey::BYTES + 1..=LongKey::BYTES).contains(&piece.bytes.len()) {
-            self.long.prefetch(Key::of_prefix(piece.start, piece.bytes.len()));
-        }
+        // For any piece, since a needless load is cheaper than a mispredicted branch.
+        self.long.prefetch(Key::of_prefix(piece.start, piece.bytes.len().min(LongKey::BYTES)));
     }
 
     /// Appends the ids of a piece, if it has been remembered.

@@ -118,7 +118,7 @@ fn review_cuts<S: Simd>(block: u8x64<S>, letter: u64, before: Classes, next: u8)
 
 /// Writes the positions of the set bits of `mask`, plus `base`, at `positions[*len..]`.
 #[inline(always)]
-fn append<S: Simd>(simd: S, positions: &mut Vec<u32>, len: &mut usize, mask: u64, base: usize) {
+pub fn append<S: Simd>(simd: S, positions: &mut Vec<u32>, len: &mut usize, mask: u64, base: usize) {
     if positions.len() < *len + 64 + LANES {
         positions.resize(2 * *len + 256, 0);
     }

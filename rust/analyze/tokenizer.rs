@@ -12,7 +12,7 @@ use fearless_simd::{Level, dispatch, u32x16};
 use super::keyed::{GROUP, LANES, Staging};
 use super::lexicon::{NOTHING, PAYLOAD, Padded};
 use super::numbering::Numbering;
-use super::scan::{BLOCK, Pieces};
+use super::scan::{BLOCK, Pieces, append};
 use super::{Analyzer, markup};
 use crate::batch::{Batch, TOKEN_START};
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ use crate::strings::Strings;
 
 /// Positions in a page are 32 bits wide, and it may bring as many new ids as it has bytes.
 const LONGEST_DOCUMENT: usize = 1 << 29;
-const PAGE: usize = 3 << 10;
+const PAGE: usize = 8 << 10;
 
 pub struct Tokenizer {
     pub(super) level: Level,
@@ -32,6 +32,9 @@ pub struct Tokenizer {
     staging: Box<Staging>,
     /// The last id of each piece, in the low bits.
     values: Vec<[u32; LANES]>,
+    /// A bit for each piece that its home slot did not settle, and then a list of them.
+    unsettled: Vec<u16>,
+    open: Vec<u32>,
     /// The pieces that give several ids, with the place in `extra_ids` of all but the last.
     expanded: Vec<(usize, Range<usize>)>,
     extra_ids: Vec<u32>,
@@ -48,6 +51,8 @@ impl Tokenizer {
             pieces: Pieces::default(),
             staging: bytemuck::zeroed_box(),
             values: Vec::new(),
+            unsettled: Vec::new(),
+            open: Vec::new(),
             expanded: Vec::new(),
             extra_ids: Vec::new(),
             ids: Vec::new(),
@@ -166,6 +171,8 @@ impl Tokenizer {
     fn look_up<S: Simd>(&mut self, simd: S) {
         let (starts, ends) = self.pieces.bounds();
         self.values.resize(self.values.len().max(starts.len()), [0; LANES]);
+        self.unsettled.clear();
+        self.unsettled.resize(starts.len().next_multiple_of(4), 0);
         self.expanded.clear();
         self.extra_ids.clear();
         let piece = |at: usize| {
@@ -182,27 +189,30 @@ impl Tokenizer {
             let short = &self.numbering.lexicon.short;
             // SAFETY: a block of spaces follows every piece.
             unsafe { short.peek(simd, &self.text, bounds, &mut self.staging, values) };
-            let mut open = 0;
-            for values in values.iter().rev() {
+            for (vector, values) in (first..).zip(&*values) {
                 let unsettled = u32x16::load_array_ref(simd, values).cast_signed().simd_le(0);
-                open = open << LANES | u128::from(unsettled.to_bitmask());
+                self.unsettled[vector] = unsettled.to_bitmask() as u16;
             }
-            open &= u128::MAX >> GROUP.saturating_sub(self.pieces.len() - first * LANES);
-            let open = || set_bits(open).map(|bit| first * LANES + bit);
-            for at in open() {
-                self.numbering.lexicon.prefetch(piece(at));
+        }
+        let mut len = 0;
+        for (first, masks) in (0..).step_by(64).zip(self.unsettled.as_chunks::<4>().0) {
+            append(simd, &mut self.open, &mut len, bytemuck::cast(*masks), first);
+        }
+        // The pieces that only fill up the last vector come last.
+        let open = &self.open[..len - (starts.len() * LANES - self.pieces.len())];
+        for &at in open {
+            self.numbering.lexicon.prefetch(piece(at as usize));
+        }
+        for at in open.iter().map(|&at| at as usize) {
+            let (ids, start) =
+                (&mut self.extra_ids, self.expanded.last().map_or(0, |last| last.1.end));
+            if !self.numbering.lexicon.recall(piece(at), ids) {
+                self.numbering.new_piece(piece(at), &self.text, ids);
             }
-            for at in open() {
-                let (ids, start) =
-                    (&mut self.extra_ids, self.expanded.last().map_or(0, |last| last.1.end));
-                if !self.numbering.lexicon.recall(piece(at), ids) {
-                    self.numbering.new_piece(piece(at), &self.text, ids);
-                }
-                let last = if ids.len() > start { ids.pop() } else { None };
-                self.values.as_flattened_mut()[at] = last.unwrap_or(NOTHING);
-                if ids.len() > start {
-                    self.expanded.push((at, start..ids.len()));
-                }
+            let last = if ids.len() > start { ids.pop() } else { None };
+            self.values.as_flattened_mut()[at] = last.unwrap_or(NOTHING);
+            if ids.len() > start {
+                self.expanded.push((at, start..ids.len()));
             }
         }
     }
@@ -220,15 +230,6 @@ impl Tokenizer {
         }
         append_ids(simd, values, pieces, &mut self.ids);
     }
-}
-
-#[inline(always)]
-fn set_bits(mut mask: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }
 
 /// Appends the ids in `values[range]`, without those that stand for nothing.

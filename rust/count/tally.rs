@@ -1,6 +1,10 @@
 //! DF and TF by id and class. A tally knows no text.
 
+use fearless_simd::dispatch;
+
 use crate::simd::prefetch;
+
+const CARRY: u64 = 1 << 31;
 
 /// Each id has a record, so that counting it touches one cache line. First comes the last
 /// document that held it, which is why DF needs no set for each document. Then each class has DF
@@ -10,13 +14,15 @@ use crate::simd::prefetch;
 pub struct Tally {
     records: Vec<u64>,
     stride: usize,
-    /// An id and a class for each time that their TF passed a multiple of 2³².
+    /// Occurrences since every TF was last below [`CARRY`].
+    added: usize,
+    /// An id and a class for each time that [`CARRY`] was taken out of their TF.
     carries: Vec<(u32, usize)>,
 }
 
 impl Tally {
     pub fn new(classes: usize) -> Self {
-        Self { records: Vec::new(), stride: 1 + classes, carries: Vec::new() }
+        Self { records: Vec::new(), stride: 1 + classes, added: 0, carries: Vec::new() }
     }
 
     /// Makes room for the ids below `ids` in `class`.
@@ -47,39 +53,54 @@ impl Tally {
         self.stride = stride;
     }
 
-    /// Adds occurrences, each an id that there is room for, its class and its document.
-    #[inline(always)]
-    pub fn add(&mut self, occurrences: impl Iterator<Item = (u32, u16, u32)>) {
-        let (records, stride) = (&mut self.records[..], self.stride);
-        let end = (records.len() + 1).saturating_sub(stride);
-        for (id, class, document) in occurrences {
-            let class = usize::from(class);
-            let last = id as usize * stride;
-            assert!(last < end && class + 1 < stride, "no room was reserved");
-            // SAFETY: the record lies inside `records`, and its two places differ.
-            let [last, counts] =
-                unsafe { records.get_disjoint_unchecked_mut([last, last + 1 + class]) };
-            // From the sign of a difference: a comparison would become a branch, which fails often.
-            let is_new =
-                std::mem::replace(last, document.into()).wrapping_sub(document.into()) >> 63;
-            let wrapped;
-            (*counts, wrapped) = counts.overflowing_add(1 << 32 | is_new);
-            if wrapped {
-                carry(&mut self.carries, id, class);
-            }
+    /// Adds the occurrences of one document. There must be room for the `ids` in `class`.
+    #[inline(never)]
+    pub fn add_document(&mut self, ids: &[u32], class: u32, document: u32) {
+        self.admit(ids, class);
+        let (fours, rest) = ids.as_chunks::<4>();
+        let (records, stride) = (self.records.as_mut_ptr(), self.stride);
+        // SAFETY: the ids and the class were admitted.
+        let add = |&id| unsafe { add(records.add(id as usize * stride), class, document) };
+        fours.iter().for_each(|four| four.iter().for_each(add));
+        rest.iter().for_each(add);
+    }
+
+    /// Adds each of `ids` with the document and the class that `owners` gives it.
+    #[inline(never)]
+    pub fn add_each(&mut self, ids: &[u32], owners: &[[u32; 2]]) {
+        let classes = owners.iter().map(|owner| owner[1]);
+        self.admit(ids, dispatch!(crate::simd::level(), _ => classes.fold(0, u32::max)));
+        let (records, stride) = (self.records.as_mut_ptr(), self.stride);
+        for (&id, &[document, class]) in ids.iter().zip(owners) {
+            // SAFETY: the ids and the classes were admitted.
+            unsafe { add(records.add(id as usize * stride), class, document) };
         }
     }
 
-    /// Not inlined, so that the loop has the registers to itself.
-    #[inline(never)]
-    pub fn add_document(&mut self, ids: &[u32], class: u16, document: u32) {
-        self.add(ids.iter().map(|&id| (id, class, document)));
+    /// Checks once what the loops would otherwise check for each occurrence.
+    #[inline(always)]
+    fn admit(&mut self, ids: &[u32], highest_class: u32) {
+        let highest = dispatch!(crate::simd::level(), _ => ids.iter().copied().fold(0, u32::max));
+        let has_room = (highest as usize + 1) * self.stride <= self.records.len()
+            && highest_class as usize + 1 < self.stride;
+        assert!(has_room || ids.is_empty(), "no room was reserved");
+        if self.added + ids.len() > CARRY as usize {
+            self.carry();
+        }
+        self.added += ids.len();
     }
 
-    /// Each of `ids` with the document and the class that `owners` gives it.
-    #[inline(never)]
-    pub fn add_each(&mut self, ids: &[u32], owners: &[[u32; 2]]) {
-        self.add(ids.iter().zip(owners).map(|(&id, owner)| (id, owner[1] as u16, owner[0])));
+    #[cold]
+    fn carry(&mut self) {
+        for (id, record) in (0..).zip(self.records.chunks_exact_mut(self.stride)) {
+            for (class, cell) in record[1..].iter_mut().enumerate() {
+                if *cell >> 32 >= CARRY {
+                    *cell -= CARRY << 32;
+                    self.carries.push((id, class));
+                }
+            }
+        }
+        self.added = 0;
     }
 
     fn record(&self, id: u32) -> &[u64] {
@@ -103,7 +124,7 @@ impl Tally {
 
     #[cold]
     fn carried(&self, id: u32, class: usize) -> u64 {
-        (self.carries.iter().filter(|&&carry| carry == (id, class)).count() as u64) << 32
+        self.carries.iter().filter(|&&carry| carry == (id, class)).count() as u64 * CARRY
     }
 
     pub fn has(&self, id: u32) -> bool {
@@ -119,6 +140,7 @@ impl Tally {
     pub fn clear(&mut self) {
         self.records.clear();
         self.carries.clear();
+        self.added = 0;
     }
 
     pub fn memory(&self) -> usize {
@@ -129,10 +151,18 @@ impl Tally {
     #[cfg(test)]
     pub fn add_tf(&mut self, id: u32, class: usize, tf: u32) {
         self.records[id as usize * self.stride + 1 + class] += u64::from(tf) << 32;
+        self.added += tf as usize;
     }
 }
 
-#[cold]
-fn carry(carries: &mut Vec<(u32, usize)>, id: u32, class: usize) {
-    carries.push((id, class));
+/// # Safety
+/// `record` must point to a record that has a place for `class`.
+#[inline(always)]
+unsafe fn add(record: *mut u64, class: u32, document: u32) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        // From the sign of a difference: a comparison would become a branch, which fails often.
+        let is_new = record.replace(document.into()).wrapping_sub(document.into()) >> 63;
+        *record.add(1 + class as usize) += 1 << 32 | is_new;
+    }
 }

@@ -99,7 +99,7 @@ impl Worker {
                 lease.resize(lexicon_bytes + tally_bytes, words::WHAT, words::REMEDY)?;
             }
             tally.reserve(words.len(), class);
-            tally.add_document(ids, class as u16, *document);
+            tally.add_document(ids, class as u32, *document);
             Ok(())
         })?;
         if let Some(spool) = spool {

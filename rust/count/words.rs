@@ -198,13 +198,14 @@ mod tests {
         let share = || {
             let mut tally = Tally::new(0);
             tally.reserve(1, 0);
-            tally.add([(0, 0, 1)].into_iter());
-            tally.add_tf(0, 0, u32::MAX - 1);
-            tally.add([(0, 0, 2); 3].into_iter());
+            for document in 1..=3 {
+                tally.add_document(&[0, 0], 0, document);
+                tally.add_tf(0, 0, (1 << 31) - 2);
+            }
             Share { words: ["the"].into_iter().collect(), tally }
         };
         let mut lease = Memory::new(1 << 20).lease();
         let (_, table, _) = merge(&[share(), share()], 1, &mut lease, &Crew::unwatched(1)).unwrap();
-        assert_eq!((table.df, table.tf), (vec![4], vec![2 * ((1 << 32) + 2)]));
+        assert_eq!((table.df, table.tf), (vec![6], vec![6 << 31]));
     }
 }
