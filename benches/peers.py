@@ -1,7 +1,7 @@
-"""Other ways to get each class's DF and TF of scikit-learn's words and bigrams.
+"""Other ways to get each class's DF and TF of scikit-learn's tokens, and to run a grid.
 
 Each takes a list of texts and a list of labels. Of the forms of each query that were tried, these
-are the fastest. ``totals`` reduces any of their results to figures that must agree.
+are the fastest. ``totals`` reduces any of their counts to figures that must agree.
 """
 
 import re
@@ -13,6 +13,8 @@ import numpy as np
 # Python's \w, in the words of the two other regex engines.
 WORD = r"[\p{L}\p{N}_]{2,}"
 NOT_WORD = r"[^\p{L}\p{N}_ ]+"
+GRID_METHODS = ["ig", "chi2", "saig", "qer", "dfd", "ocfs"]
+GRID_SIZES = list(range(500, 3001, 500))
 
 
 def ours(texts, labels, n, **options):
@@ -119,3 +121,46 @@ def totals(counts):
     """Figures that do not depend on the order of the terms."""
     tables = [np.asarray(x, dtype=np.int64).ravel() for x in counts]
     return tuple((int(np.count_nonzero(x)), int(x.sum()), int(x @ x)) for x in tables)
+
+
+def folds():
+    from sklearn.model_selection import StratifiedKFold
+
+    return StratifiedKFold(5, shuffle=True, random_state=0)
+
+
+def our_grid(texts, labels, ngram_range=(1, 1)):
+    import sentisel_fast as sf
+
+    results = sf.evaluate(
+        texts, labels, methods=GRID_METHODS, k=GRID_SIZES, ngram_range=ngram_range
+    )
+    return results.table["accuracy"].to_numpy()
+
+
+def careful_grid(texts, labels, ngram_range=(1, 1)):
+    """Vectorizes once, counts once a fold and slices once a method, on two threads."""
+    from joblib import Parallel, delayed
+    from scipy import sparse
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+
+    X = CountVectorizer(ngram_range=ngram_range, dtype=np.float64).fit_transform(texts)
+    y = np.unique(labels, return_inverse=True)[1]
+
+    def fold(train, test):
+        X_train, X_test, accuracies = X[train], X[test], []
+        members = sparse.csr_array(np.eye(y.max() + 1)[y[train]].T)
+        tf = (members @ X_train).toarray()
+        for _ in GRID_METHODS:
+            expected = np.outer(np.bincount(y[train]) / len(train), tf.sum(axis=0)) + 1e-9
+            best = np.argsort(-((tf - expected) ** 2 / expected).sum(axis=0))[: max(GRID_SIZES)]
+            best_train, best_test = X_train[:, best], X_test[:, best]
+            for k in reversed(GRID_SIZES):
+                best_train, best_test = best_train[:, :k], best_test[:, :k]
+                model = MultinomialNB().fit(best_train, y[train])
+                accuracies.append(np.mean(model.predict(best_test) == y[test]))
+        return accuracies
+
+    jobs = (delayed(fold)(*split) for split in folds().split(X, y))
+    return np.concatenate(Parallel(2, prefer="threads")(jobs))

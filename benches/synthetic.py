@@ -62,12 +62,12 @@ def _spelled(ranks):
 _COMMON = _spelled(np.arange(20**4))
 
 
-def reviews(rows, seed=0):
+def reviews(rows, seed=0, mean_words=MEAN_WORDS):
     """An Arrow column of texts, and their stars."""
     import pyarrow as pa
 
     random = np.random.default_rng(seed)
-    lengths = 1 + random.negative_binomial(2, 2 / (MEAN_WORDS + 1), rows)
+    lengths = 1 + random.negative_binomial(2, 2 / (mean_words + 1), rows)
     ranks = _word_ranks(lengths.sum(), random)
     words = _COMMON.take(ranks.astype(np.int64), mode="clip")
     rare = np.flatnonzero(ranks >= len(_COMMON))

@@ -6,14 +6,14 @@ from unittest.mock import patch
 
 import corpora
 import numpy as np
+import peers
 import pytest
 from conftest import OURS
-from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -21,10 +21,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import sentisel_fast as sf
 from sentisel_fast.matrices import class_counts
-
-METHODS = ["ig", "chi2", "saig", "qer", "dfd", "ocfs"]
-SIZES = list(range(500, 3001, 500))
-FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 
 def load(name):
@@ -36,45 +32,22 @@ def load(name):
     return corpora.load(name)
 
 
-def ours(texts, labels, ngram_range=(1, 1)):
-    results = sf.evaluate(texts, labels, methods=METHODS, k=SIZES, ngram_range=ngram_range)
-    return results.table["accuracy"].to_numpy()
-
-
 def grid_search(texts, labels, ngram_range=(1, 1)):
     """scikit-learn's quickest score stands in for all six, which favours it."""
     pipeline = make_pipeline(
         CountVectorizer(ngram_range=ngram_range), SelectKBest(), MultinomialNB()
     )
-    grid = {"selectkbest__score_func": [chi2] * len(METHODS), "selectkbest__k": SIZES}
-    search = GridSearchCV(pipeline, grid, cv=FOLDS, n_jobs=2, refit=False).fit(texts, labels)
+    grid = {
+        "selectkbest__score_func": [chi2] * len(peers.GRID_METHODS),
+        "selectkbest__k": peers.GRID_SIZES,
+    }
+    search = GridSearchCV(pipeline, grid, cv=peers.folds(), n_jobs=2, refit=False).fit(
+        texts, labels
+    )
     return np.concatenate([search.cv_results_[f"split{n}_test_score"] for n in range(5)])
 
 
-def careful_script(texts, labels, ngram_range=(1, 1)):
-    """Vectorizes once, counts once a fold and slices once a method, on two threads."""
-    X = CountVectorizer(ngram_range=ngram_range, dtype=np.float64).fit_transform(texts)
-    y = np.unique(labels, return_inverse=True)[1]
-
-    def fold(train, test):
-        X_train, X_test, accuracies = X[train], X[test], []
-        members = sparse.csr_array(np.eye(y.max() + 1)[y[train]].T)
-        tf = (members @ X_train).toarray()
-        for _ in METHODS:
-            expected = np.outer(np.bincount(y[train]) / len(train), tf.sum(axis=0)) + 1e-9
-            best = np.argsort(-((tf - expected) ** 2 / expected).sum(axis=0))[: max(SIZES)]
-            best_train, best_test = X_train[:, best], X_test[:, best]
-            for k in reversed(SIZES):
-                best_train, best_test = best_train[:, :k], best_test[:, :k]
-                model = MultinomialNB().fit(best_train, y[train])
-                accuracies.append(np.mean(model.predict(best_test) == y[test]))
-        return accuracies
-
-    jobs = (delayed(fold)(*split) for split in FOLDS.split(X, y))
-    return np.concatenate(Parallel(2, prefer="threads")(jobs))
-
-
-TOOLS = {OURS: ours, "careful script": careful_script, "GridSearchCV": grid_search}
+TOOLS = {OURS: peers.our_grid, "careful script": peers.careful_grid, "GridSearchCV": grid_search}
 GRIDS = [
     *(("polarity2", 1, tool) for tool in TOOLS),
     *(
@@ -124,7 +97,7 @@ def share_outside(texts, labels, classifier, methods, sizes):
 
 
 SHAPES = {
-    "6 × 6": (METHODS, SIZES),
+    "6 × 6": (peers.GRID_METHODS, peers.GRID_SIZES),
     "2 × 10 small": (["ig", "saig"], range(10, 101, 10)),
     "1 cell": (["ig"], [1000]),
 }

@@ -1,159 +1,85 @@
-"""Each feature through each interface, at three sizes, beside its best peer.
+"""Each feature through each interface, at three sizes, beside its peers.
 
-The corpora differ in every way that matters, and only `hotels` was tuned to. The large ones are
-generated, since repeating a corpus would add no terms. File formats are in test_read.py.
+At 100 reviews a peer reads the same file, or runs as a script beside a command. At the larger
+sizes only each feature's first peer runs, since the others lose to it there, and it is handed its
+texts in memory, so reading and starting count against us alone. interface_table.py prints the table.
 """
 
-import json
 import subprocess
 import sys
-from functools import cache
-from pathlib import Path
 
 import corpora
-import numpy as np
-import peers
+import features
+import formats
 import pytest
-import synthetic
+import samples
 from conftest import OURS
 
 import sentisel_fast as sf
 
-CYRILLIC = str.maketrans("abcdefghijklmnoprstuvwyz", "абцдефгхижклмнопрстувшыз")
-
-
-def generated(rows, classes, translate=None):
-    texts = synthetic.reviews(rows, seed=999)[0].to_pylist()
-    texts = [text.translate(translate) for text in texts] if translate else texts
-    return texts, np.random.default_rng(0).integers(0, classes, rows).tolist()
-
-
-def short(rows, classes):
-    texts, labels = generated(rows // 5, classes)
-    parts = [
-        text[at * len(text) // 5 : (at + 1) * len(text) // 5] for text in texts for at in range(5)
-    ]
-    return parts, labels * 5
-
-
-CORPORA = {
-    "100 long English, 2 classes": lambda: [x[::500] for x in corpora.load("imdb")],
-    "100 short Korean, 10 classes": lambda: [x[:100] for x in corpora.load("korean")],
-    "200k long English, 5 classes": lambda: corpora.load("hotels"),
-    "200k Cyrillic, 10 classes": lambda: generated(200_000, 10, CYRILLIC),
-    "2M short, 2 classes": lambda: short(2_000_000, 2),
-}
-
-
-@cache
-def frozen(corpus):
-    return json.dumps(CORPORA[corpus]())
-
-
-def column(interface, values):
-    if interface in ("list", "generator"):
-        return values if interface == "list" else (value for value in values)
-    if interface == "NumPy":
-        return np.array(values, dtype=object if isinstance(values[0], str) else None)
-    module = __import__({"pandas": "pandas", "Polars": "polars", "Arrow": "pyarrow"}[interface])
-    return (module.array if interface == "Arrow" else module.Series)(values)
-
-
-def scikit_learn(name, **options):
-    from sklearn.feature_extraction import text
-
-    return getattr(text, name)(**options)
-
-
-# For each feature: ours, and its peers by name. All take texts and labels.
-FEATURES = {
-    "count": (
-        lambda X, y: peers.ours(X, y, 1),
-        {
-            "Polars": lambda X, y: peers.polars(X, y, 1),
-            "Python": lambda X, y: peers.pure_python(X, y, 1),
-        },
-    ),
-    "count 1-2-grams": (
-        lambda X, y: peers.ours(X, y, 2),
-        {
-            "Polars": lambda X, y: peers.polars(X, y, 2),
-            "Python": lambda X, y: peers.pure_python(X, y, 2),
-        },
-    ),
-    "fit_transform": (
-        lambda X, y: sf.Vectorizer().fit_transform(X),
-        {"CountVectorizer": lambda X, y: scikit_learn("CountVectorizer").fit_transform(X)},
-    ),
-}
-INTERFACES = ["list", "generator", "NumPy", "pandas", "Polars", "Arrow"]
+IN_MEMORY = ["list", "generator", "NumPy", "pandas", "Polars", "Arrow"]
+INTERFACES = [*IN_MEMORY, *formats.NAMES, "command"]
+FEW = 100
+PEER_SECONDS = 60
+SLOW = ("fit", "evaluate")
 
 
 def cells():
-    for corpus in CORPORA:
-        for feature, (_, rivals) in FEATURES.items():
-            # Plain Python has a chance only where starting a query is most of the work.
-            names = [name for name in rivals if name != "Python" or corpus.startswith("100 ")]
-            yield from ((corpus, feature, "peer", name) for name in names)
-            yield from ((corpus, feature, OURS, interface) for interface in INTERFACES)
+    for sample, (rows, _) in samples.SAMPLES.items():
+        for feature, peers in features.PEERS.items():
+            own = [name for name in INTERFACES if rows <= formats.MOST_ROWS.get(name, rows)]
+            if feature.endswith("transform"):
+                own.remove("command")
+            for peer in peers if rows == FEW else list(peers)[:1]:
+                yield sample, feature, peer, "Polars" if peer == "Polars" else "list"
+                if rows == FEW:
+                    yield from ((sample, feature, peer, x) for x in own if x not in IN_MEMORY)
+            yield from ((sample, feature, OURS, interface) for interface in own)
 
 
-@pytest.mark.parametrize(("corpus", "feature", "side", "name"), list(cells()))
-def test_in_memory(measure, corpus, feature, side, name):
-    """Each peer gets the input that suits it best, and is the first row: below 1 is faster."""
-    ours, rivals = FEATURES[feature]
-    run, interface = (
-        (ours, name) if side == OURS else (rivals[name], "Polars" if name == "Polars" else "list")
-    )
-    small, saved = corpus.startswith("100 "), frozen(corpus)
+def process(*arguments):
+    command = [sys.executable, *map(str, arguments)]
+    return lambda: subprocess.run(command, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(("sample", "feature", "tool", "interface"), list(cells()))
+def test_cell(measure, benchmark, request, sample, feature, tool, interface):
+    folder, rows = samples.folder(request.config.cache, sample), samples.SAMPLES[sample][0]
+    benchmark.extra_info.update(sample=sample, feature=feature, tool=tool, interface=interface)
+    names = f"{feature}: {sample}", f"{tool}, {interface}"
+    rounds = 15 if rows == FEW else 2 if tool == OURS and feature not in SLOW else 1
+    if interface == "command":
+        ours = "-m", "sentisel_fast", *features.command(feature, folder)
+        script = features.__file__, feature, tool, folder
+        return measure(*names, process(*ours if tool == OURS else script), rounds=min(rounds, 2))
+    works = []
 
     def prepare():
-        run(column(interface, ["warm up"]), column(interface, [0]))
-        return [column(interface, values) for values in json.loads(saved)]
+        if not works:
+            make = features.PEERS[feature].get(tool, lambda folder: features.ours(feature, folder))
+            works.append(make(folder))
+            # Imports and thread pools are not the work.
+            works[0](*(column[:50] + column[-50:] for column in samples.training(folder)))
+        return samples.columns(folder, interface) if interface in IN_MEMORY else ()
 
-    rounds = 15 if small else 2 if side == OURS else 1
+    def run(*columns):
+        if columns:
+            return works[0](*columns)
+        path = folder / formats.NAMES[interface]
+        return works[0](*(sf.read(path), None) if tool == OURS else formats.read(interface, path))
+
     measure(
-        f"{feature}: {corpus}",
-        f"from {name}" if side == OURS else name,
+        *names,
         run,
         prepare,
-        rounds=rounds,
+        rounds=min(rounds, 3 if feature == "evaluate" else 15),
+        seconds=PEER_SECONDS,
     )
-
-
-POLARS_TOP = """
-import sys, polars as pl
-sys.path.insert(0, sys.argv[2])
-import peers
-peers.polars_counts(pl.scan_ndjson(sys.argv[1]).rename({"rating": "label"}), 1)
-"""
-
-
-def command(*arguments):
-    return lambda: subprocess.run(
-        [sys.executable, *map(str, arguments)], check=True, capture_output=True
-    )
-
-
-@pytest.mark.parametrize(
-    "tool", ["a Polars script that only counts", "sentisel top", "sentisel count"]
-)
-@pytest.mark.parametrize("corpus", CORPORA)
-def test_commands(measure, tmp_path, corpus, tool):
-    path = tmp_path / "reviews.jsonl"
-    texts, labels = json.loads(frozen(corpus))
-    rows = ({"text": text, "rating": label} for text, label in zip(texts, labels, strict=True))
-    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
-    run = {
-        "sentisel top": command("-m", "sentisel_fast", "top", path),
-        "sentisel count": command("-m", "sentisel_fast", "count", path, "-o", tmp_path / "counts"),
-    }.get(tool, command("-c", POLARS_TOP, path, Path(__file__).parent))
-    measure(f"commands: {corpus}", tool, run, rounds=2)
 
 
 def test_the_headline_command(measure):
     classes = ["--class", "neg=1,2,3", "--class", "pos=4,5"]
-    run = command(
+    run = process(
         "-m", "sentisel_fast", "top", *corpora.files("hotels"), *classes, "--method", "saig"
     )
     measure("sentisel top on hotels' four gzip files", OURS, run, rounds=5)
@@ -163,9 +89,10 @@ STARTS = {
     "import numpy": ["-c", "import numpy"],
     "import sentisel_fast": ["-c", "import sentisel_fast"],
     "sentisel --help": ["-m", "sentisel_fast", "--help"],
+    "sentisel tokens": ["-m", "sentisel_fast", "tokens", "Not bad :)"],
 }
 
 
 @pytest.mark.parametrize("tool", STARTS)
 def test_start(measure, tool):
-    measure("starting", tool, command(*STARTS[tool]), rounds=10)
+    measure("starting", tool, process(*STARTS[tool]), rounds=10)

@@ -1,0 +1,121 @@
+"""Each feature of the interface table, as we do it and as its peers do.
+
+A tool takes the sample's folder, does any fitting that is not the work, and returns the work: a
+function of texts and labels. As a script, this is the peer of a command:
+
+    python benches/features.py FEATURE PEER FOLDER
+"""
+
+import pickle
+import sys
+from pathlib import Path
+
+import formats
+import peers
+
+
+def ours(feature, folder):
+    import samples
+
+    import sentisel_fast as sf
+
+    if feature == "transform":
+        transform = sf.Vectorizer().fit(samples.training(folder)[0]).transform
+        return lambda X, y: transform(X)
+    if feature == "predict":
+        predict = sf.load(folder / "model").predict
+        return lambda X, y: predict(X)
+    return {
+        "count": lambda X, y: peers.ours(X, y, 1),
+        "count 1-2-grams": lambda X, y: peers.ours(X, y, 2),
+        "top": lambda X, y: sf.count(X, y).top("chi2"),
+        "fit_transform": lambda X, y: sf.Vectorizer().fit_transform(X),
+        "fit": lambda X, y: sf.Classifier().fit(X, y),
+        "evaluate": peers.our_grid,
+    }[feature]
+
+
+def command(feature, folder):
+    """The arguments of ``sentisel``, if it has the feature."""
+    file, output = folder / formats.NAMES["jsonl"], ["-o", folder / "output"]
+    count = ["count", file, "--analyzer", "sklearn", *output]
+    return {
+        "count": count,
+        "count 1-2-grams": [*count, "--ngram-range", 1, 2],
+        "top": ["top", file, "--method", "chi2"],
+        "fit": ["train", file, *output],
+        "predict": ["predict", folder / "model", file, *output],
+        "evaluate": ["evaluate", file, "-k", ",".join(map(str, peers.GRID_SIZES))],
+    }.get(feature)
+
+
+def _count_vectorizer():
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    return CountVectorizer()
+
+
+def _top(texts, labels):
+    import pandas as pd
+    from sklearn.feature_selection import chi2
+
+    vectorizer = _count_vectorizer()
+    scores = chi2(vectorizer.fit_transform(texts), labels)[0]
+    best = (-scores).argsort()[:20]
+    return pd.DataFrame({"term": vectorizer.get_feature_names_out()[best], "score": scores[best]})
+
+
+def _usual_recipe():
+    from model_tasks import usual_recipe
+
+    return usual_recipe(cost=0.3)
+
+
+def _fitted(make, method):
+    """The estimator is kept in the folder, so that a script has only to load it."""
+
+    def tool(folder):
+        if not (path := folder / f"{make.__name__}.pickle").exists():
+            import samples
+
+            path.write_bytes(pickle.dumps(make().fit(*samples.training(folder))))
+        apply = getattr(pickle.loads(path.read_bytes()), method)
+        return lambda texts, labels: apply(texts)
+
+    return tool
+
+
+def _fasttext_predict(folder):
+    import fasttext
+
+    if not (path := folder / "fasttext.bin").exists():
+        import model_tasks
+        import samples
+
+        model_tasks.write_fasttext(folder / "fasttext.txt", *samples.training(folder))
+        model_tasks.fit_fasttext(folder / "fasttext.txt").save_model(str(path))
+    model = fasttext.load_model(str(path))
+    return lambda texts, labels: model.predict([x.lower().replace("\n", " ") for x in texts])
+
+
+def _counting(n):
+    return {
+        "Polars": lambda _: lambda X, y: peers.polars(X, y, n),
+        "Python": lambda _: lambda X, y: peers.pure_python(X, y, n),
+    }
+
+
+PEERS = {
+    "count": _counting(1),
+    "count 1-2-grams": _counting(2),
+    "top": {"Polars": _counting(1)["Polars"], "scikit-learn": lambda _: _top},
+    "fit_transform": {"scikit-learn": lambda _: lambda X, y: _count_vectorizer().fit_transform(X)},
+    "transform": {"scikit-learn": _fitted(_count_vectorizer, "transform")},
+    "fit": {"usual recipe": lambda _: lambda X, y: _usual_recipe().fit(X, y)},
+    "predict": {"fastText": _fasttext_predict, "usual recipe": _fitted(_usual_recipe, "predict")},
+    "evaluate": {"careful script": lambda _: peers.careful_grid},
+}
+
+if __name__ == "__main__":
+    feature, peer, folder = *sys.argv[1:3], Path(sys.argv[3])
+    PEERS[feature][peer](folder)(*formats.read("jsonl", folder / formats.NAMES["jsonl"]))
