@@ -49,6 +49,23 @@ def test_pruning_afterwards_equals_pruning_while_counting(rows, min_df):
     assert (pruned, pruned.pruned) == (direct := count(rows, min_df=min_df), direct.pruned)
 
 
+def test_pruning_cannot_promise_terms_that_are_gone(tmp_path):
+    texts, labels = ["a b c d", "a b c", "a b", "a"], [1, 2, 2, 3]
+    sf.count(texts, labels, min_df=2, max_df=3).save(tmp_path / "counts")
+    counts = sf.load(tmp_path / "counts")
+    assert counts.prune() == counts.prune(2, 3) == counts
+    assert counts.prune(min_df=3).terms.tolist() == ["b"]
+    with pytest.raises(ValueError, match="fewer than 2 documents, which min_df=1 would keep"):
+        counts.prune(min_df=1)
+    with pytest.raises(ValueError, match="fewer than 3 documents"):
+        counts.prune(min_df=3).prune(min_df=2)
+    with pytest.raises(ValueError, match=r"max_df=1\.0 would keep"):
+        counts.prune(max_df=1.0)
+    # Without class 3, "a" is in three documents.
+    with pytest.raises(ValueError, match="max_df=3 would keep"):
+        counts.relabel({"low": 1, "high": 2}).prune(max_df=3)
+
+
 @given(reference.labelled)
 def test_relabel_equals_counting_the_new_labels(rows):
     rows += [("one", 1), ("two", 2), ("three", 3), ("four", 4)]

@@ -42,7 +42,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture
 def many_parts(monkeypatch):
-    monkeypatch.setattr(sf.distributed, "_PART_BYTES", 20_000)
+    monkeypatch.setattr(sf.distributed.counting, "_PART_BYTES", 20_000)
 
 
 @pytest.mark.parametrize("dedupe", [False, True])
@@ -65,6 +65,14 @@ def test_a_frame_or_two_series_give_the_local_result(client):
         texts, labels
     )
     assert sf.distributed.count(frame, label="id", client=client).classes.tolist() == [0]
+
+
+def test_a_partition_may_hold_each_class_only_once(client):
+    import dask.dataframe as dd
+
+    texts, labels = ["good lamp"] * 120, [*range(30)] * 4
+    frame = dd.from_pandas(pd.DataFrame({"text": texts, "label": labels}), npartitions=4)
+    assert sf.distributed.count(frame, client=client) == sf.count(texts, labels)
 
 
 def test_errors_arrive_as_they_do_locally(client, folder):

@@ -10,6 +10,7 @@ import pytest
 )
 def test_a_missing_extra_is_installed_from_the_projects_folder(monkeypatch, module, library, extra):
     monkeypatch.setitem(sys.modules, library, None)
-    monkeypatch.delitem(sys.modules, f"sentisel_fast.{module}", raising=False)
+    for name in [name for name in sys.modules if name.startswith(f"sentisel_fast.{module}")]:
+        monkeypatch.delitem(sys.modules, name)
     with pytest.raises(ImportError, match=rf'pip install "\.\[{extra}\]"'):
         importlib.import_module(f"sentisel_fast.{module}")

@@ -16,7 +16,7 @@ import pytest
 import reference
 
 import sentisel_fast as sf
-from sentisel_fast import resources
+from sentisel_fast import machine, resources
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 OPTIONS = {"ngram_range": (1, 3), "min_df": 20}
@@ -124,7 +124,7 @@ def test_a_containers_limit_is_found(tmp_path, membership, folder, limit, usage,
         "memory.stat": f"anon 1\n{cache} 500\n",
     }.items():
         (tmp_path / folder / name).write_text(text)
-    assert resources.cgroup_rooms(tmp_path / "cgroup", tmp_path) == [600]
+    assert machine.cgroup_rooms(tmp_path / "cgroup", tmp_path) == [600]
 
 
 def test_the_default_limit_leaves_room():

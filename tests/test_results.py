@@ -1,5 +1,6 @@
 """The tables of Results, each worked out again the slow way."""
 
+import pickle
 from itertools import combinations
 
 import numpy as np
@@ -131,3 +132,8 @@ def test_composition_counts_stop_words_punctuation_and_zeros():
     assert figures == pytest.approx(np.array([[2 / 4, 2 / 3, selected], [1, 1, sparsity]]))
     assert results.composition(["the", "absent"])["stop_words"].tolist() == [1, 1]
     assert results.datasets().iloc[0, 1:].tolist() == [200, 2, X.shape[1], pytest.approx(sparsity)]
+
+
+def test_results_of_a_lambda_can_be_pickled():
+    results = sf.evaluate(TEXTS, LABELS, methods={"own": lambda counts: counts.df[0]}, k=5)
+    assert pickle.loads(pickle.dumps(results)).table.equals(results.table)

@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.feature_selection import mutual_info_classif
 
 import sentisel_fast as sf
+from sentisel_fast import _core
 from sentisel_fast.scores import METHODS, Frequencies, qer
 
 
@@ -224,3 +225,23 @@ def test_mistakes_are_named():
         sf.count(["a", "b"], ["pos", "pos"]).top()
     with pytest.raises(ValueError, match="no labels"):
         sf.count(["a", "b"]).top()
+
+
+def test_a_score_that_is_all_nan_is_refused():
+    with pytest.raises(ValueError, match="NaN for every term"):
+        sf.count(["good", "bad"], [1, 0]).top(lambda counts: np.full(counts.n_terms, np.nan))
+
+
+@pytest.mark.parametrize("classes", [1, 2, 5, 31, 32, 70])
+def test_terms_share_a_pattern_only_if_all_their_counts_are_equal(classes):
+    random = np.random.default_rng(classes)
+    # Counts on both sides of every power of two, so of whichever still fits in a key.
+    values = np.append(0, 2 ** np.arange(40) + [[-1], [0]])
+    columns = np.zeros((2 * classes, 5000), dtype=np.int64)
+    for _ in range(2):
+        columns[random.integers(-3, 1, 5000) % len(columns), np.arange(5000)] = random.choice(
+            values, 5000
+        )
+    firsts, groups = _core.distinct_columns([columns], _core.Call(1, 0))
+    assert np.array_equal(columns[:, firsts[groups]], columns)
+    assert len(firsts) == np.unique(columns, axis=1).shape[1]

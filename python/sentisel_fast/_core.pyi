@@ -9,6 +9,7 @@ from ._reading.reading import Policy
 from ._reading.syntax import Syntax
 
 __version__: str
+MOST_CLASSES: int
 
 @final
 class Call:

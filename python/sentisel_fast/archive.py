@@ -5,47 +5,21 @@ import os
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from importlib import import_module
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from .arrays import narrowed
+from .atomic import atomic_write
 
 FORMAT_VERSION = 1
 _HEADER = "sentisel_fast"
 # Each kind's module and class, whose _from_archive takes what its save wrote.
 _KINDS = {"counts": ("counts", "Counts"), "classifier": ("classifier", "Classifier")}
-
-
-@contextmanager
-def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A file that replaces ``path`` once it is whole, and vanishes if writing fails."""
-    target = Path(os.path.realpath(path))
-    if os.path.exists(path) and not os.path.isfile(path):
-        # A device or a pipe cannot be replaced.
-        with open(path, "wb") as file:
-            yield file
-        return
-    partial = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.partial")
-    try:
-        with open(partial, "xb") as file:
-            if target.exists():
-                partial.chmod(target.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(partial)):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def save(
@@ -54,7 +28,6 @@ def save(
     header: Mapping[str, Any],
     terms: _core.Terms,
     arrays: Mapping[str, NDArray[Any]],
-    compress: bool = False,
 ) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **header})
     utf8, offsets = terms.parts()
@@ -65,7 +38,7 @@ def save(
         **arrays,
     }
     with atomic_write(path) as file:
-        (np.savez_compressed if compress else np.savez)(file, **members)
+        np.savez(file, **members)
 
 
 def is_saved(path: str | os.PathLike[str]) -> bool:
@@ -118,11 +91,6 @@ def _restore(
     module, name = kinds[header["kind"]]
     kind = getattr(import_module(f".{module}", __package__), name)
     return kind._from_archive(header, terms, arrays)
-
-
-def narrowed(counts: NDArray[Any]) -> NDArray[Any]:
-    """Whole numbers from 0, in the smallest type that holds them."""
-    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
 
 
 def plain_labels(classes: NDArray[Any]) -> list[Any]:

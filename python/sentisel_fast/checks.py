@@ -31,6 +31,11 @@ def df_range(min_df: Any, max_df: Any, n_docs: int) -> tuple[int, int]:
     return max(math.ceil(low), 1), min(math.floor(high), n_docs)
 
 
+def pruning(low: int, high: int, n_docs: int) -> tuple[int, int] | None:
+    """The same range of DF, or None if it keeps every term."""
+    return (low, high) if low > 1 or high < n_docs else None
+
+
 def _documents(name: str, value: Any, n_docs: int) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
         raise TypeError(f"{name} must be a number of documents or a share, not {value!r}.")

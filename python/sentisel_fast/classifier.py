@@ -1,6 +1,5 @@
 """Text to label, as a scikit-learn classifier."""
 
-from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,19 +9,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from . import _core, labels, resources
-from .analyzer import Analyzer
 from .documents import in_memory, is_corpus, open_documents
 from .linear import regression
 from .models import training
 from .models.model import Model
-from .ranking import MethodLike
 from .report import Report
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A logistic regression on the ``k`` best terms, with calibrated probabilities.
 
     Parameters
@@ -72,42 +69,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     (['bad', 'good'], ['pos'])
     """
 
-    def __init__(
-        self,
-        k: int | str | None = training.DEFAULT_K,
-        method: MethodLike | None = None,
-        *,
-        method_params: Mapping[str, Any] | None = None,
-        C: float | None = None,
-        analyzer: Analyzer | str = training.DEFAULT_ANALYZER,
-        ngram_range: tuple[int, int] = training.DEFAULT_NGRAM_RANGE,
-        min_df: float | None = None,
-        max_df: float = 1.0,
-        lowercase: bool | None = None,
-        stop_words: str | Iterable[str] | None = None,
-        random_state: int = 0,
-        n_jobs: int | None = -1,
-        memory_limit: int | str | None = None,
-        progress: bool | None = None,
-    ) -> None:
-        self.k = k
-        self.method = method
-        self.method_params = method_params
-        self.C = C
-        self.analyzer = analyzer
-        self.ngram_range = ngram_range
-        self.min_df = min_df
-        self.max_df = max_df
-        self.lowercase = lowercase
-        self.stop_words = stop_words
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.memory_limit = memory_limit
-        self.progress = progress
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learns from texts and their labels, or from a ``Corpus``, in one pass over the text."""
-        self._model = training.train(X, y, **self.get_params(deep=False))
+        self._model = training.train(X, y, self)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

@@ -100,8 +100,8 @@ class Tokenized:
         terms, df, tf = self.tokens.count(
             self.ngram_range, (low, high), self._rows, self.call, last=not self._keep
         )
-        pruned = bool(low > 1 or high < self.n_docs.sum())
-        settings = self.analyzer, self.ngram_range, pruned
+        kept = checks.pruning(low, high, int(self.n_docs.sum()))
+        settings = self.analyzer, self.ngram_range, kept
         return Counts(terms, self.classes, self.n_docs, df, tf, self.report, *settings)
 
     def rows(self) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from . import _core, archive, checks, labels, merging
 from .analyzer import Analyzer
-from .ranking import Indices, MethodLike, Ranker
+from .arrays import Indices, Scores, narrowed
+from .methods import MethodLike
+from .ranking import Ranker
 from .report import Report
-from .scores import Scores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +50,8 @@ class Counts:
     report: Report
     analyzer: Analyzer | None = None
     ngram_range: tuple[int, int] = (1, 1)
-    pruned: bool = False
+    # The lowest and highest DF at which no term is missing, if any may be.
+    _kept: tuple[int, int] | None = None
 
     @cached_property
     def terms(self) -> NDArray[np.object_]:
@@ -59,12 +61,16 @@ class Counts:
     def n_terms(self) -> int:
         return int(self.df.shape[1])
 
+    @property
+    def pruned(self) -> bool:
+        return self._kept is not None
+
     def score(self, method: MethodLike = "ig", **params: Any) -> Scores:
         """One number for each term, as its paper defines it: QER's best is its lowest.
 
         ``method`` is a name, or a function from ``Counts`` to scores where higher is better.
         """
-        return Ranker(self).score(method, params)
+        return Ranker(self).rank(method, params).scores()
 
     def top(
         self, method: MethodLike = "ig", k: int = 20, per_class: bool = False, **params: Any
@@ -82,7 +88,7 @@ class Counts:
         """Draws the ``k`` best terms of each class, with the share of documents that hold them."""
         from .plotting import new_figure, terms
 
-        best, _ = Ranker(self).select(method, k, params, per_class=True)
+        best, _ = Ranker(self).rank(method, params, per_class=True).best(k)
         with new_figure() as figure:
             terms.draw(figure, self._take(best), k)
         return figure
@@ -91,7 +97,7 @@ class Counts:
         self, method: MethodLike, k: int, per_class: bool, params: dict[str, Any]
     ) -> dict[str, NDArray[Any]]:
         ranker = Ranker(self)
-        best, scores = ranker.select(method, k, params, per_class)
+        best, scores = ranker.rank(method, params, per_class).best(k)
         columns = {
             "term": self._terms.take(best).strings(),
             "score": scores,
@@ -122,20 +128,42 @@ class Counts:
         counts = replace(self, classes=classes, n_docs=n_docs, df=df, tf=tf)
         if left_out := int(self.n_docs.sum() - n_docs.sum()):
             report = self.report + Report(0, -left_out, {"relabel": left_out})
-            counts = replace(counts, report=report)._take(np.flatnonzero(df.any(axis=0)))
+            # A term that max_df removed may be rare in the classes that stay.
+            if (kept := self._kept) and kept[1] < self.n_docs.sum():
+                kept = kept[0], 0
+            counts = replace(counts, report=report, _kept=kept)._take(
+                np.flatnonzero(df.any(axis=0))
+            )
         return counts
 
-    def prune(self, min_df: float = 1, max_df: float = 1.0) -> "Counts":
-        """What ``count`` would have given with this ``min_df`` and ``max_df``."""
-        pruned = self._within(*checks.df_range(min_df, max_df, int(self.n_docs.sum())))
-        pruned._require_terms(min_df, max_df)
+    def prune(self, min_df: float | None = None, max_df: float | None = None) -> "Counts":
+        """What ``count`` would have given with this ``min_df`` and ``max_df``.
+
+        One that is left out stays as it was. Terms that are already gone cannot come back.
+        """
+        asked = 1 if min_df is None else min_df, 1.0 if max_df is None else max_df
+        low, high = checks.df_range(*asked, int(self.n_docs.sum()))
+        lowest, highest = self._kept or (low, high)
+        if min_df is not None and low < lowest:
+            raise ValueError(
+                f"These counts lack the terms in fewer than {lowest:,} documents, which "
+                f"min_df={min_df} would keep. Count the reviews again."
+            )
+        if max_df is not None and high > highest:
+            raise ValueError(
+                f"These counts may lack common terms that max_df={max_df} would keep, since "
+                "they were pruned by a max_df before. Count the reviews again."
+            )
+        pruned = self._within(low, high)
+        pruned._require_terms(*asked)
         return pruned
 
     def _within(self, low: int, high: int) -> "Counts":
-        if low <= 1 and high >= self.n_docs.sum():
+        if not checks.pruning(low, high, int(self.n_docs.sum())):
             return self
-        df = self.df.sum(axis=0)
-        return replace(self._take(np.flatnonzero((low <= df) & (df <= high))), pruned=True)
+        df, (lowest, highest) = self.df.sum(axis=0), self._kept or (low, high)
+        within = self._take(np.flatnonzero((low <= df) & (df <= high)))
+        return replace(within, _kept=(max(low, lowest), min(high, highest)))
 
     def _take(self, terms: Indices) -> "Counts":
         df, tf = self.df.take(terms, axis=1), self.tf.take(terms, axis=1)
@@ -197,9 +225,9 @@ class Counts:
             "report": asdict(self.report),
             "analyzer": self.analyzer and self.analyzer.to_dict(),
             "ngram_range": self.ngram_range,
-            "pruned": self.pruned,
+            "kept": self._kept,
         }
-        narrow = {x: archive.narrowed(vars(self)[x]) for x in ("df", "tf")}
+        narrow = {x: narrowed(vars(self)[x]) for x in ("df", "tf")}
         archive.save(path, "counts", header, self._terms, narrow)
 
     @classmethod
@@ -213,7 +241,9 @@ class Counts:
         if not (shaped and rows == list(range(len(rows))) and terms.is_sorted()):
             raise ValueError("its terms, classes and counts do not fit together")
         analyzer = header["analyzer"] and Analyzer(**header["analyzer"])
-        settings = analyzer, checks.ngram_range(header["ngram_range"]), bool(header["pruned"])
+        kept = header.get("kept")
+        kept = (int(kept[0]), int(kept[1])) if kept else None
+        settings = analyzer, checks.ngram_range(header["ngram_range"]), kept
         return cls(terms, classes, n_docs, df, tf, Report(**header["report"]), *settings)
 
 

@@ -31,9 +31,12 @@ def is_corpus(X: Any) -> bool:
 
 
 def open_documents(
-    X: Any, y: Any = None, *, labelled: bool = True, every_row: bool = False
+    X: Any, y: Any = None, *, labelled: bool = True, every_row: bool = False, is_part: bool = False
 ) -> Reading:
-    """``labelled`` and ``every_row`` apply to a ``Corpus``, which brings its own labels."""
+    """``labelled`` and ``every_row`` apply to a ``Corpus``, which brings its own labels.
+
+    ``is_part`` says that these are only some of the documents.
+    """
     if is_corpus(X):
         if y is not None:
             raise TypeError(
@@ -41,7 +44,7 @@ def open_documents(
             )
         reading: Reading = X._open(labelled=labelled, every_row=every_row)
         return reading
-    names, classes = ([UNLABELLED], None) if y is None else labels.encode(y)
+    names, classes = ([UNLABELLED], None) if y is None else labels.encode(y, is_part)
     return Reading(in_memory(X, classes), lambda: (names, None))
 
 

@@ -10,14 +10,15 @@ from . import _core
 
 Groups = Mapping[Any, Any]
 
-MOST_CLASSES = 65_535
 # Up to this many, even a class for each document may be what the user means.
 _FEW_CLASSES = 20
+# In a small part of the documents, every class may well occur only once.
+_FEW_CLASSES_IN_A_PART = 1000
 # Up to this many, calling NumPy costs more than making a Python object of each label.
 _FEW_ROWS = 2000
 
 
-def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
+def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]]:
     """The sorted labels of ``y``, and each row's position among them."""
     is_column = isinstance(y, Iterable) or hasattr(y, "__array__")
     if isinstance(y, str | bytes | Mapping | set) or not is_column:
@@ -25,13 +26,13 @@ def encode(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
             f"y must be a list or column with a label for each document, not {y!r:.60}."
         )
     labels, classes = _factorize(single_column(y, "y"))
-    if len(labels) > _FEW_CLASSES:
+    if len(labels) > (_FEW_CLASSES_IN_A_PART if is_part else _FEW_CLASSES):
         alone = np.count_nonzero(np.bincount(classes) == 1)
-        if 2 * alone > len(classes) or len(labels) > MOST_CLASSES:
+        if 2 * alone > len(classes) or len(labels) > _core.MOST_CLASSES:
             raise ValueError(
                 f"y has {len(labels):,} distinct labels for {len(classes):,} documents, so they "
                 "look like ids or measurements, not classes. Pass the class of each document "
-                f"(at most {MOST_CLASSES:,} classes)."
+                f"(at most {_core.MOST_CLASSES:,} classes)."
             )
     ordered = _ordered(labels)
     return ordered, np.array(_positions(labels, ordered), dtype=np.uint32).take(classes)

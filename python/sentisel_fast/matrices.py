@@ -42,6 +42,6 @@ def class_counts(
     data = np.ascontiguousarray(X.data, dtype if dtype.itemsize <= 8 else np.float64)
     indices, indptr = (np.ascontiguousarray(x, X.indices.dtype) for x in (X.indices, X.indptr))
     classes = np.ascontiguousarray(classes, np.intp)
-    with resources.call() as call:
-        df, tf = _core.class_counts((data, indices, indptr, X.shape[1]), classes, n_classes, call)
+    matrix = data, indices, indptr, X.shape[1]
+    df, tf = _core.class_counts(matrix, classes, n_classes, resources.default_call())
     return df.reshape(n_classes, -1), tf.reshape(n_classes, -1)

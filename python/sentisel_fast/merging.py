@@ -57,10 +57,9 @@ def _merged(
     result: "Counts", parts: Sequence["Counts"], part_rows: list[list[int]], low: int, high: int
 ) -> "Counts":
     """``result`` with the terms of ``parts`` that are in ``low`` to ``high`` documents in all."""
-    with resources.call() as call:
-        terms, places = _core.Terms.union([part._terms for part in parts], call)
+    terms, places = _core.Terms.union([part._terms for part in parts], resources.default_call())
     tables = [(part.df, part.tf) for part in parts]
-    if low > 1 or high < result.n_docs.sum():
+    if pruning := checks.pruning(low, high, int(result.n_docs.sum())):
         totals = np.zeros(len(terms), dtype=np.int64)
         for part, columns in zip(parts, places, strict=True):
             np.add.at(totals, columns, part.df.sum(axis=0, dtype=np.int64))
@@ -70,7 +69,7 @@ def _merged(
             kept = np.flatnonzero(is_kept[places[at]])
             places[at] = renumbered[places[at][kept]]
             tables[at] = df.take(kept, axis=1), tf.take(kept, axis=1)
-        result = replace(result, pruned=True)
+        result = replace(result, _kept=pruning)
     df, tf = (np.zeros((len(result.classes), len(terms)), dtype=np.int64) for _ in range(2))
     for table, rows, columns in zip(tables, part_rows, places, strict=True):
         for row, own_df, own_tf in zip(rows, *table, strict=True):

@@ -3,11 +3,11 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
-from pathlib import Path
 
 from . import _core, checks
+from .machine import available_memory
 
 _UNITS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 _SIZE = re.compile(r"\s*(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
@@ -15,9 +15,6 @@ _SIZE = re.compile(r"\s*(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 _SHARE_OF_AVAILABLE = 0.7
 # Each thread has its own words, tables and buffers, so a limit has room for only so many.
 _BYTES_PER_THREAD = 64_000_000
-# The folder, the limit, the use, and the part of the use that the kernel can reclaim.
-_CGROUP_V2 = ("", "memory.max", "memory.current", "inactive_file")
-_CGROUP_V1 = ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
 
 
 class MemoryLimitError(MemoryError, ValueError):
@@ -31,6 +28,12 @@ def call(
     wanted, limit = threads(n_jobs), memory_bytes(memory_limit)
     limits = min(wanted, max(limit // _BYTES_PER_THREAD, 2)), limit
     return _with_bar(*limits) if progress else nullcontext(_core.Call(*limits))
+
+
+def default_call() -> _core.Call:
+    """For short work that has no options of its own."""
+    with call() as settings:
+        return settings
 
 
 @contextmanager
@@ -77,36 +80,3 @@ def _second() -> int:
 def _machine(second: int) -> tuple[int, int]:
     """Cores and the default memory limit. Asking takes longer than transforming a review."""
     return _core.cpu_count(), int(_SHARE_OF_AVAILABLE * max(available_memory(), 1 << 20))
-
-
-def available_memory() -> int:
-    """Bytes that this process can still take, by the machine, its container and ``ulimit``."""
-    import psutil
-
-    rooms = [psutil.virtual_memory().available]
-    if psutil.LINUX:
-        rooms += cgroup_rooms(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))
-        process = psutil.Process()
-        if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-            # Threads and growing tables reserve more addresses than they fill.
-            rooms.append((limit - process.memory_info().vms) // 2)
-    return int(min(rooms))
-
-
-def cgroup_rooms(membership: Path, mount: Path) -> list[int]:
-    """The room left in each limited control group that holds this process."""
-    rooms = []
-    with suppress(OSError):
-        for line in membership.read_text().splitlines():
-            _, controllers, path = line.split(":", 2)
-            if controllers and "memory" not in controllers.split(","):
-                continue
-            folder, limit, usage, cache = _CGROUP_V1 if controllers else _CGROUP_V2
-            group = Path(path.lstrip("/"))
-            for files in (mount / folder / level for level in (group, *group.parents)):
-                # A level may be hidden from a container, or have "max" for its limit.
-                with suppress(OSError, ValueError):
-                    room = int((files / limit).read_text()) - int((files / usage).read_text())
-                    stats = (files / "memory.stat").read_text().split()
-                    rooms.append(room + int(stats[stats.index(cache) + 1]))
-    return rooms

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Scores = NDArray[np.float64]
+from .arrays import Scores
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,14 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from . import _core, checks, labels, matrices
+from . import _core, checks, labels, matrices, resources
+from .arrays import Indices
 from .counts import Counts
-from .ranking import MethodLike, Ranker, is_greedy, select_terms
+from .linear import examples
+from .methods import MethodLike, is_greedy
+from .ranking import Ranker
 from .report import Report
+from .selection import select_terms
 
 
 class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -63,15 +67,19 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, _ = labels.sort(names)
         numbers = numbers.astype(np.intp)
         counts = self._count(X, numbers)
-        method, params = self.method, self.method_params
-        self.selected_, scores = select_terms(
-            counts, method, k or counts.n_terms, params, lambda terms: (X[:, terms], numbers)
-        )
+        method, params, k = self.method, self.method_params, k or counts.n_terms
+        ranker, call = Ranker(counts), resources.default_call()
         if is_greedy(method):
+
+            def documents(terms: Indices) -> _core.Examples:
+                return examples.from_matrix(X[:, terms], numbers, call)
+
+            self.selected_, gains = select_terms(ranker, method, k, params, documents, call)
             self.scores_ = np.zeros(counts.n_terms)
-            self.scores_[self.selected_] = scores
+            self.scores_[self.selected_] = gains
         else:
-            self.scores_ = Ranker(counts).score(method, params)
+            ranking = ranker.rank(method, params)
+            self.selected_, self.scores_ = ranking.best(k)[0], ranking.scores()
         return self
 
     def _count(self, X: Any, numbers: NDArray[Any]) -> Counts:

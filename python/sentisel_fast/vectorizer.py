@@ -11,11 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core, checks, matrices, resources
 from .analyzer import Analyzer, as_analyzer
+from .arrays import Indices
 from .counting import Tokenized
 from .counts import Counts
 from .documents import open_documents
 from .linear import examples
-from .ranking import Indices, MethodLike, check_method, is_greedy, select_terms
+from .methods import MethodLike, check_method, is_greedy
+from .ranking import Ranker
+from .selection import select_terms
 
 # Rebuilt from the terms when they are next needed, so that a pickle stays small.
 _DERIVED = ("_transformer", "_vocabulary")
@@ -166,8 +169,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
                         tokenized, candidates, by_words=False, last=not keep
                     )
 
-                params = self.method_params
-                best, scores = select_terms(counts, self.method, k, params, documents, call)
+                ranker, params = Ranker(counts, call), self.method_params
+                best, scores = select_terms(ranker, self.method, k, params, documents, call)
                 terms, scores = terms.take(np.sort(best)), scores[np.argsort(best)]
         for name in _DERIVED:
             self.__dict__.pop(name, None)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import options
+from .analyzing import Analyzing, analyzing
 from .output import note
 from .reading import Files, reading
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @reading
 @options.terms
-@options.analyzing
+@analyzing
 @options.resources
 def count(output: Path, **arguments: Any) -> None:
     """Count terms by class and save the counts, for `sentisel top`.
@@ -31,7 +32,7 @@ def count(output: Path, **arguments: Any) -> None:
 
 def obtain_counts(
     files: Files,
-    analyzer: Any,
+    analyzer: Analyzing,
     terms: dict[str, Any],
     resources: dict[str, Any],
     scheduler: str | None = None,
@@ -45,8 +46,8 @@ def obtain_counts(
     if saved:
         if others := [path for path in paths if path not in saved]:
             raise ValueError(f"{saved[0]} is a saved file but {others[0]} is not. Pass one kind.")
-        return _load_counts(saved, files, analyzer, **terms)
-    settings = {"analyzer": analyzer or "review", **terms, **resources}
+        return _load_counts(saved, files, analyzer("review"), **terms)
+    settings = options.given(analyzer=analyzer("review"), **terms, **resources)
     if scheduler is None:
         return counting.count(files.corpus(), **settings)
     from .. import distributed

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from . import options
+from .analyzing import analyzing
 from .output import note, printable
 from .reading import Files, reading
 
@@ -62,7 +63,7 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
 @click.option("--report", type=_FILE, help="Write one HTML page with all tables and plots.")
 @reading
 @options.terms
-@options.analyzing
+@analyzing
 @options.resources
 def evaluate(
     files: Files,
@@ -77,7 +78,8 @@ def evaluate(
     **settings: Any,
 ) -> None:
     """Compare selection methods by the classifiers that their terms give."""
-    from .. import archive, evaluation
+    from .. import evaluation
+    from ..atomic import atomic_write
     from ..evaluation import export, metrics, results
 
     # Every mistake should show before the work, not after it.
@@ -86,14 +88,15 @@ def evaluate(
     _check_outputs(outputs, plot, report, files.paths + test)
     settings |= settings.pop("terms") | settings.pop("resources")
     settings["k"] = settings["k"] and list(map(_size, settings["k"]))
+    settings["analyzer"] = settings["analyzer"]("review")
     X, settings["test"] = _datasets(files, test, separate)
-    found = evaluation.evaluate(X, **{name: x for name, x in settings.items() if x is not None})
+    found = evaluation.evaluate(X, **options.given(**settings))
 
     for path in outputs:
         default = "table" if path.suffix.lower() in (".csv", ".json") else "summary"
         getattr(found, _FORMATS[path.suffix.lower()])(path, found._table(table or default, metric))
     if plot:
-        with archive.atomic_write(plot) as file:
+        with atomic_write(plot) as file:
             found.plot(metric).savefig(file, format=plot.suffix[1:].lower(), dpi=150)
     if report:
         found.to_html(report, metric)

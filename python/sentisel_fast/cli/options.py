@@ -36,80 +36,23 @@ def switch(name: str, help: str) -> click.Option:
     return click.Option([f"--{name}/--no-{name}"], default=None, help=help)
 
 
-def _words(value: str) -> list[str]:
-    """The words of a file, or of a list with commas."""
-    if Path(value).is_file():
-        return Path(value).read_text(encoding="utf-8-sig").replace(",", " ").split()
-    if "," not in value:
-        raise ValueError(f"{value!r} is not a file. For a list of words, put a comma after each.")
-    return value.replace(",", " ").split()
-
-
-def _analyzer(analyzer: str | None, word_frequencies: Path | None, **steps: Any) -> Any:
-    """None if no option was given, so that each command keeps its own default."""
-    from .. import Analyzer, wordlists
-
-    steps = {name: value for name, value in steps.items() if value is not None}
-    named = ("none", *wordlists.LANGUAGE_CODES, *wordlists.LANGUAGE_CODES.values())
-    if "negators" in steps:
-        steps["negators"] = _words(steps["negators"])
-    if steps.get("stop_words", "none").lower() not in named:
-        steps["stop_words"] = _words(steps["stop_words"])
-    if word_frequencies is not None:
-        steps["spelling"] = dict(wordlists.read_frequencies(word_frequencies))
-    steps = {name: None if value == "none" else value for name, value in steps.items()}
-    if analyzer is not None:
-        return Analyzer(analyzer, **steps)
-    # A command whose default differs from the review preset gives its steps as its context's obj.
-    return Analyzer(**(click.get_current_context().obj or {}) | steps) if steps else None
-
-
-analyzing = bundle(
-    "analyzer",
-    _analyzer,
-    click.Option(["--analyzer"], metavar="PRESET", help="review (default), sklearn, qer or saig."),
-    click.Option(["--language"], metavar="CODE", help="tr gives Turkish casing."),
-    switch("html", "Resolve tags and entities."),
-    switch("lowercase", "Lower-case the text."),
-    switch("nfc", "Compose letters and their accents."),
-    switch("squeeze", "Cut runs of a letter or mark to three."),
-    switch("punctuation", "Keep runs of ! and ?."),
-    switch("emoji", "Keep emoji."),
-    click.Option(["--emoticons"], type=click.Choice(["keep", "label", "drop"])),
-    switch("sentences", "End n-grams at sentence ends."),
-    switch("syllables", "Cut Korean words into syllables. The default of train."),
-    switch("spelling", "Correct English spelling."),
-    click.Option(
-        ["--word-frequencies"],
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        help="Correct spelling by these lines of word and count.",
-    ),
-    click.Option(
-        ["--stop-words"], metavar="LIST", help="english, turkish, none, a file, or a,b,c."
-    ),
-    switch("negation", "Prefix NOT_ to negated words."),
-    click.Option(["--negators"], metavar="LIST", help="A file, or a,b,c."),
-    click.Option(["--stem"], metavar="NAME", help="porter, a language such as turkish, or none."),
-)
-
-
 def documents(value: str) -> int | float:
     """A number of documents, or with a point a share of them."""
     return float(value) if "." in value else int(value)
 
 
-def _given(**options: Any) -> dict[str, Any]:
+def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
 def _resources(progress: bool | None, **options: Any) -> dict[str, Any]:
-    return _given(**options, progress=sys.stderr.isatty() if progress is None else progress)
+    return given(**options, progress=sys.stderr.isatty() if progress is None else progress)
 
 
 # Both pass keyword arguments for the library, without the options that were left out.
 terms = bundle(
     "terms",
-    _given,
+    given,
     click.Option(["--ngram-range"], type=(int, int), metavar="MIN MAX", help="Words in a term."),
     click.Option(["--min-df"], type=documents, help="Fewest documents, or a share such as 0.01."),
     click.Option(["--max-df"], type=documents, help="Most documents, or a share such as 0.9."),

@@ -42,7 +42,7 @@ def predict(
 
     The rows need no labels. A FILE of - is standard input.
     """
-    from .. import archive
+    from ..atomic import atomic_write
     from ..models.model import Model
     from ..models.predictions import Lines
     from ..resources import call as open_call
@@ -59,7 +59,7 @@ def predict(
     rows = files.corpus()._open(labelled=False, every_row=True)
     with (
         open_call(**resources) as call,
-        archive.atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
+        atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
         file.write(lines.header.encode())
         for chunk in rows.chunks():

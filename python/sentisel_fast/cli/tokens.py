@@ -1,19 +1,18 @@
 import json
-from typing import Any
 
 import click
 
-from . import options
+from .analyzing import Analyzing, analyzing
 from .output import printable
 
 
 @click.command()
 @click.argument("text")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
-@options.analyzing
-def tokens(text: str, as_json: bool, analyzer: Any) -> None:
+@analyzing
+def tokens(text: str, as_json: bool, analyzer: Analyzing) -> None:
     """Show the tokens that the analyzer makes of TEXT."""
     from .. import Analyzer
 
-    found = (analyzer or Analyzer())(text)
+    found = (analyzer("review") or Analyzer())(text)
     click.echo(json.dumps(found) if as_json else printable(" ".join(found)))

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from . import options
+from .analyzing import analyzing
 from .count import obtain_counts
 from .output import note, print_json, print_table
 from .reading import reading
@@ -25,17 +26,16 @@ from .reading import reading
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
 @reading
 @options.terms
-@options.analyzing
+@analyzing
 @options.resources
 def top(method: str, k: int, per_class: bool, as_json: bool, **arguments: Any) -> None:
     """Show the terms that best tell the classes apart.
 
     Each FILE holds reviews, or each holds counts that `sentisel count` saved.
     """
-    from ..ranking import check_score
+    from ..methods import check_score
 
-    params = {name: arguments.pop(name) for name in ("balance", "eta", "alpha0")}
-    params = {name: value for name, value in params.items() if value is not None}
+    params = options.given(**{name: arguments.pop(name) for name in ("balance", "eta", "alpha0")})
     check_score(method, params)
     counts = obtain_counts(**arguments)
     columns = counts._top_columns(method, k, per_class, params)

@@ -4,11 +4,12 @@ from typing import Any
 import click
 
 from . import options
+from .analyzing import Analyzing, analyzing
 from .output import note
 from .reading import Files, reading
 
 
-@click.command(context_settings={"obj": {"syllables": True}})
+@click.command()
 @options.output("the model")
 @click.option("-k", "--k", metavar="TERMS", help="The most terms in the model (200000), or all.")
 @click.option(
@@ -18,16 +19,17 @@ from .reading import Files, reading
 @click.option("--random-state", type=int, help="Picks the held-out rows (0).")
 @reading
 @options.terms
-@options.analyzing
+@analyzing
 @options.resources
-def train(output: Path, files: Files, k: str | None, **settings: Any) -> None:
+def train(output: Path, files: Files, k: str | None, analyzer: Analyzing, **settings: Any) -> None:
     """Train a model on labelled reviews, and report its held-out accuracy."""
     from ..models import training
 
     options.check_output(output, files.paths)
     settings |= settings.pop("terms") | settings.pop("resources")
     settings["k"] = int(k) if k and k.isdecimal() else k
-    model = training.train(files.corpus(), **{n: x for n, x in settings.items() if x is not None})
+    given = options.given(**settings, analyzer=analyzer(training.Options.analyzer))
+    model = training.train(files.corpus(), None, training.Options(**given))
     model.save(output)
     note(f"{model.report}; {len(model.terms):,} terms saved to {output}")
     if model.held_out:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core, checks
+from ..arrays import Indices, Mask
 from ..counting import Tokenized
 from ..counts import Counts
 from ..documents import open_documents
-from ..ranking import Indices
 from ..report import Report
 from ..resources import MemoryLimitError
 from ..splits import stratified_folds
@@ -19,8 +19,6 @@ from .grid import Grid
 from .matrix import Matrix, stack
 from .metrics import AnswerKey
 from .sources import Source
-
-Mask = NDArray[np.bool_]
 
 
 class Split(NamedTuple):

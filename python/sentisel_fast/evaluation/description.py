@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core, resources
+from ..arrays import Indices
 from ..counts import Counts
-from ..ranking import Indices
 from .grid import BASELINE, Grid
 from .run import Outcome
 
@@ -69,9 +69,8 @@ def sparsity(counts: Counts, terms: Indices) -> float:
 def _among(counts: Counts, words: Iterable[str]) -> NDArray[np.bool_]:
     if isinstance(words, str):
         raise TypeError("stop_words must be a list of words, not one str.")
-    with resources.call() as call:
-        lists = [counts._terms, _core.Terms.from_list(sorted(set(words)))]
-        _, (ours, theirs) = _core.Terms.union(lists, call)
+    lists = [counts._terms, _core.Terms.from_list(sorted(set(words)))]
+    _, (ours, theirs) = _core.Terms.union(lists, resources.default_call())
     return np.isin(ours, theirs)
 
 

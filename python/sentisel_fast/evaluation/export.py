@@ -6,7 +6,8 @@ from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from .. import archive, escaping, tables
+from .. import escaping, tables
+from ..atomic import atomic_write
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +17,7 @@ LEAK_NOTE = "corpus: terms were ranked with the test labels in view, so scores a
 
 def write(text: str, path: str | PathLike[str] | None) -> str:
     if path is not None:
-        with archive.atomic_write(path) as file:
+        with atomic_write(path) as file:
             file.write(text.encode(errors="backslashreplace"))
     return text
 

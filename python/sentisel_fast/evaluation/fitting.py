@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from ..arrays import Indices
 from ..counts import Counts
-from ..ranking import Indices
 from .classifiers import Learner, one_thread
 from .dataset import Dataset, Split
 from .grid import BASELINE, Cell, Grid

@@ -1,11 +1,11 @@
 """The checked settings of one evaluation."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from .. import checks
-from ..ranking import MethodLike, check_method
+from ..methods import MethodLike, check_method
 from .classifiers import check_classifier
 
 SIX_METHODS = ("ig", "chi2", "saig", "qer", "dfd", "ocfs")
@@ -66,6 +66,13 @@ class Grid:
             _protocols(selection),
             **settings,
         )
+
+    def by_name(self) -> "Grid":
+        """Without the user's functions and estimators, which may not survive pickling."""
+        methods, classifiers = (
+            {name: name for name in x} for x in (self.methods, self.classifiers)
+        )
+        return replace(self, methods={**methods}, method_params={}, classifiers=classifiers)
 
     def sizes_of(self, method: str) -> list[int | str]:
         return [ALL] if method == BASELINE else [*self.sizes]

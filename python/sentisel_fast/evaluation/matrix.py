@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
-from ..ranking import Indices
+from ..arrays import Indices
 
 
 class Matrix(NamedTuple):

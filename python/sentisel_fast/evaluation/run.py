@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
+from ..arrays import Indices
 from ..counts import Counts
+from ..methods import is_greedy
 from ..progress import Bar
-from ..ranking import Indices, is_greedy
 from ..report import Report
 from .classifiers import one_thread
 from .dataset import Dataset

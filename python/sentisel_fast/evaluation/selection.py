@@ -1,16 +1,17 @@
 """Each method's terms, learnt from some rows of a dataset and from no others."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _core, checks
+from ..arrays import Indices, Mask, Scores
 from ..counts import Counts
-from ..ranking import Indices, Ranker, is_greedy, select_terms
-from ..scores import Scores
-from .dataset import Dataset, Mask
+from ..linear import examples
+from ..ranking import Ranker
+from ..selection import select_terms
+from .dataset import Dataset
 from .grid import BASELINE, Grid
 
 # A split's terms, by protocol and then by method.
@@ -32,25 +33,22 @@ def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid, call: _core
     # Only a user's own function can look at the terms.
     named = vocabulary if any(map(callable, grid.methods.values())) else vocabulary[:0]
     df, tf = (x.take(vocabulary, axis=1) for x in (counts.df, counts.tf))
-    pruned = low > 1 or high < n_docs
-    counts = replace(counts, _terms=counts._terms.take(named), df=df, tf=tf, pruned=pruned)
+    kept = checks.pruning(low, high, n_docs)
+    counts = replace(counts, _terms=counts._terms.take(named), df=df, tf=tf, _kept=kept)
     counts._require_terms(*grid.df_range)
     selection = Selection({BASELINE: vocabulary}, {})
     if not grid.sizes:
         return selection
 
-    def documents(terms: Indices) -> tuple[Any, NDArray[Any]]:
+    def documents(terms: Indices) -> _core.Examples:
         ordered = dataset.in_order(rows)
         matrix = dataset.matrix.take(ordered, vocabulary[terms])
-        return matrix.to_scipy(np.int64), dataset.classes[ordered]
+        return examples.from_matrix(matrix.to_scipy(np.int64), dataset.classes[ordered], call)
 
-    ranker, k = Ranker(counts), grid.sizes[-1]
+    # One ranker finds the patterns of counts for all the scores.
+    ranker, k = Ranker(counts, call), grid.sizes[-1]
     for name, method in grid.methods.items():
         params = grid.method_params.get(name)
-        if is_greedy(method):
-            best, scores = select_terms(counts, method, k, params, documents, call)
-        else:
-            # One ranker finds the patterns of counts for all the scores.
-            best, scores = ranker.select(method, k, params)
+        best, scores = select_terms(ranker, method, k, params, documents, call)
         selection.terms[name], selection.scores[name] = vocabulary[best], scores
     return selection

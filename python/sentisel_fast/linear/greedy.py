@@ -11,11 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..scores import Scores
+from ..arrays import Floats, Indices, Scores
 from . import regression
-from .weighting import Floats, Prior
-
-Indices = NDArray[np.intp]
+from .weighting import Prior
 
 # Terms are picked from this many of the best by information gain.
 CANDIDATES = 30_000

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .weighting import Floats, Prior
+from ..arrays import Floats
+from .weighting import Prior
 
 _INTERCEPT_VARIANCE = 1.0
 # The duality gap to stop at, in nats a row. A tighter one changes no accuracy.

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats
+
 if TYPE_CHECKING:
     from ..counts import Counts
 
-Floats = NDArray[np.float32]
 
 # These were chosen on validation rows of twelve tasks. Accuracy is flat around each.
 _SMOOTHING = 2.0

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats
 from ..linear import regression
-from ..linear.weighting import Floats
 
 # The weight of a normal prior on no change, which keeps a few easy rows from claiming certainty.
 _SCALE_PRIOR, _SHIFT_PRIOR = 1.0, 4.0

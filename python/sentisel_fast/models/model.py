@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .. import _core, archive, checks, labels, resources
 from ..analyzer import Analyzer
-from ..linear.weighting import Floats
+from ..arrays import Floats
 from ..report import Report
 
 _KIND = "classifier"

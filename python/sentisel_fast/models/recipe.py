@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core, checks
+from ..arrays import Floats, Indices, Mask
 from ..counts import Counts
-from ..linear.weighting import Floats, Prior, naive_bayes
-from ..ranking import Indices, MethodLike, select_terms
-
-Mask = NDArray[np.bool_]
+from ..linear.weighting import Prior, naive_bayes
+from ..methods import MethodLike
+from ..ranking import Ranker
+from ..selection import select_terms
 
 
 class Choice(NamedTuple):
@@ -63,7 +64,8 @@ class Recipe:
         if self.k is None or self.k >= counts.n_terms:
             best = np.arange(counts.n_terms)
         else:
-            best, _ = select_terms(counts, self.method, self.k, self.params, documents, self.call)
+            ranker = Ranker(counts, self.call)
+            best, _ = select_terms(ranker, self.method, self.k, self.params, documents, self.call)
         # Common terms side by side keep the solver's weights in the cache.
         best = best[np.lexsort((best, -counts.df.take(best, axis=1).sum(axis=0)))]
         prior, weights = Prior.of(counts, best), naive_bayes(counts, best)

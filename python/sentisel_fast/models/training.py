@@ -5,7 +5,8 @@ How it does on those sets the regularization, blend and calibration, and then it
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any
 
@@ -16,48 +17,51 @@ from ..analyzer import Analyzer, as_analyzer
 from ..counting import Tokenized
 from ..documents import open_documents
 from ..linear import examples, greedy, regression
-from ..ranking import GREEDY, MethodLike, check_method, require_two_classes
+from ..methods import GREEDY, MethodLike, check_method
+from ..ranking import require_two_classes
 from . import tuning
 from .model import Model
 from .recipe import Recipe
 
-DEFAULT_K = 200_000
-DEFAULT_NGRAM_RANGE = (1, 3)
-# A short list of whole Korean words misses most of the endings that each stem takes.
-DEFAULT_ANALYZER = Analyzer(syllables=True)
 # min_df grows with the corpus, which keeps the terms to rank near a million.
 _TOKENS_PER_MIN_DF = 2_500_000
 _FEWEST_FOR_PRUNING = 100
 
 
-def train(
-    X: Any,
-    y: Any = None,
-    *,
-    k: int | str | None = DEFAULT_K,
-    method: MethodLike | None = None,
-    method_params: Mapping[str, Any] | None = None,
-    C: float | None = None,
-    analyzer: Analyzer | str = DEFAULT_ANALYZER,
-    ngram_range: tuple[int, int] = DEFAULT_NGRAM_RANGE,
-    min_df: float | None = None,
-    max_df: float = 1.0,
-    lowercase: bool | None = None,
-    stop_words: Any = None,
-    random_state: int = 0,
-    n_jobs: int | None = -1,
-    memory_limit: int | str | None = None,
-    progress: bool | None = None,
-) -> Model:
-    """The options are ``Classifier``'s."""
-    analyzer = as_analyzer(analyzer, lowercase=lowercase, stop_words=stop_words)
-    ngram_range, limit = checks.ngram_range(ngram_range), checks.k_or_all(k)
+@dataclass(repr=False, eq=False)
+class Options:
+    """``Classifier``'s parameters, for it and for the command line, which needs no scikit-learn."""
+
+    k: int | str | None = 200_000
+    method: MethodLike | None = None
+    _: KW_ONLY
+    method_params: Mapping[str, Any] | None = None
+    C: float | None = None
+    # A short list of whole Korean words misses most of the endings that each stem takes.
+    analyzer: Analyzer | str = Analyzer(syllables=True)  # noqa: RUF009 (it is frozen)
+    ngram_range: tuple[int, int] = (1, 3)
+    min_df: float | None = None
+    max_df: float = 1.0
+    lowercase: bool | None = None
+    stop_words: str | Iterable[str] | None = None
+    random_state: int = 0
+    n_jobs: int | None = -1
+    memory_limit: int | str | None = None
+    progress: bool | None = None
+
+
+def train(X: Any, y: Any, options: Options) -> Model:
+    overrides = {"lowercase": options.lowercase, "stop_words": options.stop_words}
+    analyzer = as_analyzer(options.analyzer, **overrides)
+    ngram_range, limit = checks.ngram_range(options.ngram_range), checks.k_or_all(options.k)
+    min_df, max_df = options.min_df, options.max_df
     checks.df_range(1 if min_df is None else min_df, max_df, 0)
-    seed, cost = checks.whole_number("random_state", random_state, lowest=0), _check_cost(C)
+    seed = checks.whole_number("random_state", options.random_state, lowest=0)
+    cost, method, method_params = _check_cost(options.C), options.method, options.method_params
     if method is None:
         method = GREEDY if limit and limit <= greedy.MOST_PICKS else "ig"
     check_method(method, method_params)
-    with resources.call(n_jobs, memory_limit, progress) as call:
+    with resources.call(options.n_jobs, options.memory_limit, options.progress) as call:
         tokenized = Tokenized(open_documents(X, y), analyzer, ngram_range, call, keep=True)
         require_two_classes(tokenized.classes.tolist())
         min_df = _usual_min_df(tokenized) if min_df is None else min_df

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, Mask
 from ..linear import regression
-from ..linear.weighting import Floats
 from ..splits import stratified_folds
 from .calibration import Calibration
 from .model import HeldOut
-from .recipe import Mask, Recipe
+from .recipe import Recipe
 
 # Folds are held out in turn until about this many texts have been.
 _ENOUGH_HELD_OUT = 4_000

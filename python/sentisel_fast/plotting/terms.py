@@ -19,7 +19,7 @@ def draw(figure: Figure, ranked: "Counts", k: int) -> None:
 
     The bars are shares of documents and not scores, so that they mean the same under any method.
     """
-    favoured = Ranker(ranked).favoured(np.arange(ranked.n_terms))
+    favoured = Ranker(ranked).favoured()
     picks = [np.flatnonzero(favoured == number)[:k] for number in range(len(ranked.classes))]
     rows, others = max(map(len, picks)), ranked.n_docs.sum() - ranked.n_docs
     columns = 3 if len(picks) in (5, 6, 9) else 4

@@ -1,0 +1,74 @@
+"""The options of every command that analyzes text."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .options import bundle, given, switch
+
+if TYPE_CHECKING:
+    from ..analyzer import Analyzer
+
+Analyzing = Callable[["Analyzer | str"], "Analyzer | None"]
+"""Applies the options to a command's default analyzer. It gives None if there were none."""
+
+
+def _words(value: str) -> list[str]:
+    """The words of a file, or of a list with commas."""
+    if Path(value).is_file():
+        return Path(value).read_text(encoding="utf-8-sig").replace(",", " ").split()
+    if "," not in value:
+        raise ValueError(f"{value!r} is not a file. For a list of words, put a comma after each.")
+    return value.replace(",", " ").split()
+
+
+def _analyzer(
+    default: "Analyzer | str", analyzer: str | None, word_frequencies: Path | None, **steps: Any
+) -> "Analyzer | None":
+    from .. import wordlists
+    from ..analyzer import as_analyzer
+
+    steps = given(**steps)
+    named = ("none", *wordlists.LANGUAGE_CODES, *wordlists.LANGUAGE_CODES.values())
+    if "negators" in steps:
+        steps["negators"] = _words(steps["negators"])
+    if steps.get("stop_words", "none").lower() not in named:
+        steps["stop_words"] = _words(steps["stop_words"])
+    if word_frequencies is not None:
+        steps["spelling"] = dict(wordlists.read_frequencies(word_frequencies))
+    steps = {name: None if value == "none" else value for name, value in steps.items()}
+    if analyzer is None and not steps:
+        return None
+    return as_analyzer(default if analyzer is None else analyzer).replace(**steps)
+
+
+analyzing = bundle(
+    "analyzer",
+    lambda **options: partial(_analyzer, **options),
+    click.Option(["--analyzer"], metavar="PRESET", help="review (default), sklearn, qer or saig."),
+    click.Option(["--language"], metavar="CODE", help="tr gives Turkish casing."),
+    switch("html", "Resolve tags and entities."),
+    switch("lowercase", "Lower-case the text."),
+    switch("nfc", "Compose letters and their accents."),
+    switch("squeeze", "Cut runs of a letter or mark to three."),
+    switch("punctuation", "Keep runs of ! and ?."),
+    switch("emoji", "Keep emoji."),
+    click.Option(["--emoticons"], type=click.Choice(["keep", "label", "drop"])),
+    switch("sentences", "End n-grams at sentence ends."),
+    switch("syllables", "Cut Korean words into syllables. The default of train."),
+    switch("spelling", "Correct English spelling."),
+    click.Option(
+        ["--word-frequencies"],
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="Correct spelling by these lines of word and count.",
+    ),
+    click.Option(
+        ["--stop-words"], metavar="LIST", help="english, turkish, none, a file, or a,b,c."
+    ),
+    switch("negation", "Prefix NOT_ to negated words."),
+    click.Option(["--negators"], metavar="LIST", help="A file, or a,b,c."),
+    click.Option(["--stem"], metavar="NAME", help="porter, a language such as turkish, or none."),
+)

@@ -1,0 +1,73 @@
+"""The group of commands, and how their failures reach the user."""
+
+import os
+import sys
+import warnings
+
+import click
+
+from .. import __version__
+from .count import count
+from .evaluate import evaluate
+from .output import note
+from .predict import predict
+from .tokens import tokens
+from .top import top
+from .train import train
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="sentisel")
+def sentisel() -> None:
+    """Find the words and phrases that tell classes of text apart."""
+
+
+sentisel.add_command(count)
+sentisel.add_command(evaluate)
+sentisel.add_command(predict)
+sentisel.add_command(tokens)
+sentisel.add_command(top)
+sentisel.add_command(train)
+
+
+def main() -> None:
+    """A user's mistake gives one line and status 2, never a traceback."""
+    # Python has no stdout if the shell closed it.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            status = sentisel.main(prog_name="sentisel", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = 2
+    except (click.Abort, KeyboardInterrupt):
+        status = 130
+    except BrokenPipeError:
+        # Python would complain when it flushes the closed pipe once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except (
+        click.ClickException,
+        ValueError,
+        TypeError,
+        OSError,
+        ImportError,
+        MemoryError,
+    ) as error:
+        _say(_message(error))
+        status = 2
+    sys.exit(status)
+
+
+def _say(message: str) -> None:
+    note(f"sentisel: {' '.join(message.splitlines())}")
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, click.ClickException):
+        return error.format_message()
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or type(error).__name__

@@ -1,0 +1,139 @@
+"""The graph that counts parts and adds up shards."""
+
+import functools
+import math
+from dataclasses import replace
+from typing import Any
+
+from .. import checks, merging, resources
+from .._reading import fields
+from .._reading.options import Options
+from ..analyzer import Analyzer, as_analyzer
+from ..arrays import narrowed
+from ..corpus import Corpus
+from ..counting import Tokenized
+from ..counts import Counts
+from ..documents import open_documents
+from .dedupe import deduped
+from .tasks import Client, Task, compute, connected, members, opaque, task, worker_memory
+
+# Larger parts repeat fewer terms, but a part's unpruned counts must fit in one worker.
+_PART_BYTES = 512 << 20
+# The most pieces that one task adds up, which bounds its memory however many parts there are.
+_FAN_IN = 8
+_MOST_SHARDS = 256
+
+
+def count(
+    X: Any,
+    y: Any = None,
+    *,
+    client: Client | str | None = None,
+    text: str | None = None,
+    label: str | None = None,
+    analyzer: Analyzer | str = "review",
+    ngram_range: tuple[int, int] = (1, 1),
+    min_df: float = 1,
+    max_df: float = 1.0,
+    n_jobs: int | None = 1,
+    memory_limit: int | str | None = None,
+    progress: bool | None = None,
+    shards: int | None = None,
+) -> Counts:
+    """Exactly what ``sentisel_fast.count`` gives, computed on a Dask cluster.
+
+    Parameters
+    ----------
+    X : Corpus, Dask frame, or Dask series of texts
+        Every worker must find a corpus's files under the same paths. A file is never split.
+    y : Dask series, optional
+        The labels of a series of texts.
+    client : distributed.Client or a scheduler's address, optional
+        By default the current client.
+    text, label : str, optional
+        A frame's columns. By default they are found by their usual names, as in ``read``.
+    n_jobs, memory_limit
+        For each task. The default limit is half of a worker thread's share of its memory.
+    shards : int, optional
+        Into how many sets the terms are split. By default four for each worker thread.
+    analyzer, ngram_range, min_df, max_df, progress
+        As for ``count``.
+    """
+    checks.df_range(min_df, max_df, 0)
+    settings = as_analyzer(analyzer), checks.ngram_range(ngram_range)
+    limits = n_jobs, None if memory_limit is None else resources.memory_bytes(memory_limit)
+    with connected(client) as client:
+        threads = max(sum(client.nthreads().values()), 1)
+        shards = min(4 * threads, _MOST_SHARDS) if shards is None else shards
+        shards = checks.whole_number("shards", shards)
+        if isinstance(X, Corpus):
+            if not (y is None and text is None and label is None):
+                raise TypeError("A Corpus has its own fields. Pass text= and label= to read.")
+            parts = _corpus_parts(X, threads, shards)
+        else:
+            parts = _frame_parts(X, y, text, label)
+        count_part = functools.partial(_count_part, settings, limits, shards)
+        pieces = [task(count_part, *part, outputs=shards) for part in parts]
+        sums = [_sum(list(shard), min_df, max_df) for shard in zip(*pieces, strict=True)]
+        total = merging.join(compute(client, sums, [next(iter(p)) for p in pieces], progress))
+    if isinstance(X, Corpus):
+        X._check_classes(total.classes.tolist())
+    total._require_terms(min_df, max_df)
+    return total
+
+
+def _corpus_parts(corpus: Corpus, threads: int, shards: int) -> list[tuple[Task, None]]:
+    parts = [opaque(part) for part in corpus._split(threads, _PART_BYTES)]
+    if corpus._options.dedupe and len(parts) > 1:
+        parts = deduped(parts, shards)
+    return [(part, None) for part in parts]
+
+
+def _frame_parts(X: Any, y: Any, text: str | None, label: str | None) -> list[tuple[Task, Task]]:
+    if not hasattr(X, "to_delayed") or not (y is None or hasattr(y, "to_delayed")):
+        raise TypeError("X must be a Corpus, a Dask frame, or a Dask series with another as y.")
+    if X.ndim == 2:
+        options = Options(text=None if text is None else (text,), label=label)
+        choice = fields.choose([str(name) for name in X.columns], options, labelled=y is None)
+        if y is None:
+            # One graph for both columns, so that the frame is read once.
+            frame = X[[X.columns[choice.text[0]], X.columns[choice.label]]]
+            return [(p[frame.columns[0]], p[frame.columns[1]]) for p in frame.to_delayed()]
+        X = X[X.columns[choice.text[0]]]
+    if y is None:
+        return [(texts, None) for texts in X.to_delayed()]
+    if X.npartitions != y.npartitions:
+        raise ValueError(f"X has {X.npartitions} partitions but y has {y.npartitions}.")
+    return list(zip(X.to_delayed(), y.to_delayed(), strict=True))
+
+
+def _count_part(
+    settings: tuple[Analyzer, tuple[int, int]],
+    limits: tuple[int | None, int | None],
+    shards: int,
+    X: Any,
+    y: Any,
+) -> list[Counts]:
+    n_jobs, memory_limit = limits
+    with resources.call(n_jobs, memory_limit or worker_memory()) as call:
+        tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, call)
+        part = tokenized.count_within(1, int(tokenized.n_docs.sum()))
+    part = _narrowed(part)
+    return [part._take(terms) for terms in members(part._terms.shards(shards), shards)]
+
+
+def _sum(pieces: list[Task], min_df: float, max_df: float) -> Task:
+    """Only the last addition, which has every document, may prune."""
+    while len(pieces) > _FAN_IN:
+        groups = math.ceil(len(pieces) / _FAN_IN)
+        pieces = [task(_add, pieces[start::groups]) for start in range(groups)]
+    return task(_add, pieces, min_df, max_df)
+
+
+def _add(pieces: list[Counts], min_df: float = 1, max_df: float = 1.0) -> Counts:
+    return _narrowed(merging.add(pieces, min_df, max_df))
+
+
+def _narrowed(counts: Counts) -> Counts:
+    """Narrow integers are a fraction of the bytes to hold and to send."""
+    return replace(counts, df=narrowed(counts.df), tf=narrowed(counts.tf))

@@ -1,0 +1,108 @@
+"""``evaluate``, from its arguments to its results."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from typing import Any
+
+from .. import checks, resources
+from ..analyzer import Analyzer
+from ..methods import MethodLike
+from ..progress import Bar
+from .dataset import Dataset
+from .grid import SIX_METHODS, Grid
+from .results import Results
+from .run import run
+from .sources import sources
+
+
+def evaluate(
+    X: Any,
+    y: Any = None,
+    *,
+    methods: MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] = SIX_METHODS,
+    k: int | str | Iterable[int | str] = (100, 300, 1000, 3000, "all"),
+    classifiers: Any = "nb",
+    cv: int = 5,
+    n_repeats: int = 1,
+    test: Any = None,
+    selection: str | Iterable[str] = "fold",
+    random_state: int = 0,
+    method_params: Mapping[str, Mapping[str, Any]] | None = None,
+    binary: bool = False,
+    analyzer: Analyzer | str | Mapping[Any, Analyzer | str] = "review",
+    ngram_range: tuple[int, int] = (1, 1),
+    min_df: float = 1,
+    max_df: float = 1.0,
+    n_jobs: int | None = -1,
+    memory_limit: int | str | None = None,
+    progress: bool | None = None,
+) -> Results:
+    """Scores every method, number of terms and classifier on the same stratified folds.
+
+    Parameters
+    ----------
+    X, y
+        As for ``count``. For several datasets, ``X`` maps each name to a ``Corpus`` or to a pair
+        of texts and labels.
+    methods : names and functions of Counts, or a mapping of your names to them
+    k : numbers of terms
+        ``"all"`` is the baseline without selection.
+    classifiers : names and scikit-learn estimators, or a mapping of your names to them
+        The names are ``"nb"``, ``"svm"``, ``"lr"``, ``"tree"`` and ``"knn"``.
+    cv, n_repeats : int
+        The number of folds, and of times to draw them. Identical texts share a fold.
+    test : Corpus or (texts, labels), optional
+        Train on ``X`` and score on this, in place of folds. Training rows whose text is also here
+        are left out. For several datasets, map each name to its own.
+    selection : {"fold", "corpus", "both"}
+        ``"fold"`` learns the vocabulary and the ranking from training documents only.
+        ``"corpus"`` also lets them see the test labels, as some papers do, which inflates scores.
+    random_state : int
+        Seeds the folds, and every classifier that has no seed of its own.
+    method_params : mapping, optional
+        Each method's parameters, such as ``{"saig": {"eta": 0.02}}``.
+    binary : bool, default False
+        Give the classifiers 1 for any count above 0.
+    analyzer, ngram_range, min_df, max_df, n_jobs, memory_limit, progress
+        As for ``count``. ``analyzer`` may also map each dataset's name to its own.
+
+    Examples
+    --------
+    >>> texts = [f"{word} lamp {n}" for n in range(10) for word in ("good", "bad")]
+    >>> results = evaluate(texts, ["pos", "neg"] * 10, methods=["ig", "qer"], k=2)
+    >>> results.summary()[["method", "accuracy"]]
+      method  accuracy
+    0     ig       1.0
+    1    qer       1.0
+    """
+    checks.df_range(min_df, max_df, 0)
+    grid = Grid.of(
+        methods,
+        method_params,
+        k,
+        classifiers,
+        selection,
+        cv=checks.whole_number("cv", cv, lowest=2),
+        n_repeats=checks.whole_number("n_repeats", n_repeats),
+        seed=checks.whole_number("random_state", random_state, lowest=0),
+        binary=bool(binary),
+        ngram_range=checks.ngram_range(ngram_range),
+        df_range=(min_df, max_df),
+    )
+    if test is not None and n_repeats > 1:
+        raise ValueError("n_repeats draws new folds, but test fixes the split. Pass one of them.")
+    named, outcomes = sources(X, y, test, analyzer), {}
+    for number, (name, source) in enumerate(named.items(), 1):
+        description = "Evaluating" + (f" {number} of {len(named)}" if len(named) > 1 else "")
+        try:
+            with resources.call(n_jobs, memory_limit, progress) as call:
+                dataset = Dataset(source, grid, call)
+            showing = Bar(description) if progress else nullcontext()
+            with resources.call(n_jobs, memory_limit) as call, showing as bar:
+                outcomes[name] = run(dataset, grid, call, bar)
+        except ValueError as error:
+            if len(named) > 1 and type(error) is ValueError:
+                raise ValueError(f"Dataset {name!r}: {error}") from error
+            raise
+        del dataset
+    return Results(grid.by_name(), outcomes)

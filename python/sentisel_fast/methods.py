@@ -1,0 +1,45 @@
+"""What a ``method=`` argument may be."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .scores import METHODS, Method
+
+MethodLike = str | Callable[..., ArrayLike]
+GREEDY = "greedy"
+
+
+def is_greedy(method: MethodLike) -> bool:
+    return isinstance(method, str) and method.lower() == GREEDY
+
+
+def check_method(method: MethodLike, params: Mapping[str, Any] | None = None) -> Method | None:
+    """The built-in score of that name, or None for the user's own function and for greedy."""
+    if is_greedy(method) and params:
+        raise TypeError(f"{method} has no parameter {min(params)!r}. It has none.")
+    if callable(method) or is_greedy(method):
+        return None
+    if not isinstance(method, str):
+        raise TypeError(f"method must be a name or a function of Counts, not {method!r}.")
+    if (builtin := METHODS.get(method.lower())) is None:
+        names = ", ".join([*METHODS, GREEDY])
+        raise ValueError(f"No method is named {method!r}. Choose from {names}.")
+    if params:
+        known = list(inspect.signature(builtin.function).parameters)[1:]
+        if unknown := params.keys() - set(known):
+            has = ", ".join(known) or "none"
+            raise TypeError(f"{method} has no parameter {min(unknown)!r}. It has {has}.")
+    return builtin
+
+
+def check_score(method: MethodLike, params: Mapping[str, Any] | None = None) -> Method | None:
+    """``check_method``, where there are only counts."""
+    if is_greedy(method):
+        raise ValueError(
+            "greedy needs the documents, and counts do not hold them. It works in Vectorizer, "
+            "Selector, Classifier and evaluate, and in sentisel train and sentisel evaluate."
+        )
+    return check_method(method, params)
