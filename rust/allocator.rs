@@ -12,7 +12,7 @@ use std::ptr::null_mut;
 
 use mimalloc::MiMalloc;
 
-const HUGE_PAGE: usize = 2 << 20;
+use crate::memory::HUGE_PAGE;
 
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;

@@ -17,6 +17,7 @@ mod placement;
 mod python;
 pub mod read;
 pub mod simd;
+mod slices;
 pub mod sparse;
 mod spool;
 pub mod strings;

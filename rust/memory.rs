@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::{Error, Result};
 
+pub const HUGE_PAGE: usize = 2 << 20;
+
 pub struct Memory {
     limit: usize,
     leased: AtomicUsize,

@@ -12,9 +12,8 @@ use bytemuck::Pod;
 use bytes::{Bytes, BytesMut};
 
 use crate::error::{Error, Result};
-use crate::memory::Memory;
+use crate::memory::{HUGE_PAGE, Memory};
 
-const HUGE_PAGE: usize = 2 << 20;
 /// Blocks start at multiples of this, so that they can be viewed as any of our element types.
 const ALIGN: usize = 8;
 

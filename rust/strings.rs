@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use crate::error::{Error, Result};
 
-/// UTF-8 strings end to end: string `i` is `bytes[offsets[i]..offsets[i + 1]]`.
+/// Byte strings end to end: string `i` is `bytes[offsets[i]..offsets[i + 1]]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Strings {
     pub(crate) bytes: Vec<u8>,
@@ -55,7 +55,7 @@ impl Strings {
     }
 
     pub fn str(&self, index: usize) -> &str {
-        str::from_utf8(self.get(index)).expect("only UTF-8 is pushed")
+        str::from_utf8(self.get(index)).expect("words and terms are UTF-8")
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {

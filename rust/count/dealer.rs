@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::Chunk;
 use super::record::{Layout, specialized};
-use super::{Chunk, documents};
 use crate::batch::UNCOUNTED;
 use crate::error::Result;
 use crate::memory::Memory;
+use crate::slices::tagged_rows;
 use crate::spool::{Block, Spool};
 use crate::terms::NO_RANK;
 
@@ -86,7 +87,7 @@ impl Dealer {
     pub fn deal(&mut self, chunk: &Chunk, routes: &[Route]) -> Result<()> {
         let Self { layout, staged, piles, store, document, buffer, words } = self;
         let layout = *layout;
-        for (class, ids) in documents(chunk.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED) {
+        for (class, ids) in tagged_rows(chunk.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED) {
             *document += 1;
             words.clear();
             words.extend(ids.iter().map(|&id| routes[id as usize]));

@@ -2,49 +2,45 @@
 //!
 //! Most terms are rare, and millions of them share a few thousand patterns of counts. Scoring the
 //! patterns is a small fraction of the work, and gives equal terms exactly equal scores.
+//!
+//! A rare term's counts fit side by side in one number, which then stands for them exactly.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use fearless_simd::dispatch;
 
 use crate::crew::Crew;
 use crate::error::Result;
+use crate::pairs::{Pair, Pairs};
+use crate::strings::{Index, Strings};
 
-/// Terms whose hashes are worked out together, a row at a time.
+/// Terms whose keys are worked out together, a row at a time.
 const BLOCK: usize = 1024;
+/// Marks the key of counts that are too large for one, and holds their number among such.
+const LARGE: u64 = 1 << 63;
 
 /// For equally long `rows`: the first column of each group of equal columns, and each one's group.
 pub fn distinct_columns(rows: &[&[i64]], crew: &Crew) -> Result<(Vec<isize>, Vec<isize>)> {
-    let (height, width) = (rows.len(), rows.first().map_or(0, |row| row.len()));
-    let hasher = RandomState::default();
-    let mut table = HashTable::<(u64, usize)>::new();
-    let (mut firsts, mut groups) = (Vec::new(), Vec::with_capacity(width));
-    let mut patterns: Vec<i64> = Vec::new();
+    let (bits, width) = (63 / rows.len().max(1), rows.first().map_or(0, |row| row.len()));
+    let (mut table, mut known) = (Pairs::with_slots(4 * width.min(BLOCK)), Vec::new());
+    let (mut large, mut index, mut column) = (Strings::default(), Index::default(), Vec::new());
+    let (mut groups, mut found) = (Vec::with_capacity(width), Vec::new());
     for start in (0..width).step_by(BLOCK) {
         crew.check()?;
-        let mut sums = [0_u64; BLOCK];
-        for (index, row) in rows.iter().enumerate() {
-            let weight = hasher.hash_one(index) | 1;
-            for (sum, &count) in sums.iter_mut().zip(&row[start..]) {
-                *sum = sum.wrapping_add(weight.wrapping_mul(count as u64));
+        let (mut keys, mut highest) = ([0_u64; BLOCK], [0_u64; BLOCK]);
+        let keys = &mut keys[..BLOCK.min(width - start)];
+        dispatch!(crate::simd::level(), _ => for row in rows {
+            for ((key, highest), &count) in keys.iter_mut().zip(&mut highest).zip(&row[start..]) {
+                (*key, *highest) = (*key << bits | count as u64, *highest | count as u64);
             }
+        });
+        for (at, key) in keys.iter_mut().enumerate().filter(|key| highest[key.0] >> bits > 0) {
+            column.clear();
+            column.extend(rows.iter().map(|row| row[start + at]));
+            *key = LARGE | u64::from(index.intern(&mut large, bytemuck::cast_slice(&column)));
         }
-        for (column, sum) in (start..width).zip(sums) {
-            let hash = hasher.hash_one(sum);
-            let same = |&(other, group): &(u64, usize)| {
-                let pattern = rows.iter().zip(&patterns[group * height..]);
-                other == hash && pattern.fold(0, |all, (row, count)| all | row[column] ^ count) == 0
-            };
-            let known = table.find(hash, same).map(|entry| entry.1);
-            let group = known.unwrap_or_else(|| {
-                table.insert_unique(hash, (hash, firsts.len()), |entry| entry.0);
-                patterns.extend(rows.iter().map(|row| row[column]));
-                firsts.push(column as isize);
-                firsts.len() - 1
-            });
-            groups.push(group as isize);
-        }
+        table.number(bytemuck::cast_slice::<_, Pair>(keys), &mut known, &mut found);
+        groups.extend(found.iter().map(|&group| group as isize));
     }
+    let mut firsts = vec![0; known.len()];
+    (0..width).rev().for_each(|column| firsts[groups[column] as usize] = column as isize);
     Ok((firsts, groups))
 }

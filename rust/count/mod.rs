@@ -18,8 +18,7 @@ mod words;
 
 pub use self::distinct::distinct_columns;
 pub use self::table::Table;
-pub(crate) use self::table::front;
-pub use self::tokens::{Chunk, Tokens, documents};
+pub use self::tokens::{Chunk, Tokens};
 pub use self::union::union;
 
 /// Which terms to keep.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::table::{KEEP_FEWER, Table, front};
+use super::table::{KEEP_FEWER, Table};
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::memory::{Lease, Memory};
+use crate::slices::front;
 use crate::spool::{Block, Spool};
 
 /// Most terms occur in one class only, so parts list just the counts that are not zero.

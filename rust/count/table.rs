@@ -3,6 +3,7 @@
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::memory::Lease;
+use crate::slices::front;
 
 pub const KEEP_FEWER: &str = "Raise min_df to keep fewer terms, or raise memory_limit.";
 
@@ -87,10 +88,4 @@ impl Table {
             }
         }
     }
-}
-
-/// Takes the first `len` values off `values`.
-#[allow(clippy::mut_mut, reason = "the slice itself is shortened")]
-pub fn front<'a, T>(values: &mut &'a mut [T], len: usize) -> &'a mut [T] {
-    values.split_off_mut(..len).expect("the parts add up to the whole")
 }

@@ -15,6 +15,7 @@ use crate::branchless::extend_if;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::memory::{Lease, Memory};
+use crate::slices::tagged_rows;
 use crate::spool::{Block, Spool};
 use crate::strings::Strings;
 use crate::terms::{NO_RANK, Phrases, Terms};
@@ -28,16 +29,6 @@ pub struct Chunk {
     /// The thread whose ids these are.
     pub(crate) share: usize,
     pub(crate) ids: Block<u32>,
-}
-
-/// The class and the ids of each document in a chunk.
-pub fn documents(mut ids: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
-    std::iter::from_fn(move || {
-        let (&[length, class], rest) = ids.split_first_chunk()?;
-        let document;
-        (document, ids) = rest.split_at(length as usize);
-        Some((class, document))
-    })
 }
 
 /// A corpus after tokenizing: its words counted and, if asked for, its documents as word ids.
@@ -234,7 +225,7 @@ impl Tokens {
         let buffers = || (Vec::new(), Vec::new());
         let rows = crew.map_with(self.chunks.clone(), buffers, |(buffer, hashed), chunk| {
             let ranks = &self.ranks[chunk.share];
-            let rows = documents(chunk.ids.read(buffer)?).map(|(class, ids)| {
+            let rows = tagged_rows(chunk.ids.read(buffer)?).map(|(class, ids)| {
                 hashed.clear();
                 let words = ids.iter().map(|&id| ranks[id as usize]);
                 let words = words.filter(|&rank| rank != NO_RANK);

@@ -5,12 +5,13 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::table::{Table, front};
+use super::table::Table;
 use super::tally::Tally;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::memory::Lease;
 use crate::simd::prefetch;
+use crate::slices::front;
 use crate::strings::Strings;
 use crate::terms::NO_RANK;
 

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::count::documents;
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::memory::{Lease, Memory};
+use crate::slices::tagged_rows;
 use crate::spool::{Block, Spool};
 
 /// An entry is a column, and below it this many bits of count.
@@ -50,7 +50,7 @@ impl<'a> Row<'a> {
 }
 
 pub(super) fn rows(values: &[u32]) -> impl Iterator<Item = Row<'_>> {
-    documents(values).map(|(class, content)| Row { class, content })
+    tagged_rows(values).map(|(class, content)| Row { class, content })
 }
 
 /// Consecutive rows.

@@ -7,11 +7,12 @@ use fearless_simd::{Simd, dispatch};
 use super::examples::{COUNT_BITS, Examples, MOST_COLUMNS, MOST_COUNT, Row, rows};
 use super::{count_words, length_scale};
 use crate::batch::UNCOUNTED;
-use crate::count::{Tokens, documents};
+use crate::count::Tokens;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::matrix::{Scratch, Transformer, sort};
 use crate::memory::Memory;
+use crate::slices::tagged_rows;
 use crate::spool::{Block, Spool};
 
 /// A page should stay in the cache while the solver hops among its rows.
@@ -110,7 +111,7 @@ impl Examples {
             chunks,
             || (Dealer::new(shape, &tokens.memory), Scratch::default(), Vec::new()),
             |(dealer, scratch, buffer), chunk| {
-                let counted = documents(chunk.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED);
+                let counted = tagged_rows(chunk.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED);
                 for (class, ids) in counted {
                     vocabulary.find(ids, &nodes[chunk.share], scratch, &mut dealer.content);
                     let length = if by_words { count_words(ids) } else { dealer.content.len() - 1 };

@@ -12,10 +12,10 @@ use num_traits::AsPrimitive;
 use super::Sink;
 use super::sort::sort;
 use super::vocabulary::{Scratch, Vocabulary};
-use crate::count::{documents, front};
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::memory::Memory;
+use crate::slices::{front, tagged_rows};
 use crate::spool::{Block, Spool};
 
 /// Each row is its length, its number of distinct columns, and a sorted column per occurrence.
@@ -128,7 +128,7 @@ impl Rows {
         });
         crew.map_with(jobs.collect(), Vec::new, |buffer, (first, ends, indices, data, block)| {
             let mut len = 0;
-            for ((_, row), end) in documents(block.columns.read(buffer)?).zip(ends) {
+            for ((_, row), end) in tagged_rows(block.columns.read(buffer)?).zip(ends) {
                 let (mut previous, mut count) = (u32::MAX, 0_u32);
                 // A repeat overwrites its entry with a higher count, which needs no branch.
                 for &column in row {

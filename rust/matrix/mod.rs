@@ -13,10 +13,11 @@ use self::vocabulary::NO_NODE;
 pub use self::vocabulary::{Scratch, Vocabulary};
 use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::Source;
-use crate::count::{Tokens, documents};
+use crate::count::Tokens;
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::memory::Memory;
+use crate::slices::tagged_rows;
 
 /// Past this, a tokenizer is not worth keeping between calls.
 const LARGEST_IDLE_READER: usize = 4 << 20;
@@ -102,7 +103,7 @@ impl Transformer {
         let (chunks, nodes) = (tokens.chunks(last), self.nodes(tokens));
         let worker = || (RowWriter::new(&self.vocabulary, &tokens.memory), Vec::new());
         let blocks = crew.map_with(chunks, worker, |(writer, buffer), chunk| {
-            for (_, ids) in documents(chunk.ids.read(buffer)?) {
+            for (_, ids) in tagged_rows(chunk.ids.read(buffer)?) {
                 writer.add(ids, &nodes[chunk.share]);
             }
             writer.finish()

@@ -14,6 +14,7 @@ mod read_columns;
 mod read_parts;
 mod sparse;
 mod terms;
+mod text;
 
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -54,6 +55,7 @@ impl From<PyErr> for Error {
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("MOST_CLASSES", crate::batch::MOST_CLASSES)?;
     module.add_class::<analyzer::Analyzer>()?;
     module.add_class::<call::Call>()?;
     module.add_class::<counting::Tokens>()?;
