@@ -19,14 +19,19 @@ pub fn import(column: &Bound<PyAny>) -> PyResult<Vec<Arc<dyn Column>>> {
     let chunks = if column.hasattr("__arrow_c_stream__")? {
         import_stream(&column.call_method0("__arrow_c_stream__")?.cast_into()?)?
     } else {
-        let (schema, array): (Bound<PyCapsule>, Bound<PyCapsule>) =
-            column.call_method0("__arrow_c_array__")?.extract()?;
-        let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast();
-        let array = array.pointer_checked(Some(c"arrow_array"))?.cast();
-        // SAFETY: capsules of these names hold these structs, and the array is ours to move.
-        vec![unsafe { to_array(FFI_ArrowArray::from_raw(array.as_ptr()), schema.as_ref()) }?]
+        vec![import_array(column)?]
     };
     chunks.into_iter().map(|chunk| Ok(Arc::new(Texts::new(chunk)?) as Arc<dyn Column>)).collect()
+}
+
+/// The array of an object that has `__arrow_c_array__`.
+pub fn import_array(column: &Bound<PyAny>) -> PyResult<ArrayRef> {
+    let (schema, array): (Bound<PyCapsule>, Bound<PyCapsule>) =
+        column.call_method0("__arrow_c_array__")?.extract()?;
+    let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast();
+    let array = array.pointer_checked(Some(c"arrow_array"))?.cast();
+    // SAFETY: capsules of these names hold these structs, and the array is ours to move.
+    unsafe { to_array(FFI_ArrowArray::from_raw(array.as_ptr()), schema.as_ref()) }
 }
 
 fn import_stream(capsule: &Bound<PyCapsule>) -> PyResult<Vec<ArrayRef>> {

@@ -10,8 +10,6 @@ mod labels;
 mod linear;
 mod matrix;
 mod read;
-mod read_columns;
-mod read_parts;
 mod sparse;
 mod terms;
 mod text;

@@ -8,9 +8,6 @@ use crate::batch::{Batch, Source};
 use crate::crew::Crew;
 use crate::error::Result;
 
-/// What a row costs besides its text, so that a run of empty rows fills a chunk too.
-const ROW_BYTES: usize = 32;
-
 #[derive(Clone)]
 pub struct Chunk(Arc<[Held]>);
 
@@ -31,6 +28,11 @@ impl Held {
         Self { bytes, rows }
     }
 
+    /// Not the text alone, or a run of empty rows would never fill a chunk.
+    fn size(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.rows[..])
+    }
+
     fn rows(&self) -> impl Iterator<Item = (&[u8], u32)> {
         self.rows.iter().map(|(range, class)| (&self.bytes[range.clone()], *class))
     }
@@ -43,8 +45,9 @@ impl Chunk {
         let (mut batches, mut held) = (Vec::new(), 0);
         let mut batch = Batch::default();
         while held < size && source.next(&mut batch, crew)? {
-            held += batch.bytes.len() + ROW_BYTES * batch.len();
-            batches.push(Held::new(&batch));
+            let rows = Held::new(&batch);
+            held += rows.size();
+            batches.push(rows);
             batch.clear();
         }
         Ok((held > 0).then(|| Self(batches.into())))

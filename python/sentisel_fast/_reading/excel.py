@@ -12,8 +12,9 @@ from importlib import import_module
 from typing import Any
 
 from .. import _core, extras
+from ..escaping import visible
 from . import fields
-from .files import File, printable
+from .files import File
 from .options import Options
 from .syntax import WHOLE_LIMIT, Head
 from .tables import Table, split
@@ -41,7 +42,7 @@ def review_sheet(file: File, contents: bytes | None, options: Options) -> tuple[
                     head.grow_to_lines()
                     sheets[sheet.name] = head, split(head, replace(options, quoting=True), ",")
     except (calamine.CalamineError, *_ZIP_DAMAGE) as error:
-        raise ValueError(f"cannot read this as a workbook: {printable(str(error))}") from error
+        raise ValueError(f"cannot read this as a workbook: {visible(str(error))}") from error
 
     def promise(name: str) -> tuple[int, bool, bool]:
         table = sheets[name][1]

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from ..escaping import visible
+
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STDIN = "-"
@@ -44,7 +46,7 @@ class File:
     @property
     def name(self) -> str:
         """How messages call it."""
-        return "standard input" if self.path == STDIN else printable(self.path)
+        return "standard input" if self.path == STDIN else visible(self.path)
 
     @property
     def is_regular(self) -> bool:
@@ -60,12 +62,6 @@ class File:
             if str(error).startswith(self.name):
                 raise
             raise ValueError(f"{self.name}: {error}") from error.__cause__
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def suffix(path: str) -> str:

@@ -6,9 +6,10 @@ from importlib import import_module
 from typing import Any
 
 from .. import _core, extras
+from ..escaping import visible
 from . import fields
 from .fields import Choice
-from .files import File, printable
+from .files import File
 from .options import Options
 
 _BATCH_BYTES = 1 << 20
@@ -55,7 +56,7 @@ def _opened(file: File, contents: bytes | None, metadata: object) -> Iterator[An
         if getattr(error, "errno", None):
             raise
         raise ValueError(
-            f"cannot read this as Parquet text and labels: {printable(str(error).strip())}"
+            f"cannot read this as Parquet text and labels: {visible(str(error).strip())}"
         ) from error
 
 

@@ -87,8 +87,9 @@ def plan(corpus: Sequence[File], options: Options, labels: Labels) -> Iterator[P
         first = run[0]
         if first.is_document:
             _refuse_fields(options, "each file is one review")
-            paths, choice = [file.path for file in run], Choice((0,), None, first.named_class)
-            yield Planned(first, _core.Part.documents(paths, options.encoding, choice), len(run))
+            named = [(file.name, file.path) for file in run]
+            choice = Choice((0,), None, first.named_class)
+            yield Planned(first, _core.Part.documents(named, options.encoding, choice), len(run))
         else:
             with first.blamed():
                 planned = _plan_file(first, options, labels)

@@ -6,20 +6,11 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use super::Input;
-use super::read_parts::{Part, Stream, interruptible, knows_encoding, parse_label};
+use super::interruptible;
+use super::part::Part;
 use crate::batch::FIELD_BREAK;
-use crate::read::{self, Dedupe, Label, Policy, RECORD_LIMIT, Skip};
-
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add("RECORD_LIMIT", RECORD_LIMIT)?;
-    module.add_class::<Stream>()?;
-    module.add_class::<Part>()?;
-    module.add_class::<Reader>()?;
-    module.add_class::<Chunk>()?;
-    module.add_function(wrap_pyfunction!(knows_encoding, module)?)?;
-    module.add_function(wrap_pyfunction!(parse_label, module)?)
-}
+use crate::python::Input;
+use crate::read::{self, Dedupe, Label, Policy, Skip};
 
 #[derive(FromPyObject)]
 enum DedupeArgument<'py> {
@@ -58,12 +49,11 @@ impl From<PolicyArgument<'_>> for Policy {
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-struct Reader(Arc<read::Reader>);
+pub struct Reader(Arc<read::Reader>);
 
 #[pymethods]
 impl Reader {
     #[new]
-    #[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts by value")]
     fn new(parts: Vec<Bound<Part>>, policy: PolicyArgument, total: Option<u64>) -> PyResult<Self> {
         let parts = parts.iter().map(|part| part.get().take()).collect::<PyResult<_>>()?;
         Ok(Self(Arc::new(read::Reader::new(parts, policy.into(), total))))
@@ -115,7 +105,7 @@ impl Reader {
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-struct Chunk(read::Chunk);
+pub struct Chunk(read::Chunk);
 
 #[pymethods]
 impl Chunk {

@@ -1,14 +1,14 @@
 //! A part whose blocks a Python library decodes, as Parquet's are.
 
 use arrow_array::cast::AsArray;
-use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
-use arrow_array::{Array, LargeStringArray, make_array};
+use arrow_array::{Array, LargeStringArray};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyIterator};
+use pyo3::types::PyIterator;
 
 use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::python::arrow::import_array;
 use crate::read::{Key, Parse, Part, RECORD_LIMIT, Sink};
 
 pub struct Columns {
@@ -79,12 +79,6 @@ impl Part for Columns {
 }
 
 fn import(column: &Bound<PyAny>) -> PyResult<LargeStringArray> {
-    let (schema, array): (Bound<PyCapsule>, Bound<PyCapsule>) =
-        column.call_method0("__arrow_c_array__")?.extract()?;
-    let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<FFI_ArrowSchema>();
-    let array = array.pointer_checked(Some(c"arrow_array"))?.cast::<FFI_ArrowArray>();
-    // SAFETY: capsules with these names hold these structs, and both are alive until we return.
-    let data = unsafe { from_ffi(FFI_ArrowArray::from_raw(array.as_ptr()), schema.as_ref()) };
-    let array = make_array(data.map_err(|error| PyValueError::new_err(error.to_string()))?);
+    let array = import_array(column)?;
     array.as_string_opt().cloned().ok_or_else(|| PyValueError::new_err("expected large_string"))
 }

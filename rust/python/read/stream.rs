@@ -1,0 +1,119 @@
+//! A file's bytes, and a look at its first records.
+
+use std::borrow::Cow;
+use std::sync::Mutex;
+
+use encoding_rs::{Encoding, UTF_8};
+use pyo3::exceptions::PyLookupError;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use super::syntax::Syntax;
+use super::{interruptible, spent};
+use crate::read::{self, Origin};
+
+pub fn encoding(label: Option<&str>) -> PyResult<&'static Encoding> {
+    let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    label.map_or(Some(UTF_8), find).ok_or_else(|| PyLookupError::new_err("unknown encoding"))
+}
+
+#[pyfunction]
+pub fn knows_encoding(label: &str) -> bool {
+    encoding(Some(label)).is_ok()
+}
+
+#[pyclass(frozen, module = "sentisel_fast._core")]
+pub struct Stream(Mutex<Option<read::Stream>>);
+
+#[pymethods]
+impl Stream {
+    /// `origin` is the bytes themselves, a path, or `None` for standard input.
+    #[new]
+    #[pyo3(signature = (name, origin, encoding, *, pipe = false))]
+    fn new(
+        name: String,
+        origin: &Bound<PyAny>,
+        encoding: Option<&str>,
+        pipe: bool,
+    ) -> PyResult<Self> {
+        let origin = match origin.cast::<PyBytes>() {
+            Ok(bytes) => Origin::Memory(bytes.as_bytes().to_vec()),
+            Err(_) if pipe => Origin::Pipe(origin.extract()?),
+            Err(_) => Origin::File(origin.extract()?),
+        };
+        Ok(Self(Mutex::new(Some(read::Stream::new(name, origin, self::encoding(encoding)?)))))
+    }
+
+    /// Looks `size` bytes ahead. Returns up to `shown` of them, and whether the stream is shorter.
+    fn peek<'py>(
+        &self,
+        py: Python<'py>,
+        size: usize,
+        shown: usize,
+    ) -> PyResult<(Bound<'py, PyBytes>, bool)> {
+        self.with_head(py, size, |head| {
+            (PyBytes::new(py, &head[..shown.min(head.len())]), head.len() < size)
+        })
+    }
+
+    /// Up to `most` of the records in the first `size` bytes.
+    fn sample(
+        &self,
+        py: Python,
+        syntax: Syntax,
+        size: usize,
+        most: usize,
+    ) -> PyResult<Vec<Sampled>> {
+        let format = syntax.format()?;
+        let records = self.with_head(py, size, |head| {
+            let mut head = Cow::from(head);
+            if syntax.mac_lines {
+                read::mend_mac_lines(head.to_mut());
+            }
+            read::sample(&format, &head, head.len() < size, most)
+        })?;
+        Ok(records.into_iter().map(sampled).collect())
+    }
+
+    /// Reads to the end and counts the bytes: the floor that the benchmark compares a pass with.
+    fn length(&self, py: Python) -> PyResult<usize> {
+        let (mut stream, mut buffer, mut length) = (self.take()?, vec![0; 512 << 10], 0);
+        interruptible(py, |crew| {
+            loop {
+                let mut filled = 0;
+                stream.fill(&mut buffer, &mut filled, crew)?;
+                length += filled;
+                if filled < buffer.len() {
+                    return Ok(length);
+                }
+            }
+        })
+    }
+
+    fn is_compressed(&self) -> bool {
+        self.0.lock().unwrap().as_ref().is_some_and(read::Stream::is_compressed)
+    }
+}
+
+impl Stream {
+    fn with_head<T>(&self, py: Python, size: usize, view: impl FnOnce(&[u8]) -> T) -> PyResult<T> {
+        let mut stream = self.take()?;
+        let viewed = interruptible(py, |crew| stream.peek(size, crew)).map(view);
+        *self.0.lock().unwrap() = Some(stream);
+        viewed
+    }
+
+    pub fn take(&self) -> PyResult<read::Stream> {
+        self.0.lock().unwrap().take().ok_or_else(spent)
+    }
+}
+
+/// A record's offset, its field names, their values, and why it could not be read.
+type Sampled = (usize, Vec<String>, Vec<String>, Option<String>);
+
+fn sampled(record: read::Record) -> Sampled {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let (names, values) =
+        record.fields.iter().map(|(name, value)| (text(name), text(value))).unzip();
+    (record.at, names, values, record.fault)
+}
