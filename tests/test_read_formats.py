@@ -177,7 +177,7 @@ def test_a_stray_cell_far_down_a_sheet_is_refused(tmp_path):
 
 @pytest.mark.parametrize(("name", "start"), [("a.xlsx.gz", b"PK\3\4"), ("a.parquet.gz", b"PAR1")])
 def test_what_is_held_whole_is_refused_while_it_unpacks(tmp_path, monkeypatch, name, start):
-    monkeypatch.setattr("sentisel_fast._reading.syntax.WHOLE_LIMIT", 4 << 20)
+    monkeypatch.setattr("sentisel_fast._reading.streams.WHOLE_LIMIT", 4 << 20)
     (tmp_path / name).write_bytes(gzip.compress(start + bytes(5 << 20)))
     with pytest.raises(ValueError, match="piped or compressed must unpack to less"):
         list(sf.read(tmp_path / name))

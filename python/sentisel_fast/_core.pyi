@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._reading.fields import Choice
-from ._reading.reading import Policy
+from ._reading.passes import Policy
 from ._reading.syntax import Syntax
 
 __version__: str

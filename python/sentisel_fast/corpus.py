@@ -9,10 +9,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ._reading import files, parts
+from ._reading import files, folders, parts
 from ._reading.files import File, Paths
 from ._reading.options import Field, Options, as_encoding, as_field, as_text_fields
-from ._reading.reading import Chunk, Dedupe, Policy, Reading
+from ._reading.passes import Chunk, Dedupe, Pass, Policy
 from ._reading.regrouping import Regrouping
 from .labels import Groups
 
@@ -77,7 +77,7 @@ def read(
         on_error=on_error,
     )
     return Corpus(
-        parts.classify(files.find(paths), options), options, _dedupe="first" if dedupe else "off"
+        folders.classify(files.find(paths), options), options, _dedupe="first" if dedupe else "off"
     )
 
 
@@ -125,7 +125,7 @@ class Corpus:
             arguments.append(f"classes={list(dict.fromkeys(stages[-1].values()))}")
         return f"Corpus({', '.join(arguments)})"
 
-    def _open(self, *, labelled: bool = True, every_row: bool = False) -> Reading:
+    def _open(self, *, labelled: bool = True, every_row: bool = False) -> Pass:
         """Start one pass.
 
         Unless `labelled`, every row has class 0. With `every_row`, rows that lack text or label,
@@ -149,7 +149,7 @@ class Corpus:
             dedupe=self._dedupe,
         )
         planned = list(parts.plan(self._files, self._options, labels))
-        return Reading(planned, policy, self._regrouping, is_part=self._is_part)
+        return Pass(planned, policy, self._regrouping, is_part=self._is_part)
 
     def _chunks(self, *, labelled: bool = True, every_row: bool = False) -> Iterator[Chunk]:
         """The rows in order, a few megabytes at a time. For the report, use `_open().chunks()`."""

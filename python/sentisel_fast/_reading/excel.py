@@ -16,7 +16,7 @@ from ..escaping import visible
 from . import fields
 from .files import File
 from .options import Options
-from .syntax import WHOLE_LIMIT, Head
+from .streams import WHOLE_LIMIT, Head
 from .tables import Table, split
 
 _MOST_CELLS = 100_000_000

@@ -1,37 +1,24 @@
-"""From paths, globs and folders to files, and the classes that their names give."""
+"""From paths, globs and folders to files."""
 
 import errno
 import glob
-import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from ..escaping import visible
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STDIN = "-"
-CLASS_WORDS = frozenset({"pos", "neg", "neu", "positive", "negative", "neutral"})
 
 _COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd)$")
 _NOT_REVIEWS = re.compile(
     r"\..*|~\$.*|__macosx|_success|_(common_)?metadata|thumbs\.db|desktop\.ini"
     r"|(.*\.)?readme(\..*)?|(licen[cs]e|copying)(\.\w+)?",
     re.IGNORECASE,
-)
-_NOT_CLASSES = frozenset(
-    {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
-)
-_WORD = re.compile(r"[^\W_]+")
-# A number keeps its sign and its fraction: -1.txt is not 1.txt.
-_NAME_PART = re.compile(r"(?:(?<![^\W_])-)?\d+(?:\.\d+)?(?![^\W_])|[^\W_]+")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
-_QUALIFIERS = frozenset(
-    {"not", "non", "very", "extremely", "strongly", "somewhat", "slightly", "weakly", "mostly"}
 )
 
 
@@ -65,11 +52,11 @@ class File:
 
 
 def suffix(path: str) -> str:
-    """In lower case, and under any compression's suffix."""
-    return os.path.splitext(_plain_name(path))[1]
+    return os.path.splitext(plain_name(path))[1]
 
 
-def _plain_name(path: str) -> str:
+def plain_name(path: str) -> str:
+    """In lower case, and without any compression's suffix."""
     return _COMPRESSED.sub("", os.path.basename(path).lower())
 
 
@@ -124,41 +111,3 @@ def folder(path: str) -> str:
 
 def folder_name(path: str) -> str:
     return folder(path).rpartition(os.sep)[2]
-
-
-def in_innermost_folders(paths: list[str]) -> list[str]:
-    """Without the files whose folder holds the folder of others."""
-    outer = {str(parent) for name in set(map(folder, paths)) for parent in PurePath(name).parents}
-    return [path for path in paths if folder(path) not in outer]
-
-
-def class_word(path: str) -> str | None:
-    """The one usual class name in a file's name, as in `tr_polarity.pos` or `negative.review`."""
-    found = {
-        f"{before}_{word}" if before in _QUALIFIERS else word
-        for before, word in itertools.pairwise(["", *_WORD.findall(_plain_name(path))])
-        if word in CLASS_WORDS
-    }
-    return found.pop() if len(found) == 1 else None
-
-
-def named_classes(paths: list[str], *, trusting: bool) -> list[str | None]:
-    """The class of each file, from what sets its name apart, or else its folder's.
-
-    Names such as `train` and `part-1` are classes only when `trusting`.
-    """
-    words = [class_word(path) for path in paths]
-    if all(words):
-        return words
-    folders = [folder_name(path).lower() for path in paths]
-    if CLASS_WORDS.issuperset(folders):
-        return list(folders)
-    names = [_NAME_PART.findall(_plain_name(path).removesuffix(".txt")) for path in paths]
-    shared = set(names[0]).intersection(*names)
-    rests = [[word for word in name if word not in shared] for name in names]
-    doubtful = any(
-        _NOT_CLASSES.intersection(rest) or re.search(r"\d$", "".join(rest)) for rest in rests
-    ) and not all(len(name) == 1 and _NUMBER.fullmatch(name[0]) for name in names)
-    if all(rests) and (trusting or not doubtful):
-        return ["_".join(rest) for rest in rests]
-    return list(folders) if trusting and len(set(folders)) > 1 else words

@@ -2,10 +2,9 @@
 
 import re
 
-from . import files
+from . import classes, files, tables
 from .options import Options
-from .syntax import Head
-from .tables import best_table
+from .streams import Head
 
 BY_SUFFIX = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
@@ -63,9 +62,9 @@ def detect(path: str, head: Head, options: Options) -> str:
         return by_suffix
     if options.text or options.label is not None:
         return "csv"
-    table = best_table(head, options, "\t")
+    table = tables.best_split(head, options, "\t")
     # In a file named for its class, commas are prose unless a header says otherwise.
     is_prose = (
-        files.class_word(path) and table.named_header is None and table.syntax.separator != "\t"
+        classes.class_word(path) and table.named_header is None and table.syntax.separator != "\t"
     )
     return "csv" if table.is_convincing and not is_prose else "lines"

@@ -2,19 +2,18 @@
 
 import itertools
 import os
-import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from .. import _core
-from . import excel, files, formats, parquet, records
-from .fields import Choice, FieldError, listing
-from .files import STDIN, File
+from . import excel, formats, parquet, records, tables
+from .classes import CLASS_WORDS
+from .fields import Choice, FieldError
+from .files import File
 from .options import Options
-from .syntax import Head, Syntax
-from .tables import best_table
+from .streams import Head, open_stream
+from .syntax import Syntax
 
 Labels = Literal["required", "optional", "ignored"]
 
@@ -32,48 +31,7 @@ class Planned:
     names: Sequence[str] = ()
 
 
-def classify(paths: list[str], options: Options) -> tuple[File, ...]:
-    """Settles, for all the files together, whether each is one review and what its name says."""
-    inner = files.in_innermost_folders(paths)
-    if options.format == "folders" or (options.format is None and _are_documents(inner, options)):
-        # Beside class folders lie lists and notes, such as the URLs in aclImdb/train.
-        if len(inner) < len(paths):
-            outer = sorted(map(os.path.basename, set(paths).difference(inner)))
-            message = f"These files are in no class's folder, and are not read: {listing(outer)}."
-            warnings.warn(message, stacklevel=3)
-        return tuple(File(path, files.folder_name(path), is_document=True) for path in inner)
-    return tuple(map(File, paths, files.named_classes(paths, trusting=options.format == "lines")))
-
-
-def _are_documents(paths: list[str], options: Options) -> bool:
-    folders = {files.folder_name(path).lower() for path in paths}
-    in_class_folders = len(folders) > 1 or folders <= files.CLASS_WORDS
-    if not in_class_folders or (
-        all(map(files.class_word, paths)) and not folders <= files.CLASS_WORDS
-    ):
-        return False
-    # One review may look like a table by chance, but not most of them.
-    tried = paths[:: max(len(paths) // 3, 1)][:3]
-    if any(files.suffix(path) in formats.BY_SUFFIX or not os.path.isfile(path) for path in tried):
-        return False
-    if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
-        return False
-    if len(paths) == len(set(map(files.folder, paths))):
-        raise ValueError(
-            f'{File(paths[0]).name} is the only file taken from its folder. Pass format="lines" '
-            '(--format lines) if each line is a review, or format="folders" if each file is one.'
-        )
-    return True
-
-
-def _is_prose(file: File, options: Options) -> bool:
-    with file.blamed():
-        head = Head(_stream(file, options))
-        format = formats.detect(file.path, head, options)
-        return format == "lines" or (format == "csv" and head.data.strip().count(b"\n") < 2)
-
-
-def runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
+def _runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
     """Each file alone, except that one-review files of a class go together."""
     for (is_document, _), run in itertools.groupby(
         corpus, lambda f: (f.is_document, f.named_class)
@@ -83,7 +41,7 @@ def runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
 
 
 def plan(corpus: Sequence[File], options: Options, labels: Labels) -> Iterator[Planned]:
-    for run in runs(corpus):
+    for run in _runs(corpus):
         first = run[0]
         if first.is_document:
             _refuse_fields(options, "each file is one review")
@@ -96,20 +54,8 @@ def plan(corpus: Sequence[File], options: Options, labels: Labels) -> Iterator[P
             yield from planned
 
 
-def _stream(file: File, options: Options) -> _core.Stream:
-    if file.path != STDIN:
-        return _core.Stream(file.name, file.path, options.encoding, pipe=not file.is_regular)
-    if sys.stdin is sys.__stdin__:
-        return _core.Stream(file.name, None, options.encoding, pipe=True)
-    # A test runner or a notebook has put an object of its own there.
-    contents = getattr(sys.stdin, "buffer", sys.stdin).read()
-    return _core.Stream(
-        file.name, contents.encode() if isinstance(contents, str) else contents, options.encoding
-    )
-
-
 def _plan_file(file: File, options: Options, labels: Labels) -> list[Planned]:
-    head = Head(_stream(file, options))
+    head = Head(open_stream(file, options.encoding))
     head.grow_to_lines()
     if head.is_whole and not head.data.strip():
         return []
@@ -141,16 +87,16 @@ def _plan_as(
         head, table = excel.review_sheet(file, contents, options)
         if not table.records:
             return []
-        size, (syntax, choice) = None, table.settle(head, labelled=labelled)
+        size, (syntax, choice) = None, tables.settle(table, head, labelled=labelled)
     elif format in ("csv", "tsv"):
-        table = best_table(head, options, "\t" if format == "tsv" else ",")
-        syntax, choice = table.settle(head, labelled=labelled)
+        table = tables.best_split(head, options, "\t" if format == "tsv" else ",")
+        syntax, choice = tables.settle(table, head, labelled=labelled)
     elif format == "lines":
         syntax, choice = _settle_lines(file, options, labelled=labelled)
     else:
         syntax, choice, names = records.settle(format, file, head, options, labelled=labelled)
     # Opened again, so that a corpus of many files does not hold them all open.
-    stream = head.stream if size is None else _stream(file, options)
+    stream = head.stream if size is None else open_stream(file, options.encoding)
     part = _core.Part.text(stream, replace(syntax, mac_lines=head.mac_lines), choice)
     return [Planned(file, part, size, choice if names else None, names)]
 
@@ -169,5 +115,5 @@ def _settle_lines(file: File, options: Options, *, labelled: bool) -> tuple[Synt
             'take any file names as classes, or "folders" if each file is one review.'
         )
     # Any other name may be that of a file to predict, where each line needs its row of output.
-    parser = "lines" if file.named_class in files.CLASS_WORDS else "all lines"
+    parser = "lines" if file.named_class in CLASS_WORDS else "all lines"
     return Syntax(parser), Choice((0,), None, file.named_class)

@@ -3,11 +3,12 @@
 import re
 from contextlib import suppress
 
-from . import fields, files
+from . import classes, fields
 from .fields import Choice, FieldError
 from .files import File
 from .options import Options
-from .syntax import SEARCH_LIMIT, Head, Record, Syntax
+from .streams import SEARCH_LIMIT, Head
+from .syntax import Record, Syntax
 
 _FIRST_SAMPLE = 100
 _WHOLE_SEARCH = 20_000
@@ -19,7 +20,7 @@ def settle(
     """How to parse the file, what to take from it, and the field names seen."""
     syntax = Syntax(_json_parser(head) if format in ("json", "jsonl") else format)
     by_name = format == "blitzer" and options.label is None
-    named_class = files.class_word(file.path) if by_name else None
+    named_class = classes.class_word(file.path) if by_name else None
 
     def choose(names: list[str]) -> Choice:
         choice = fields.choose(names, options, labelled=labelled and not named_class)

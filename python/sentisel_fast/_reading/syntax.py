@@ -1,17 +1,7 @@
-"""The start of a file, and what the Rust parsers make of it."""
+"""What the Rust parsers are told of a file, and what they make of it."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from .. import _core
-
-_FIRST_PEEK = 32 << 10
-_ENOUGH_LINES = re.compile(rb"(?:[^\n]*+\n){10}")
-SEARCH_LIMIT = 2 << 20
-"""How far into a file to look for evidence of its layout."""
-WHOLE_LIMIT = 1 << 30
-"""The size from which a file that must be held in memory is refused."""
 
 
 @dataclass(frozen=True)
@@ -34,56 +24,3 @@ class Record(NamedTuple):
     names: list[str]
     values: list[str]
     fault: str | None
-
-
-class Head:
-    """The first bytes of a stream, decompressed and decoded."""
-
-    def __init__(self, stream: _core.Stream) -> None:
-        self.stream = stream
-        self._peek(_FIRST_PEEK)
-
-    def _peek(self, size: int) -> None:
-        self._size = size
-        self.data, self.is_whole = self.stream.peek(size, SEARCH_LIMIT)
-        self.mac_lines = _has_mac_lines(self.data)
-        if self.mac_lines:
-            self.data = self.data.replace(b"\r", b"\n")
-
-    def grow(self, limit: int = _core.RECORD_LIMIT) -> bool:
-        """Looks further, unless the end or `limit` has been reached."""
-        if self.is_whole or self._size >= limit:
-            return False
-        self._peek(min(4 * self._size, limit))
-        return True
-
-    def grow_to_lines(self) -> None:
-        """Makes sure of a few whole lines, as far as that is cheap."""
-        while not _ENOUGH_LINES.match(self.data) and self.grow(SEARCH_LIMIT):
-            pass
-
-    def everything(self) -> bytes:
-        size = self._size
-        while not self.stream.peek(size, 0)[1]:
-            if size >= WHOLE_LIMIT:
-                raise ValueError(
-                    "a workbook or Parquet file that is piped or compressed must unpack to less "
-                    f"than {WHOLE_LIMIT >> 30} GiB. Save it as a plain file first."
-                )
-            size = min(2 * size, WHOLE_LIMIT)
-        return self.stream.peek(size, size)[0]
-
-    def sample(self, syntax: Syntax, most: int = 100) -> list[Record]:
-        syntax = replace(syntax, mac_lines=self.mac_lines)
-        return list(map(Record._make, self.stream.sample(syntax, self._size, most)))
-
-
-def _has_mac_lines(data: bytes) -> bool:
-    first_break = data.find(b"\r")
-    if first_break < 0 or data.startswith(b"\r\n", first_break):
-        return False
-    if data.count(b"\r") - data.count(b"\r\n") > data.count(b"\n"):
-        return True
-    # Excel for Mac ends rows in CR and breaks lines within a cell by LF, often more of them.
-    first_line = data.partition(b"\n")[0]
-    return first_break < len(first_line) and first_line.count(b'"') % 2 == 1

@@ -18,7 +18,7 @@ enum DedupeArgument<'py> {
     Mask(PyReadonlyArray1<'py, bool>),
 }
 
-/// Mirrors `sentisel_fast._reading.reading.Policy`.
+/// Mirrors `sentisel_fast._reading.passes.Policy`.
 #[derive(FromPyObject)]
 struct PolicyArgument<'py> {
     labelled: bool,

@@ -61,8 +61,8 @@ class Chunk:
         return self._rows.texts()
 
 
-class Reading:
-    """Drain `input` or `chunks()`, then call `finish()`."""
+class Pass:
+    """A corpus's `documents.Reading`. Drain `input` or `chunks()`, then call `finish()`."""
 
     def __init__(
         self, planned: Sequence[Planned], policy: Policy, regrouping: Regrouping, *, is_part: bool

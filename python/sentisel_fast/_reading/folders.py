@@ -1,0 +1,59 @@
+"""Whether a corpus is a folder for each class, with a file for each review."""
+
+import os
+import warnings
+from pathlib import PurePath
+
+from . import classes, files, formats
+from .classes import CLASS_WORDS
+from .fields import listing
+from .files import File
+from .options import Options
+from .streams import Head, open_stream
+
+
+def classify(paths: list[str], options: Options) -> tuple[File, ...]:
+    """Settles, for all the files together, whether each is one review and what its name says."""
+    inner = _in_innermost_folders(paths)
+    if options.format == "folders" or (options.format is None and _are_documents(inner, options)):
+        # Beside class folders lie lists and notes, such as the URLs in aclImdb/train.
+        if len(inner) < len(paths):
+            outer = sorted(map(os.path.basename, set(paths).difference(inner)))
+            message = f"These files are in no class's folder, and are not read: {listing(outer)}."
+            warnings.warn(message, stacklevel=3)
+        return tuple(File(path, files.folder_name(path), is_document=True) for path in inner)
+    return tuple(map(File, paths, classes.named_classes(paths, trusting=options.format == "lines")))
+
+
+def _are_documents(paths: list[str], options: Options) -> bool:
+    folders = {files.folder_name(path).lower() for path in paths}
+    in_class_folders = len(folders) > 1 or folders <= CLASS_WORDS
+    if not in_class_folders or (all(map(classes.class_word, paths)) and not folders <= CLASS_WORDS):
+        return False
+    # One review may look like a table by chance, but not most of them.
+    tried = paths[:: max(len(paths) // 3, 1)][:3]
+    if any(files.suffix(path) in formats.BY_SUFFIX or not os.path.isfile(path) for path in tried):
+        return False
+    if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
+        return False
+    if len(paths) == len(set(map(files.folder, paths))):
+        raise ValueError(
+            f'{File(paths[0]).name} is the only file taken from its folder. Pass format="lines" '
+            '(--format lines) if each line is a review, or format="folders" if each file is one.'
+        )
+    return True
+
+
+def _is_prose(file: File, options: Options) -> bool:
+    with file.blamed():
+        head = Head(open_stream(file, options.encoding))
+        format = formats.detect(file.path, head, options)
+        return format == "lines" or (format == "csv" and head.data.strip().count(b"\n") < 2)
+
+
+def _in_innermost_folders(paths: list[str]) -> list[str]:
+    """Without the files whose folder holds the folder of others."""
+    outer = {
+        str(parent) for name in set(map(files.folder, paths)) for parent in PurePath(name).parents
+    }
+    return [path for path in paths if files.folder(path) not in outer]

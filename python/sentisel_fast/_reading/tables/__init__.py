@@ -1,0 +1,7 @@
+"""CSV, TSV and sheets: the separator, then the header, then the columns."""
+
+from .layout import settle
+from .sample import Table
+from .separator import best_split, split
+
+__all__ = ["Table", "best_split", "settle", "split"]

@@ -1,0 +1,108 @@
+"""The first rows of a table, and what they show of its shape."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from .. import fields
+from ..classes import CLASS_WORDS
+from ..options import Options
+from ..syntax import Record, Syntax
+
+LONGEST_NAME = 80
+_TITLE_ROWS = 20
+_NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?\s*")
+
+
+def is_class(value: str) -> bool:
+    return bool(_NUMBER.fullmatch(value)) or value.strip().lower() in CLASS_WORDS
+
+
+def _are_alike(above: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether both rows have classes, and in the same columns."""
+    classes = list(map(is_class, above))
+    return any(classes) and classes == list(map(is_class, below))
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first rows of a file, as one separator splits them."""
+
+    syntax: Syntax
+    records: list[Record]
+    options: Options
+
+    @cached_property
+    def _best_header(self) -> tuple[int | None, int]:
+        given = [*(self.options.text or ()), self.options.label]
+        names = fields.USUAL_NAMES | {
+            fields.plain(f) for f in given if isinstance(f, str) and not f.isdecimal()
+        }
+        longest = LONGEST_NAME + max(map(len, map(str, given)))
+        best, most_hits, widest_above = None, 0, 0
+        for index, record in enumerate(self.records[:_TITLE_ROWS]):
+            values = [value for value in record.values if value.strip()]
+            hits = sum(len(value) <= longest and fields.plain(value) in names for value in values)
+            # A review may consist of the word "review", but then a class stands beside it.
+            has_class = len(values) <= 3 and any(map(is_class, values))
+            is_likely = hits > 1 or (len(values) > widest_above and not has_class)
+            # Rows above a header are dropped, so one that continues them is none.
+            continues = index > 0 and _are_alike(self.records[index - 1].values, record.values)
+            if hits > most_hits and is_likely and not continues and not record.fault:
+                best, most_hits = index, hits
+            widest_above = max(widest_above, len(values))
+            if most_hits > 1:
+                break
+        return best, most_hits
+
+    @property
+    def named_header(self) -> int | None:
+        """The index of the row that holds usual field names, or those that the user gave."""
+        return self._best_header[0]
+
+    @property
+    def header_hits(self) -> int:
+        """How many such names that row holds."""
+        return self._best_header[1]
+
+    @cached_property
+    def width(self) -> int:
+        if self.named_header is not None:
+            return len(self.records[self.named_header].values)
+        widths = Counter(len(record.values) for record in self.records if not record.fault)
+        return max(widths, key=lambda width: (widths[width], width), default=1)
+
+    @cached_property
+    def rows(self) -> list[Record]:
+        """Those of the table's width, from the header on."""
+        records = self.records[self.named_header :]
+        return [row for row in records if len(row.values) == self.width and not row.fault]
+
+    @property
+    def evenness(self) -> float:
+        return len(self.rows) / max(len(self.records[self.named_header :]), 1)
+
+    @cached_property
+    def class_columns(self) -> list[int]:
+        """The columns that hold numbers or a few short names, below the first row."""
+        rows = [row.values for row in self.rows[1:] or self.rows]
+        columns = [
+            [value.strip() for value in column if value.strip()]
+            for column in zip(*rows, strict=True)
+        ]
+        known = [i for i, c in enumerate(columns) if c and sum(map(is_class, c)) >= 0.8 * len(c)]
+        return known or [
+            i
+            for i, column in enumerate(columns)
+            if column and max(map(len, column)) <= 30 and len(set(column)) <= 0.7 * len(column)
+        ]
+
+    @property
+    def is_convincing(self) -> bool:
+        """Whether a file whose name says nothing is this table, and not a review on each line."""
+        has_marks = self.named_header is not None or bool(self.class_columns)
+        return (
+            self.width > 1 and self.evenness >= 0.6 and (has_marks or self.syntax.separator == "\t")
+        )
