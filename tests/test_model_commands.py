@@ -156,7 +156,7 @@ def test_one_column_under_an_unknown_name_is_not_predicted_with_its_header(folde
     with pytest.raises(ValueError, match="whether the first row is a header"):
         sentisel(*arguments)
     assert len(sentisel(*arguments, "--text", "Yorum").stdout.splitlines()) == 2
-    assert len(sentisel(*arguments, "--text", 0).stdout.splitlines()) == 3
+    assert len(sentisel(*arguments, "--no-header").stdout.splitlines()) == 3
 
 
 def test_predict_reports_the_rows_that_it_could_not_use(folder, tmp_path):

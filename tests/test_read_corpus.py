@@ -171,6 +171,7 @@ def test_doubtful_names_need_a_format(tmp_path, names):
         ({"label": -1}, ValueError),
         ({"label": 1.5}, TypeError),
         ({"quoting": 3}, TypeError),
+        ({"header": 0}, TypeError),
     ],
 )
 def test_bad_options_are_refused_at_once(options, error):
@@ -245,8 +246,8 @@ def test_published_corpora(data, path, options, expected):
 
 def test_the_command_line_passes_every_option():
     rows = ['"é\tgood\t5.0', "é\tbad\t1", "é\tbad\t1", "oops", "é\tfair\t3"]
-    options = "--format tsv --no-quoting --encoding cp1252 --text 0 --text 1 --label 2 --dedupe"
-    groups = "--class neg=1.0 --class pos=5 --on-error skip --json"
+    options = "--format tsv --no-quoting --no-header --encoding cp1252 --text 0 --text 1 --label 2"
+    groups = "--dedupe --class neg=1.0 --class pos=5 --on-error skip --json"
     command = [sys.executable, "-c", "from sentisel_fast.cli import main; main()", "top", "-"]
     piped = "\n".join(rows).encode("cp1252")
     result = subprocess.run(

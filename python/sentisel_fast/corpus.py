@@ -25,6 +25,7 @@ def read(
     label: Field | None = None,
     encoding: str | None = None,
     quoting: bool | None = None,
+    header: bool | None = None,
     dedupe: bool = False,
     on_error: Literal["raise", "skip"] = "raise",
 ) -> "Corpus":
@@ -49,6 +50,9 @@ def read(
     quoting : bool, optional
         Whether double quotes enclose fields. By default they do in CSV, and in TSV where they
         make a sound field.
+    header : bool, optional
+        Whether a table or a sheet has a header. By default its first rows tell, and it is an error
+        if they leave a doubt.
     dedupe : bool, default False
         Keep only the first row with each text, across all files.
     on_error : {"raise", "skip"}, default "raise"
@@ -73,6 +77,7 @@ def read(
         label=None if label is None else as_field(label, "label"),
         encoding=None if encoding is None else as_encoding(encoding),
         quoting=quoting,
+        header=header,
         dedupe=bool(dedupe),
         on_error=on_error,
     )

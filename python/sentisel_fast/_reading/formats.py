@@ -60,7 +60,7 @@ def detect(path: str, head: Head, options: Options) -> str:
             return format
     if by_suffix and by_suffix != "excel":
         return by_suffix
-    if options.text or options.label is not None:
+    if options.text or options.label is not None or options.header:
         return "csv"
     table = tables.best_split(head, options, "\t")
     # In a file named for its class, commas are prose unless a header says otherwise.

@@ -39,6 +39,7 @@ class Options:
     label: Field | None = None
     encoding: str | None = None
     quoting: bool | None = None
+    header: bool | None = None
     dedupe: bool = False
     on_error: str = "raise"
 
@@ -47,9 +48,10 @@ class Options:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {self.format!r}.")
         if self.on_error not in ("raise", "skip"):
             raise ValueError(f"on_error must be 'raise' or 'skip', not {self.on_error!r}.")
-        # csv.QUOTE_MINIMAL is 0 and csv.QUOTE_NONE is 3: as truth values they mean the opposite.
-        if not isinstance(self.quoting, bool | None):
-            raise TypeError(f"quoting must be True, False or None, not {self.quoting!r}.")
+        # As truth values, pandas's header=0 and csv.QUOTE_MINIMAL, which is 0, mean the opposite.
+        for name, value in ("quoting", self.quoting), ("header", self.header):
+            if not isinstance(value, bool | None):
+                raise TypeError(f"{name} must be True, False or None, not {value!r}.")
 
 
 def as_field(field: object, option: str) -> Field:

@@ -69,6 +69,7 @@ reading = bundle(
     ),
     click.Option(["--encoding"], metavar="NAME", help="Such as cp1252. The default is UTF-8."),
     switch("quoting", "Whether quotes enclose the fields of a CSV or TSV file."),
+    switch("header", "Whether a table has a header. By default its first rows tell."),
     click.Option(["--dedupe"], flag_value=True, default=None, help="Drop repeated texts."),
     click.Option(
         ["--on-error"],

@@ -1,65 +1,59 @@
-"""Which columns of a table without a header hold the text and the label."""
+"""Which columns hold the text and the label, where no names tell."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from .. import fields
 from ..fields import Choice, FieldError
-from .sample import Table, is_class
+from ..options import Field
+from .sample import Table
 
-_HEADER_IN_DOUBT = "cannot tell whether the first row is a header"
+# Up to this many, even a class for each row may be what the user means.
+_FEW_CLASSES = 20
 
 
-def choose(table: Table, width: int, *, labelled: bool) -> Choice:
-    options, first = table.options, table.rows[0].values if table.rows else []
-    given = [
-        f for f in (*(options.text or ()), options.label if labelled else None) if f is not None
-    ]
-    for field in given:
-        if not str(field).isdecimal() or int(field) >= table.width:
-            raise FieldError(
-                f"there is no column {field!r}. The first row is: {fields.listing(first)}. "
-                "Pass names from the header, or column numbers from 0."
-            )
-    text = [int(field) for field in options.text or ()]
-    label = (
-        [int(options.label)] if str(options.label).isdecimal() and options.label is not None else []
-    )
-    if not text and not label and width == 2 and len(table.class_columns) == 1:
+def choose(table: Table, columns: Sequence[int], *, labelled: bool) -> Choice:
+    """Those that the user numbered, and for the rest what is left of `columns`."""
+    options = table.options
+    text = [_numbered(table, field) for field in options.text or ()]
+    label = []
+    # A file to predict need not have the label's column.
+    if options.label is not None and (labelled or _is_column(table, options.label)):
+        label = [_numbered(table, options.label)]
+    elif not text and len(columns) == 2 and len(table.class_columns) == 1:
         label = table.class_columns
-        _refuse_possible_header(table, label[0])
-    if not text and not labelled and width == 1 and len(table.rows) > 1 and _is_name(first[0]):
-        raise _unsettled(table, _HEADER_IN_DOUBT)
-    others = [column for column in range(width) if column not in text + label]
+    others = [column for column in columns if column not in text + label]
     if not text and len(others) == 1:
         text, others = others, []
     if not label and len(others) == 1:
         label = others
-    if not text or (labelled and not label):
-        raise _unsettled(table, "cannot tell which columns hold the text and the label")
+    has_label = label and (options.label is not None or not _holds_ids(table, label[0]))
+    if not text or (labelled and not has_label):
+        raise FieldError(
+            "cannot tell which columns hold the text and the label. The first row is: "
+            f"{_first_row(table)}. Pass text= and label= (--text, --label) as names from the "
+            "header, or as column numbers from 0."
+        )
     numbered = replace(options, text=tuple(text), label=label[0] if label else None)
     return fields.choose([""] * table.width, numbered, labelled=labelled)
 
 
-def _refuse_possible_header(table: Table, label: int) -> None:
-    first, *below = (row.values for row in table.rows)
-    recurs = any(row[label].strip().lower() == first[label].strip().lower() for row in below)
-    if not (
-        recurs
-        or is_class(first[label])
-        or not first[label].strip()
-        or not _is_name(first[1 - label])
-    ):
-        raise _unsettled(table, _HEADER_IN_DOUBT)
+def _is_column(table: Table, field: Field) -> bool:
+    return str(field).isdecimal() and int(field) < table.width
 
 
-def _unsettled(table: Table, problem: str) -> FieldError:
-    first = fields.listing(table.rows[0].values if table.rows else [])
-    return FieldError(
-        f"{problem}. The first row is: {first}. Pass text= and label= (--text, --label): names "
-        "if that row is a header, and column numbers from 0 if it is not."
-    )
+def _numbered(table: Table, field: Field) -> int:
+    if not _is_column(table, field):
+        raise FieldError(
+            f"there is no column {field!r}. The first row is: {_first_row(table)}. "
+            "Pass names from the header, or column numbers from 0."
+        )
+    return int(field)
 
 
-def _is_name(value: str) -> bool:
-    """Whether it is short enough to head a column."""
-    return len(value.split()) <= 3
+def _holds_ids(table: Table, column: int) -> bool:
+    return len({row.values[column] for row in table.rows}) == len(table.rows) > _FEW_CLASSES
+
+
+def _first_row(table: Table) -> str:
+    return fields.listing(table.rows[0].values if table.rows else [])

@@ -1,24 +1,113 @@
-"""Whether a table's first row is a header."""
+"""Whether a first row that holds no usual names is a header.
 
-from ... import _core
+A header that is read as a row becomes a class, and a row that is read as a header is lost. So
+where the rows below do not tell, the user has to.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from .. import fields
+from ..classes import CLASS_WORDS, is_missing
+from ..fields import Choice, FieldError
+from ..streams import Head
 from ..syntax import Record
 from .sample import LONGEST_NAME, Table, is_class
 
+_SHORT_NAME = 30
+_SENTENCE_MARK = re.compile(r"[!,。！，]|\.$")
+_ROWS_SEARCHED = 2000
+
 
 def find(table: Table) -> Record | None:
-    if table.named_header is not None or len(table.rows) < 2:
-        return table.rows[0] if table.named_header is not None else None
-    first = [value.strip() for value in table.rows[0].values]
-    # pandas numbers the columns of a frame that has no names.
-    if len(first) > 1 and [value for value in first if value] == list(
-        map(str, range(len(first) - (not first[0])))
-    ):
-        return table.rows[0]
-    below = [row.values for row in table.rows[1:]]
-    tops_classes = any(
-        _core.parse_label(first[column]) is not None
-        and all(is_class(row[column]) or not row[column].strip() for row in below)
-        for column in table.class_columns
+    """The header, if there certainly is one."""
+    if table.named_header is not None or table.options.header:
+        return table.rows[0] if table.rows else None
+    if table.options.header is False or len(table.rows) < 2:
+        return None
+    first, *below = ([value.strip() for value in row.values] for row in table.rows)
+    is_header = _numbers_columns(first) or (
+        _could_be_header(first)
+        and (_tops_index(first, below) or _tops_classes(first, below, table.class_columns))
     )
-    are_names = not any(is_class(value) or len(value) > LONGEST_NAME for value in first)
-    return table.rows[0] if tops_classes and are_names else None
+    return table.rows[0] if is_header else None
+
+
+def refuse_doubt(table: Table, head: Head, choice: Choice) -> None:
+    """Raises unless the first row, in which `find` saw no header, looks like the others."""
+    if table.options.header is False or len(table.rows) < 2:
+        return
+    first = table.rows[0].values
+    if not (_could_be_header(first) or first == ["0"]):
+        return
+    labels = [c for c in table.class_columns if c not in choice.text]
+    if choice.label is not None:
+        labels = [int(choice.label)]
+    # A rare class may not come again within the table's own few rows.
+    if _stands_out(table.rows, labels) and _stands_out(_more_rows(table, head), labels):
+        raise FieldError(
+            f"cannot tell whether the first row is a header: {fields.listing(first)}. Pass "
+            "header=True (--header) if it is, and header=False (--no-header) if it is not."
+        )
+
+
+def _more_rows(table: Table, head: Head) -> list[Record]:
+    records = head.sample(table.syntax, _ROWS_SEARCHED)
+    return [r for r in records if r.at >= table.rows[0].at and len(r.values) == table.width]
+
+
+def _stands_out(rows: Sequence[Record], labels: Sequence[int]) -> bool:
+    first, *below = ([value.strip().lower() for value in row.values] for row in rows)
+    below = [row for row in below if row != first]
+    if not below:
+        return False
+    others_recur = False
+    for column in labels:
+        seen = Counter(row[column] for row in below)
+        is_index = column == 0 and len(seen) == len(below) > 2 and all(map(str.isdecimal, seen))
+        if first[column] in seen or (is_missing(first[column]) and not is_index):
+            return False
+        others_recur |= len(seen) > 1 and min(seen.values()) > 1
+    # Beside a small set of classes, even a long first row is doubtful, unless it is a sentence.
+    is_plain = not any(map(_SENTENCE_MARK.search, first))
+    return (others_recur and is_plain) or all(map(_is_short_name, first))
+
+
+def _could_be_header(values: Sequence[str]) -> bool:
+    return not any(is_class(value) or len(value) > LONGEST_NAME for value in values)
+
+
+def _is_short_name(value: str) -> bool:
+    """A form's export has its questions for names."""
+    is_short = len(value.split()) <= 3 and len(value) <= _SHORT_NAME
+    return value.endswith("?") or (is_short and not _SENTENCE_MARK.search(value))
+
+
+def _counts_from_zero(values: Sequence[str]) -> bool:
+    return list(values) == list(map(str, range(len(values))))
+
+
+def _numbers_columns(first: Sequence[str]) -> bool:
+    """As pandas does for a frame that has no names."""
+    return len(first) > 1 and _counts_from_zero(first if first[0] else first[1:])
+
+
+def _tops_index(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """pandas gives its index no name."""
+    return not first[0] and len(below) > 2 and _counts_from_zero([row[0] for row in below])
+
+
+def _tops_classes(
+    first: Sequence[str], below: Sequence[Sequence[str]], columns: Sequence[int]
+) -> bool:
+    """Whether a word stands above a column of numbers, or a short name above usual classes."""
+    for column in columns:
+        if is_missing(first[column]) or not any(map(str.isalpha, first[column])):
+            continue
+        values = {row[column].lower() for row in below}
+        if all(is_class(value) or is_missing(value) for value in values) and (
+            values.isdisjoint(CLASS_WORDS) or all(map(_is_short_name, first))
+        ):
+            return True
+    return False

@@ -36,6 +36,8 @@ class Table:
 
     @cached_property
     def _best_header(self) -> tuple[int | None, int]:
+        if self.options.header is False:
+            return None, 0
         given = [*(self.options.text or ()), self.options.label]
         names = fields.USUAL_NAMES | {
             fields.plain(f) for f in given if isinstance(f, str) and not f.isdecimal()

@@ -1,0 +1,94 @@
+"""Tables whose header, or whose being a table at all, has to be told from the rows."""
+
+import pytest
+
+import sentisel_fast as sf
+
+TURKISH = [("çok iyi", "olumlu"), ("kötü", "olumsuz"), ("harika", "olumlu"), ("bozuk", "olumsuz")]
+ROWS = "".join(f"{text},{label}\n" for text, label in TURKISH)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, contents, **options):
+        (tmp_path / name).write_bytes(contents.encode())
+        return sf.read(tmp_path / name, **options)
+
+    return read
+
+
+def to_predict(corpus):
+    chunks = corpus._chunks(labelled=False, every_row=True)
+    return [text for chunk in chunks for text in chunk.texts()]
+
+
+@pytest.mark.parametrize("options", [{}, {"text": 0}, {"label": 1}, {"text": "0", "label": "1"}])
+@pytest.mark.parametrize(
+    "first",
+    ["Yorum,Durum", "Ürün hakkında ne düşünüyorsunuz?,Durum", "Bize bir şey daha yazın,Durum"],
+)
+def test_an_unknown_header_above_words_is_for_the_user_to_settle(read, first, options):
+    contents = f"{first}\n{ROWS}"
+    for use in list, to_predict:
+        with pytest.raises(ValueError, match=r"header=True \(--header\).*--no-header"):
+            use(read("a.csv", contents, **options))
+    assert list(read("a.csv", contents, header=True, **options)) == TURKISH
+    as_row = (first.split(",")[0], "durum")
+    assert list(read("a.csv", contents, header=False, **options)) == [as_row, *TURKISH]
+
+
+@pytest.mark.parametrize(
+    ("contents", "label"),
+    [
+        (f"Güzel,olumlu\n{ROWS}", "olumlu"),
+        (f"Güzel,karışık\n{ROWS * 99}Eh,karışık\n", "karışık"),
+        (f"Güzel!,karışık\n{ROWS}", "karışık"),
+        ("Güzel ama biraz pahalı bence,mixed\niyi,pos\nkötü,neg\n", "mixed"),
+    ],
+    ids=range(4),
+)
+def test_a_first_row_like_the_others_is_a_row(read, contents, label):
+    assert next(iter(read("a.csv", contents, text=0, label=1)))[1] == label
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        ",Yorum,Durum\n0,a,x\n1,b,y\n2,c,x\n",
+        "No,Yorum,Durum\n7,a,x\n8,b,y\n9,c,x\n",
+        ",0,1\n5,a,x\n3,b,y\n4,c,x\n",
+    ],
+)
+def test_a_column_of_numbers_shows_the_header(read, contents):
+    assert list(read("a.csv", contents, text=1, label=2)) == [("a", "x"), ("b", "y"), ("c", "x")]
+
+
+@pytest.mark.parametrize(
+    ("contents", "options"),
+    [
+        ("yorum\niyi\nkötü\nhoş\n", {}),
+        ("yorum\niyi\nkötü\nhoş\n", {"text": 0}),
+        ("0\niyi\nkötü\nhoş\n", {}),
+        (",yorum\n7,iyi\n2,kötü\n4,hoş\n", {}),
+    ],
+)
+def test_an_unknown_header_is_not_predicted(read, contents, options):
+    with pytest.raises(ValueError, match="header=True"):
+        to_predict(read("a.csv", contents, **options))
+    assert to_predict(read("a.csv", contents, header=True, **options)) == ["iyi", "kötü", "hoş"]
+
+
+def test_usual_names_can_be_a_row(read):
+    corpus = read("a.csv", "review,score\nfine,good\n", text=0, label=1, header=False)
+    assert list(corpus) == [("review", "score"), ("fine", "good")]
+
+
+def test_an_index_is_not_taken_for_the_label(read):
+    corpus = read("a.csv", "".join(f"{n},review {n}\n" for n in range(30)))
+    with pytest.raises(ValueError, match="which columns"):
+        list(corpus)
+    assert to_predict(corpus) == [f"review {n}" for n in range(30)]
+
+
+def test_empty_columns_do_not_count(read):
+    assert list(read("a.csv", ",fine,1\n,poor,0\n")) == [("fine", 1), ("poor", 0)]
