@@ -92,3 +92,27 @@ def test_an_index_is_not_taken_for_the_label(read):
 
 def test_empty_columns_do_not_count(read):
     assert list(read("a.csv", ",fine,1\n,poor,0\n")) == [("fine", 1), ("poor", 0)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Good lamp, thanks", "Broke soon, thanks", "Fine, thanks"],
+        [f"Order {n} came; thanks" for n in range(200)],
+        ["Well, it broke", "Well, it is fine", "Well, I like it"],
+        ["Fine, thanks", "Poor, sadly", "Good, thanks", "Bad, sadly", "Good, thanks", "So-so"],
+        ["Nice, comment", "Bad, really"],
+    ],
+    ids=range(5),
+)
+def test_prose_is_not_taken_for_a_table(read, lines):
+    assert to_predict(read("a.txt", "\n".join(lines))) == lines
+
+
+def test_prose_that_could_be_a_table_needs_a_format(read):
+    contents = ROWS.replace(",", ", ")
+    with pytest.raises(ValueError, match=r'format="csv".*format="lines"'):
+        to_predict(read("a.txt", contents))
+    assert list(read("a.txt", contents, format="csv", header=False)) == TURKISH
+    assert list(read("a.txt", ROWS, header=False)) == TURKISH
+    assert list(read("a.txt", "Good lamp, 4\nBroke, 1\n")) == [("Good lamp", 4), ("Broke", 1)]

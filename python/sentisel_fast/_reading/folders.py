@@ -48,7 +48,9 @@ def _is_prose(file: File, options: Options) -> bool:
     with file.blamed():
         head = Head(open_stream(file, options.encoding))
         format = formats.detect(file.path, head, options)
-        return format == "lines" or (format == "csv" and head.data.strip().count(b"\n") < 2)
+        if format == "csv":
+            return head.data.strip().count(b"\n") < 2
+        return format in ("lines", formats.LINES_OR_TABLE)
 
 
 def _in_innermost_folders(paths: list[str]) -> list[str]:

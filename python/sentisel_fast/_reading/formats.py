@@ -12,6 +12,8 @@ BY_SUFFIX = {
     ".xlsx": "excel", ".xlsm": "excel", ".xlsb": "excel", ".xls": "excel", ".ods": "excel",
 }  # fmt: skip
 
+LINES_OR_TABLE = "lines or table"
+
 _BY_START = {
     "jsonl": rb'\s*\{\s*["}]',
     "json": rb"\s*\[\s*(\{|\]\s*$)",
@@ -31,7 +33,7 @@ _REFUSED = {
 
 
 def detect(path: str, head: Head, options: Options) -> str:
-    """One of `FORMATS`. Raises `ValueError` for what is no review file."""
+    """One of `FORMATS`, or `LINES_OR_TABLE`. Raises `ValueError` for what is no review file."""
     by_suffix = BY_SUFFIX.get(files.suffix(path))
     start = head.data[: 32 << 10]
     if options.format in ("parquet", "excel"):
@@ -62,9 +64,19 @@ def detect(path: str, head: Head, options: Options) -> str:
         return by_suffix
     if options.text or options.label is not None or options.header:
         return "csv"
-    table = tables.best_split(head, options, "\t")
+    return _lines_or_table(path, tables.best_split(head, options, "\t"))
+
+
+def _lines_or_table(path: str, table: tables.Table) -> str:
+    if not table.is_convincing:
+        return "lines"
+    separator = table.syntax.separator
     # In a file named for its class, commas are prose unless a header says otherwise.
-    is_prose = (
-        classes.class_word(path) and table.named_header is None and table.syntax.separator != "\t"
-    )
-    return "csv" if table.is_convincing and not is_prose else "lines"
+    if classes.class_word(path) and table.named_header is None and separator != "\t":
+        return "lines"
+    # Programs write no space after a comma, and people do.
+    is_spaced = separator in ",;" and all(row.values[1].startswith(" ") for row in table.rows)
+    if not is_spaced or table.header_hits > 1 or table.usual_class_columns:
+        return "csv"
+    varies = any(len(set(table.columns[column])) > 1 for column in table.class_columns)
+    return LINES_OR_TABLE if varies and table.evenness == 1 else "lines"

@@ -60,6 +60,11 @@ def _plan_file(file: File, options: Options, labels: Labels) -> list[Planned]:
     if head.is_whole and not head.data.strip():
         return []
     format = formats.detect(file.path, head, options)
+    if format == formats.LINES_OR_TABLE:
+        raise ValueError(
+            'every line splits in the same way, but as prose does. Pass format="csv" (--format '
+            'csv) if this is a table, or format="lines" if each line is one review.'
+        )
     # These two seek, which a pipe or compressed data cannot.
     in_memory = format in ("parquet", "excel") and (
         not file.is_regular or head.stream.is_compressed()

@@ -87,17 +87,23 @@ class Table:
         return len(self.rows) / max(len(self.records[self.named_header :]), 1)
 
     @cached_property
-    def class_columns(self) -> list[int]:
-        """The columns that hold numbers or a few short names, below the first row."""
+    def columns(self) -> list[list[str]]:
+        """The values of each column that are not blank, below the first row."""
         rows = [row.values for row in self.rows[1:] or self.rows]
-        columns = [
-            [value.strip() for value in column if value.strip()]
-            for column in zip(*rows, strict=True)
-        ]
-        known = [i for i, c in enumerate(columns) if c and sum(map(is_class, c)) >= 0.8 * len(c)]
-        return known or [
+        return [list(filter(None, map(str.strip, column))) for column in zip(*rows, strict=True)]
+
+    @cached_property
+    def usual_class_columns(self) -> list[int]:
+        """The columns that hold numbers or words such as `pos`."""
+        columns = enumerate(self.columns)
+        return [i for i, c in columns if c and sum(map(is_class, c)) >= 0.8 * len(c)]
+
+    @cached_property
+    def class_columns(self) -> list[int]:
+        """Those, or else the columns that hold a few short words."""
+        return self.usual_class_columns or [
             i
-            for i, column in enumerate(columns)
+            for i, column in enumerate(self.columns)
             if column and max(map(len, column)) <= 30 and len(set(column)) <= 0.7 * len(column)
         ]
 
