@@ -139,6 +139,14 @@ def test_excel_reads_back_from_the_sheet_with_reviews(rows):
         assert list(sf.read(path)) == rows
 
 
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_blank_row_of_a_sheet_is_a_row(tmp_path, width):
+    rows = [row[:width] for row in (["text", "id"], ["fine", 1], [], ["poor", 3])]
+    write_workbook(tmp_path / "a.xlsx", {"Data": rows})
+    (chunk,) = sf.read(tmp_path / "a.xlsx")._chunks(labelled=False, every_row=True)
+    assert chunk.texts() == ["fine", "", "poor"]
+
+
 def test_two_sheets_of_reviews_are_an_error(tmp_path):
     rows = [["text", "label"], ["fine", 1]]
     write_workbook(tmp_path / "a.xlsx", {"May": rows, "June": rows})

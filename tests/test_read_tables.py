@@ -116,3 +116,35 @@ def test_prose_that_could_be_a_table_needs_a_format(read):
     assert list(read("a.txt", contents, format="csv", header=False)) == TURKISH
     assert list(read("a.txt", ROWS, header=False)) == TURKISH
     assert list(read("a.txt", "Good lamp, 4\nBroke, 1\n")) == [("Good lamp", 4), ("Broke", 1)]
+
+
+@pytest.mark.parametrize(
+    ("contents", "expected"),
+    [
+        ("id,text\n1,a\n,\n3,b\n", ["a", "", "b"]),
+        ('id,text,x\r\n,,\r\n1,a,\r\n"","",""\r\n,\r\n3,b,\r\n,,\r\n', ["", "a", "", "", "b", ""]),
+        ("id\ttext\n1\ta\n\t\n3\tb\n", ["a", "", "b"]),
+        ("a,1\n,\nb,0\n", ["a", "", "b"]),
+        ("id,text\n\n1,a\n \n3,b\n\n", ["a", "b"]),
+        ("text\n\na\n \nb\n\n\n", ["", "a", "", "b"]),
+        ('text\na\n""\n', ["a", ""]),
+        ("text\n" + "\n" * 99_999 + "a", [""] * 99_999 + ["a"]),
+        ("comment\na\ncomment\nb\n", ["a", "comment", "b"]),
+        (
+            'text\nFine, thanks\n"A ""gem"", really"\nBad\n',
+            ["Fine, thanks", 'A "gem", really', "Bad"],
+        ),
+    ],
+    ids=range(10),
+)
+def test_each_row_of_a_table_is_predicted(read, contents, expected):
+    assert to_predict(read("a.csv", contents)) == expected
+
+
+def test_one_column_keeps_the_quoting_of_its_format(read):
+    assert to_predict(read("a.tsv", 'text\n"Dull\nFine, thanks\n')) == ['"Dull', "Fine, thanks"]
+
+
+def test_a_title_does_not_make_a_table_one_column(read):
+    with pytest.raises(ValueError, match="line 2: 2 fields"):
+        to_predict(read("a.csv", f"Reviews\nYorum,Durum\n{ROWS}"))

@@ -5,6 +5,8 @@ use sentisel_fast::read::testing::{check_any_cut, table};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for quoting in [Quoting::On, Quoting::Off, Quoting::Either] {
-        check_any_cut(&table(b',', quoting), bytes);
+        for columns in [1, 2] {
+            check_any_cut(&table(b',', quoting, columns), bytes);
+        }
     }
 });

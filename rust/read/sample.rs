@@ -55,6 +55,11 @@ impl Sink for Sampler<'_> {
         if self.records.len() < self.most { Ok(()) } else { Err(Fault::Fatal(0, String::new())) }
     }
 
+    /// It shows nothing of the layout.
+    fn empty_row(&mut self) -> Parsed {
+        Ok(())
+    }
+
     fn reject(&mut self, fault: Fault) -> Parsed {
         self.current.at = fault.offset(self.block);
         self.current.fault = Some(fault.to_string());

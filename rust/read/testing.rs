@@ -10,8 +10,8 @@ use crate::crew::Crew;
 /// The rows in order and the skipped rows by reason, or the error.
 pub type Outcome = Result<(Vec<(Vec<u8>, Option<Label>)>, [u64; 5]), String>;
 
-pub fn table(separator: u8, quoting: Quoting) -> Format {
-    Format::Table(Table { separator, quoting, width: 2..=2, header: Vec::new() })
+pub fn table(separator: u8, quoting: Quoting, columns: usize) -> Format {
+    Format::Table(Table { separator, quoting, width: columns..=columns, header: Vec::new() })
 }
 
 fn fields(format: &Format) -> Fields {

@@ -107,12 +107,13 @@ fn no_format_depends_on_where_blocks_are_cut() {
     let snap = ["review/text: ", "\nreview/text: b", "\nreview/score: 1", "\n\n", "review/"];
     let xml =
         ["<review>", "</review>", "\n<review><text>a</text><label>1</label>", "<text>", "</text>"];
-    let cases: [(Format, &[&str]); 8] = [
+    let cases: [(Format, &[&str]); 9] = [
         (Format::JsonLines, &json),
         (Format::Json { array: true }, &json),
-        (table(b',', Quoting::On), &cells),
-        (table(b'\t', Quoting::Either), &cells),
-        (table(b'\t', Quoting::Off), &cells),
+        (table(b',', Quoting::On, 1), &cells),
+        (table(b',', Quoting::On, 2), &cells),
+        (table(b'\t', Quoting::Either, 2), &cells),
+        (table(b'\t', Quoting::Off, 2), &cells),
         (Format::Snap, &snap),
         (Format::Blitzer, &xml),
         (Format::FastText, &["__label__", "__label__1 "]),

@@ -72,6 +72,11 @@ pub trait Sink {
 
     fn end_record(&mut self) -> Parsed;
 
+    /// A table's row that has no values.
+    fn empty_row(&mut self) -> Parsed {
+        self.end_record()
+    }
+
     /// Ends a record that could not be read. Parsing goes on unless this gives the fault back.
     fn reject(&mut self, fault: Fault) -> Parsed;
 

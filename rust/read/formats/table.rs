@@ -57,7 +57,9 @@ struct Cell {
 impl Table {
     pub(super) fn whole_records(&self, bytes: &[u8]) -> usize {
         // The last row always waits for the next block, so that a file's last block holds it.
-        let bytes = &bytes[..self.filled_length(bytes).unwrap_or(bytes.len())];
+        // In one column, only a later row can tell whether blank lines are rows.
+        let blank = if self.is_one_column() { 0 } else { bytes.len() };
+        let bytes = &bytes[..self.filled_length(bytes).unwrap_or(blank)];
         if self.quoting == Quoting::Off {
             return whole_lines(bytes);
         }
@@ -84,6 +86,10 @@ impl Table {
             };
             plain = at;
         }
+    }
+
+    fn is_one_column(&self) -> bool {
+        *self.width.end() == 1
     }
 
     /// The length of `bytes` without the blank rows at the end, unless it has no others.
@@ -124,8 +130,15 @@ impl Table {
     }
 
     pub(super) fn parse(&self, block: &[u8], last: bool, sink: &mut impl Sink) -> Parsed {
-        let final_line =
-            self.filled_length(block).filter(|_| last).map(|end| whole_lines(&block[..end]));
+        if !last {
+            return self.parse_from(block, 0, self.quoting, None, sink);
+        }
+        let filled = self.filled_length(block);
+        if self.is_one_column() {
+            let end = filled.map_or(0, |end| next_line(block, end));
+            return self.parse_from(&block[..end], 0, self.quoting, None, sink);
+        }
+        let final_line = filled.map(|end| whole_lines(&block[..end]));
         let totals = final_line.filter(|&at| self.is_totals(&block[at..]));
         self.parse_from(block, 0, self.quoting, totals, sink)
     }
@@ -135,7 +148,6 @@ impl Table {
         let mut cells = line.split(|&byte| byte == self.separator).map(<[u8]>::trim_ascii);
         let first = cells.next().unwrap_or_default().to_ascii_lowercase();
         matches!(&first[..], b"total" | b"total:" | b"totals" | b"grand total")
-            && *self.width.end() > 1
             && cells.all(|cell| !cell.iter().any(u8::is_ascii_alphabetic))
     }
 
@@ -160,9 +172,15 @@ impl Table {
             };
             let record = without_line_end(&bytes[start..next]);
             let blank = |cell: &Cell| is_blank(&bytes[cell.range.clone()]);
-            if cells.iter().all(|cell| !cell.quoted && blank(cell))
-                || without_bom(record) == self.header
-            {
+            if cells.iter().all(blank) {
+                // Separators alone are a sheet's empty row, and so is a blank line in one column.
+                if cells.len() > 1 || cells[0].quoted || self.is_one_column() {
+                    sink.empty_row()?;
+                }
+                continue;
+            }
+            // In one column, the header's word may be a review.
+            if without_bom(record) == self.header && !self.is_one_column() {
                 continue;
             }
             let fits = cells.len() >= *self.width.start()

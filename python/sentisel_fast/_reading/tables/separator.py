@@ -1,6 +1,7 @@
 """The separator and the quoting of a table."""
 
 import re
+from dataclasses import replace
 
 from ..options import Options
 from ..streams import Head
@@ -10,6 +11,7 @@ from .sample import Table
 EXCEL_HINT = re.compile(rb"sep=.\r?\n")
 # Rarest in prose first: `good;4,0` splits evenly at the comma too.
 _SEPARATORS = "\t;|,"
+_NO_SEPARATOR = "\x1f"
 
 
 def best_split(head: Head, options: Options, usual_separator: str) -> Table:
@@ -35,7 +37,19 @@ def best_split(head: Head, options: Options, usual_separator: str) -> Table:
             table.evenness,
         )
 
-    return max(tables, key=sense)
+    best = max(tables, key=sense)
+    if _is_one_column(best, tables):
+        return replace(best, syntax=replace(best.syntax, separator=_NO_SEPARATOR))
+    return best
+
+
+def _is_one_column(best: Table, tables: list[Table]) -> bool:
+    """Whether a lone name heads texts, whose commas then need no quotes, and not a table."""
+    if best.named_header is None or best.width > 1:
+        return False
+    start, options = best.named_header + 1, replace(best.options, header=False)
+    below = (Table(table.syntax, table.records[start:], options) for table in tables)
+    return not any(t.is_convincing or (t.width > 1 and t.evenness == 1) for t in below)
 
 
 def split(head: Head, options: Options, separator: str) -> Table:
