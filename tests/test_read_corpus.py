@@ -122,6 +122,14 @@ def test_a_group_that_matches_nothing_is_an_error_only_for_the_whole(tmp_path):
         corpus._check_classes(["neg"])
 
 
+def test_na_beside_regions_is_a_class_or_not_as_relabel_says(tmp_path):
+    corpus = sf.read(write(tmp_path, {"a.csv": "text,label\na,NA\nb,EU\nc,\n"}))
+    with pytest.raises(ValueError, match=r"Beside 'eu', the label NA .* relabel"):
+        list(corpus)
+    assert list(corpus.relabel({"NA": "NA", "EU": "EU"})) == [("a", "NA"), ("b", "EU")]
+    assert sf.count(corpus.relabel({"EU": "EU"})).report.skipped == {"no_label": 2}
+
+
 def test_relabel_chains(mixed):
     assert list(mixed.relabel({"Happy": ["pos"]})) == [("good", "Happy")]
     assert "classes=['neg', 'pos']" in repr(mixed)
@@ -136,6 +144,7 @@ def test_relabel_chains(mixed):
         (["not-pos.txt", "pos.txt", "very_pos.txt"], "*.txt", ["not_pos", "pos", "very_pos"]),
         (["pos/1.txt", "pos/2.txt", "neg/1.txt"], "", ["neg", "pos", "pos"]),
         (["1/a.txt", "1/b.txt", "5/a.txt"], "*/*.txt", [1, 1, 5]),
+        (["EU/1.txt", "NA/1.txt", "NA/2.txt"], "", ["eu", "na", "na"]),
         (["a [b]/pos.txt"], "a [b]/pos.txt", ["pos"]),
     ],
 )

@@ -75,6 +75,8 @@ def test_untidy_files_read_as_clean_ones(rows, name, contents):
         ("a.txt", "fine __label__pos\n", [("fine ", "pos")]),
         ("a.txt", "__label__pos\xa0fine\n", [("fine", "pos")]),
         ("a.csv", "text,label\nTotal,1\nfine,1\n", [("Total", 1), ("fine", 1)]),
+        ("a.csv", "text,label\na,Inf\nb,infinity\n", [("a", "inf"), ("b", "infinity")]),
+        ("a.csv", "text,label\na,yes\nb,no\nc,NA\n", [("a", "yes"), ("b", "no")]),
         ("a.json", "[]", []),
         ("a.csv", "", []),
     ],
@@ -201,7 +203,7 @@ def test_ids_as_labels_are_refused(rows):
         rows("a.csv", "text,label\n" + "".join(f"fine,{n}\n" for n in range(2000)))
 
 
-@pytest.mark.parametrize(("usual", "stray"), [("1", "about 4"), ("pos", "pos.")])
+@pytest.mark.parametrize(("usual", "stray"), [("1", "about 4"), ("1", "inf"), ("pos", "pos.")])
 def test_a_stray_label_is_pointed_out(rows, usual, stray):
     with pytest.warns(UserWarning, match=repr(stray)):
         rows("a.csv", f"text,rating\na,{usual}\nb,{stray}\n")

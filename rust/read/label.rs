@@ -3,8 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 
 /// What pandas, R, databases and spreadsheets write for a missing value. "none" may be a class.
-const MISSING: [&str; 14] = [
-    "", "na", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?",
+const MISSING: [&str; 13] = [
+    "na", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?",
     "#num!", "#null!",
 ];
 
@@ -17,12 +17,12 @@ pub enum Label {
 }
 
 impl Label {
-    /// `None` if `text` stands for no label. "5", "5.0" and "5,0" are one label, as are "Pos " and "pos".
+    /// `None` if `text` is blank. "5", "5.0" and "5,0" are one label, as are "Pos " and "pos".
     pub fn parse(text: &str) -> Option<Self> {
         let text: String = text.nfkc().collect();
         let text = text.trim_matches(|char: char| char.is_whitespace() || char == '\u{FEFF}');
         let text = text.to_lowercase();
-        if MISSING.contains(&text.as_str()) {
+        if text.is_empty() {
             return None;
         }
         let number = text.replace('−', "-");
@@ -32,7 +32,6 @@ impl Label {
         // "1,000" is more likely a thousand than one.
         let has_thousands = number.rsplit_once(',').is_some_and(|(_, last)| last.len() == 3);
         match number.replace(',', ".").parse::<f64>() {
-            Ok(value) if !value.is_finite() => None,
             Ok(value) if !has_thousands && value.abs() < 2_f64.powi(53) => {
                 Some(if value.fract() == 0.0 {
                     Self::Whole(value as i64)
@@ -42,5 +41,10 @@ impl Label {
             }
             _ => Some(Self::Text(text)),
         }
+    }
+
+    /// Whether a field that holds this usually means that it holds nothing.
+    pub fn marks_missing(&self) -> bool {
+        matches!(self, Self::Text(text) if MISSING.contains(&text.as_str()))
     }
 }

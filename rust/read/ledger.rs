@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::label::Label;
-use super::rows::{Row, Rows};
+use super::rows::{Row, Rows, Rules};
 use crate::batch::{Batch, MOST_CLASSES, UNCOUNTED};
 use crate::error::{Error, Result};
 
@@ -54,6 +54,14 @@ pub struct Policy {
     pub dedupe: Dedupe,
 }
 
+impl Policy {
+    pub(super) fn rules(&self) -> Rules {
+        let named = self.groups.iter().flat_map(HashMap::keys);
+        let named_marks = named.filter(|label| label.marks_missing()).cloned().collect();
+        Rules { skip_malformed: self.skip_malformed, named_marks }
+    }
+}
+
 #[derive(Default)]
 pub struct Ledger {
     pub policy: Policy,
@@ -68,6 +76,8 @@ pub struct Ledger {
     pub left_out: HashSet<Label>,
     /// The least few labels found that are not listed.
     pub unlisted: BTreeSet<Label>,
+    /// The marks that were taken for a missing label.
+    pub marks: HashSet<Label>,
     /// For each part that has sound records, which of its fields any of them had.
     pub found: HashMap<u32, Vec<bool>>,
     group_classes: HashMap<u32, u32>,
@@ -91,6 +101,7 @@ impl Ledger {
             let found = self.found.entry(batch.position.0).or_insert_with(|| rows.found.clone());
             found.iter_mut().zip(&rows.found).for_each(|(ever, now)| *ever |= now);
         }
+        self.marks.extend(rows.marks.iter().cloned());
         let mut verdicts = vec![None; rows.labels.len()];
         for (index, row) in rows.all.iter().enumerate() {
             let verdict = if row.malformed {

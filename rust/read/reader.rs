@@ -13,7 +13,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::ledger::{Dedupe, Ledger, Policy, digest};
-use super::rows::{Fields, Rows};
+use super::rows::{Fields, Rows, Rules};
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::crew::Crew;
 use crate::error::{Error, Result};
@@ -99,7 +99,7 @@ pub struct Reader {
     schedule: Mutex<Schedule>,
     changed: Condvar,
     ledger: Mutex<Ledger>,
-    skip_malformed: bool,
+    rules: Arc<Rules>,
     dedupes: bool,
     block_bytes: Option<usize>,
     consumed: AtomicU64,
@@ -121,7 +121,7 @@ impl Reader {
                 ..Schedule::default()
             }),
             changed: Condvar::new(),
-            skip_malformed: ledger.policy.skip_malformed,
+            rules: Arc::new(ledger.policy.rules()),
             dedupes: !matches!(ledger.policy.dedupe, Dedupe::Off),
             ledger: Mutex::new(ledger),
             block_bytes: None,
@@ -226,7 +226,7 @@ impl Reader {
         batch.position = position;
         // The batch's own buffer is the one in this core's cache.
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
-        rows.reset(fields, self.skip_malformed);
+        rows.reset(fields, self.rules.clone());
         let parsed = parse(buffer, rows);
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
         digests.clear();

@@ -25,6 +25,14 @@ pub struct Fields {
     pub class: Option<Label>,
 }
 
+/// How the records of every part are taken.
+#[derive(Default)]
+pub(super) struct Rules {
+    pub skip_malformed: bool,
+    /// Marks of a missing value that the user has named as labels.
+    pub named_marks: Vec<Label>,
+}
+
 pub(super) struct Row {
     /// Empty if the row has no text.
     pub text: Range<usize>,
@@ -50,25 +58,28 @@ pub struct Rows {
     pub(super) labels: Vec<Label>,
     /// For each text field and then the label field, whether any record had it.
     pub(super) found: Vec<bool>,
+    /// The marks of a missing label that records had.
+    pub(super) marks: Vec<Label>,
     fields: Arc<Fields>,
     /// The first text field goes straight to `bytes`, from `start` on, and not to its slot.
     slots: Vec<Slot>,
     start: usize,
     spellings: HashMap<Box<[u8]>, Option<u32>>,
-    skip_malformed: bool,
+    rules: Arc<Rules>,
 }
 
 impl Rows {
-    pub(super) fn reset(&mut self, fields: Arc<Fields>, skip_malformed: bool) {
+    pub(super) fn reset(&mut self, fields: Arc<Fields>, rules: Arc<Rules>) {
         let wanted = fields.text.len() + usize::from(fields.label.is_some());
         self.slots.resize_with(wanted, Slot::default);
         self.found.clear();
         self.found.resize(wanted, false);
         self.all.clear();
         self.spellings.clear();
+        self.marks.clear();
         self.labels.clear();
         self.labels.extend(fields.class.clone());
-        (self.fields, self.skip_malformed, self.start) = (fields, skip_malformed, 0);
+        (self.fields, self.rules, self.start) = (fields, rules, 0);
         self.forget_record();
     }
 
@@ -100,9 +111,13 @@ impl Rows {
             return Ok(label);
         }
         let spelling = from_utf8(&slot.value).map_err(|_| Fault::Encoding(slot.at))?;
-        let label = Label::parse(spelling).map(|label| {
+        let label = Label::parse(spelling).and_then(|label| {
+            if label.marks_missing() && !self.rules.named_marks.contains(&label) {
+                self.marks.push(label);
+                return None;
+            }
             self.labels.push(label);
-            self.labels.len() as u32 - 1
+            Some(self.labels.len() as u32 - 1)
         });
         self.spellings.insert(slot.value[..].into(), label);
         Ok(label)
@@ -151,7 +166,7 @@ impl Sink for Rows {
     }
 
     fn reject(&mut self, fault: Fault) -> Parsed {
-        if !self.skip_malformed || matches!(fault, Fault::Fatal(..)) {
+        if !self.rules.skip_malformed || matches!(fault, Fault::Fatal(..)) {
             return Err(fault);
         }
         self.forget_record();

@@ -84,8 +84,10 @@ fn labels_have_one_form() {
     assert_eq!(Label::parse("4,5"), Some(Label::Fraction(4.5_f64.to_bits())));
     assert_eq!(Label::parse("De\u{301}c\u{327}u\u{A0}"), Some(Label::Text("déçu".into())));
     assert_eq!(Label::parse("1,000"), Some(Label::Text("1,000".into())));
-    for missing in ["", " ", "NaN", "#N/A", "inf"] {
-        assert_eq!(Label::parse(missing), None, "{missing}");
+    assert_eq!(Label::parse(" "), None);
+    for (text, is_mark) in [("NaN", true), ("#N/A", true), ("inf", false), ("1e999", false)] {
+        let label = Label::parse(text).unwrap();
+        assert_eq!((label.marks_missing(), label), (is_mark, Label::Text(text.to_lowercase())));
     }
 }
 

@@ -3,7 +3,6 @@
 import itertools
 import re
 
-from .. import _core
 from .files import folder_name, plain_name
 
 CLASS_WORDS = frozenset({"pos", "neg", "neu", "positive", "negative", "neutral"})
@@ -18,11 +17,6 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _QUALIFIERS = frozenset(
     {"not", "non", "very", "extremely", "strongly", "somewhat", "slightly", "weakly", "mostly"}
 )
-
-
-def is_missing(value: str) -> bool:
-    """Whether a field that holds `value` has no label."""
-    return _core.parse_label(value) is None
 
 
 def class_word(path: str) -> str | None:

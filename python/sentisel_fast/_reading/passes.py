@@ -1,6 +1,5 @@
 """One pass over a corpus."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..documents import UNLABELLED
 from ..report import Report
-from . import fields
+from . import fields, strays
 from .parts import Planned
 from .regrouping import Regrouping
 
@@ -89,7 +88,8 @@ class Pass:
         if not self._is_part:
             self._regrouping.check_labels(self._reader.labels())
         if not self._regrouping.stages:
-            _warn_of_strays(self._reader.classes())
+            strays.refuse_na_among_regions(self._reader.classes(), self._reader.marks())
+            strays.warn_of_slips(self._reader.classes())
         used, skipped = self._reader.used(), dict(self._reader.skipped())
         report = Report(used + sum(skipped.values()), used, {k: n for k, n in skipped.items() if n})
         return self._class_labels(), report
@@ -101,19 +101,3 @@ class Pass:
         if not self._policy.labelled:
             return [UNLABELLED] * bool(self._reader.used())
         return [self._regrouping.apply(label) for label in self._reader.classes()]
-
-
-def _warn_of_strays(labels: list[Any]) -> None:
-    """Points out what looks like a slip in typing, though it may be a class."""
-    words = {label for label in labels if isinstance(label, str)}
-    if len(words) < len(labels):
-        strays, problem = words, "are not numbers, as the others are"
-    else:
-        strays = {word for word in words if word.endswith((".", ",")) and word[:-1] in words}
-        problem = "differ from another only by their last mark"
-    if strays:
-        warnings.warn(
-            f"These labels {problem}: {fields.listing(sorted(strays))}. Each counts as a class; "
-            "relabel (--class) merges them or leaves them out.",
-            stacklevel=2,
-        )

@@ -10,6 +10,12 @@ pub fn parse_label(text: &str) -> Option<Label> {
     Label::parse(text)
 }
 
+/// Whether a field that holds `text` has no label.
+#[pyfunction]
+pub fn is_missing(text: &str) -> bool {
+    Label::parse(text).is_none_or(|label| label.marks_missing())
+}
+
 impl<'py> IntoPyObject<'py> for Label {
     type Target = PyAny;
     type Output = Bound<'py, PyAny>;

@@ -22,6 +22,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<reader::Reader>()?;
     module.add_class::<reader::Chunk>()?;
     module.add_function(wrap_pyfunction!(stream::knows_encoding, module)?)?;
+    module.add_function(wrap_pyfunction!(label::is_missing, module)?)?;
     module.add_function(wrap_pyfunction!(label::parse_label, module)?)
 }
 

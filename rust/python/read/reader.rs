@@ -85,6 +85,10 @@ impl Reader {
         ledger.labels.keys().chain(&ledger.left_out).chain(&ledger.unlisted).cloned().collect()
     }
 
+    fn marks(&self) -> Vec<Label> {
+        self.0.ledger().marks.iter().cloned().collect()
+    }
+
     /// The first part in which no record had one of the fields, and that field's index.
     fn absent_field(&self) -> Option<(u32, usize)> {
         let absent = |(&part, found): (&u32, &Vec<bool>)| {

@@ -8,8 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from ..._core import is_missing
 from .. import fields
-from ..classes import CLASS_WORDS, is_missing
+from ..classes import CLASS_WORDS
 from ..fields import Choice, FieldError
 from ..streams import Head
 from ..syntax import Record
