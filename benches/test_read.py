@@ -16,6 +16,7 @@ from conftest import OURS
 
 import sentisel_fast as sf
 from sentisel_fast import _core
+from sentisel_fast._reading.streams import blocks
 
 # Python's \w, in the regex dialect of both peers.
 CORPORA = ["hotels", "korean"]
@@ -143,7 +144,7 @@ def test_one_gzip_file(measure, written, tool):
     path = str(folder / "a.jsonl.gz")
     run = {
         OURS: lambda: ours(path),
-        "only decompressing": lambda: _core.Stream(path, path, None).length(),
+        "only decompressing": lambda: sum(map(len, blocks(_core.Stream(path, path, None)))),
         "with dedupe": lambda: ours(path, dedupe=True),
     }[tool]
     measure("hotels, one .jsonl.gz", tool, run, megabytes=megabytes, rounds=9)

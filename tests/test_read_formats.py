@@ -172,7 +172,7 @@ def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
     assert list(sf.read(workbook_with(tmp_path / "a.xlsx", row * 3, text))) == [(text, 5)] * 3
     with pytest.raises(ValueError, match=r"b\.xlsx: a workbook must unpack to less than 1 GiB"):
         list(sf.read(workbook_with(tmp_path / "b.xlsx", row * 40_000, text)))
-    monkeypatch.setattr("sentisel_fast._reading.excel.WHOLE_LIMIT", 1 << 20)
+    monkeypatch.setattr("sentisel_fast._reading.excel._LIMIT", 1 << 20)
     with pytest.raises(ValueError, match="must unpack to less"):
         list(sf.read(workbook_with(tmp_path / "c.xlsx", " " * (1 << 20))))
 
@@ -183,12 +183,22 @@ def test_a_stray_cell_far_down_a_sheet_is_refused(tmp_path):
         list(sf.read(path))
 
 
-@pytest.mark.parametrize(("name", "start"), [("a.xlsx.gz", b"PK\3\4"), ("a.parquet.gz", b"PAR1")])
-def test_what_is_held_whole_is_refused_while_it_unpacks(tmp_path, monkeypatch, name, start):
-    monkeypatch.setattr("sentisel_fast._reading.streams.WHOLE_LIMIT", 4 << 20)
-    (tmp_path / name).write_bytes(gzip.compress(start + bytes(5 << 20)))
-    with pytest.raises(ValueError, match="piped or compressed must unpack to less"):
-        list(sf.read(tmp_path / name))
+def test_a_compressed_workbook_is_refused_while_it_unpacks(tmp_path, monkeypatch):
+    monkeypatch.setattr("sentisel_fast._reading.excel._LIMIT", 4 << 20)
+    # The damaged end is never reached.
+    (tmp_path / "a.xlsx.gz").write_bytes(gzip.compress(b"PK\3\4" + bytes(9 << 20))[:-9])
+    with pytest.raises(ValueError, match="must unpack to less"):
+        list(sf.read(tmp_path / "a.xlsx.gz"))
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet"])
+def test_formats_that_seek_read_back_from_gzip(tmp_path, name):
+    rows = [(f"review {n}", n % 5) for n in range(20_000)]
+    write_workbook(tmp_path / "a.xlsx", {"Data": [("text", "label"), *rows]})
+    table = pa.table(list(zip(*rows, strict=True)), ["text", "label"])
+    pq.write_table(table, tmp_path / "a.parquet", row_group_size=999)
+    (path := tmp_path / f"{name}.gz").write_bytes(gzip.compress((tmp_path / name).read_bytes(), 1))
+    assert list(sf.read(path)) == rows
 
 
 @quick

@@ -9,16 +9,19 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import IO, Any
 
 from .. import _core, extras
 from ..escaping import visible
 from . import fields
 from .files import File
 from .options import Options
-from .streams import WHOLE_LIMIT, Head
+from .streams import Head, seekable
 from .tables import Table, split
 
+_Source = str | IO[bytes]
+
+_LIMIT = 1 << 30
 _MOST_CELLS = 100_000_000
 _SHARED_CELL = re.compile(rb't="s"[^<>]{0,99}><(?:\w+:)?v>(\d{1,10})<')
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>")
@@ -27,22 +30,10 @@ _BLOCK = 4 << 20
 _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
-def review_sheet(file: File, contents: bytes | None, options: Options) -> tuple[Head, Table]:
+def review_sheet(file: File, stream: _core.Stream, options: Options) -> tuple[Head, Table]:
     """The one sheet that holds reviews."""
-    with extras.needed("excel", "Reading Excel files"):
-        calamine = import_module("python_calamine")
-    sheets = {}
-    try:
-        _check_size(file, contents)
-        with calamine.load_workbook(_source(file, contents)) as book:
-            for sheet in book.sheets_metadata:
-                if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
-                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                    head = Head(_core.Stream(file.name, _as_csv(cells), None))
-                    head.grow_to_lines()
-                    sheets[sheet.name] = head, split(head, replace(options, quoting=True), ",")
-    except (calamine.CalamineError, *_ZIP_DAMAGE) as error:
-        raise ValueError(f"cannot read this as a workbook: {visible(str(error))}") from error
+    with seekable(file, stream, _LIMIT) as copy:
+        sheets = _sheets(file.name, copy or file.path, options)
 
     def promise(name: str) -> tuple[int, bool, bool]:
         table = sheets[name][1]
@@ -57,23 +48,39 @@ def review_sheet(file: File, contents: bytes | None, options: Options) -> tuple[
     return sheets[best[0]]
 
 
-def _source(file: File, contents: bytes | None) -> str | io.BytesIO:
-    return file.path if contents is None else io.BytesIO(contents)
+def _sheets(name: str, source: _Source, options: Options) -> dict[str, tuple[Head, Table]]:
+    with extras.needed("excel", "Reading Excel files"):
+        calamine = import_module("python_calamine")
+    sheets = {}
+    try:
+        _check_size(source)
+        if not isinstance(source, str):
+            source.seek(0)
+        with calamine.load_workbook(source) as book:
+            for sheet in book.sheets_metadata:
+                if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
+                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                    head = Head(_core.Stream(name, _as_csv(cells), None))
+                    head.grow_to_lines()
+                    sheets[sheet.name] = head, split(head, replace(options, quoting=True), ",")
+    except (calamine.CalamineError, *_ZIP_DAMAGE) as error:
+        raise ValueError(f"cannot read this as a workbook: {visible(str(error))}") from error
+    return sheets
 
 
-def _check_size(file: File, contents: bytes | None) -> None:
-    for size in _growing_sizes(file, contents):
-        if size >= WHOLE_LIMIT:
+def _check_size(source: _Source) -> None:
+    for size in _growing_sizes(source):
+        if size >= _LIMIT:
             raise ValueError(
-                f"a workbook must unpack to less than {WHOLE_LIMIT >> 30} GiB. Save the sheet as "
+                f"a workbook must unpack to less than {_LIMIT >> 30} GiB. Save the sheet as "
                 "CSV, which has no limit."
             )
 
 
-def _growing_sizes(file: File, contents: bytes | None) -> Iterator[int]:
+def _growing_sizes(source: _Source) -> Iterator[int]:
     """Ever closer lower bounds on the unpacked size, the cheapest first."""
-    yield os.path.getsize(file.path) if contents is None else len(contents)
-    if not zipfile.is_zipfile(source := _source(file, contents)):
+    yield os.path.getsize(source) if isinstance(source, str) else source.tell()
+    if not zipfile.is_zipfile(source):
         return
     with zipfile.ZipFile(source) as book:
         members = book.infolist()

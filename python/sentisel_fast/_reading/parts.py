@@ -2,16 +2,17 @@
 
 import itertools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from .. import _core
-from . import excel, formats, parquet, records, tables
+from . import excel, formats, records, tables
 from .classes import CLASS_WORDS
 from .fields import Choice, FieldError
 from .files import File
 from .options import Options
+from .parquet import Parquet
 from .streams import Head, open_stream
 from .syntax import Syntax
 
@@ -65,45 +66,44 @@ def _plan_file(file: File, options: Options, labels: Labels) -> list[Planned]:
             'every line splits in the same way, but as prose does. Pass format="csv" (--format '
             'csv) if this is a table, or format="lines" if each line is one review.'
         )
-    # These two seek, which a pipe or compressed data cannot.
-    in_memory = format in ("parquet", "excel") and (
-        not file.is_regular or head.stream.is_compressed()
-    )
-    contents = head.everything() if in_memory else None
+    plan_with = _planner(format, file, head, options)
     try:
-        return _plan_as(format, file, head, contents, options, labelled=labels != "ignored")
+        return plan_with(labels != "ignored")
     except FieldError:
         if labels != "optional":
             raise
-    return _plan_as(format, file, head, contents, options, labelled=False)
+    return plan_with(False)
 
 
-def _plan_as(
-    format: str, file: File, head: Head, contents: bytes | None, options: Options, *, labelled: bool
-) -> list[Planned]:
-    size = os.path.getsize(file.path) if file.is_regular else None
-    names: list[str] = []
+def _planner(
+    format: str, file: File, head: Head, options: Options
+) -> Callable[[bool], list[Planned]]:
+    """Reads what a pipe gives only once. The result plans the file with its labels or without."""
     if format == "parquet":
-        return [
-            Planned(file, *part)
-            for part in parquet.parts(file, contents, options, labelled=labelled)
-        ]
+        parts = Parquet(file, head.stream).parts
+        return lambda labelled: [Planned(file, *p) for p in parts(options, labelled=labelled)]
+    table, size = None, os.path.getsize(file.path) if file.is_regular else None
     if format == "excel":
-        head, table = excel.review_sheet(file, contents, options)
+        size, (head, table) = None, excel.review_sheet(file, head.stream, options)
         if not table.records:
-            return []
-        size, (syntax, choice) = None, tables.settle(table, head, labelled=labelled)
+            return lambda _: []
     elif format in ("csv", "tsv"):
         table = tables.best_split(head, options, "\t" if format == "tsv" else ",")
-        syntax, choice = tables.settle(table, head, labelled=labelled)
-    elif format == "lines":
-        syntax, choice = _settle_lines(file, options, labelled=labelled)
-    else:
-        syntax, choice, names = records.settle(format, file, head, options, labelled=labelled)
-    # Opened again, so that a corpus of many files does not hold them all open.
-    stream = head.stream if size is None else open_stream(file, options.encoding)
-    part = _core.Part.text(stream, replace(syntax, mac_lines=head.mac_lines), choice)
-    return [Planned(file, part, size, choice if names else None, names)]
+
+    def plan_text(labelled: bool) -> list[Planned]:
+        names: list[str] = []
+        if table:
+            syntax, choice = tables.settle(table, head, labelled=labelled)
+        elif format == "lines":
+            syntax, choice = _settle_lines(file, options, labelled=labelled)
+        else:
+            syntax, choice, names = records.settle(format, file, head, options, labelled=labelled)
+        # Opened again, so that a corpus of many files does not hold them all open.
+        stream = head.stream if size is None else open_stream(file, options.encoding)
+        part = _core.Part.text(stream, replace(syntax, mac_lines=head.mac_lines), choice)
+        return [Planned(file, part, size, choice if names else None, names)]
+
+    return plan_text
 
 
 def _refuse_fields(options: Options, reason: str) -> None:

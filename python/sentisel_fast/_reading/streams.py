@@ -1,8 +1,15 @@
 """A file's bytes, and a look at the first of them."""
 
+import math
 import re
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import IO
+
+import numpy as np
 
 from .. import _core
 from .files import STDIN, File
@@ -12,8 +19,7 @@ _FIRST_PEEK = 32 << 10
 _ENOUGH_LINES = re.compile(rb"(?:[^\n]*+\n){10}")
 SEARCH_LIMIT = 2 << 20
 """How far into a file to look for evidence of its layout."""
-WHOLE_LIMIT = 1 << 30
-"""The size from which a file that must be held in memory is refused."""
+_BLOCK = 512 << 10
 
 
 def open_stream(file: File, encoding: str | None) -> _core.Stream:
@@ -26,6 +32,30 @@ def open_stream(file: File, encoding: str | None) -> _core.Stream:
     return _core.Stream(
         file.name, contents.encode() if isinstance(contents, str) else contents, encoding
     )
+
+
+def blocks(stream: _core.Stream) -> Iterator[memoryview]:
+    """Each block replaces the one before it."""
+    buffer = np.empty(_BLOCK, np.uint8)
+    while filled := stream.fill(buffer):
+        yield buffer.data[:filled]
+
+
+@contextmanager
+def seekable(
+    file: File, stream: _core.Stream, limit: float = math.inf
+) -> Iterator[IO[bytes] | None]:
+    """None if `file` itself can seek. Otherwise a temporary copy, which stops at `limit` bytes."""
+    if file.is_regular and not stream.is_compressed():
+        yield None
+        return
+    with tempfile.TemporaryFile() as copy:
+        for block in blocks(stream):
+            copy.write(block)
+            if copy.tell() >= limit:
+                break
+        copy.flush()
+        yield copy
 
 
 class Head:
@@ -53,17 +83,6 @@ class Head:
         """Makes sure of a few whole lines, as far as that is cheap."""
         while not _ENOUGH_LINES.match(self.data) and self.grow(SEARCH_LIMIT):
             pass
-
-    def everything(self) -> bytes:
-        size = self._size
-        while not self.stream.peek(size, 0)[1]:
-            if size >= WHOLE_LIMIT:
-                raise ValueError(
-                    "a workbook or Parquet file that is piped or compressed must unpack to less "
-                    f"than {WHOLE_LIMIT >> 30} GiB. Save it as a plain file first."
-                )
-            size = min(2 * size, WHOLE_LIMIT)
-        return self.stream.peek(size, size)[0]
 
     def sample(self, syntax: Syntax, most: int = 100) -> list[Record]:
         syntax = replace(syntax, mac_lines=self.mac_lines)

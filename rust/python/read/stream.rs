@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Mutex;
 
 use encoding_rs::{Encoding, UTF_8};
+use numpy::PyReadwriteArray1;
 use pyo3::exceptions::PyLookupError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -75,19 +76,11 @@ impl Stream {
         Ok(records.into_iter().map(sampled).collect())
     }
 
-    /// Reads to the end and counts the bytes: the floor that the benchmark compares a pass with.
-    fn length(&self, py: Python) -> PyResult<usize> {
-        let (mut stream, mut buffer, mut length) = (self.take()?, vec![0; 512 << 10], 0);
-        interruptible(py, |crew| {
-            loop {
-                let mut filled = 0;
-                stream.fill(&mut buffer, &mut filled, crew)?;
-                length += filled;
-                if filled < buffer.len() {
-                    return Ok(length);
-                }
-            }
-        })
+    /// Reads on into `buffer`, and returns how much of it is filled. Only the end leaves it short.
+    fn fill(&self, py: Python, mut buffer: PyReadwriteArray1<u8>) -> PyResult<usize> {
+        let (buffer, mut filled) = (buffer.as_slice_mut()?, 0);
+        self.lend(|stream| interruptible(py, |crew| stream.fill(buffer, &mut filled, crew)))?;
+        Ok(filled)
     }
 
     fn is_compressed(&self) -> bool {
@@ -97,10 +90,15 @@ impl Stream {
 
 impl Stream {
     fn with_head<T>(&self, py: Python, size: usize, view: impl FnOnce(&[u8]) -> T) -> PyResult<T> {
+        self.lend(|stream| interruptible(py, |crew| stream.peek(size, crew)).map(view))
+    }
+
+    /// Holds no lock during `work`, which lets go of the GIL.
+    fn lend<T>(&self, work: impl FnOnce(&mut read::Stream) -> PyResult<T>) -> PyResult<T> {
         let mut stream = self.take()?;
-        let viewed = interruptible(py, |crew| stream.peek(size, crew)).map(view);
+        let result = work(&mut stream);
         *self.0.lock().unwrap() = Some(stream);
-        viewed
+        result
     }
 
     pub fn take(&self) -> PyResult<read::Stream> {
