@@ -139,6 +139,7 @@ def test_relabel_chains(mixed):
     ("names", "pattern", "labels"),
     [
         (["x/pos.txt", "x/neg.txt", "x/README.md", "x/.DS_Store"], "x", ["neg", "pos"]),
+        (["pos.txt", "neg.txt", "dataset_infos.json", "load.py"], "", ["neg", "pos"]),
         (["reviews_1star.txt", "reviews_5star.txt"], "*.txt", ["1star", "5star"]),
         (["-1.txt", "0.txt", "1.txt", "4.5.txt"], "*.txt", [-1, 0, 1, 4.5]),
         (["not-pos.txt", "pos.txt", "very_pos.txt"], "*.txt", ["not_pos", "pos", "very_pos"]),

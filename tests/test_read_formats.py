@@ -102,6 +102,14 @@ def test_parquet_reads_back(rows, kind):
         assert list(sf.read(path)) == rows
 
 
+@pytest.mark.parametrize(("kind", "labels"), [("ClassLabel", [0]), ("Value", [0, -1])])
+def test_hugging_face_marks_an_unlabelled_row_with_minus_one(tmp_path, kind, labels):
+    info = json.dumps({"info": {"features": {"label": {"_type": kind}}}})
+    table = pa.table({"text": ["a", "b"], "label": [0, -1]}, metadata={"huggingface": info})
+    pq.write_table(table, tmp_path / "a.parquet")
+    assert [label for _, label in sf.read(tmp_path)] == labels
+
+
 def write_workbook(path, sheets):
     def cell(value):
         if isinstance(value, str):

@@ -17,7 +17,7 @@ STDIN = "-"
 _COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd)$")
 _NOT_REVIEWS = re.compile(
     r"\..*|~\$.*|__macosx|_success|_(common_)?metadata|thumbs\.db|desktop\.ini"
-    r"|(.*\.)?readme(\..*)?|(licen[cs]e|copying)(\.\w+)?",
+    r"|dataset_(infos?|dict)\.json|.*\.py|(.*\.)?readme(\..*)?|(licen[cs]e|copying)(\.\w+)?",
     re.IGNORECASE,
 )
 

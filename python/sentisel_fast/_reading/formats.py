@@ -26,6 +26,7 @@ _REFUSED = {
     "this is a tar archive. Unpack it first": rb"(?s).{257}ustar(  )?\0",
     "this is bzip2 data. Unpack it first, or use gzip or zstd": rb"BZh\d1AY&SY",
     "this is xz data. Unpack it first, or use gzip or zstd": rb"\xfd7zXZ\0",
+    "this is an Arrow or Feather file. Save it as Parquet": rb"(?s)ARROW1\0|\xff{4}..\0\0",
     "this is only a Git LFS pointer. Run `git lfs pull`": rb"version https://git-lfs",
     "this is a web page, so the download may have failed": rb"(?i)\s*<(!doctype html|html)",
     "line 1 is a Markdown code fence. Remove it, and the one at the end": rb"\s*```",

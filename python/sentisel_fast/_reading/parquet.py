@@ -1,8 +1,9 @@
 """Parquet files, which pyarrow decodes a few thousand rows at a time."""
 
+import json
 import mmap
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -31,6 +32,7 @@ class Parquet:
         self._metadata: Any = None
         with self._opened() as opened:
             self._metadata, self._schema = opened.metadata, opened.schema_arrow
+        self._class_labels = _class_labels(self._schema)
 
     def parts(self, options: Options, *, labelled: bool) -> list[tuple[_core.Part, int]]:
         """With the size of each."""
@@ -79,5 +81,22 @@ class Parquet:
         rows = max(1, min(int(_BATCH_BYTES / max(row_bytes, 1)), _MOST_BATCH_ROWS))
         with self._file.blamed(), self._opened() as opened:
             for batch in opened.iter_batches(rows, groups, columns, use_threads=False):
-                strings = [batch.column(name).cast(pa.large_string()) for name in columns]
+                strings = [self._column(batch, name).cast(pa.large_string()) for name in columns]
                 yield strings, int(row_bytes * batch.num_rows)
+
+    def _column(self, batch: Any, name: str) -> Any:
+        column = batch.column(name)
+        if name not in self._class_labels:
+            return column
+        import pyarrow.compute as pc
+
+        return pc.if_else(pc.equal(column, -1), None, column)
+
+
+def _class_labels(schema: Any) -> set[str]:
+    """The columns that Hugging Face wrote as a `ClassLabel`, in which -1 is no label."""
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        found = {name for name, feature in features.items() if "ClassLabel" in str(feature)}
+        return {name for name in found if str(schema.field(name).type).startswith("int")}
+    return set()

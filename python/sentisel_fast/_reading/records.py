@@ -12,6 +12,7 @@ from .syntax import Record, Syntax
 
 _FIRST_SAMPLE = 100
 _WHOLE_SEARCH = 20_000
+_NESTED = re.compile(rb'\s*\{\s*"[^"]*"\s*:\s*[\[{]')
 
 
 def settle(
@@ -27,7 +28,9 @@ def settle(
         label = None if choice.label is None else names[int(choice.label)]
         return Choice(tuple(names[int(index)] for index in choice.text), label, named_class)
 
-    names = _names(head.sample(syntax, _FIRST_SAMPLE))
+    records = head.sample(syntax, _FIRST_SAMPLE)
+    _refuse_nested(records, head)
+    names = _names(records)
     with suppress(FieldError):
         return syntax, choose(names), names
 
@@ -35,6 +38,7 @@ def settle(
         pass
     while not (records := head.sample(syntax, _WHOLE_SEARCH)) and head.grow():
         pass
+    _refuse_nested(records, head)
     names = _names(records)
     given = [field for field in (*(options.text or ()), options.label) if isinstance(field, str)]
     if not any(record.fault is None for record in records):
@@ -48,6 +52,15 @@ def settle(
         choose(names + [name for name in given if not fields.matches(name, names)]),
         names,
     )
+
+
+def _refuse_nested(records: list[Record], head: Head) -> None:
+    """One object that holds only lists and objects is a whole table, as in pandas's default."""
+    if len(records) == 1 and not any(records[0].values) and _NESTED.match(head.data):
+        raise ValueError(
+            f"all the rows are inside one object, under {fields.listing(records[0].names)}. Save "
+            'an object for each row, as pandas does with to_json(orient="records").'
+        )
 
 
 def _names(records: list[Record]) -> list[str]:
