@@ -206,7 +206,7 @@ def test_formats_that_seek_read_back_from_gzip(tmp_path, name):
     table = pa.table(list(zip(*rows, strict=True)), ["text", "label"])
     pq.write_table(table, tmp_path / "a.parquet", row_group_size=999)
     (path := tmp_path / f"{name}.gz").write_bytes(gzip.compress((tmp_path / name).read_bytes(), 1))
-    assert list(sf.read(path)) == rows
+    assert list(sf.read(path)) == list(sf.read(path, encoding="cp1252")) == rows
 
 
 @quick

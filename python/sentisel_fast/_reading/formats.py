@@ -42,9 +42,9 @@ def detect(path: str, head: Head, options: Options) -> str:
     if start.startswith(b"PAR1") and (b"\0" in start or by_suffix == "parquet"):
         return "parquet"
     is_zip = start.startswith(b"PK\x03\x04")
-    if start.startswith(b"\xd0\xcf\x11\xe0") or (
-        is_zip and (by_suffix == "excel" or b"xl/" in start)
-    ):
+    # An encoding that was given for other files has changed the first bytes of an .xls.
+    is_xls = start.startswith(b"\xd0\xcf\x11\xe0") or (by_suffix == "excel" and b"\0" in start)
+    if is_xls or (is_zip and (by_suffix == "excel" or b"xl/" in start)):
         return "excel"
     if by_suffix == "parquet":
         return by_suffix

@@ -49,6 +49,9 @@ def seekable(
     if file.is_regular and not stream.is_compressed():
         yield None
         return
+    if file.is_regular:
+        # An encoding that was given for other files would change these bytes.
+        stream = open_stream(file, None)
     with tempfile.TemporaryFile() as copy:
         for block in blocks(stream):
             copy.write(block)
