@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import os
 import re
 import zipfile
@@ -16,7 +17,7 @@ from ..escaping import visible
 from . import fields
 from .files import File
 from .options import Options
-from .streams import Head, seekable
+from .streams import Head, blocks, open_stream, seekable
 from .tables import Table, split
 
 _Source = str | IO[bytes]
@@ -32,6 +33,9 @@ _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 def review_sheet(file: File, stream: _core.Stream, options: Options) -> tuple[Head, Table]:
     """The one sheet that holds reviews."""
+    if file.is_regular and stream.is_compressed():
+        # Counting the bytes is many times quicker than writing them.
+        _check_size(itertools.accumulate(map(len, blocks(open_stream(file, None)))))
     with seekable(file, stream, _LIMIT) as copy:
         sheets = _sheets(file.name, copy or file.path, options)
 
@@ -53,7 +57,7 @@ def _sheets(name: str, source: _Source, options: Options) -> dict[str, tuple[Hea
         calamine = import_module("python_calamine")
     sheets = {}
     try:
-        _check_size(source)
+        _check_size(_growing_sizes(source))
         if not isinstance(source, str):
             source.seek(0)
         with calamine.load_workbook(source) as book:
@@ -68,8 +72,8 @@ def _sheets(name: str, source: _Source, options: Options) -> dict[str, tuple[Hea
     return sheets
 
 
-def _check_size(source: _Source) -> None:
-    for size in _growing_sizes(source):
+def _check_size(sizes: Iterator[int]) -> None:
+    for size in sizes:
         if size >= _LIMIT:
             raise ValueError(
                 f"a workbook must unpack to less than {_LIMIT >> 30} GiB. Save the sheet as "
