@@ -34,8 +34,9 @@ pub trait Source: Send + Sync {
 
 enum Text {
     Owned(Range<usize>),
-    Wide(Range<usize>),
     Borrowed(*const [u8]),
+    /// Borrowed code points.
+    Wide(*const [u32]),
 }
 
 /// Consecutive rows: the UTF-8 text and the class of each.
@@ -45,8 +46,6 @@ pub struct Batch {
     pub position: (u32, u32),
     /// Storage for the ranges given to [`Batch::push_range`].
     pub bytes: Vec<u8>,
-    /// Storage for the ranges given to [`Batch::push_wide`].
-    pub code_points: Vec<u32>,
     /// Classes are numbered from 0. Unlabelled rows have class 0.
     pub classes: Vec<u32>,
     /// Keeps borrowed text alive.
@@ -61,7 +60,6 @@ impl Batch {
     pub fn clear(&mut self) {
         self.texts.clear();
         self.bytes.clear();
-        self.code_points.clear();
         self.classes.clear();
         self.owner = None;
     }
@@ -86,9 +84,12 @@ impl Batch {
         self.classes.push(class);
     }
 
-    /// Adds a row whose text is in `code_points`, for the worker that takes the batch to encode.
-    pub fn push_wide(&mut self, range: Range<usize>, class: u32) {
-        self.texts.push(Text::Wide(range));
+    /// Adds a row of code points, for the worker that takes the batch to encode.
+    ///
+    /// # Safety
+    /// As for [`Batch::push_borrowed`].
+    pub unsafe fn push_wide(&mut self, text: &[u32], class: u32) {
+        self.texts.push(Text::Wide(text));
         self.classes.push(class);
     }
 
@@ -104,9 +105,10 @@ impl Batch {
     /// Encodes the rows added by [`Batch::push_wide`]. Call it before reading them.
     pub fn encode(&mut self) {
         for text in &mut self.texts {
-            if let Text::Wide(range) = text {
+            if let Text::Wide(wide) = *text {
                 let start = self.bytes.len();
-                crate::utf8::encode(&self.code_points[range.clone()], &mut self.bytes);
+                // SAFETY: `push_wide` requires that `owner` keeps the text alive.
+                crate::utf8::encode(unsafe { &*wide }, &mut self.bytes);
                 *text = Text::Owned(start..self.bytes.len());
             }
         }

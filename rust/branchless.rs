@@ -1,4 +1,4 @@
-//! Filters with no branch on the condition, for conditions that cannot be predicted.
+//! A filter with no branch on the condition, for conditions that cannot be predicted.
 
 /// Appends the values whose flag is set.
 #[inline(always)]
@@ -11,15 +11,4 @@ pub fn extend_if<T: Copy>(out: &mut Vec<T>, values: impl ExactSizeIterator<Item 
     }
     // SAFETY: `kept` only moves past a value that has just been written.
     unsafe { out.set_len(out.len() + kept) };
-}
-
-#[inline(always)]
-pub fn retain_if<T: Copy>(values: &mut Vec<T>, keep: impl Fn(&T) -> bool) {
-    let (all, mut kept) = (&mut values[..], 0);
-    for at in 0..all.len() {
-        let value = all[at];
-        all[kept] = value;
-        kept += usize::from(keep(&value));
-    }
-    values.truncate(kept);
 }

@@ -10,6 +10,7 @@ use foldhash::fast::RandomState;
 use crate::simd::prefetch;
 
 pub type Pair = [u32; 2];
+pub const ABSENT: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, packed(4))]
@@ -42,16 +43,16 @@ fn home([first, second]: Pair, multipliers: [u32; 3], slots: u32) -> u32 {
     ((u64::from(hash) * u64::from(slots)) >> 32) as u32
 }
 
+fn empty(slots: usize) -> Vec<Slot> {
+    assert!(u32::try_from(slots).is_ok(), "a table of pairs has fewer than 2³² slots");
+    bytemuck::zeroed_vec(slots.max(8))
+}
+
 impl Pairs {
     pub fn with_slots(slots: usize) -> Self {
         let random = RandomState::default();
         let multipliers = [0, 1, 2].map(|at| random.hash_one(at) as u32 | 1);
-        Self {
-            slots: bytemuck::zeroed_vec(slots.max(8)),
-            len: 0,
-            multipliers,
-            collided: Vec::new(),
-        }
+        Self { slots: empty(slots), len: 0, multipliers, collided: Vec::new() }
     }
 
     /// Empties the table and gives it `slots` slots.
@@ -65,10 +66,9 @@ impl Pairs {
         self.slots.capacity() * size_of::<Slot>()
     }
 
-    /// The slots that can be a home.
     #[inline(always)]
     fn homes(&self) -> u32 {
-        self.slots.len().min(u32::MAX as usize) as u32
+        self.slots.len() as u32
     }
 
     /// The slot that holds `pair`, or the empty one where it belongs.
@@ -90,10 +90,32 @@ impl Pairs {
         prefetch(self.slots.as_ptr().wrapping_add(home as usize));
     }
 
-    #[inline(always)]
-    pub fn get(&self, pair: Pair) -> Option<u32> {
-        let slot = self.slots[self.probe(pair)];
-        (slot.key != 0).then_some(slot.value)
+    /// Sets the value of each of `sought`, to [`ABSENT`] if its pair is not here.
+    ///
+    /// Every open search takes one step in turn. So their cache misses overlap, and no branch
+    /// depends on what a slot holds.
+    pub fn find(&self, sought: &[Pair], values: &mut Vec<u32>, open: &mut Vec<[u32; 2]>) {
+        let (multipliers, homes) = (self.multipliers, self.homes());
+        values.resize(sought.len(), 0);
+        open.resize(sought.len(), [0; 2]);
+        dispatch!(crate::simd::level(), _ => for (at, (open, &pair)) in open.iter_mut().zip(sought).enumerate() {
+            *open = [at as u32, home(pair, multipliers, homes)];
+        });
+        let (mut open, values) = (&mut open[..], &mut values[..sought.len()]);
+        for &[_, place] in &*open {
+            prefetch(self.slots.as_ptr().wrapping_add(place as usize));
+        }
+        while !open.is_empty() {
+            let mut kept = 0;
+            for search in 0..open.len() {
+                let [at, place] = open[search];
+                let (slot, key) = (self.slots[place as usize], key(sought[at as usize]));
+                values[at as usize] = slot.value | u32::from(slot.key != key).wrapping_neg();
+                open[kept] = [at, if place + 1 == homes { 0 } else { place + 1 }];
+                kept += usize::from((slot.key != key) & (slot.key != 0));
+            }
+            open = &mut open[..kept];
+        }
     }
 
     /// The pair's value, which `new` supplies the first time. Both ids cannot be `u32::MAX`.
@@ -165,7 +187,7 @@ impl Pairs {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = bytemuck::zeroed_vec(2 * self.slots.len());
+        let larger = empty(2 * self.slots.len());
         for slot in std::mem::replace(&mut self.slots, larger) {
             if slot.key != 0 {
                 let at = self.probe(bytemuck::cast(!slot.key));

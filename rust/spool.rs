@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
@@ -82,10 +83,12 @@ impl<T: Pod> Block<T> {
         self.len
     }
 
-    /// Starts loading a small block that is in memory.
-    pub fn prefetch(&self) {
+    /// Starts loading those of the values in `range` that exist and are in memory.
+    #[inline]
+    pub fn prefetch(&self, range: Range<usize>) {
         if let Place::Memory(bytes, _) = &self.place {
-            bytes.iter().step_by(64).take(64).for_each(|line| crate::simd::prefetch(line));
+            let range = range.start * size_of::<T>()..range.end.min(self.len) * size_of::<T>();
+            range.step_by(64).for_each(|at| crate::simd::prefetch(bytes.as_ptr().wrapping_add(at)));
         }
     }
 

@@ -115,7 +115,7 @@ impl<'a> Counter<'a> {
         let (mut buffer, mut document) = (std::mem::take(&mut self.buffer), 0);
         let mut blocks = blocks.into_iter().enumerate().peekable();
         while let Some((index, block)) = blocks.next() {
-            blocks.peek().inspect(|(_, next)| next.prefetch());
+            blocks.peek().inspect(|(_, next)| next.prefetch(0..1024));
             let records = block.read(&mut buffer)?;
             dispatch!(crate::simd::level(), _ => specialized!(layout => {
                 self.open.start(layout, records, &mut document);

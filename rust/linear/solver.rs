@@ -11,7 +11,6 @@ use super::examples::{Examples, Row, column, rows};
 use super::lanes::{Table, damped, value, with_lanes};
 use crate::crew::Crew;
 use crate::error::Result;
-use crate::simd::prefetch;
 
 /// Only a prior far too wide for the data takes as many.
 const MOST_PASSES: usize = 100;
@@ -80,15 +79,16 @@ impl<'a, const N: usize> Solver<'a, N> {
         for pass in 0..MOST_PASSES {
             let mut gap = 0.0;
             random.shuffle(&mut pages);
-            for page in &pages {
+            for (turn, page) in pages.iter().enumerate() {
                 crew.check()?;
                 let mut rows: Vec<_> =
                     (page.first..).zip(rows(page.values.read(&mut buffer)?)).collect();
                 random.shuffle(&mut rows);
+                // Each visit loads its share of the next page, whose rows are found one from another.
+                let following = &pages[(turn + 1) % pages.len()].values;
+                let share = following.len().div_ceil(rows.len());
                 for (at, &(number, row)) in rows.iter().enumerate() {
-                    if let Some((_, next)) = rows.get(at + 2) {
-                        next.content.chunks(16).for_each(|line| prefetch(line.as_ptr()));
-                    }
+                    following.prefetch(at * share..(at + 1) * share);
                     if pass == 0 {
                         reaches[number] = self.reach(row);
                     }

@@ -5,15 +5,15 @@
 
 use std::sync::Arc;
 
-use crate::branchless::{extend_if, retain_if};
+use crate::branchless::extend_if;
 use crate::crew::Crew;
 use crate::error::{Error, Result};
-use crate::pairs::Pairs;
+use crate::pairs::{ABSENT, Pair, Pairs};
 use crate::strings::{Index, Strings};
 use crate::terms::{NO_RANK, Phrases, Terms};
 
 /// The node of a word that is in no term.
-pub const NO_NODE: u32 = u32::MAX;
+pub const NO_NODE: u32 = ABSENT;
 
 /// Terms whose slots are fetched together, before the first of them is inserted.
 const GROUP: usize = 32;
@@ -33,8 +33,11 @@ pub struct Vocabulary {
 #[derive(Default)]
 pub struct Scratch {
     words: Vec<u32>,
-    /// The node of each n-gram that may go on, and the position of its next word.
-    open: Vec<(u32, u32)>,
+    /// For each n-gram that may go on: its node and its next word, and the position of that word.
+    steps: Vec<Pair>,
+    positions: Vec<u32>,
+    nodes: Vec<u32>,
+    searches: Vec<[u32; 2]>,
 }
 
 impl Vocabulary {
@@ -58,7 +61,9 @@ impl Vocabulary {
             index: Index::with_capacity(by_length[1].len()),
             word_nodes: vec![NO_NODE; phrases.words.len()],
             // Most lookups in a small vocabulary miss, and a miss is cheap only in a sparse table.
-            trie: Pairs::with_slots((16 * n_phrases).min(1 << 16).max(2 * n_phrases)),
+            trie: Pairs::with_slots(
+                (16 * n_phrases).min(1 << 16).max((4 * n_phrases).min(1 << 20)).max(2 * n_phrases),
+            ),
         };
         for &column in &by_length[1] {
             let word = &mut vocabulary.word_nodes[phrases.get(column as usize)[0] as usize];
@@ -118,7 +123,7 @@ impl Vocabulary {
     /// Appends the column of every occurrence of a term. `nodes` gives each id its word's node.
     #[inline(always)]
     pub fn find(&self, ids: &[u32], nodes: &[u32], scratch: &mut Scratch, columns: &mut Vec<u32>) {
-        let Scratch { words, open } = scratch;
+        let Scratch { words, steps, positions, nodes: reached, searches } = scratch;
         words.clear();
         words.extend(ids.iter().map(|&id| nodes[id as usize]));
         extend_if(columns, words.iter().map(|&node| (node, node < self.columns)));
@@ -126,23 +131,24 @@ impl Vocabulary {
             return;
         }
         words.push(NO_NODE);
-        open.clear();
-        let pairs = words.windows(2).enumerate();
-        extend_if(
-            open,
-            pairs.map(|(at, w)| ((w[0], at as u32 + 1), (w[0] != NO_NODE) & (w[1] != NO_NODE))),
-        );
-        for n in 2..=self.max_n {
-            open.iter().for_each(|&(node, next)| self.trie.prefetch([node, words[next as usize]]));
-            for (node, next) in open.iter_mut() {
-                *node = self.trie.get([*node, words[*next as usize]]).unwrap_or(NO_NODE);
-                *next += 1;
+        reached.clone_from(words);
+        reached.pop();
+        positions.clear();
+        positions.extend(0..ids.len() as u32);
+        for _ in 1..self.max_n {
+            steps.resize(reached.len(), [0; 2]);
+            let (room, positions, mut kept) = (&mut steps[..], &mut positions[..reached.len()], 0);
+            for (at, &node) in reached.iter().enumerate() {
+                let next = positions[at] + 1;
+                let word = words[next as usize];
+                (room[kept], positions[kept]) = ([node, word], next);
+                kept += usize::from((node != NO_NODE) & (word != NO_NODE));
             }
-            extend_if(columns, open.iter().map(|&(node, _)| (node, node < self.columns)));
-            if n == self.max_n || open.is_empty() {
+            if kept == 0 {
                 break;
             }
-            retain_if(open, |&(node, next)| (node != NO_NODE) & (words[next as usize] != NO_NODE));
+            self.trie.find(&steps[..kept], reached, searches);
+            extend_if(columns, reached.iter().map(|&node| (node, node < self.columns)));
         }
     }
 }

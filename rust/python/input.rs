@@ -120,9 +120,8 @@ impl Column for CodePoints {
             text = rest;
         }
         let length = text.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
-        let start = batch.code_points.len();
-        batch.code_points.extend_from_slice(&text[..length]);
-        batch.push_wide(start..start + length, class);
+        // SAFETY: the caller has the owner keep `_array` alive.
+        unsafe { batch.push_wide(&text[..length], class) };
         length
     }
 }

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList};
 
 use super::input::{Classes, ROW_BYTES};
-use super::text::{is_ascii, push};
+use super::text::Extractor;
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::crew::Crew;
 use crate::error::Result;
@@ -34,6 +34,7 @@ struct Producer {
     iterator: Py<PyIterator>,
     /// The list that is being iterated, if it is one.
     list: Option<Py<PyList>>,
+    extractor: Extractor,
     batches: u32,
     /// The strings that batches borrow. They are released here, where the interpreter is at hand.
     lent: Vec<Arc<Vec<Py<PyAny>>>>,
@@ -54,6 +55,7 @@ impl Iterable {
         let producer = Producer {
             iterator: texts.try_iter()?.unbind(),
             list: texts.cast_exact().ok().map(|list| list.clone().unbind()),
+            extractor: Extractor::new(texts.py())?,
             batches: 0,
             lent: Vec::new(),
         };
@@ -89,14 +91,15 @@ impl Iterable {
 
     /// Returns whether there may be more.
     fn fill(&self, py: Python, producer: &mut Producer, batch: &mut Batch) -> Result<bool> {
-        let (started, is_ascii) = (Instant::now(), is_ascii(py)?);
+        let started = Instant::now();
         let mut iterator = producer.iterator.bind(py).clone();
         let (mut row, mut room) = (self.rows.load(Relaxed), batch_bytes(producer.batches));
         let mut strings = Vec::new();
         let list = producer.list.as_ref().map(|list| list.bind(py));
         let more = loop {
             if let Some(list) = list {
-                prefetch_item(list, row + 16);
+                // The header, and most of a short text.
+                prefetch_item(list, row + 16, 256);
             }
             let Some(item) = iterator.next().transpose()? else { break false };
             let Some(class) = self.classes.get(row) else {
@@ -104,14 +107,14 @@ impl Iterable {
                     .try_fold(0, |n, item| item.and(py.check_signals()).map(|()| n + 1))?;
                 break false;
             };
-            // SAFETY: `strings` takes the item, and becomes the batch's owner.
-            let bytes = unsafe { push(&item, row, class, is_ascii, batch) }?;
-            strings.push(item.unbind());
+            // SAFETY: `strings` becomes the batch's owner.
+            let bytes =
+                unsafe { producer.extractor.push(item, (row, class), batch, &mut strings) }?;
             row += 1;
             room = room.saturating_sub(bytes + ROW_BYTES);
             // A slow generator should not hold up the progress bar.
             if room == 0
-                || list.is_none() && strings.len().is_power_of_two() && started.elapsed() > PATIENCE
+                || list.is_none() && batch.len().is_power_of_two() && started.elapsed() > PATIENCE
             {
                 break true;
             }
@@ -162,9 +165,10 @@ impl Source for Iterable {
 
 /// Each object's header is a cache miss, and would otherwise be waited for in turn.
 #[inline]
-pub fn prefetch_item(list: &Bound<PyList>, index: usize) {
+pub fn prefetch_item(list: &Bound<PyList>, index: usize, bytes: usize) {
     if index < list.len() {
         // SAFETY: the index is in range, and the item is not touched.
-        prefetch(unsafe { ffi::PyList_GetItem(list.as_ptr(), index as isize) });
+        let item = unsafe { ffi::PyList_GetItem(list.as_ptr(), index as isize) };
+        (0..bytes).step_by(64).for_each(|at| prefetch(item.cast::<u8>().wrapping_add(at)));
     }
 }

@@ -22,11 +22,16 @@ pub fn factorize<'py>(
     // Labels are mostly a few objects repeated, and the list keeps their addresses valid.
     let mut recent = [(0, 0); 64];
     let mut classes = Vec::with_capacity(labels.len());
+    let mut fetching = true;
     for (row, label) in labels.iter().enumerate() {
-        prefetch_item(labels, row + 16);
+        // Only labels that are objects of their own have to be fetched.
+        if fetching {
+            prefetch_item(labels, row + 16, 1);
+        }
         let address = label.as_ptr() as usize;
         let entry = &mut recent[(address >> 4 ^ address >> 10) % 64];
-        if entry.0 != address {
+        fetching = entry.0 != address;
+        if fetching {
             let known = numbers.get_item(&label).map_err(|error| {
                 PyTypeError::new_err(format!(
                     "y[{row}] cannot be a label ({error}). Pass one column."
