@@ -6,7 +6,7 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench wheel check-wheel check-cpus check-oldest
+.PHONY: demo test lint bench wheel check-wheel check-cpus check-targets check-oldest
 
 demo: .venv/built
 	$(BIN)/sentisel top examples/reviews.jsonl --class neg=1,2 --class pos=4,5 \
@@ -48,6 +48,14 @@ check-cpus: .venv/built .venv/group-test
 	env -u OPENBLAS_CORETYPE SENTISEL_EXAMPLES=20 qemu-x86_64 -cpu Nehalem $(BIN)/python -m pytest -q \
 		tests/test_count.py tests/test_tokens.py tests/test_estimators.py \
 		-k "plain or offset or review_tokens or replaces"
+
+# Needs these Rust targets. Clippy links nothing, so zstd's C is skipped, and with it any SDK.
+TARGETS ?= aarch64-apple-darwin x86_64-apple-darwin x86_64-pc-windows-msvc
+check-targets: | .venv/pip
+	for target in $(TARGETS); do \
+		cargo clippy --locked --all-targets --all-features --target $$target \
+			--config "target.$$target.zstd.rustc-link-lib=[]" -- -D warnings || exit; \
+	done
 
 check-oldest: wheel
 	$(PYTHON) -m venv --clear target/oldest
