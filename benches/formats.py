@@ -29,7 +29,7 @@ _PATTERNS = {
 }
 
 
-def write(folder, texts, labels):
+def write(folder, texts, labels, slow_formats=True):
     """The labels are whole numbers."""
     import polars as pl
     import pyarrow as pa
@@ -42,7 +42,7 @@ def write(folder, texts, labels):
     frame.write_csv(path["tsv"], separator="\t")
     frame.write_parquet(path["parquet"], compression="snappy")
     jsonl = path["jsonl"].read_bytes()
-    path["gzip"].write_bytes(gzip.compress(jsonl, 4))
+    path["gzip"].write_bytes(gzip.compress(jsonl, 6))
     path["zstd"].write_bytes(pa.compress(jsonl, "zstd", asbytes=True))
     rows = [(" ".join(text.split()), label) for text, label in zip(texts, labels, strict=True)]
     for name, layout in _LAYOUTS.items():
@@ -54,11 +54,11 @@ def write(folder, texts, labels):
     path["lines"].mkdir(exist_ok=True)
     for label, lines in by_class.items():
         (path["lines"] / f"{label}.txt").write_text("\n".join(lines), "utf-8")
-        if len(rows) <= MOST_ROWS["folders"]:
+        if slow_formats and len(rows) <= MOST_ROWS["folders"]:
             (own := path["folders"] / str(label)).mkdir(parents=True, exist_ok=True)
             for number, line in enumerate(lines):
                 (own / f"{number}.txt").write_text(line, "utf-8")
-    if len(rows) <= MOST_ROWS["excel"]:
+    if slow_formats and len(rows) <= MOST_ROWS["excel"]:
         import xlsxwriter
 
         with xlsxwriter.Workbook(path["excel"], {"strings_to_urls": False}) as book:

@@ -19,14 +19,14 @@ def figure(value):
     )
 
 
-def row(feature, sample, ours, peers):
+def row(feature, sample, ours, peers, reading):
     """``ours`` has each interface's result, and ``peers`` each one's times and names."""
     in_memory = peers["list"] + peers["Polars"]
     best, name = min(in_memory, default=(PEER_SECONDS, "stopped at"))
     ratios = []
     for interface in INTERFACES:
         own = peers[interface] if interface not in ("list", "Polars") else []
-        seconds = min(own)[0] if own else best
+        seconds = min(own)[0] if own else best + min(reading[interface], default=[0])[0]
         ratios.append(figure(seconds / ours[interface][0]) if interface in ours else "")
     seconds, added = ours["list"]
     times = f"{name} {figure(1e3 * best)}", figure(1e3 * seconds), f"{added:,.0f}"
@@ -46,7 +46,7 @@ def table(paths):
     keys = sorted(ours, key=lambda key: order.index(key[0]))
     header = ["Feature", "Reviews", "Best peer, ms", "Ours, ms", "MB added", *INTERFACES]
     rule = ["---"] * 2 + ["--:"] * (len(header) - 2)
-    rows = [header, rule, *(row(*key, ours[key], peers[key]) for key in keys)]
+    rows = [header, rule, *(row(*key, ours[key], peers[key], peers[None, key[1]]) for key in keys)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
 
 

@@ -47,7 +47,7 @@ SAMPLES = {
 
 
 def folder(cache, name):
-    """Written on first use, in a child, or every contender would inherit the memory that it took."""
+    """Written on first use, in a child, or every contender would inherit that memory."""
     corpora.data_folder()
     path = cache.mkdir(name.replace(" ", "-").replace(",", ""))
     if not (path / "training").exists():

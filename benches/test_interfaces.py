@@ -2,9 +2,12 @@
 
 At 100 reviews a peer reads the same file, or runs as a script beside a command. At the larger
 sizes only each feature's first peer runs, since the others lose to it there, and it is handed its
-texts in memory, so reading and starting count against us alone. interface_table.py prints the table.
+texts in memory, so reading and starting count against us alone. Only for the two formats that take
+seconds to read is a script's time for that added. interface_table.py prints the table.
 """
 
+import gc
+import importlib
 import subprocess
 import sys
 
@@ -21,6 +24,7 @@ IN_MEMORY = ["list", "generator", "NumPy", "pandas", "Polars", "Arrow"]
 INTERFACES = [*IN_MEMORY, *formats.NAMES, "command"]
 FEW = 100
 PEER_SECONDS = 60
+SLOW_TO_READ = ("excel", "folders")
 SLOW = ("fit", "evaluate")
 
 
@@ -37,6 +41,14 @@ def cells():
             yield from ((sample, feature, OURS, interface) for interface in own)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _imported():
+    """Once, and not in each of a thousand contenders."""
+    for name in ("model_tasks", "pandas", "pyarrow.parquet", "sentisel_fast.evaluation"):
+        importlib.import_module(name)
+    gc.freeze()
+
+
 def process(*arguments):
     command = [sys.executable, *map(str, arguments)]
     return lambda: subprocess.run(command, check=True, capture_output=True)
@@ -47,7 +59,9 @@ def test_cell(measure, benchmark, request, sample, feature, tool, interface):
     folder, rows = samples.folder(request.config.cache, sample), samples.SAMPLES[sample][0]
     benchmark.extra_info.update(sample=sample, feature=feature, tool=tool, interface=interface)
     names = f"{feature}: {sample}", f"{tool}, {interface}"
-    rounds = 15 if rows == FEW else 2 if tool == OURS and feature not in SLOW else 1
+    rounds = 1 + (tool == OURS and feature not in SLOW and interface not in SLOW_TO_READ)
+    if rows == FEW:
+        rounds = 2 if feature == "evaluate" and tool != OURS else 7
     if interface == "command":
         ours = "-m", "sentisel_fast", *features.command(feature, folder)
         script = features.__file__, feature, tool, folder
@@ -68,13 +82,15 @@ def test_cell(measure, benchmark, request, sample, feature, tool, interface):
         path = folder / formats.NAMES[interface]
         return works[0](*(sf.read(path), None) if tool == OURS else formats.read(interface, path))
 
-    measure(
-        *names,
-        run,
-        prepare,
-        rounds=min(rounds, 3 if feature == "evaluate" else 15),
-        seconds=PEER_SECONDS,
-    )
+    measure(*names, run, prepare, rounds=rounds, seconds=PEER_SECONDS)
+
+
+@pytest.mark.parametrize("interface", SLOW_TO_READ)
+@pytest.mark.parametrize("sample", [name for name in samples.SAMPLES if name.startswith("200k")])
+def test_reading_alone(measure, benchmark, request, sample, interface):
+    path = samples.folder(request.config.cache, sample) / formats.NAMES[interface]
+    benchmark.extra_info.update(sample=sample, feature=None, tool="script", interface=interface)
+    measure(f"reading: {sample}", interface, formats.read, lambda: (interface, path), rounds=2)
 
 
 def test_the_headline_command(measure):

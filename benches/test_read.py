@@ -1,8 +1,5 @@
 """From a file to the DF and TF of words, under the `sklearn` preset, in every format."""
 
-import csv
-import gzip
-import json
 import multiprocessing
 import re
 import subprocess
@@ -10,6 +7,7 @@ import sys
 from collections import Counter, defaultdict
 
 import corpora
+import formats
 import peers
 import pytest
 from conftest import OURS
@@ -18,40 +16,13 @@ import sentisel_fast as sf
 from sentisel_fast import _core
 from sentisel_fast._reading.streams import blocks
 
-# Python's \w, in the regex dialect of both peers.
 CORPORA = ["hotels", "korean"]
 SUFFIXES = ["jsonl", "csv", "parquet", "tsv", "json", "snap", "review", "ft", "jsonl.zst"]
 
 
 def write_all(name, folder):
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     texts, labels = corpora.load(name)
-    rows = list(zip(texts, labels, strict=True))
-    records = [json.dumps({"rating": y, "text": x}, ensure_ascii=False) for x, y in rows]
-    lines = [(" ".join(x.split()), y) for x, y in rows]
-    jsonl = "".join(f"{record}\n" for record in records).encode()
-    (folder / "a.jsonl").write_bytes(jsonl)
-    (folder / "a.jsonl.gz").write_bytes(gzip.compress(jsonl, 6))
-    (folder / "a.jsonl.zst").write_bytes(pa.compress(jsonl, "zstd", asbytes=True))
-    (folder / "a.json").write_bytes(f"[{','.join(records)}]".encode())
-    pq.write_table(pa.table({"rating": labels, "text": texts}), folder / "a.parquet")
-    for suffix, delimiter in ("csv", ","), ("tsv", "\t"):
-        with (folder / f"a.{suffix}").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter=delimiter).writerows([("text", "rating"), *rows])
-    layouts = {
-        "ft": "__label__{y} {x}\n",
-        "review": "<review>\n<rating>\n{y}.0\n</rating>\n<review_text>\n{x}\n</review_text>\n"
-        "</review>\n",
-        "snap": "product/productId: B000052YJM\nproduct/title: A lamp\nproduct/price: 9.99\n"
-        "review/userId: A1RSDE90N6RSZF\nreview/profileName: Jo\nreview/helpfulness: 9/9\n"
-        "review/score: {y}.0\nreview/time: 1042502400\nreview/summary: A title\n"
-        "review/text: {x}\n\n",
-    }
-    for suffix, layout in layouts.items():
-        text = "".join(layout.format(x=x, y=y) for x, y in lines)
-        (folder / f"a.{suffix}").write_bytes(text.encode())
+    formats.write(folder, texts, labels, slow_formats=False)
     (folder / "megabytes").write_text(str(corpora.size(texts)))
 
 

@@ -50,7 +50,13 @@ impl<'a> Crew<'a> {
     #[must_use]
     pub fn sized_for(&self, values: usize) -> Self {
         let threads = self.threads.min(values / VALUES_PER_THREAD);
-        Self { caller: self.caller, ..Self::new(threads, self.watch) }
+        let watches = AtomicU64::new(self.watches.load(Relaxed));
+        Self {
+            caller: self.caller,
+            started: self.started,
+            watches,
+            ..Self::new(threads, self.watch)
+        }
     }
 
     pub fn threads(&self) -> usize {

@@ -89,6 +89,13 @@ def test_text_formats_read_back(name, rows, pack, copies):
         assert list(sf.read(path)) == rows
 
 
+@pytest.mark.parametrize("first", ["Price, rating, all good", "Text, stars, ok", "a;review;b"])
+@pytest.mark.parametrize("name", ["a.txt", "a.tsv", "a.csv"])
+def test_a_usual_name_within_the_first_review_is_no_header(tmp_path, name, first):
+    (tmp_path / name).write_text(f"{first}\t5\nIt broke\t1\n")
+    assert list(sf.read(tmp_path / name)) == [(first, 5), ("It broke", 1)]
+
+
 @quick
 @given(rows=ROWS, kind=st.sampled_from([pa.string(), pa.large_string(), pa.binary()]))
 def test_parquet_reads_back(rows, kind):

@@ -14,6 +14,7 @@ use crate::error::Result;
 
 /// Only a prior far too wide for the data takes as many.
 const MOST_PASSES: usize = 100;
+const USUAL_PASSES: usize = 10;
 
 /// Minimizes the log loss, under a normal prior on the weights with mean 0.
 pub struct Problem<'a> {
@@ -45,7 +46,14 @@ pub struct Solution {
 }
 
 impl Examples {
-    pub fn solve(&self, problem: &Problem, crew: &Crew) -> Result<Solution> {
+    /// Side by side, on as many threads.
+    pub fn solve_each(&self, problems: Vec<Problem>, crew: &Crew) -> Result<Vec<Solution>> {
+        let values: usize = self.pages.iter().map(|page| page.values.len()).sum();
+        let crew = &crew.sized_for(USUAL_PASSES * values);
+        crew.map(problems, |problem| self.solve(&problem, crew))
+    }
+
+    fn solve(&self, problem: &Problem, crew: &Crew) -> Result<Solution> {
         let (mut lease, width) = (self.memory.lease(), problem.width);
         let bytes = 4 * ((width + 1) * self.n_rows + 3 * width * self.n_columns);
         let remedy = "Raise memory_limit, lower k, or use fewer classes.";

@@ -130,8 +130,7 @@ impl Examples {
         let (py, width, coupling) = (coupling.py(), coupling.shape()[0], coupling.as_slice()?);
         let problem = |variances| Problem { variances, coupling, width, tolerance };
         let problems = variances.as_slice()?.chunks(self.0.n_columns + 1).map(problem).collect();
-        let solutions =
-            call.run(py, None, |crew| crew.map(problems, |each| self.0.solve(&each, crew)))?;
+        let solutions = call.run(py, None, |crew| self.0.solve_each(problems, crew))?;
         let tables =
             |s: Solution| Ok([table(py, s.weights, width)?, table(py, s.residuals, width)?]);
         solutions.into_iter().map(tables).collect()

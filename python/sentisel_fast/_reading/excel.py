@@ -1,7 +1,5 @@
 """Workbooks, whose sheet becomes CSV so that one set of rules finds its header and columns."""
 
-import csv
-import io
 import itertools
 import os
 import re
@@ -25,6 +23,7 @@ _Source = str | IO[bytes]
 _LIMIT = 1 << 30
 _MOST_CELLS = 100_000_000
 _SHARED_CELL = re.compile(rb't="s"[^<>]{0,99}><(?:\w+:)?v>(\d{1,10})<')
+_SHORTEST_CELL = len('<c t="s"><v>0</v></c>')
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>")
 _BLOCK = 4 << 20
 # zipfile raises RuntimeError for a password and for a compression that it lacks.
@@ -88,7 +87,10 @@ def _growing_sizes(source: _Source) -> Iterator[int]:
         return
     with zipfile.ZipFile(source) as book:
         members = book.infolist()
-        yield sum(member.file_size for member in members)
+        yield (stored := sum(member.file_size for member in members))
+        # However its bytes are divided between cells and texts, a small book is within the limit.
+        if (stored / 2) ** 2 / _SHORTEST_CELL + stored < _LIMIT:
+            return
         # An .xlsx stores a text once, but the reader copies it into every cell that has it.
         shared = [m for m in members if m.filename.lower().endswith("sharedstrings.xml")]
         lengths = list(map(len, _SHARED_END.split(book.read(shared[0])))) if shared else []
@@ -108,6 +110,12 @@ def _as_csv(sheet: Any) -> bytes:
             f"the sheet {sheet.name!r} reaches row {last_row + 1:,} and column "
             f"{last_column + 1:,}, past the limit of {_MOST_CELLS:,} cells. Delete its stray cells."
         )
-    text = io.StringIO()
-    csv.writer(text).writerows(sheet.to_python(skip_empty_area=False))
-    return text.getvalue().encode()
+    # The csv module looks at each character in turn, which takes longer than reading the sheet.
+    rows = sheet.to_python(skip_empty_area=False)
+    return b"".join([(",".join(map(_field, row)) + "\r\n").encode() for row in rows])
+
+
+def _field(cell: object) -> str:
+    text = str(cell)
+    needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text

@@ -21,6 +21,7 @@ _LABEL_NAMES = (
 )  # fmt: skip
 USUAL_NAMES = frozenset[str]().union(*_TEXT_NAMES, *_LABEL_NAMES)
 _NAMES_SHOWN = 30
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class FieldError(ValueError):
 
 def plain(name: str) -> str:
     """The form in which `reviewText`, `Review Text` and `review/text` are one name."""
-    return re.sub(r"[\W_]+", "", name.lower()) or name.strip()
+    return _NOT_ALPHANUMERIC.sub("", name.lower()) or name.strip()
 
 
 def listing(names: Sequence[Field]) -> str:

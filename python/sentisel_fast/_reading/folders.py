@@ -26,7 +26,8 @@ def classify(paths: list[str], options: Options) -> tuple[File, ...]:
 
 
 def _are_documents(paths: list[str], options: Options) -> bool:
-    folders = {files.folder_name(path).lower() for path in paths}
+    distinct = set(map(files.folder, paths))
+    folders = {os.path.basename(folder).lower() for folder in distinct}
     in_class_folders = len(folders) > 1 or folders <= CLASS_WORDS
     if not in_class_folders or (all(map(classes.class_word, paths)) and not folders <= CLASS_WORDS):
         return False
@@ -36,7 +37,7 @@ def _are_documents(paths: list[str], options: Options) -> bool:
         return False
     if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
         return False
-    if len(paths) == len(set(map(files.folder, paths))):
+    if len(paths) == len(distinct):
         raise ValueError(
             f'{File(paths[0]).name} is the only file taken from its folder. Pass format="lines" '
             '(--format lines) if each line is a review, or format="folders" if each file is one.'
@@ -55,7 +56,8 @@ def _is_prose(file: File, options: Options) -> bool:
 
 def _in_innermost_folders(paths: list[str]) -> list[str]:
     """Without the files whose folder holds the folder of others."""
-    outer = {
-        str(parent) for name in set(map(files.folder, paths)) for parent in PurePath(name).parents
-    }
-    return [path for path in paths if files.folder(path) not in outer]
+    folders = list(map(files.folder, paths))
+    if len(distinct := set(folders)) == 1:
+        return paths
+    outer = {str(parent) for name in distinct for parent in PurePath(name).parents}
+    return [path for path, folder in zip(paths, folders, strict=True) if folder not in outer]

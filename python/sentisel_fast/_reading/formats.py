@@ -65,6 +65,8 @@ def detect(path: str, head: Head, options: Options) -> str:
         return by_suffix
     if options.text or options.label is not None or options.header:
         return "csv"
+    if not tables.has_separator(head):
+        return "lines"
     return _lines_or_table(path, tables.best_split(head, options, "\t"))
 
 

@@ -2,6 +2,6 @@
 
 from .layout import settle
 from .sample import Table
-from .separator import best_split, split
+from .separator import best_split, has_separator, split
 
-__all__ = ["Table", "best_split", "settle", "split"]
+__all__ = ["Table", "best_split", "has_separator", "settle", "split"]

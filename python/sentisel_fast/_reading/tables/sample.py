@@ -47,13 +47,14 @@ class Table:
         for index, record in enumerate(self.records[:_TITLE_ROWS]):
             values = [value for value in record.values if value.strip()]
             hits = sum(len(value) <= longest and fields.plain(value) in names for value in values)
-            # A review may consist of the word "review", but then a class stands beside it.
-            has_class = len(values) <= 3 and any(map(is_class, values))
-            is_likely = hits > 1 or (len(values) > widest_above and not has_class)
-            # Rows above a header are dropped, so one that continues them is none.
-            continues = index > 0 and _are_alike(self.records[index - 1].values, record.values)
-            if hits > most_hits and is_likely and not continues and not record.fault:
-                best, most_hits = index, hits
+            if hits > most_hits and not record.fault:
+                # A review may consist of the word "review", but then a class stands beside it.
+                has_class = len(values) <= 3 and any(map(is_class, values))
+                is_likely = hits > 1 or (len(values) > widest_above and not has_class)
+                # Rows above a header are dropped, so one that continues them is none.
+                continues = index > 0 and _are_alike(self.records[index - 1].values, record.values)
+                if is_likely and not continues:
+                    best, most_hits = index, hits
             widest_above = max(widest_above, len(values))
             if most_hits > 1:
                 break
@@ -108,9 +109,16 @@ class Table:
         ]
 
     @property
+    def is_all_data(self) -> bool:
+        """Whether every line, the first too, is a row with a class."""
+        if self.width == 1 or self.named_header is not None or self.evenness < 1:
+            return False
+        return any(is_class(self.rows[0].values[at]) for at in self.usual_class_columns)
+
+    @property
     def is_convincing(self) -> bool:
         """Whether a file whose name says nothing is this table, and not a review on each line."""
+        if self.width == 1 or self.evenness < 0.6:
+            return False
         has_marks = self.named_header is not None or bool(self.class_columns)
-        return (
-            self.width > 1 and self.evenness >= 0.6 and (has_marks or self.syntax.separator == "\t")
-        )
+        return has_marks or self.syntax.separator == "\t"

@@ -14,6 +14,10 @@ _SEPARATORS = "\t;|,"
 _NO_SEPARATOR = "\x1f"
 
 
+def has_separator(head: Head) -> bool:
+    return any(separator.encode() in head.data for separator in _SEPARATORS)
+
+
 def best_split(head: Head, options: Options, usual_separator: str) -> Table:
     """The file as split by the separator that makes the most sense of it."""
     usual = split(head, options, usual_separator)
@@ -22,6 +26,9 @@ def best_split(head: Head, options: Options, usual_separator: str) -> Table:
         return usual
     present = [s for s in _SEPARATORS if s == usual_separator or s.encode() in head.data]
     tables = [usual if s == usual_separator else split(head, options, s) for s in present]
+    # A usual name between two commas of a review is no header, if its line is a row like the rest.
+    if any(table.is_all_data for table in tables):
+        tables = [table for table in tables if table.named_header is None]
 
     def sense(table: Table) -> tuple[bool | float, ...]:
         is_usual = table.syntax.separator == usual_separator
