@@ -66,7 +66,7 @@ def test_no_ngram_bridges_a_sentence_end(end):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_no_ngram_bridges_two_fields(tmp_path, preset):
     path = tmp_path / "reviews.csv"
-    path.write_text("title,body,label\nCheap ΛΑΜΠΑΣ,good lamp,1\n")
+    path.write_text("title,body,label\nCheap ΛΑΜΠΑΣ,good lamp,1\n", encoding="utf-8")
     counts = sf.count(sf.read(path, text=["title", "body"]), analyzer=preset, ngram_range=(2, 2))
     assert counts.terms.tolist() == ["cheap λαμπας", "good lamp"]
 

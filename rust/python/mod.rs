@@ -31,7 +31,13 @@ impl From<Error> for PyErr {
                 // With an errno, Python picks the subclass, such as FileNotFoundError.
                 Some(errno) => {
                     let reason = error.to_string().replace(&format!(" (os error {errno})"), "");
-                    PyOSError::new_err((errno, format!("{file}: {reason}")))
+                    let message = format!("{file}: {reason}");
+                    if cfg!(windows) {
+                        // Windows' codes are not errnos. Python translates the fourth argument.
+                        PyOSError::new_err((0, message, None::<String>, errno))
+                    } else {
+                        PyOSError::new_err((errno, message))
+                    }
                 }
                 None => std::io::Error::new(error.kind(), format!("{file}: {error}")).into(),
             },

@@ -1,5 +1,6 @@
 """The group of commands, and how their failures reach the user."""
 
+import errno
 import os
 import sys
 import warnings
@@ -37,17 +38,18 @@ def main() -> None:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-            status = sentisel.main(prog_name="sentisel", standalone_mode=False)
+            status = sentisel.main(
+                prog_name="sentisel",
+                standalone_mode=False,
+                # On Windows, click would expand *, ~ and %NAME% in texts and labels too.
+                windows_expand_args=False,
+            )
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         status = 2
     except (click.Abort, KeyboardInterrupt):
         status = 130
-    except BrokenPipeError:
-        # Python would complain when it flushes the closed pipe once more at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
     except (
         click.ClickException,
         ValueError,
@@ -56,9 +58,21 @@ def main() -> None:
         ImportError,
         MemoryError,
     ) as error:
-        _say(_message(error))
-        status = 2
+        if _is_closed_pipe(error):
+            # Python would complain when it flushes the closed pipe once more at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = 1
+        else:
+            _say(_message(error))
+            status = 2
     sys.exit(status)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    # Windows calls it an invalid argument. Its own errors, unlike this one, carry a winerror.
+    if os.name == "nt" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return not error.filename and not getattr(error, "winerror", None)
+    return isinstance(error, BrokenPipeError)
 
 
 def _say(message: str) -> None:
