@@ -54,6 +54,17 @@ impl Terms {
         }
     }
 
+    /// `describe` of the first word of each term, as counting gave it: there, only words are spelt.
+    pub fn map_first_words<T: Copy>(&self, describe: impl Fn(&[u8]) -> T) -> Vec<T> {
+        match self {
+            Self::Spelt(strings) => strings.iter().map(describe).collect(),
+            Self::Phrases(phrases) => {
+                let words: Vec<T> = phrases.words.iter().map(describe).collect();
+                phrases.iter().map(|ranks| words[ranks[0] as usize]).collect()
+            }
+        }
+    }
+
     #[must_use]
     pub fn take(&self, indices: impl ExactSizeIterator<Item = usize>) -> Self {
         match self {

@@ -75,10 +75,10 @@ impl Terms {
         self.0.spelt().iter().is_sorted_by(|a, b| a < b)
     }
 
-    /// Each term's shard, by a hash that is the same on every machine.
+    /// Each term's shard, by a hash of its first word that is the same on every machine.
     fn shards<'py>(&self, py: Python<'py>, shards: u64) -> Bound<'py, PyArray1<u32>> {
-        let shard = |term: &[u8]| (xxhash_rust::xxh3::xxh3_64(term) % shards.max(1)) as u32;
-        py.detach(|| self.0.spelt().iter().map(shard).collect::<Vec<_>>()).into_pyarray(py)
+        let shard = |word: &[u8]| (xxhash_rust::xxh3::xxh3_64(word) % shards.max(1)) as u32;
+        py.detach(|| self.0.map_first_words(shard)).into_pyarray(py)
     }
 
     /// The sorted union of sorted lists, and where each list's terms are in it.

@@ -1,6 +1,6 @@
 """``count`` on a Dask cluster.
 
-Each part of the corpus is counted by the same core and split into shards by a hash of the term.
+Each part of the corpus is counted by the same core and split into shards by each term's first word.
 Each shard is then added up over the parts and pruned on some worker, so only the terms that are
 kept ever come together.
 """
