@@ -216,3 +216,13 @@ def test_a_bar_shows_long_work_on_a_terminal(monkeypatch, progress):
     with contextlib.redirect_stderr(io.StringIO()) as shown:
         sf.count(slow(), [1] * 8, progress=progress)
     assert ("Working" in shown.getvalue()) == bool(progress)
+
+
+def test_reused_memory_leaks_nothing_into_the_next_result():
+    """The arrays are large enough to be mappings, and each call gets those of the one before."""
+    for size, label in (200_000, 0), (150_000, 1), (260_000, 0):
+        texts = [" ".join(f"w{word}" for word in range(size)), "w0"]
+        counts = sf.count(texts, [label, 1 - label], ngram_range=(1, 2))
+        assert counts.df.sum(axis=1)[[label, 1 - label]].tolist() == [2 * size - 1, 1]
+        assert (counts.df == counts.tf).all()
+        del counts
