@@ -14,7 +14,7 @@ from ._reading.files import File, Paths
 from ._reading.options import Field, Options, as_encoding, as_field, as_text_fields
 from ._reading.passes import Chunk, Dedupe, Pass, Policy
 from ._reading.regrouping import Regrouping
-from .labels import Groups
+from .groups import Groups
 
 
 def read(

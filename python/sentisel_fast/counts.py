@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _core, archive, checks, labels, merging
 from .analyzer import Analyzer
 from .arrays import Indices, Scores, narrowed
+from .groups import Groups, check_groups_match, regroup
 from .methods import MethodLike
 from .ranking import Ranker
 from .report import Report
@@ -112,13 +113,13 @@ class Counts:
             }
         return columns
 
-    def relabel(self, groups: labels.Groups) -> "Counts":
+    def relabel(self, groups: Groups) -> "Counts":
         """Counts of new classes, as in ``{"neg": [1, 2], "pos": [4, 5]}``.
 
         Labels that no group names are left out, and so are the terms that only they had.
         """
-        new_of, old = labels.regroup(groups), self.classes.tolist()
-        labels.check_groups_match(new_of, old)
+        new_of, old = regroup(groups), self.classes.tolist()
+        check_groups_match(new_of, old)
         classes, _ = labels.sort(list(groups))
         members = [
             [row for row, label in enumerate(old) if label in new_of and new_of[label] == new]

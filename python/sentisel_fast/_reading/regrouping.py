@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import _core
-from ..labels import Groups, check_groups_match, regroup
+from ..groups import Groups, check_groups_match, regroup
 
 
 @dataclass(frozen=True)
