@@ -2,7 +2,8 @@
 
 python examples/compare_scores.py polarity2 blitzer/books reviews.jsonl.gz ...
 
-Each argument is one corpus: a file, a folder or a glob.
+Each argument is one corpus: a file, a folder or a glob. Where its files have several fields that
+could be the label, add its name, as in imdb=label.
 """
 
 import os
@@ -24,16 +25,20 @@ def arcsine(counts):
 if len(sys.argv) < 2:
     sys.exit(__doc__)
 
+corpora = {}
+for argument in sys.argv[1:]:
+    path, _, label = (argument, "", "") if os.path.exists(argument) else argument.partition("=")
+    corpora[os.path.abspath(path)] = sf.read(path, label=label or None)
+
 # Tables and plots name each corpus without the folder that they all lie in.
-paths = [os.path.abspath(path) for path in sys.argv[1:]]
-shared = os.path.commonpath([os.path.dirname(path) for path in paths])
+shared = os.path.commonpath([os.path.dirname(path) for path in corpora])
 results = sf.evaluate(
-    {os.path.relpath(path, shared): sf.read(path) for path in paths},
-    methods=[arcsine, "ig", "chi2", "saig", "qer", "dfd", "ocfs"],
+    {os.path.relpath(path, shared): corpus for path, corpus in corpora.items()},
+    methods=["ig", "chi2", "saig", "qer", "dfd", "ocfs", arcsine],
     k=[10, 30, 100, 300, 1000, "all"],
     n_repeats=2,
 )
 print(results.to_markdown(table="by_dataset"))
-print(results.to_markdown(table=results.compare().query("method == 'arcsine' and p_holm < 0.05")))
-results.to_latex("scores.tex", table="by_dataset")
+print(results.to_markdown(table=results.compare().query("other == 'arcsine' and p_holm < 0.05")))
+results.to_latex("scores.tex", table=results.by_dataset().drop(columns="selection"))
 results.plot().savefig("scores.png", dpi=150)

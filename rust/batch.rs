@@ -11,8 +11,9 @@ use crate::simd::prefetch;
 pub const FIELD_BREAK: &[u8] = b" \xFF ";
 /// Starts each token of a document that arrives already tokenized. Never part of UTF-8 either.
 pub const TOKEN_START: u8 = 0xFE;
-/// An n-gram's record has 16 bits for its class.
-pub const MOST_CLASSES: usize = (1 << 16) - 1;
+/// What an n-gram's record can spare.
+pub const CLASS_BITS: u32 = 16;
+pub const MOST_CLASSES: usize = (1 << CLASS_BITS) - 1;
 /// The class of a row that gets a matrix row but is not counted.
 pub const UNCOUNTED: u32 = u32::MAX;
 

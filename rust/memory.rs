@@ -63,10 +63,12 @@ impl Lease {
         if total <= self.memory.limit {
             return Ok(());
         }
-        let (needed, limit) = (total as f64 / 1e6, self.memory.limit as f64 / 1e6);
+        // Rounded apart, so that the two never read the same.
+        let (needed, limit) =
+            (total.div_ceil(1000) as f64 / 1e3, (self.memory.limit / 1000) as f64 / 1e3);
         Err(Error::Memory(format!(
-            "{what} cannot fit in memory: counting needs at least {needed:.1} MB and \
-             memory_limit is {limit:.1} MB. {remedy}"
+            "{what} cannot fit in memory: counting needs at least {needed} MB and \
+             memory_limit is {limit} MB. {remedy}"
         )))
     }
 }

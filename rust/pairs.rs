@@ -1,4 +1,6 @@
-//! A hash table from a pair of ids to an id. As (prefix, next word) -> n-gram, it is a trie.
+//! A hash table from two ids, or any other 64 bits, to an id.
+//!
+//! As (prefix, next word) -> n-gram, it is a trie.
 
 use std::hash::BuildHasher;
 use std::hint::select_unpredictable;

@@ -1,24 +1,29 @@
-//! A list of terms. Counting leaves n-grams as numbered words, and few are ever spelt out.
+//! A list of terms. Counting leaves n-grams as nodes of a trie, and few are ever spelt out.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use crate::pairs::{Pair, Pairs};
 use crate::strings::{Index, Strings};
 
 /// The rank of no word.
 pub const NO_RANK: u32 = u32::MAX;
+pub const NO_PARENT: u32 = u32::MAX;
 
 pub enum Terms {
     Spelt(Arc<Strings>),
     Phrases(Phrases),
 }
 
-/// Each term as `width` positions in the distinct `words`, the last of which may be [`NO_RANK`].
+/// Terms at eight bytes each, however long they are.
 #[derive(Clone)]
 pub struct Phrases {
+    /// Distinct.
     pub words: Arc<Strings>,
-    pub width: usize,
-    pub ranks: Vec<u32>,
+    /// For each phrase, the earlier node of all but its last word, and that word's rank.
+    pub nodes: Arc<Vec<Pair>>,
+    /// The node of each term, unless every node is one.
+    pub chosen: Option<Vec<u32>>,
 }
 
 impl From<Strings> for Terms {
@@ -31,7 +36,7 @@ impl Terms {
     pub fn len(&self) -> usize {
         match self {
             Self::Spelt(strings) => strings.len(),
-            Self::Phrases(phrases) => phrases.ranks.len() / phrases.width,
+            Self::Phrases(phrases) => phrases.terms().len(),
         }
     }
 
@@ -42,14 +47,14 @@ impl Terms {
     pub fn spelt(&self) -> Cow<'_, Strings> {
         match self {
             Self::Spelt(strings) => Cow::Borrowed(strings),
-            Self::Phrases(phrases) => Cow::Owned(phrases.spell(phrases.iter())),
+            Self::Phrases(phrases) => Cow::Owned(phrases.spell(phrases.terms())),
         }
     }
 
-    /// The terms as words. One that has more than `max_n` may be left with none.
-    pub fn phrases(&self, max_n: usize) -> Cow<'_, Phrases> {
+    /// Without `n_grams`, a term is one word even if it holds a space, as a user's token may.
+    pub fn phrases(&self, n_grams: bool) -> Cow<'_, Phrases> {
         match self {
-            Self::Spelt(strings) => Cow::Owned(Phrases::parse(strings, max_n)),
+            Self::Spelt(strings) => Cow::Owned(Phrases::parse(strings, n_grams)),
             Self::Phrases(phrases) => Cow::Borrowed(phrases),
         }
     }
@@ -59,58 +64,71 @@ impl Terms {
         match self {
             Self::Spelt(strings) => strings.iter().map(describe).collect(),
             Self::Phrases(phrases) => {
-                let words: Vec<T> = phrases.words.iter().map(describe).collect();
-                phrases.iter().map(|ranks| words[ranks[0] as usize]).collect()
+                let by_node = phrases.inherit(|rank| describe(phrases.words.get(rank)), |x| x);
+                phrases.terms().map(|node| by_node[node as usize]).collect()
             }
         }
     }
 
     #[must_use]
     pub fn take(&self, indices: impl ExactSizeIterator<Item = usize>) -> Self {
-        match self {
-            Self::Spelt(strings) => strings.take(indices).into(),
-            // A few terms should not keep all the words alive.
-            Self::Phrases(phrases) if indices.len() < phrases.words.len() / 4 => {
-                phrases.spell(indices.map(|index| phrases.get(index))).into()
-            }
-            Self::Phrases(phrases) => {
-                let mut ranks = Vec::with_capacity(indices.len() * phrases.width);
-                indices.flat_map(|index| phrases.get(index)).for_each(|&rank| ranks.push(rank));
-                Self::Phrases(Phrases { words: phrases.words.clone(), width: phrases.width, ranks })
-            }
+        let phrases = match self {
+            Self::Spelt(strings) => return strings.take(indices).into(),
+            Self::Phrases(phrases) => phrases,
+        };
+        let chosen = indices.map(|index| phrases.node(index));
+        // A few terms should not keep all the others alive.
+        if chosen.len() < phrases.nodes.len() / 8 {
+            return phrases.spell(chosen).into();
         }
+        let (words, nodes) = (phrases.words.clone(), phrases.nodes.clone());
+        Self::Phrases(Phrases { words, nodes, chosen: Some(chosen.collect()) })
     }
 }
 
 impl Phrases {
-    fn parse(terms: &Strings, max_n: usize) -> Self {
-        // Without n-grams, a token that the user cut may hold a space.
-        let split = |at: usize| terms.get(at).split(move |&byte| byte == b' ' && max_n > 1);
-        let lengths: Vec<usize> = (0..terms.len()).map(|at| split(at).count()).collect();
-        let width = lengths.iter().copied().filter(|&n| n <= max_n).max().unwrap_or(1);
+    fn parse(terms: &Strings, n_grams: bool) -> Self {
         let (mut words, mut index) = (Strings::default(), Index::default());
-        let mut ranks = vec![NO_RANK; terms.len() * width];
-        for (at, ranks) in ranks.chunks_mut(width).enumerate().filter(|row| lengths[row.0] <= width)
-        {
-            ranks.iter_mut().zip(split(at)).for_each(|(to, w)| *to = index.intern(&mut words, w));
+        let (mut nodes, mut known) = (Vec::new(), Pairs::with_slots(2 * terms.len()));
+        let mut descend = |parent, word| {
+            let edge = [parent, index.intern(&mut words, word)];
+            known.intern(edge, || {
+                nodes.push(edge);
+                nodes.len() as u32 - 1
+            })
+        };
+        let split = terms.iter().map(|term| term.split(|&byte| byte == b' ' && n_grams));
+        let chosen = split.map(|words| words.fold(NO_PARENT, &mut descend)).collect();
+        Self { words: Arc::new(words), nodes: Arc::new(nodes), chosen: Some(chosen) }
+    }
+
+    fn node(&self, term: usize) -> u32 {
+        self.chosen.as_ref().map_or(term as u32, |chosen| chosen[term])
+    }
+
+    /// The node of each term.
+    pub fn terms(&self) -> impl ExactSizeIterator<Item = u32> {
+        (0..self.chosen.as_ref().map_or(self.nodes.len(), Vec::len)).map(|term| self.node(term))
+    }
+
+    /// A value for each node: a word's from its rank, and any other's from its parent's value.
+    pub fn inherit<T: Copy>(&self, word: impl Fn(usize) -> T, child: impl Fn(T) -> T) -> Vec<T> {
+        let mut values = Vec::with_capacity(self.nodes.len());
+        for &[parent, rank] in &*self.nodes {
+            let value = values.get(parent as usize).copied().map(&child);
+            values.push(value.unwrap_or_else(|| word(rank as usize)));
         }
-        Self { words: Arc::new(words), width, ranks }
+        values
     }
 
-    /// A term's ranks, with the padding.
-    #[inline]
-    pub fn get(&self, index: usize) -> &[u32] {
-        &self.ranks[index * self.width..][..self.width]
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> {
-        self.ranks.chunks_exact(self.width)
-    }
-
-    fn spell<'a>(&self, terms: impl ExactSizeIterator<Item = &'a [u32]>) -> Strings {
-        let mut strings = Strings::with_capacity(terms.len(), 16 * terms.len());
-        for ranks in terms {
-            for &rank in ranks.iter().take_while(|&&rank| rank != NO_RANK) {
+    fn spell(&self, nodes: impl ExactSizeIterator<Item = u32>) -> Strings {
+        let (mut strings, mut ranks) = (Strings::with_capacity(nodes.len(), 0), Vec::new());
+        for mut node in nodes {
+            while let Some(&[parent, rank]) = self.nodes.get(node as usize) {
+                ranks.push(rank);
+                node = parent;
+            }
+            while let Some(rank) = ranks.pop() {
                 self.words.append_to(rank as usize, &mut strings.bytes);
                 strings.bytes.push(b' ');
             }

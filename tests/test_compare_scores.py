@@ -19,7 +19,7 @@ def test_eight_corpora_end_in_a_latex_table_and_a_plot(data, tmp_path):
     pytest.importorskip("matplotlib")
     subprocess.run([sys.executable, SCRIPT, *(data / x for x in CORPORA)], cwd=tmp_path, check=True)
     header, *rows = (x for x in (tmp_path / "scores.tex").read_text().splitlines() if " & " in x)
-    assert header.startswith("dataset & selection & arcsine & ig")
+    assert header.startswith("dataset & ig")
     assert [row.split(" & ")[0].replace("\\_", "_") for row in rows] == CORPORA
     for row in rows:
         arcsine, ig, *others = map(float, re.findall(r"& (0\.\d+)", row))

@@ -145,6 +145,14 @@ def test_one_column_keeps_the_quoting_of_its_format(read):
     assert to_predict(read("a.tsv", 'text\n"Dull\nFine, thanks\n')) == ['"Dull', "Fine, thanks"]
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [["Lovely room, great staff"], ["Nice, clean", "Cold, dark", "Ok, fine"], ["A, thanks"] * 4],
+)
+def test_one_column_may_have_a_comma_in_every_row(read, texts):
+    assert to_predict(read("a.csv", "review\n" + "\n".join(texts) + "\n")) == texts
+
+
 def test_a_title_does_not_make_a_table_one_column(read):
     with pytest.raises(ValueError, match="line 2: 2 fields"):
         to_predict(read("a.csv", f"Reviews\nYorum,Durum\n{ROWS}"))

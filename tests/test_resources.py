@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
+import numpy as np
 import psutil
 import pytest
 import reference
@@ -91,7 +92,7 @@ def test_many_classes_are_refused_before_they_take_the_memory():
     texts = [f"a{n % 100} b{n // 100}" for n in range(10_000)]
     labels = list(range(1000)) * 10
     # All the bigrams would take 80 MB.
-    with pytest.raises(sf.MemoryLimitError, match=r"needs at least [23]\d\.\d MB.*fewer classes"):
+    with pytest.raises(sf.MemoryLimitError, match=r"needs at least [23]\d[.\d]* MB.*fewer classes"):
         sf.count(texts, labels, ngram_range=(1, 2), memory_limit="20MB", n_jobs=1)
 
 
@@ -226,3 +227,18 @@ def test_reused_memory_leaks_nothing_into_the_next_result():
         assert counts.df.sum(axis=1)[[label, 1 - label]].tolist() == [2 * size - 1, 1]
         assert (counts.df == counts.tf).all()
         del counts
+
+
+def test_rare_prefixes_of_long_ngrams_take_no_memory():
+    """Every other word is "the", so one partition starts about a million distinct n-grams."""
+    words = np.random.default_rng(0).integers(0, 2000, (3000, 50))
+    texts = [" the ".join(map(str, row)) for row in words.tolist()]
+    counts = sf.count(texts, ngram_range=(1, 8), min_df=20, memory_limit="20MB", n_jobs=1)
+    assert counts == sf.count(texts, ngram_range=(1, 3)).prune(min_df=20)
+
+
+def test_a_long_term_does_not_lengthen_the_others():
+    texts = [f"a{i} b{i}" for i in range(20_000)] + ["x " * 300]
+    counts = sf.count(texts, ngram_range=(1, 300), memory_limit="20MB", n_jobs=1)
+    assert counts.n_terms == 3 * 20_000 + 300
+    assert counts.terms[-1] == " ".join("x" * 300)

@@ -245,3 +245,8 @@ def test_terms_share_a_pattern_only_if_all_their_counts_are_equal(classes):
     firsts, groups = _core.distinct_columns([columns], _core.Call(1, 0))
     assert np.array_equal(columns[:, firsts[groups]], columns)
     assert len(firsts) == np.unique(columns, axis=1).shape[1]
+
+
+def test_nan_ranks_below_even_the_lowest_score():
+    counts = sf.count(["a b c", "a"], [1, 0])
+    assert counts.top(lambda _: [np.nan, -np.inf, 1])["term"].tolist() == ["c", "b", "a"]

@@ -16,7 +16,9 @@ def is_greedy(method: MethodLike) -> bool:
     return isinstance(method, str) and method.lower() == GREEDY
 
 
-def check_method(method: MethodLike, params: Mapping[str, Any] | None = None) -> Method | None:
+def check_method(
+    method: MethodLike, params: Mapping[str, Any] | None = None, has_documents: bool = True
+) -> Method | None:
     """The built-in score of that name, or None for the user's own function and for greedy."""
     if is_greedy(method) and params:
         raise TypeError(f"{method} has no parameter {min(params)!r}. It has none.")
@@ -25,7 +27,7 @@ def check_method(method: MethodLike, params: Mapping[str, Any] | None = None) ->
     if not isinstance(method, str):
         raise TypeError(f"method must be a name or a function of Counts, not {method!r}.")
     if (builtin := METHODS.get(method.lower())) is None:
-        names = ", ".join([*METHODS, GREEDY])
+        names = ", ".join([*METHODS, *[GREEDY] * has_documents])
         raise ValueError(f"No method is named {method!r}. Choose from {names}.")
     if params:
         known = list(inspect.signature(builtin.function).parameters)[1:]
@@ -42,4 +44,4 @@ def check_score(method: MethodLike, params: Mapping[str, Any] | None = None) -> 
             "greedy needs the documents, and counts do not hold them. It works in Vectorizer, "
             "Selector, Classifier and evaluate, and in sentisel train and sentisel evaluate."
         )
-    return check_method(method, params)
+    return check_method(method, params, has_documents=False)

@@ -1,7 +1,7 @@
 """From counts and a method to scores, and from scores to the best terms."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -44,10 +44,10 @@ class Ranker:
             self.patterns = np.arange(df.shape[1])
         totals = counts.n_docs[:, np.newaxis], counts.tf.sum(axis=1, keepdims=True)
         self._frequencies = f = Frequencies(*(x.astype(np.float64) for x in (df, tf, *totals)))
-        self._favoured = np.argmax(f.df / f.n_docs, axis=0).astype(np.uint16)
+        self._favoured = np.argmax(f.df / f.n_docs, axis=0).astype(np.min_scalar_type(len(f.df)))
         self._df = f.df.sum(axis=0)
 
-    def favoured(self, terms: Indices | slice = slice(None)) -> NDArray[np.uint16]:
+    def favoured(self, terms: Indices | slice = slice(None)) -> NDArray[np.integer[Any]]:
         """For each of ``terms``, the class with the largest share of documents that hold it."""
         return np.asarray(self._favoured.take(self.patterns[terms]))
 
@@ -74,11 +74,16 @@ class Ranker:
     ) -> Scores:
         if not against_rest:
             return _call(method, self.counts, params)
-        classes, favoured = self.counts.classes.tolist(), self.favoured()
+        counts, favoured = self.counts, self.favoured()
+        arrays = {name: getattr(counts, name) for name in ("n_docs", "df", "tf")}
+        totals = {name: values.sum(axis=0) for name, values in arrays.items()}
         scores = np.empty(len(favoured))
-        for number, label in enumerate(classes):
-            rest = [other for other in classes if other != label]
-            own = _call(method, self.counts.relabel({False: rest, True: [label]}), params)
+        for number in range(len(counts.classes)):
+            split: dict[str, Any] = {
+                name: np.stack([totals[name] - values[number], values[number]])
+                for name, values in arrays.items()
+            }
+            own = _call(method, replace(counts, classes=np.array([False, True]), **split), params)
             np.copyto(scores, own, where=favoured == number)
         return scores
 
@@ -99,7 +104,9 @@ class Ranking:
         """The ``k`` best terms, best first, and their scores. A smaller ``k`` gives a prefix."""
         k, builtin = checks.whole_number("k", k), self._builtin
         keys = self._scores if builtin and builtin.lowest_is_best else -self._scores
-        keys = self._of(np.where(np.isnan(keys), np.inf, _rounded(keys) if builtin else keys))
+        # Infinity is left for NaN alone.
+        keys = np.minimum(_rounded(keys) if builtin else keys, np.finfo(np.float64).max)
+        keys = self._of(np.where(np.isnan(keys), np.inf, keys))
         n_classes = len(self._ranker.counts.classes)
         if self._per_class or (builtin and builtin.two_class and n_classes > 2):
             favoured = self._ranker.favoured()

@@ -228,6 +228,8 @@ def _fixed_terms(vocabulary: Mapping[str, int] | Iterable[str]) -> _core.Terms:
         terms = sorted(vocabulary, key=vocabulary.__getitem__)
     else:
         terms = sorted(vocabulary) if isinstance(vocabulary, set | frozenset) else list(vocabulary)
+    if not all(isinstance(term, str) for term in terms):
+        raise TypeError("Every term of vocabulary must be a str.")
     if not terms or len(set(terms)) < len(terms):
         raise ValueError("vocabulary must have at least one term, and none twice.")
     return _core.Terms.from_list(terms)

@@ -6,6 +6,7 @@
 mod dealer;
 mod distinct;
 mod ngrams;
+mod open;
 mod part;
 mod partition;
 mod record;

@@ -11,33 +11,32 @@ use super::dealer::{Dealer, Route};
 use super::part::Part;
 use super::partition::Counter;
 use super::record::Layout;
-use super::{Chunk, Table, Wanted};
+use super::{Chunk, Table, Tokens, Wanted};
 use crate::crew::Crew;
 use crate::error::Result;
-use crate::memory::Memory;
 
 const POSITIONS_PER_PARTITION: u64 = 1 << 15;
 /// More than this, and dealing would miss the cache at every position.
 const MOST_PARTITIONS: u64 = 2048;
 
-/// `ranks` gives each thread's ids their positions in `words`, if n-grams may hold them.
+/// N-grams are made of the words that have the ranks `kept` in `tokens`, and the counts `words`.
 pub fn count(
-    (words, ranks): (&Table, &[Vec<u32>]),
+    tokens: &Tokens,
+    (words, kept): (&Table, &[u32]),
     chunks: Vec<Arc<Chunk>>,
     wanted: Wanted,
-    memory: &Arc<Memory>,
     crew: &Crew,
 ) -> Result<Vec<Part>> {
-    let tf = words.totals(&words.tf);
+    let (tf, memory) = (words.totals(&words.tf), &tokens.memory);
     let (layout, positions) = (Layout::new(tf.len(), words.classes, wanted.max_n), tf.iter().sum());
     let ranges = partitions(&tf, positions, layout.most_words());
-    let mut routes = Vec::with_capacity(tf.len());
+    let mut routes = vec![Route::NONE; kept.last().map_or(0, |&last| last as usize + 1)];
     for (partition, range) in ranges.iter().enumerate() {
-        routes.extend(range.clone().map(|rank| Route::new(rank, partition, rank - range.start)));
+        for (offset, rank) in range.clone().enumerate() {
+            routes[kept[rank] as usize] = Route::new(rank, partition, offset);
+        }
     }
-    let route = |&rank: &u32| routes.get(rank as usize).copied().unwrap_or(Route::NONE);
-    let routes: Vec<Vec<Route>> =
-        ranks.iter().map(|ranks| ranks.iter().map(route).collect()).collect();
+    let routes = tokens.by_id(&routes, Route::NONE);
     let dealt = crew.fold(
         chunks,
         || Dealer::new(layout, ranges.len(), positions as usize, memory, crew.threads()),

@@ -2,85 +2,43 @@
 //!
 //! Terms are nodes of a trie. The partition's words come first, and an n-gram is the node of its
 //! first n - 1 words and the rank of its last, so a node always comes after its parent.
+//!
+//! The records are read once for each n. What falls short of `min_df` is dropped before the next,
+//! since no longer n-gram that starts with it can reach it.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::dispatch;
-
+use super::open::Open;
 use super::part::{Part, PartWriter};
-use super::record::{Layout, specialized};
+use super::record::Layout;
 use super::tally::Tally;
 use super::walk::Walk;
 use super::{Table, Wanted};
-use crate::branchless::extend_if;
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::memory::{Lease, Memory};
-use crate::pairs::{Pair, Pairs};
+use crate::pairs::{ABSENT, Pair, Pairs};
 use crate::spool::Block;
-use crate::terms::NO_RANK;
+use crate::terms::NO_PARENT;
 
 pub struct Counter<'a> {
     words: &'a Table,
     layout: Layout,
     wanted: Wanted,
-    trie: Pairs,
-    /// Each node's parent and rank. Those of the words mean nothing.
+    /// The nodes of the n-grams being counted.
+    level: Pairs,
+    /// Each node's parent and rank.
     edges: Vec<Pair>,
     /// By node.
     tally: Tally,
+    /// For each record, the node that it has come to, or [`ABSENT`].
+    reached: Vec<u32>,
     open: Open,
     walk: Walk,
     buffer: Vec<u32>,
     writer: PartWriter,
     lease: Lease,
-}
-
-/// The records of a block on their way down the trie, with an item for each in every list.
-#[derive(Default)]
-struct Open {
-    /// Positions in the block, counted in records.
-    records: Vec<u32>,
-    /// Documents and classes.
-    owners: Vec<[u32; 2]>,
-    /// The n-gram to come, as a node and a rank.
-    steps: Vec<Pair>,
-    nodes: Vec<u32>,
-}
-
-impl Open {
-    /// Starts with every record's first two words. `document` is the number of the last one so far.
-    #[inline(always)]
-    fn start(&mut self, layout: Layout, records: &[u32], document: &mut u32) {
-        let (len, (place, bits)) = (records.len() / layout.len(), layout.rank(1));
-        self.steps.resize(len, [0; 2]);
-        self.owners.resize(len, [0; 2]);
-        let lists = self.steps.iter_mut().zip(&mut self.owners);
-        for ((step, owner), record) in lists.zip(records.chunks_exact(layout.len())) {
-            let (offset, class, opens_document) = layout.head(record);
-            (*step, *owner) = ([offset, record[place] & bits], [opens_document, class]);
-        }
-        *document = self.owners.iter_mut().fold(*document, |last, owner| {
-            owner[0] += last;
-            owner[0]
-        });
-        self.records.clear();
-        self.records.extend(0..if layout.width > 2 { len as u32 } else { 0 });
-    }
-
-    /// Goes on to the word `n` places after the first, with the records that have one.
-    fn advance(&mut self, layout: Layout, block: &[u32], n: usize) {
-        let (len, place, mut kept) = (self.nodes.len(), layout.rank(n).0, 0);
-        let (records, owners) = (&mut self.records[..len], &mut self.owners[..len]);
-        let steps = &mut self.steps[..len];
-        for (at, &node) in self.nodes.iter().enumerate() {
-            let rank = block[records[at] as usize * layout.len() + place];
-            (records[kept], owners[kept], steps[kept]) = (records[at], owners[at], [node, rank]);
-            kept += usize::from(rank != NO_RANK);
-        }
-        self.steps.truncate(kept);
-    }
 }
 
 impl<'a> Counter<'a> {
@@ -89,9 +47,10 @@ impl<'a> Counter<'a> {
             words,
             layout,
             wanted,
-            trie: Pairs::with_slots(0),
+            level: Pairs::with_slots(0),
             edges: Vec::new(),
             tally: Tally::new(words.classes),
+            reached: Vec::new(),
             open: Open::default(),
             walk: Walk::default(),
             buffer: Vec::new(),
@@ -106,84 +65,108 @@ impl<'a> Counter<'a> {
         blocks: Vec<Block<u32>>,
         crew: &Crew,
     ) -> Result<Part> {
-        let layout = self.layout;
-        let records = blocks.iter().map(Block::len).sum::<usize>() / layout.len();
-        self.trie.reset((2 * records).min(1 << 15) * (layout.width - 1).min(4));
+        let records = blocks.iter().map(Block::len).sum::<usize>() / self.layout.len();
         self.edges.clear();
-        self.edges.resize(words.len(), [0; 2]);
+        self.edges.extend(words.clone().map(|rank| [NO_PARENT, rank as u32]));
         self.tally.clear();
-        let (mut buffer, mut document) = (std::mem::take(&mut self.buffer), 0);
-        let mut blocks = blocks.into_iter().enumerate().peekable();
-        while let Some((index, block)) = blocks.next() {
-            blocks.peek().inspect(|(_, next)| next.prefetch(0..1024));
-            let records = block.read(&mut buffer)?;
-            dispatch!(crate::simd::level(), _ => specialized!(layout => {
-                self.open.start(layout, records, &mut document);
-            }));
-            self.add(records)?;
-            if index % 32 == 31 {
-                crew.check()?;
-                self.account()?;
+        self.reached.clear();
+        for n in 2..=self.layout.width {
+            let first = self.edges.len();
+            self.level.reset((2 * records).min(1 << 15));
+            self.count_level(n, &blocks, crew)?;
+            if n == self.layout.width {
+                self.reached.clear();
+            }
+            self.prune(first);
+            if self.edges.len() == first {
+                break;
             }
         }
-        self.buffer = buffer;
-        specialized!(layout => self.write(words, layout.width));
-        self.account()?;
+        drop(blocks);
+        let nodes = self.edges.len();
+        self.account(Walk::memory_for(nodes) + PartWriter::memory_for(nodes))?;
+        self.write(words.len());
+        self.account(Walk::memory_for(nodes))?;
         self.writer.finish()
     }
 
-    fn account(&mut self) -> Result<()> {
-        let nodes = self.edges.len();
-        let tally = self.tally.memory().max(self.tally.memory_for(nodes, 0));
-        let trie = self.trie.memory() + size_of_val(&self.edges[..]) + Walk::memory_for(nodes);
-        let bytes = trie + tally + self.writer.memory();
+    /// Leases what is held now, and `more`.
+    fn account(&mut self, more: usize) -> Result<()> {
+        let tally = self.tally.memory().max(self.tally.memory_for(self.edges.len(), 0));
+        let trie = self.level.memory() + size_of_val(&self.edges[..]);
+        let bytes = trie + tally + size_of_val(&self.reached[..]) + self.writer.memory();
         let remedy = "Raise min_df or memory_limit, lower n_jobs, or use fewer classes.";
-        self.lease.resize(bytes, "the n-grams that start with one word", remedy)
+        self.lease.resize(bytes + more, "the n-grams that start with one word", remedy)
     }
 
-    /// Takes a block one n at a time, in loops that have no branch on the data, and so overlap
-    /// their cache misses.
-    fn add(&mut self, records: &[u32]) -> Result<()> {
-        for n in 1..self.layout.width {
-            if n > 1 {
-                self.open.advance(self.layout, records, n);
+    /// Takes a block at a time, in loops that have no branch on the data, and so overlap their
+    /// cache misses.
+    fn count_level(&mut self, n: usize, blocks: &[Block<u32>], crew: &Crew) -> Result<()> {
+        let (layout, mut document, mut done) = (self.layout, 0, 0);
+        for (index, block) in blocks.iter().enumerate() {
+            blocks.get(index + 1).inspect(|next| next.prefetch(0..1024));
+            let records = block.read(&mut self.buffer)?;
+            let own = done..done + records.len() / layout.len();
+            done = own.end;
+            self.open.start(layout, records, &mut document);
+            if n > 2 {
+                self.open.resume(layout, records, n - 1, &self.reached[own.clone()]);
             }
-            self.trie.number(&self.open.steps, &mut self.edges, &mut self.open.nodes);
+            self.level.number(&self.open.steps, &mut self.edges, &mut self.open.nodes);
             // With hundreds of classes, a few blocks could take all the memory there is.
-            if self.tally.memory_for(self.edges.len(), 0) > self.lease.bytes() {
-                self.account()?;
+            if index % 32 == 31 || self.tally.memory_for(self.edges.len(), 0) > self.lease.bytes() {
+                crew.check()?;
+                self.account(0)?;
             }
             self.tally.reserve(self.edges.len(), 0);
             self.tally.add_each(&self.open.nodes, &self.open.owners);
+            match n {
+                _ if n == layout.width => {}
+                2 => self.reached.extend_from_slice(&self.open.nodes),
+                _ => self.open.suspend(&mut self.reached[own]),
+            }
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn write(&mut self, words: Range<usize>, width: usize) {
-        let Self { edges, tally, wanted, walk, writer, open: Open { nodes, .. }, .. } = self;
-        let ngrams = words.len() as u32..edges.len() as u32;
-        nodes.clear();
-        if wanted.min_df > 1 {
-            extend_if(nodes, ngrams.map(|node| (node, tally.df(node) >= wanted.min_df)));
-        } else {
-            nodes.extend(ngrams);
+    /// Drops the nodes from `first` on that fall short of `min_df`, and closes their gaps.
+    fn prune(&mut self, first: usize) {
+        if self.wanted.min_df <= 1 {
+            return;
         }
-        let mut path = vec![NO_RANK; width];
-        for visit in walk.through(edges, words.len(), nodes) {
-            let n = visit.n as usize;
-            path[n - 1] = visit.rank;
-            if n == 1 {
-                path[0] += words.start as u32;
+        let (renumbered, mut kept) = (&mut self.buffer, first);
+        renumbered.clear();
+        for node in first..self.edges.len() {
+            if self.tally.df(node as u32) < self.wanted.min_df {
+                renumbered.push(ABSENT);
+                continue;
             }
-            let ranks = (0..width).map(|at| path[at] | u32::from(at >= n).wrapping_neg());
+            self.edges[kept] = self.edges[node];
+            self.tally.renumber(node as u32, kept as u32);
+            renumbered.push(kept as u32);
+            kept += 1;
+        }
+        self.edges.truncate(kept);
+        self.tally.truncate(kept);
+        // For the records that had stopped already.
+        renumbered.push(ABSENT);
+        let new =
+            |node: u32| renumbered[(node as usize).wrapping_sub(first).min(renumbered.len() - 1)];
+        self.reached.iter_mut().for_each(|node| *node = new(*node));
+    }
+
+    fn write(&mut self, words: usize) {
+        let Self { edges, tally, wanted, walk, writer, .. } = self;
+        for visit in walk.through(edges, words) {
+            let (n, rank) = (visit.n as usize, visit.edge[1] as usize);
+            writer.push_node(visit.edge);
             if n == 1 {
-                let counts = || self.words.counts(path[0] as usize);
+                let counts = || self.words.counts(rank);
                 if wanted.keeps(1, || counts().map(|(df, _)| u64::from(df)).sum()) {
-                    writer.push(ranks, counts());
+                    writer.push_term(counts());
                 }
             } else if wanted.keeps(n, || tally.df(visit.node)) {
-                writer.push(ranks, tally.counts(visit.node));
+                writer.push_term(tally.counts(visit.node));
             }
         }
     }

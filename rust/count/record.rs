@@ -65,7 +65,8 @@ impl Layout {
     }
 }
 
-/// Evaluates `$body` with `$layout` as a constant for the usual shapes, which unrolls its loops.
+/// Evaluates `$body`, in a copy of its own for each usual shape. There the compiler knows the
+/// layout's width, and so unrolls the loops of whatever it inlines.
 macro_rules! specialized {
     ($layout:ident => $body:expr) => {
         match ($layout.width, $layout.packed) {

@@ -137,6 +137,20 @@ impl Tally {
         self.record(id)[1..].iter().map(|&cell| u64::from(cell as u32)).sum()
     }
 
+    /// Gives the counts of `old` to the id `new`, which is no higher and loses its own.
+    pub fn renumber(&mut self, old: u32, new: u32) {
+        let start = old as usize * self.stride;
+        self.records.copy_within(start..start + self.stride, new as usize * self.stride);
+        self.carries.retain(|carry| carry.0 != new || old == new);
+        self.carries.iter_mut().filter(|carry| carry.0 == old).for_each(|carry| carry.0 = new);
+    }
+
+    /// Forgets the ids from `ids` on.
+    pub fn truncate(&mut self, ids: usize) {
+        self.records.truncate(ids * self.stride);
+        self.carries.retain(|carry| (carry.0 as usize) < ids);
+    }
+
     pub fn clear(&mut self) {
         self.records.clear();
         self.carries.clear();

@@ -18,7 +18,7 @@ use crate::memory::{Lease, Memory};
 use crate::slices::tagged_rows;
 use crate::spool::{Block, Spool};
 use crate::strings::Strings;
-use crate::terms::{NO_RANK, Phrases, Terms};
+use crate::terms::{NO_RANK, Terms};
 
 /// DF is 32 bits wide until the table is put together.
 const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
@@ -39,7 +39,7 @@ pub struct Tokens {
     /// The words' counts, with a row for each class in the source's numbering.
     pub(crate) table: Table,
     /// For each thread, the position in `words` of each of its ids.
-    pub(crate) ranks: Vec<Vec<u32>>,
+    ranks: Vec<Vec<u32>>,
     /// In row order.
     chunks: Vec<Arc<Chunk>>,
     /// The most ids in one document.
@@ -190,19 +190,14 @@ impl Tokens {
             table.move_rows(rows);
             return Ok((Terms::Spelt(words), table));
         }
-        let mut renumbered = vec![NO_RANK; self.words.len()];
-        kept.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
         if last {
             (self.words, self.table, self.lease) =
                 (Arc::default(), Table::default(), self.memory.lease());
         }
-        let new = |&rank: &u32| renumbered.get(rank as usize).copied().unwrap_or(NO_RANK);
-        let ranks: Vec<Vec<u32>> =
-            self.ranks.iter().map(|old| old.iter().map(new).collect()).collect();
-        let parts = ngrams::count((&table, &ranks), chunks, wanted, &self.memory, crew)?;
-        drop((table, ranks));
-        let (ranks, table) = part::assemble(parts, rows, &mut lease, crew)?;
-        Ok((Terms::Phrases(Phrases { words, width: wanted.max_n, ranks }), table))
+        let parts = ngrams::count(self, (&table, &kept), chunks, wanted, crew)?;
+        drop(table);
+        let (phrases, table) = part::assemble((words, parts), rows, &mut lease, crew)?;
+        Ok((Terms::Phrases(phrases), table))
     }
 
     /// The ranks of the words that a `wanted` term may hold.
@@ -216,6 +211,12 @@ impl Tokens {
         let (df, mut needed) = (self.table.totals(&self.table.df), Vec::new());
         extend_if(&mut needed, all.zip(df.into_iter().map(is_needed)));
         needed
+    }
+
+    /// For each thread, the item of `by_rank` for each of its ids, or `none` if it has no rank.
+    pub(crate) fn by_id<T: Copy>(&self, by_rank: &[T], none: T) -> Vec<Vec<T>> {
+        let item = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(none);
+        self.ranks.iter().map(|ranks| ranks.iter().map(item).collect()).collect()
     }
 
     /// Each row's class, and a digest that is equal for rows with the same tokens.

@@ -11,8 +11,8 @@ const DIGIT_BITS: u32 = 9;
 #[derive(Clone, Copy, Default)]
 pub struct Visit {
     pub node: u32,
-    /// Of the last word. For a root, its node.
-    pub rank: u32,
+    /// The parent's place in the walk, and the last word's rank.
+    pub edge: Pair,
     /// The number of words.
     pub n: u32,
 }
@@ -39,37 +39,38 @@ impl Walk {
         nodes * (size_of::<Subtree>() + 2 * size_of::<(u32, u32)>() + size_of::<Visit>())
     }
 
-    /// Visits the first `roots` nodes and `others`, which ascend and include their parents.
-    /// `edges` has each node's parent and rank.
+    /// `edges` has each node's parent, which comes before it, and its rank. The first `roots` have
+    /// no parent, and are in order.
     #[inline(never)]
-    pub fn through(&mut self, edges: &[Pair], roots: usize, others: &[u32]) -> &[Visit] {
+    pub fn through(&mut self, edges: &[Pair], roots: usize) -> &[Visit] {
+        let others = roots as u32..edges.len() as u32;
         let Self { subtrees, by_rank, visits } = self;
         let parent = |node: u32| edges[node as usize][0] as usize;
         subtrees.clear();
         subtrees.resize(edges.len(), Subtree { size: 1, filled: 1, place: 0 });
         let subtrees = &mut subtrees[..];
-        for &node in others.iter().rev() {
+        for node in others.clone().rev() {
             subtrees[parent(node)].size += subtrees[node as usize].size;
         }
         by_rank[0].clear();
-        by_rank[0].extend(others.iter().map(|&node| (edges[node as usize][1], node)));
+        by_rank[0].extend(others.clone().map(|node| (edges[node as usize][1], node)));
         for &(_, node) in radix_sort(by_rank) {
             let place = subtrees[parent(node)].filled;
             subtrees[parent(node)].filled = place + subtrees[node as usize].size;
             subtrees[node as usize].place = place;
         }
-        visits.resize(visits.len().max(roots + others.len()), Visit::default());
-        let (visits, mut place) = (&mut visits[..roots + others.len()], 0);
+        visits.resize(visits.len().max(edges.len()), Visit::default());
+        let (visits, mut place) = (&mut visits[..edges.len()], 0);
         for (node, root) in (0..).zip(&mut subtrees[..roots]) {
-            visits[place as usize] = Visit { node, rank: node, n: 1 };
+            visits[place as usize] = Visit { node, edge: edges[node as usize], n: 1 };
             (root.place, root.filled) = (place, 1);
             place += root.size;
         }
-        for &node in others {
+        for node in others {
             let (above, own) = (subtrees[parent(node)], &mut subtrees[node as usize]);
             (own.place, own.filled) = (above.place + own.place, above.filled + 1);
             visits[own.place as usize] =
-                Visit { node, rank: edges[node as usize][1], n: own.filled };
+                Visit { node, edge: [above.place, edges[node as usize][1]], n: own.filled };
         }
         visits
     }

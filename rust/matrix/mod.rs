@@ -115,8 +115,7 @@ impl Transformer {
     pub fn nodes(&self, tokens: &Tokens) -> Vec<Vec<u32>> {
         let by_rank: Vec<u32> =
             tokens.words().iter().map(|word| self.vocabulary.word(word)).collect();
-        let node = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(NO_NODE);
-        tokens.ranks.iter().map(|ranks| ranks.iter().map(node).collect()).collect()
+        tokens.by_id(&by_rank, NO_NODE)
     }
 
     fn reader(&self) -> Reader {

@@ -3,6 +3,7 @@
 //! The terms form a trie. A node that is a term is numbered by its column, so finding it is all
 //! the work. Words and prefixes that are no terms get the numbers after the last column.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::branchless::extend_if;
@@ -10,17 +11,16 @@ use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::pairs::{ABSENT, Pair, Pairs};
 use crate::strings::{Index, Strings};
-use crate::terms::{NO_RANK, Phrases, Terms};
+use crate::terms::{NO_PARENT, Phrases, Terms};
 
 /// The node of a word that is in no term.
 pub const NO_NODE: u32 = ABSENT;
 
 /// Terms whose slots are fetched together, before the first of them is inserted.
-const GROUP: usize = 32;
+const GROUP: usize = 128;
 
 pub struct Vocabulary {
     columns: u32,
-    nodes: u32,
     max_n: usize,
     words: Arc<Strings>,
     /// Of the words that have a node.
@@ -46,68 +46,32 @@ impl Vocabulary {
         if terms.len() > i32::MAX as usize {
             return Err(Error::Invalid("a matrix has at most 2,147,483,647 columns".into()));
         }
-        let phrases = terms.phrases(max_n);
-        let mut by_length: Vec<Vec<u32>> = vec![Vec::new(); phrases.width + 1];
-        for (column, ranks) in (0..).zip(phrases.iter()) {
-            let n = ranks.iter().filter(|&&rank| rank != NO_RANK).count();
-            by_length[if (min_n..=max_n).contains(&n) { n } else { 0 }].push(column);
+        let phrases = terms.phrases(max_n > 1);
+        let (numbers, mut next) = number(&phrases, min_n..=max_n)?;
+        let used = || phrases.nodes.iter().zip(&numbers).filter(|node| *node.1 != NO_NODE);
+        let (mut word_nodes, mut n_phrases) = (vec![NO_NODE; phrases.words.len()], 0);
+        for (&[parent, rank], &node) in used() {
+            if parent == NO_PARENT { word_nodes[rank as usize] = node } else { n_phrases += 1 }
         }
-        let n_phrases: usize = by_length[2..].iter().map(Vec::len).sum();
-        let mut vocabulary = Self {
-            columns: terms.len() as u32,
-            nodes: terms.len() as u32,
-            max_n,
-            words: phrases.words.clone(),
-            index: Index::with_capacity(by_length[1].len()),
-            word_nodes: vec![NO_NODE; phrases.words.len()],
-            // Most lookups in a small vocabulary miss, and a miss is cheap only in a sparse table.
-            trie: Pairs::with_slots(
-                (16 * n_phrases).min(1 << 16).max((4 * n_phrases).min(1 << 20)).max(2 * n_phrases),
-            ),
-        };
-        for &column in &by_length[1] {
-            let word = &mut vocabulary.word_nodes[phrases.get(column as usize)[0] as usize];
-            if std::mem::replace(word, column) != NO_NODE {
-                return Err(Error::Invalid("the vocabulary repeats a term".into()));
-            }
+        // Most lookups in a small vocabulary miss, and a miss is cheap only in a sparse table.
+        let slots = (16 * n_phrases).min(1 << 16).max((4 * n_phrases).min(1 << 20));
+        let mut trie = Pairs::with_slots(slots.max(2 * n_phrases));
+        let (mut edges, mut group) = (used().filter(|node| node.0[0] != NO_PARENT), Vec::new());
+        for _ in 0..n_phrases.div_ceil(GROUP) {
+            crew.check()?;
+            group.extend(edges.by_ref().take(GROUP).map(|(&[parent, rank], &node)| {
+                let edge =
+                    [numbers[parent as usize], ensure(&mut word_nodes[rank as usize], &mut next)];
+                trie.prefetch(edge);
+                (edge, node)
+            }));
+            group.drain(..).for_each(|(edge, node)| _ = trie.intern(edge, || node));
         }
-        // Shorter terms first, so that a prefix that is a term already has its column.
-        for (n, columns) in by_length.iter().enumerate().skip(2) {
-            for columns in columns.chunks(GROUP << 10) {
-                crew.check()?;
-                vocabulary.add_phrases(&phrases, columns, n);
-            }
-        }
-        for (rank, _) in (0..).zip(&vocabulary.word_nodes).filter(|word| *word.1 != NO_NODE) {
-            vocabulary.index.insert(&vocabulary.words, rank);
-        }
-        Ok(vocabulary)
-    }
-
-    fn add_phrases(&mut self, phrases: &Phrases, columns: &[u32], n: usize) {
-        for columns in columns.chunks(GROUP) {
-            let mut edges = [[0; 2]; GROUP];
-            for (&column, edge) in columns.iter().zip(&mut edges) {
-                let ranks = &phrases.get(column as usize)[..n];
-                *edge = [self.add_word(ranks[0]), self.add_word(ranks[1])];
-                for &rank in &ranks[2..] {
-                    let prefix = self.trie.intern(*edge, || take_next(&mut self.nodes));
-                    *edge = [prefix, self.add_word(rank)];
-                }
-                self.trie.prefetch(*edge);
-            }
-            for (&column, edge) in columns.iter().zip(edges) {
-                self.trie.intern(edge, || column);
-            }
-        }
-    }
-
-    fn add_word(&mut self, rank: u32) -> u32 {
-        let node = &mut self.word_nodes[rank as usize];
-        if *node == NO_NODE {
-            *node = take_next(&mut self.nodes);
-        }
-        *node
+        let known = || (0..).zip(&word_nodes).filter(|word| *word.1 != NO_NODE);
+        let mut index = Index::with_capacity(known().count());
+        known().for_each(|(rank, _)| index.insert(&phrases.words, rank));
+        let (columns, words) = (terms.len() as u32, phrases.words.clone());
+        Ok(Self { columns, max_n, words, index, word_nodes, trie })
     }
 
     pub fn has_phrases(&self) -> bool {
@@ -153,7 +117,30 @@ impl Vocabulary {
     }
 }
 
-fn take_next(counter: &mut u32) -> u32 {
-    *counter += 1;
-    *counter - 1
+/// For each of the nodes of `phrases`: its column if it is a term of the right length, a later
+/// number if it only starts one, or else [`NO_NODE`]. Then the first number that is free.
+fn number(phrases: &Phrases, lengths: RangeInclusive<usize>) -> Result<(Vec<u32>, u32)> {
+    let words = phrases.inherit(|_| 1_u32, |n| n + 1);
+    let (mut numbers, mut next) = (vec![NO_NODE; words.len()], phrases.terms().len() as u32);
+    for (column, node) in (0..).zip(phrases.terms()) {
+        if lengths.contains(&(words[node as usize] as usize))
+            && std::mem::replace(&mut numbers[node as usize], column) != NO_NODE
+        {
+            return Err(Error::Invalid("the vocabulary repeats a term".into()));
+        }
+    }
+    for (node, &[parent, _]) in phrases.nodes.iter().enumerate().rev() {
+        if numbers[node] != NO_NODE && parent != NO_PARENT {
+            ensure(&mut numbers[parent as usize], &mut next);
+        }
+    }
+    Ok((numbers, next))
+}
+
+/// Gives `node` the `next` number, unless it has one.
+fn ensure(node: &mut u32, next: &mut u32) -> u32 {
+    if *node == NO_NODE {
+        *node = std::mem::replace(next, *next + 1);
+    }
+    *node
 }

@@ -1,3 +1,5 @@
+//! The analyzer, from the settings that Python has checked.
+
 use std::sync::Arc;
 
 use pyo3::prelude::*;

@@ -1,3 +1,5 @@
+//! Tokenizing, counting, and the patterns of counts.
+
 use numpy::{
     IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods,
 };

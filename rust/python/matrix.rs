@@ -1,3 +1,5 @@
+//! Documents to the arrays of a CSR matrix.
+
 use bytemuck::Zeroable;
 use num_traits::AsPrimitive;
 use numpy::{Element, IntoPyArray};

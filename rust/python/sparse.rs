@@ -1,3 +1,5 @@
+//! Passes over a matrix that Python holds.
+
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;

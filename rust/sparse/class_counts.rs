@@ -1,3 +1,5 @@
+//! DF and TF from a matrix.
+
 use std::ops::AddAssign;
 
 use bytemuck::Zeroable;

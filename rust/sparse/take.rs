@@ -1,3 +1,5 @@
+//! Part of a matrix.
+
 use bytemuck::Zeroable;
 use num_traits::AsPrimitive;
 

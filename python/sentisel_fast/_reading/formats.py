@@ -22,6 +22,7 @@ _BY_START = {
     "fasttext": rb"\s*(__label__\S|[^\n]*\s__label__\S+\s*(\n|$))",
 }
 _REFUSED = {
+    "this holds saved counts or a model, not reviews": rb"(?s)PK\x03\x04.{26}sentisel_fast",
     "this is a zip archive. Unpack it first": rb"PK\x03\x04",
     "this is a tar archive. Unpack it first": rb"(?s).{257}ustar(  )?\0",
     "this is bzip2 data. Unpack it first, or use gzip or zstd": rb"BZh\d1AY&SY",
@@ -77,9 +78,6 @@ def _lines_or_table(path: str, table: tables.Table) -> str:
     # In a file named for its class, commas are prose unless a header says otherwise.
     if classes.class_word(path) and table.named_header is None and separator != "\t":
         return "lines"
-    # Programs write no space after a comma, and people do.
-    is_spaced = separator in ",;" and all(row.values[1].startswith(" ") for row in table.rows)
-    if not is_spaced or table.header_hits > 1 or table.usual_class_columns:
+    if not table.is_spaced or table.header_hits > 1 or table.usual_class_columns:
         return "csv"
-    varies = any(len(set(table.columns[column])) > 1 for column in table.class_columns)
-    return LINES_OR_TABLE if varies and table.evenness == 1 else "lines"
+    return LINES_OR_TABLE if table.has_varying_classes and table.evenness == 1 else "lines"

@@ -6,8 +6,8 @@ from typing import Any
 
 from . import fields
 
-# Two letters are a country's or a continent's code, unless they are an answer.
-_REGION = re.compile(r"(?!no|ok|si|ja|da)[a-z]{2}|emea|apac|apj|anz|latam|mena|europe|asia")
+# Two letters are a country's or a continent's code, unless they are an answer or a level.
+_REGION = re.compile(r"(?!no|ok|si|ja|da|hi|lo)[a-z]{2}|emea|apac|apj|anz|latam|mena|europe|asia")
 
 
 def refuse_na_among_regions(labels: list[Any], marks: list[str]) -> None:

@@ -38,7 +38,10 @@ def switch(name: str, help: str) -> click.Option:
 
 def documents(value: str) -> int | float:
     """A number of documents, or with a point a share of them."""
-    return float(value) if "." in value else int(value)
+    try:
+        return float(value) if "." in value else int(value)
+    except ValueError:
+        raise ValueError(f"{value!r} is not a whole number, or a share such as 0.01.") from None
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -109,6 +109,16 @@ class Table:
         ]
 
     @property
+    def is_spaced(self) -> bool:
+        """Programs write no space after a comma, and people do."""
+        after = (row.values[1].startswith(" ") for row in self.rows)
+        return self.width > 1 and self.syntax.separator in ",;" and all(after)
+
+    @property
+    def has_varying_classes(self) -> bool:
+        return any(len(set(self.columns[column])) > 1 for column in self.class_columns)
+
+    @property
     def is_all_data(self) -> bool:
         """Whether every line, the first too, is a row with a class."""
         if self.width == 1 or self.named_header is not None or self.evenness < 1:

@@ -56,7 +56,13 @@ def _is_one_column(best: Table, tables: list[Table]) -> bool:
         return False
     start, options = best.named_header + 1, replace(best.options, header=False)
     below = (Table(table.syntax, table.records[start:], options) for table in tables)
-    return not any(t.is_convincing or (t.width > 1 and t.evenness == 1) for t in below)
+    return not any(map(_is_table, below))
+
+
+def _is_table(rows: Table) -> bool:
+    if rows.is_spaced:
+        return rows.is_convincing and (bool(rows.usual_class_columns) or rows.has_varying_classes)
+    return rows.is_convincing or (rows.width > 1 and rows.evenness == 1)
 
 
 def split(head: Head, options: Options, separator: str) -> Table:
