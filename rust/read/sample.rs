@@ -12,6 +12,12 @@ pub struct Record {
     pub fault: Option<String>,
 }
 
+impl Record {
+    pub fn names(&self) -> impl Iterator<Item = &[u8]> {
+        self.fields.iter().map(|field| &field.0[..])
+    }
+}
+
 /// Up to `most` records of `head`. `last` says that the file ends with it.
 pub fn sample(format: &Format, head: &[u8], last: bool, most: usize) -> Vec<Record> {
     let block = if last { head } else { &head[..format.whole_records(head)] };

@@ -28,7 +28,7 @@ def settle(
         label = None if choice.label is None else names[int(choice.label)]
         return Choice(tuple(names[int(index)] for index in choice.text), label, named_class)
 
-    records = head.sample(syntax, _FIRST_SAMPLE)
+    records = head.sample(syntax, _FIRST_SAMPLE, layouts=True)
     _refuse_nested(records, head)
     names = _names(records)
     with suppress(FieldError):

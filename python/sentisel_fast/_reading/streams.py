@@ -87,9 +87,9 @@ class Head:
         while not _ENOUGH_LINES.match(self.data) and self.grow(SEARCH_LIMIT):
             pass
 
-    def sample(self, syntax: Syntax, most: int = 100) -> list[Record]:
+    def sample(self, syntax: Syntax, most: int, layouts: bool = False) -> list[Record]:
         syntax = replace(syntax, mac_lines=self.mac_lines)
-        return list(map(Record._make, self.stream.sample(syntax, self._size, most)))
+        return list(map(Record._make, self.stream.sample(syntax, self._size, most, layouts)))
 
 
 def _has_mac_lines(data: bytes) -> bool:

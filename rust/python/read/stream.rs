@@ -57,22 +57,31 @@ impl Stream {
         })
     }
 
-    /// Up to `most` of the records in the first `size` bytes.
+    /// Up to `most` of the records in the first `size` bytes. With `layouts`, a run of records
+    /// with the same field names is cut to two, which saves making Python objects of the rest.
     fn sample(
         &self,
         py: Python,
         syntax: Syntax,
         size: usize,
         most: usize,
+        layouts: bool,
     ) -> PyResult<Vec<Sampled>> {
         let format = syntax.format()?;
-        let records = self.with_head(py, size, |head| {
+        let mut records = self.with_head(py, size, |head| {
             let mut head = Cow::from(head);
             if syntax.mac_lines {
                 read::mend_mac_lines(head.to_mut());
             }
             read::sample(&format, &head, head.len() < size, most)
         })?;
+        if layouts {
+            let mut repeats = 0;
+            records.dedup_by(|next, last| {
+                repeats = if next.names().eq(last.names()) { repeats + 1 } else { 0 };
+                repeats > 1
+            });
+        }
         Ok(records.into_iter().map(sampled).collect())
     }
 
