@@ -59,7 +59,9 @@ def test_cell(measure, benchmark, request, sample, feature, tool, interface):
     folder, rows = samples.folder(request.config.cache, sample), samples.SAMPLES[sample][0]
     benchmark.extra_info.update(sample=sample, feature=feature, tool=tool, interface=interface)
     names = f"{feature}: {sample}", f"{tool}, {interface}"
-    rounds = 1 + (tool == OURS and feature not in SLOW and interface not in SLOW_TO_READ)
+    # The first feature's first round may find its files on the disk.
+    is_slow = feature in SLOW or (interface in SLOW_TO_READ and feature != "count")
+    rounds = 2 if tool == OURS and not is_slow else 1
     if rows == FEW:
         rounds = 2 if feature == "evaluate" and tool != OURS else 7
     if interface == "command":

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from operator import itemgetter
 from typing import IO, Any
 
 from .. import _core, extras
@@ -88,17 +89,16 @@ def _growing_sizes(source: _Source) -> Iterator[int]:
     with zipfile.ZipFile(source) as book:
         members = book.infolist()
         yield (stored := sum(member.file_size for member in members))
-        # However its bytes are divided between cells and texts, a small book is within the limit.
-        if (stored / 2) ** 2 / _SHORTEST_CELL + stored < _LIMIT:
-            return
         # An .xlsx stores a text once, but the reader copies it into every cell that has it.
         shared = [m for m in members if m.filename.lower().endswith("sharedstrings.xml")]
         lengths = list(map(len, _SHARED_END.split(book.read(shared[0])))) if shared else []
-        size = 0
+        cells = (stored - sum(member.file_size for member in shared)) / _SHORTEST_CELL
+        may_pass, size = cells * max(lengths, default=0) + stored >= _LIMIT, 0
+        # Every member is unpacked all the same, which shows whether its stated size is true.
         for member in (member for member in members if member not in shared):
             with book.open(member) as part:
                 while block := part.read(_BLOCK):
-                    used = map(int, _SHARED_CELL.findall(block))
+                    used = map(int, _SHARED_CELL.findall(block) if may_pass else ())
                     size += len(block) + sum(lengths[at] for at in used if at < len(lengths))
                     yield size
 
@@ -112,7 +112,8 @@ def _as_csv(sheet: Any) -> bytes:
         )
     # The csv module looks at each character in turn, which takes longer than reading the sheet.
     rows = sheet.to_python(skip_empty_area=False)
-    return b"".join([(",".join(map(_field, row)) + "\r\n").encode() for row in rows])
+    columns = [map(_field, map(itemgetter(at), rows)) for at in range(len(rows[0]) if rows else 0)]
+    return b"\r\n".join([*map(str.encode, map(",".join, zip(*columns, strict=True))), b""])
 
 
 def _field(cell: object) -> str:
