@@ -51,10 +51,18 @@ impl Terms {
         }
     }
 
-    /// Without `n_grams`, a term is one word even if it holds a space, as a user's token may.
+    /// The terms must be distinct. Without `n_grams`, each is one word even if it holds a space, as a
+    /// user's token may.
     pub fn phrases(&self, n_grams: bool) -> Cow<'_, Phrases> {
         match self {
-            Self::Spelt(strings) => Cow::Owned(Phrases::parse(strings, n_grams)),
+            Self::Spelt(terms) if n_grams && terms.bytes.contains(&b' ') => {
+                Cow::Owned(Phrases::parse(terms))
+            }
+            Self::Spelt(words) => {
+                let nodes =
+                    Arc::new((0..words.len() as u32).map(|rank| [NO_PARENT, rank]).collect());
+                Cow::Owned(Phrases { words: words.clone(), nodes, chosen: None })
+            }
             Self::Phrases(phrases) => Cow::Borrowed(phrases),
         }
     }
@@ -87,7 +95,7 @@ impl Terms {
 }
 
 impl Phrases {
-    fn parse(terms: &Strings, n_grams: bool) -> Self {
+    fn parse(terms: &Strings) -> Self {
         let (mut words, mut index) = (Strings::default(), Index::default());
         let (mut nodes, mut known) = (Vec::new(), Pairs::with_slots(2 * terms.len()));
         let mut descend = |parent, word| {
@@ -97,7 +105,7 @@ impl Phrases {
                 nodes.len() as u32 - 1
             })
         };
-        let split = terms.iter().map(|term| term.split(|&byte| byte == b' ' && n_grams));
+        let split = terms.iter().map(|term| term.split(|&byte| byte == b' '));
         let chosen = split.map(|words| words.fold(NO_PARENT, &mut descend)).collect();
         Self { words: Arc::new(words), nodes: Arc::new(nodes), chosen: Some(chosen) }
     }

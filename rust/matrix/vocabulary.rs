@@ -47,7 +47,7 @@ impl Vocabulary {
             return Err(Error::Invalid("a matrix has at most 2,147,483,647 columns".into()));
         }
         let phrases = terms.phrases(max_n > 1);
-        let (numbers, mut next) = number(&phrases, min_n..=max_n)?;
+        let (numbers, mut next) = number(&phrases, min_n..=max_n);
         let used = || phrases.nodes.iter().zip(&numbers).filter(|node| *node.1 != NO_NODE);
         let (mut word_nodes, mut n_phrases) = (vec![NO_NODE; phrases.words.len()], 0);
         for (&[parent, rank], &node) in used() {
@@ -119,14 +119,12 @@ impl Vocabulary {
 
 /// For each of the nodes of `phrases`: its column if it is a term of the right length, a later
 /// number if it only starts one, or else [`NO_NODE`]. Then the first number that is free.
-fn number(phrases: &Phrases, lengths: RangeInclusive<usize>) -> Result<(Vec<u32>, u32)> {
+fn number(phrases: &Phrases, lengths: RangeInclusive<usize>) -> (Vec<u32>, u32) {
     let words = phrases.inherit(|_| 1_u32, |n| n + 1);
     let (mut numbers, mut next) = (vec![NO_NODE; words.len()], phrases.terms().len() as u32);
     for (column, node) in (0..).zip(phrases.terms()) {
-        if lengths.contains(&(words[node as usize] as usize))
-            && std::mem::replace(&mut numbers[node as usize], column) != NO_NODE
-        {
-            return Err(Error::Invalid("the vocabulary repeats a term".into()));
+        if lengths.contains(&(words[node as usize] as usize)) {
+            numbers[node as usize] = column;
         }
     }
     for (node, &[parent, _]) in phrases.nodes.iter().enumerate().rev() {
@@ -134,7 +132,7 @@ fn number(phrases: &Phrases, lengths: RangeInclusive<usize>) -> Result<(Vec<u32>
             ensure(&mut numbers[parent as usize], &mut next);
         }
     }
-    Ok((numbers, next))
+    (numbers, next)
 }
 
 /// Gives `node` the `next` number, unless it has one.
