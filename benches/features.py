@@ -98,6 +98,13 @@ def _fasttext_predict(folder):
     return lambda texts, labels: model.predict([x.lower().replace("\n", " ") for x in texts])
 
 
+def _fasttext_fit(folder):
+    """It reads its own file. A few texts only warm it up, which it does not need."""
+    from model_tasks import fit_fasttext
+
+    return lambda texts, _: len(texts) > 100 and fit_fasttext(folder / formats.NAMES["fasttext"])
+
+
 def _counting(n):
     return {
         "Polars": lambda _: lambda X, y: peers.polars(X, y, n),
@@ -111,7 +118,7 @@ PEERS = {
     "top": {"Polars": _counting(1)["Polars"], "scikit-learn": lambda _: _top},
     "fit_transform": {"scikit-learn": lambda _: lambda X, y: _count_vectorizer().fit_transform(X)},
     "transform": {"scikit-learn": _fitted(_count_vectorizer, "transform")},
-    "fit": {"usual recipe": lambda _: lambda X, y: _usual_recipe().fit(X, y)},
+    "fit": {"fastText": _fasttext_fit, "usual recipe": lambda _: lambda X, y: _usual_recipe().fit(X, y)},
     "predict": {"fastText": _fasttext_predict, "usual recipe": _fitted(_usual_recipe, "predict")},
     "evaluate": {"careful script": lambda _: peers.careful_grid},
 }

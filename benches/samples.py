@@ -31,14 +31,20 @@ def generated(rows, classes, mean_words, alphabet=None):
     return [text.translate(alphabet) for text in texts] if alphabet else texts, labels.tolist()
 
 
-def real(name, step=1):
+def real(name, rows=None):
+    """All of a corpus, or as many of each class."""
     texts, labels = corpora.load(name)
-    return texts[::step], np.unique(labels[::step], return_inverse=True)[1].tolist()
+    names, classes = np.unique(labels, return_inverse=True)
+    if rows is None:
+        return texts, classes.tolist()
+    each = [np.flatnonzero(classes == at)[::50][: rows // len(names)] for at in range(len(names))]
+    picked = np.column_stack(each).ravel()
+    return [texts[row] for row in picked], classes[picked].tolist()
 
 
 SAMPLES = {
-    "100 long English, 2 classes": (100, lambda: real("imdb", 500)),
-    "100 short Korean, 10 classes": (100, lambda: real("korean", 500)),
+    "100 long English, 2 classes": (100, lambda: real("imdb", 100)),
+    "100 short Korean, 10 classes": (100, lambda: real("korean", 100)),
     "200k long English, 5 classes": (198_425, lambda: real("hotels")),
     "200k short Cyrillic, 10 classes": (200_000, lambda: generated(200_000, 10, 12, CYRILLIC)),
     "2M short Cyrillic, 10 classes": (2_000_000, lambda: generated(2_000_000, 10, 12, CYRILLIC)),

@@ -34,7 +34,9 @@ def cells():
             own = [name for name in INTERFACES if rows <= formats.MOST_ROWS.get(name, rows)]
             if feature.endswith("transform"):
                 own.remove("command")
-            for peer in peers if rows == FEW else list(peers)[:1]:
+            # Setting up fastText's table takes longer than any other fit to 100 reviews.
+            rivals = list(peers)[feature == "fit" :] if rows == FEW else list(peers)[:1]
+            for peer in rivals:
                 yield sample, feature, peer, "Polars" if peer == "Polars" else "list"
                 if rows == FEW:
                     yield from ((sample, feature, peer, x) for x in own if x not in IN_MEMORY)
@@ -61,7 +63,7 @@ def test_cell(measure, benchmark, request, sample, feature, tool, interface):
     names = f"{feature}: {sample}", f"{tool}, {interface}"
     # The first feature's first round may find its files on the disk.
     is_slow = feature in SLOW or (interface in SLOW_TO_READ and feature != "count")
-    rounds = 2 if tool == OURS and not is_slow else 1
+    rounds = 2 if tool in (OURS, "Polars") and not is_slow else 1
     if rows == FEW:
         rounds = 2 if feature == "evaluate" and tool != OURS else 7
     if interface == "command":

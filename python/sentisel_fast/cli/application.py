@@ -1,6 +1,7 @@
 """The group of commands, and how their failures reach the user."""
 
 import errno
+import gc
 import os
 import sys
 import warnings
@@ -33,6 +34,8 @@ sentisel.add_command(train)
 
 def main() -> None:
     """A user's mistake gives one line and status 2, never a traceback."""
+    # Searching the imported modules for cycles, now and at exit, is a tenth of a short command.
+    gc.set_threshold(100_000)
     # Python has no stdout if the shell closed it.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     try:
@@ -65,6 +68,7 @@ def main() -> None:
         else:
             _say(_message(error))
             status = 2
+    gc.freeze()
     sys.exit(status)
 
 
