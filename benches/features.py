@@ -118,7 +118,10 @@ PEERS = {
     "top": {"Polars": _counting(1)["Polars"], "scikit-learn": lambda _: _top},
     "fit_transform": {"scikit-learn": lambda _: lambda X, y: _count_vectorizer().fit_transform(X)},
     "transform": {"scikit-learn": _fitted(_count_vectorizer, "transform")},
-    "fit": {"fastText": _fasttext_fit, "usual recipe": lambda _: lambda X, y: _usual_recipe().fit(X, y)},
+    "fit": {
+        "fastText": _fasttext_fit,
+        "usual recipe": lambda _: lambda X, y: _usual_recipe().fit(X, y),
+    },
     "predict": {"fastText": _fasttext_predict, "usual recipe": _fitted(_usual_recipe, "predict")},
     "evaluate": {"careful script": lambda _: peers.careful_grid},
 }

@@ -63,7 +63,7 @@ def predict(
     ):
         file.write(lines.header.encode())
         for chunk in rows.chunks():
-            file.write(lines.of(chunk.input, call).encode())
+            file.write(lines.of(chunk.input, call))
             file.flush()
         _, report = rows.finish()
     note(f"{report}" + "; each skipped row was predicted as an empty text" * bool(report.skipped))

@@ -13,6 +13,9 @@ from ..linear import regression
 from .model import Matches, Model
 
 _NUMBER = "%.6f"
+# Stands for a probability in a line. No label has it, since control characters are escaped.
+_SHARE = "\1" * len("0.000000")
+_THREE_DIGITS = np.array([f"{n:03}" for n in range(1000)], dtype="S3")
 
 
 class Lines:
@@ -22,44 +25,62 @@ class Lines:
     def __init__(self, model: Model, as_csv: bool, explain: bool, top: int | None = None) -> None:
         self._model, self._as_csv, self._explain, self._top = model, as_csv, explain, top
         classes = model.classes.tolist()
-        self._labels = np.array([(_csv if as_csv else _json)(x) for x in classes], dtype=object)
         if as_csv:
             names = ["label", *(f"p_{x}" for x in classes), *["intercept", "terms"] * explain]
-            self.header = ",".join(map(_csv, names)) + "\n"
-            self._line = ",".join(["%s", *[_NUMBER] * len(classes), *[_NUMBER, "%s"] * explain])
+            self.header, self._reasons = ",".join(map(_csv, names)) + "\n", f",{_NUMBER},%s\n"
+            labels, shares, end = list(map(_csv, classes)), f",{_SHARE}" * len(classes), "\n"
         else:
-            self.header = ""
-            keys = (_json(str(x)).replace("%", "%%") for x in classes)
-            shares = ", ".join(f"{key}: {_NUMBER}" for key in keys)
-            terms = f', "intercept": {_NUMBER}, "terms": {{%s}}' * explain
-            self._line = f'{{"label": %s, "probabilities": {{{shares}}}{terms}}}'
+            self.header, self._reasons = "", f', "intercept": {_NUMBER}, "terms": {{%s}}}}\n'
+            labels, end = [f'{{"label": {_json(x)}' for x in classes], "}\n"
+            shares = ", ".join(f"{_json(str(x))}: {_SHARE}" for x in classes)
+            shares = f', "probabilities": {{{shares}}}'
+        # Each class's line, after as many NULs as make them all equally long.
+        lines = [(label + shares + end * (not explain)).encode() for label in labels]
+        padded = b"".join(line.rjust(max(map(len, lines)), b"\0") for line in lines)
+        self._patterns = np.frombuffer(padded, np.uint8).reshape(len(lines), -1)
+        self._places = np.flatnonzero(self._patterns[0] == 1)[:: len(_SHARE)]
         self._term = cache(self._term_template)
 
-    def of(self, documents: _core.Input, call: _core.Call) -> str:
+    def of(self, documents: _core.Input, call: _core.Call) -> bytes:
         matches = self._model.match(documents, call) if self._explain else None
         decisions = matches.decisions if matches else self._model.decide(documents, call)
         winners = regression.winners(decisions)
-        columns = [self._labels[winners], regression.probabilities(decisions)]
-        if matches:
-            outputs = winners if decisions.shape[1] > 1 else np.zeros_like(winners)
-            columns += [self._model.weights[-1, outputs], self._terms(matches, outputs)]
-        # One format call for the batch is several times as fast as one for each line.
-        return f"{self._line}\n" * len(winners) % tuple(np.column_stack(columns).ravel().tolist())
+        lines = self._patterns.take(winners, axis=0)
+        for place, shares in zip(self._places, regression.probabilities(decisions).T, strict=True):
+            lines[:, place : place + len(_SHARE)] = _decimals(shares)
+        if not matches:
+            return lines.tobytes().replace(b"\0", b"")
+        outputs = winners if decisions.shape[1] > 1 else np.zeros_like(winners)
+        reasons = zip(
+            self._model.weights[-1, outputs].tolist(), self._terms(matches, outputs), strict=True
+        )
+        ends = (self._reasons % own for own in reasons)
+        return b"".join(
+            x.tobytes().lstrip(b"\0") + end.encode() for x, end in zip(lines, ends, strict=True)
+        )
 
-    def _terms(self, matches: Matches, outputs: NDArray[np.intp]) -> NDArray[np.object_]:
+    def _terms(self, matches: Matches, outputs: NDArray[np.intp]) -> list[str]:
         order, added = self._model.contributions(matches, outputs, self._top)
         templates = map(self._term, matches.terms[order].tolist())
         items = map(str.__mod__, templates, added.tolist())
         sizes = np.minimum(matches.sizes, min(self._top or len(order), len(order))).tolist()
         if self._as_csv:
-            cells = [_csv("; ".join(islice(items, size))) for size in sizes]
-        else:
-            cells = [", ".join(islice(items, size)) for size in sizes]
-        return np.array(cells, dtype=object)
+            return [_csv("; ".join(islice(items, size))) for size in sizes]
+        return [", ".join(islice(items, size)) for size in sizes]
 
     def _term_template(self, term: int) -> str:
         text = self._model.strings[term].replace("%", "%%")
         return f"{text} (%+.4f)" if self._as_csv else f"{_json(text)}: {_NUMBER}"
+
+
+def _decimals(shares: NDArray[np.float64]) -> NDArray[np.uint8]:
+    """The characters of each, to six places. Formatting them singly is slower than predicting."""
+    millionths = np.rint(shares * 1e6).astype(np.int32)
+    digits = np.empty(len(shares), dtype=[("whole", "S2"), ("high", "S3"), ("low", "S3")])
+    digits["whole"] = np.where(millionths == 10**6, b"1.", b"0.")
+    digits["high"] = _THREE_DIGITS[millionths // 1000 % 1000]
+    digits["low"] = _THREE_DIGITS[millionths % 1000]
+    return digits.view(np.uint8).reshape(-1, len(_SHARE))
 
 
 def _json(value: Any) -> str:
