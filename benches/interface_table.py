@@ -22,7 +22,7 @@ def figure(value):
 def row(feature, sample, ours, peers, reading):
     """``ours`` has each interface's result, and ``peers`` each one's times and names."""
     in_memory = peers["list"] + peers["Polars"]
-    best, name = min(in_memory, default=(PEER_SECONDS, "stopped at"))
+    best, name = min(in_memory, default=(PEER_SECONDS, "over"))
     ratios = []
     for interface in INTERFACES:
         own = peers[interface] if interface not in ("list", "Polars") else []

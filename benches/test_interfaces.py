@@ -1,9 +1,9 @@
 """Each feature through each interface, at three sizes, beside its peers.
 
 At 100 reviews a peer reads the same file, or runs as a script beside a command. At the larger
-sizes only each feature's first peer runs, since the others lose to it there, and it is handed its
-texts in memory, so reading and starting count against us alone. Only for the two formats that take
-seconds to read is a script's time for that added. interface_table.py prints the table.
+sizes the peers that can only lose are left out, and a peer is handed its texts in memory, so
+reading and starting count against us alone. Only for the two formats that take seconds to read is a
+script's time for that added. interface_table.py prints the table.
 """
 
 import gc
@@ -28,15 +28,20 @@ SLOW_TO_READ = ("excel", "folders")
 SLOW = ("fit", "evaluate")
 
 
+def rivals(feature, peers, rows):
+    if feature == "fit":
+        # Setting up fastText's table takes longer than any other fit to a few reviews.
+        return peers[1:] if rows == FEW else peers
+    return peers if rows == FEW else peers[:1]
+
+
 def cells():
     for sample, (rows, _) in samples.SAMPLES.items():
         for feature, peers in features.PEERS.items():
             own = [name for name in INTERFACES if rows <= formats.MOST_ROWS.get(name, rows)]
             if feature.endswith("transform"):
                 own.remove("command")
-            # Setting up fastText's table takes longer than any other fit to 100 reviews.
-            rivals = list(peers)[feature == "fit" :] if rows == FEW else list(peers)[:1]
-            for peer in rivals:
+            for peer in rivals(feature, list(peers), rows):
                 yield sample, feature, peer, "Polars" if peer == "Polars" else "list"
                 if rows == FEW:
                     yield from ((sample, feature, peer, x) for x in own if x not in IN_MEMORY)
