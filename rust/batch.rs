@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::crew::Crew;
 use crate::error::Result;
-use crate::simd::prefetch;
+use crate::simd::prefetch_lines;
 
 /// Joins the fields of one document. 0xFF is never part of UTF-8, and no n-gram bridges it.
 pub const FIELD_BREAK: &[u8] = b" \xFF ";
@@ -133,8 +133,7 @@ impl Batch {
     pub fn prefetch(&self, row: usize, mut bytes: usize) {
         for text in &self.texts[row..] {
             let (Text::Borrowed(text), 1..) = (text, bytes) else { return };
-            let lines = (0..(text.len() + 63).min(bytes)).step_by(64);
-            lines.for_each(|at| prefetch(text.cast::<u8>().wrapping_add(at)));
+            prefetch_lines(text.cast::<u8>(), 0..(text.len() + 63).min(bytes));
             bytes = bytes.saturating_sub(text.len() + 64);
         }
     }

@@ -171,13 +171,18 @@ impl Pairs {
         unsafe { known.set_len(next) };
         self.len += next - first_new;
         for &at in &collided[..collisions] {
-            let pair = pairs[at as usize];
-            values[at as usize] = self.intern(pair, || {
-                known.push(pair);
-                known.len() as u32 - 1
-            });
+            values[at as usize] = self.number_one(pairs[at as usize], known);
         }
         self.collided = collided;
+    }
+
+    /// [`Pairs::number`] for a single pair.
+    #[inline(always)]
+    pub fn number_one(&mut self, pair: Pair, known: &mut Vec<Pair>) -> u32 {
+        self.intern(pair, || {
+            known.push(pair);
+            known.len() as u32 - 1
+        })
     }
 
     #[inline(always)]

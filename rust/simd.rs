@@ -1,5 +1,6 @@
 //! Which vector instructions to use, chosen at run time.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use fearless_simd::Level;
@@ -42,4 +43,10 @@ pub fn prefetch<T>(address: *const T) {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
     }
     let _ = address;
+}
+
+/// [`prefetch`] for each cache line's worth of the `bytes` after `start`.
+#[inline(always)]
+pub fn prefetch_lines<T>(start: *const T, bytes: Range<usize>) {
+    bytes.step_by(64).for_each(|at| prefetch(start.wrapping_byte_add(at)));
 }

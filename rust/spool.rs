@@ -88,7 +88,7 @@ impl<T: Pod> Block<T> {
     pub fn prefetch(&self, range: Range<usize>) {
         if let Place::Memory(bytes, _) = &self.place {
             let range = range.start * size_of::<T>()..range.end.min(self.len) * size_of::<T>();
-            range.step_by(64).for_each(|at| crate::simd::prefetch(bytes.as_ptr().wrapping_add(at)));
+            crate::simd::prefetch_lines(bytes.as_ptr(), range);
         }
     }
 

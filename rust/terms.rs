@@ -98,13 +98,8 @@ impl Phrases {
     fn parse(terms: &Strings) -> Self {
         let (mut words, mut index) = (Strings::default(), Index::default());
         let (mut nodes, mut known) = (Vec::new(), Pairs::with_slots(2 * terms.len()));
-        let mut descend = |parent, word| {
-            let edge = [parent, index.intern(&mut words, word)];
-            known.intern(edge, || {
-                nodes.push(edge);
-                nodes.len() as u32 - 1
-            })
-        };
+        let mut descend =
+            |parent, word| known.number_one([parent, index.intern(&mut words, word)], &mut nodes);
         let split = terms.iter().map(|term| term.split(|&byte| byte == b' '));
         let chosen = split.map(|words| words.fold(NO_PARENT, &mut descend)).collect();
         Self { words: Arc::new(words), nodes: Arc::new(nodes), chosen: Some(chosen) }

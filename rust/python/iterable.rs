@@ -17,7 +17,7 @@ use super::text::Extractor;
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::crew::Crew;
 use crate::error::Result;
-use crate::simd::prefetch;
+use crate::simd::prefetch_lines;
 
 const PATIENCE: Duration = Duration::from_millis(20);
 
@@ -169,6 +169,6 @@ pub fn prefetch_item(list: &Bound<PyList>, index: usize, bytes: usize) {
     if index < list.len() {
         // SAFETY: the index is in range, and the item is not touched.
         let item = unsafe { ffi::PyList_GetItem(list.as_ptr(), index as isize) };
-        (0..bytes).step_by(64).for_each(|at| prefetch(item.cast::<u8>().wrapping_add(at)));
+        prefetch_lines(item, 0..bytes);
     }
 }

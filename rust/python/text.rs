@@ -7,7 +7,7 @@ use pyo3::{ffi, intern};
 
 use super::labels::is_missing;
 use crate::batch::{Batch, TOKEN_START};
-use crate::simd::prefetch;
+use crate::simd::prefetch_lines;
 
 /// Takes the text of Python objects by the stable ABI.
 pub struct Extractor {
@@ -82,8 +82,7 @@ impl Extractor {
             let length = ffi::PyUnicode_GetLength(text.as_ptr());
             self.wide.reserve(length as usize);
             // The characters usually follow the header, in up to two bytes each.
-            let lines = (256..(2 * length as usize).min(4096)).step_by(64);
-            lines.for_each(|at| prefetch(text.as_ptr().cast::<u8>().wrapping_add(at)));
+            prefetch_lines(text.as_ptr(), 256..(2 * length as usize).min(4096));
             if ffi::PyUnicode_AsUCS4(text.as_ptr(), self.wide.as_mut_ptr(), length, 0).is_null() {
                 return Err(PyErr::fetch(text.py()));
             }
