@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from . import _core
 
 # Up to this many, even a class for each document may be what the user means.
-_FEW_CLASSES = 20
+FEW_CLASSES = 20
 # In a small part of the documents, every class may well occur only once.
 _FEW_CLASSES_IN_A_PART = 1000
 # Up to this many, calling NumPy costs more than making a Python object of each label.
@@ -24,7 +24,7 @@ def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]
             f"y must be a list or column with a label for each document, not {y!r:.60}."
         )
     labels, classes = _factorize(single_column(y, "y"))
-    if len(labels) > (_FEW_CLASSES_IN_A_PART if is_part else _FEW_CLASSES):
+    if len(labels) > (_FEW_CLASSES_IN_A_PART if is_part else FEW_CLASSES):
         alone = np.count_nonzero(np.bincount(classes) == 1)
         if 2 * alone > len(classes) or len(labels) > _core.MOST_CLASSES:
             raise ValueError(

@@ -68,7 +68,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         numbers = numbers.astype(np.intp)
         counts = self._count(X, numbers)
         method, params, k = self.method, self.method_params, k or counts.n_terms
-        ranker, call = Ranker(counts), resources.default_call()
+        call = resources.default_call()
+        ranker = Ranker(counts, call)
         if is_greedy(method):
 
             def documents(terms: Indices) -> _core.Examples:

@@ -69,10 +69,12 @@ class Grid:
 
     def by_name(self) -> "Grid":
         """Without the user's functions and estimators, which may not survive pickling."""
-        methods, classifiers = (
-            {name: name for name in x} for x in (self.methods, self.classifiers)
+        return replace(
+            self,
+            methods={name: name for name in self.methods},
+            method_params={},
+            classifiers={name: name for name in self.classifiers},
         )
-        return replace(self, methods={**methods}, method_params={}, classifiers=classifiers)
 
     def sizes_of(self, method: str) -> list[int | str]:
         return [ALL] if method == BASELINE else [*self.sizes]

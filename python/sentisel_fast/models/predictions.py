@@ -36,7 +36,8 @@ class Lines:
             shares = f', "probabilities": {{{shares}}}'
         # Each class's line, after as many NULs as make them all equally long.
         lines = [(label + shares + end * (not explain)).encode() for label in labels]
-        padded = b"".join(line.rjust(max(map(len, lines)), b"\0") for line in lines)
+        longest = max(map(len, lines))
+        padded = b"".join(line.rjust(longest, b"\0") for line in lines)
         self._patterns = np.frombuffer(padded, np.uint8).reshape(len(lines), -1)
         self._places = np.flatnonzero(self._patterns[0] == 1)[:: len(_SHARE)]
         self._term = cache(self._term_template)

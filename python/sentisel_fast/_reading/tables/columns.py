@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...labels import FEW_CLASSES
 from .. import fields
 from ..fields import Choice, FieldError
 from ..options import Field
 from .sample import Table
-
-# Up to this many, even a class for each row may be what the user means.
-_FEW_CLASSES = 20
 
 
 def choose(table: Table, columns: Sequence[int], *, labelled: bool) -> Choice:
@@ -52,7 +50,7 @@ def _numbered(table: Table, field: Field) -> int:
 
 
 def _holds_ids(table: Table, column: int) -> bool:
-    return len({row.values[column] for row in table.rows}) == len(table.rows) > _FEW_CLASSES
+    return len({row.values[column] for row in table.rows}) == len(table.rows) > FEW_CLASSES
 
 
 def _first_row(table: Table) -> str:
