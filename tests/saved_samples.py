@@ -1,0 +1,78 @@
+"""What a release saves into tests/saved, and the questions that it must answer the same for ever.
+
+With a release installed, ``python tests/saved_samples.py FOLDER`` writes its files and answers.
+"""
+
+import json
+import pickle
+import sys
+from pathlib import Path
+
+from sklearn.pipeline import make_pipeline
+
+import sentisel_fast as sf
+
+SAMPLE = Path(__file__).parents[1] / "examples" / "reviews.jsonl"
+TEXTS = [
+    "Great battery, and easy to set up :D",
+    "It didn't last a week. Awful!!",
+    "Not bad, not great<br />3/5",
+    "Réellement parfait 👍🏽 좋아요",
+    "",
+]
+
+
+def samples():
+    stars = sf.read(SAMPLE)
+    polar = stars.relabel({"neg": [1, 2], "pos": [4, 5]})
+    texts, labels = zip(*polar, strict=True)
+    pipeline = make_pipeline(sf.Vectorizer("chi2", 60, ngram_range=(1, 2)), sf.Selector("saig", 20))
+    grid = {"methods": ["ig", "qer"], "k": [5, 20, "all"], "cv": 3}
+    return {
+        "counts": sf.count(stars, ngram_range=(1, 2)),
+        "pruned-counts": sf.count(polar, analyzer="saig", min_df=2, max_df=0.5),
+        "pipeline": pipeline.fit(texts, labels),
+        "classifier": sf.Classifier(k=40, method="chi2", C=3).fit(polar),
+        "stars-classifier": sf.Classifier(analyzer="saig").fit(stars),
+        "results": sf.evaluate(polar, **grid, n_repeats=2, selection="both"),
+        "test-results": sf.evaluate(
+            texts[::2], labels[::2], **grid, test=(texts[1::2], labels[1::2])
+        ),
+    }
+
+
+def answers(sample):
+    """As values that JSON holds."""
+    if isinstance(sample, sf.Counts):
+        arrays = {x: getattr(sample, x) for x in ("terms", "classes", "n_docs", "df", "tf")}
+        arrays["score"] = sample.score("chi2")
+        others = {"top": rows(sample.top("saig", 8)), "pruned": sample.pruned}
+        others |= {"report": str(sample.report), "tokens": sample.analyzer(TEXTS[1])}
+    elif isinstance(sample, sf.Classifier):
+        arrays = {x: getattr(sample, x) for x in ("terms_", "classes_", "coef_", "intercept_")}
+        arrays |= {"predict": sample.predict(TEXTS), "proba": sample.predict_proba(TEXTS)}
+        others = {"explain": rows(sample.explain(TEXTS[0])), "report": str(sample.report_)}
+        others |= {"C": sample.C_, "held_out": sample.held_out_accuracy_}
+    elif isinstance(sample, sf.Results):
+        tables = "summary", "means", "compare", "datasets", "top_terms", "overlap", "composition"
+        arrays, others = {}, {name: rows(getattr(sample, name)()) for name in tables}
+        others |= {"table": rows(sample.table), "stability": rows(sample.stability())}
+    else:
+        arrays = {"names": sample.get_feature_names_out(), "scores": sample[0].scores_}
+        arrays |= {"matrix": sample.transform(TEXTS).toarray(), "selected": sample[1].selected_}
+        others = {"vocabulary": sample[0].vocabulary_}
+    return {name: values.tolist() for name, values in arrays.items()} | others
+
+
+def rows(frame):
+    return json.loads(frame.to_json(orient="split", index=False, double_precision=12))
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir(exist_ok=True)
+    for name, sample in samples().items():
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(sample))
+        if hasattr(sample, "save"):
+            sample.save(folder / f"{name}.npz")
+        (folder / f"{name}.json").write_text(json.dumps(answers(sample)) + "\n")

@@ -1,0 +1,50 @@
+"""Files and pickles that a release saved still open, and give the answers that they gave then."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+from saved_samples import SAMPLE, answers
+
+import sentisel_fast as sf
+
+SAVED = Path(__file__).with_name("saved")
+FILES = sorted(path for path in SAVED.glob("*/*") if path.suffix != ".json")
+
+# scikit-learn warns of every pickle that another of its versions made.
+pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+
+
+def opened(path):
+    return pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else sf.load(path)
+
+
+def roughly(value):
+    if isinstance(value, dict):
+        return {name: roughly(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [roughly(item) for item in value]
+    return pytest.approx(value, rel=1e-9, abs=1e-11) if isinstance(value, float) else value
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_the_answers_are_those_of_the_release(path):
+    expected = roughly(json.loads(path.with_suffix(".json").read_text()))
+    sample = opened(path)
+    assert answers(sample) == expected
+    assert answers(pickle.loads(pickle.dumps(sample))) == expected
+
+
+@pytest.mark.parametrize("name", ["counts.npz", "counts.pickle"])
+def test_released_counts_add_to_new_ones(name):
+    new = sf.count(sf.read(SAMPLE), ngram_range=(1, 2))
+    assert opened(SAVED / "1" / name) + new == new + new
+
+
+@pytest.mark.parametrize("name", ["classifier.npz", "classifier.pickle"])
+def test_a_released_classifier_can_be_saved_and_fitted_again(name, tmp_path):
+    model = opened(SAVED / "1" / name)
+    model.save(tmp_path / "model")
+    assert answers(sf.load(tmp_path / "model")) == answers(model)
+    assert len(model.fit(sf.read(SAMPLE)).terms_) == 40
