@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
-from sentisel_fast.splits import stratified_folds
+from sentisel_fast.common.splits import stratified_folds
 
 # Each task's corpus, and the classes that its ratings are grouped into.
 TASKS = {

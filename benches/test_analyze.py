@@ -11,7 +11,7 @@ import pytest
 from conftest import OURS
 
 import sentisel_fast as sf
-from sentisel_fast import wordlists
+from sentisel_fast.reading import wordlists
 
 SAMPLE = 100
 

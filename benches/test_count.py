@@ -9,7 +9,7 @@ import pytest
 from conftest import OURS
 
 import sentisel_fast as sf
-from sentisel_fast.scores import METHODS
+from sentisel_fast.scoring.scores import METHODS
 
 TOOLS = {
     OURS: peers.ours,

@@ -10,6 +10,7 @@ import peers
 import pytest
 from conftest import OURS
 from scipy import sparse
+from sentisel_fast.counting.tokenized.matrices import class_counts
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
@@ -20,7 +21,6 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import sentisel_fast as sf
-from sentisel_fast.matrices import class_counts
 
 
 def load(name):

@@ -14,7 +14,7 @@ from conftest import OURS
 
 import sentisel_fast as sf
 from sentisel_fast import _core
-from sentisel_fast._reading.streams import blocks
+from sentisel_fast.reading.streams import blocks
 
 CORPORA = ["hotels", "korean"]
 SUFFIXES = ["jsonl", "csv", "parquet", "tsv", "json", "snap", "review", "ft", "jsonl.zst"]
@@ -86,7 +86,9 @@ PEERS["snap"] = ["Python"]
 def race(measure, work, tool, paths, megabytes):
     def prepare():
         # Imports and thread pools are not the work.
-        __import__({OURS: "sentisel_fast.counting", "Python": "re"}.get(tool, tool.lower()))
+        __import__(
+            {OURS: "sentisel_fast.counting.tokenized", "Python": "re"}.get(tool, tool.lower())
+        )
         return (paths,)
 
     rounds = 9 if tool == OURS else 2

@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::crew::Crew;
 use crate::error::Result;
-use crate::simd::prefetch_lines;
+use crate::runtime::simd::prefetch_lines;
+use crate::runtime::workers::Workers;
 
 /// Joins the fields of one document. 0xFF is never part of UTF-8, and no n-gram bridges it.
 pub const FIELD_BREAK: &[u8] = b" \xFF ";
@@ -26,8 +26,8 @@ pub fn batch_bytes(index: u32) -> usize {
 /// Hands out batches to any number of workers at once.
 pub trait Source: Send + Sync {
     /// Fills the empty `batch`, or returns false at the end. A source that waits calls
-    /// [`Crew::check`] every few milliseconds.
-    fn next(&self, batch: &mut Batch, crew: &Crew) -> Result<bool>;
+    /// [`Workers::check`] every few milliseconds.
+    fn next(&self, batch: &mut Batch, workers: &Workers) -> Result<bool>;
 
     /// Work done and, if known, work in all, in any one unit.
     fn progress(&self) -> (u64, Option<u64>);

@@ -1,25 +1,19 @@
-//! The core of `sentisel_fast`: read -> analyze -> count | matrix -> linear.
+//! The core of `sentisel_fast`. Each module uses only those to its left:
+//!
+//! ```text
+//! runtime < collections < batch < read | analyze < count < matrix < sparse | linear < python
+//! ```
 
-#[cfg(all(feature = "python", target_os = "linux"))]
-mod allocator;
 pub mod analyze;
 pub mod batch;
-mod branchless;
+pub mod collections;
 pub mod count;
-pub mod crew;
 pub mod error;
 pub mod linear;
 pub mod matrix;
-pub mod memory;
-mod pairs;
-mod placement;
 #[cfg(feature = "python")]
 mod python;
 pub mod read;
-pub mod simd;
-mod slices;
+pub mod runtime;
 pub mod sparse;
-mod spool;
-pub mod strings;
-pub mod terms;
 mod utf8;

@@ -7,7 +7,7 @@ const LANES: usize = 16;
 
 /// Appends `code_points` to `out`. A lone surrogate becomes U+FFFD.
 pub fn encode(code_points: &[u32], out: &mut Vec<u8>) {
-    dispatch!(crate::simd::level(), simd => {
+    dispatch!(crate::runtime::simd::level(), simd => {
         let (runs, rest) = code_points.as_chunks::<LANES>();
         for run in runs {
             encode_run(u32x16::from_slice(simd, run), out);

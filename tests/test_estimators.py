@@ -19,7 +19,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sentisel_fast as sf
-from sentisel_fast.scores import METHODS
+from sentisel_fast.scoring.scores import METHODS
 
 TEXTS = ["good lamp", "good bright bulb", "bad lamp", "bad dim bulb"] * 5
 LABELS = [1, 1, 0, 0] * 5

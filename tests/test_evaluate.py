@@ -8,6 +8,8 @@ import pytest
 from evaluation_samples import noise, reviews
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sentisel_fast.counting.tokenized.documents import open_documents
+from sentisel_fast.counting.tokenized.tokenized import Tokenized
 from sklearn import metrics
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
@@ -22,18 +24,16 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import sentisel_fast as sf
-from sentisel_fast import resources
-from sentisel_fast.counting import Tokenized
-from sentisel_fast.documents import open_documents
-from sentisel_fast.scores import METHODS
-from sentisel_fast.splits import stratified_folds
+from sentisel_fast.common import resources
+from sentisel_fast.common.splits import stratified_folds
+from sentisel_fast.scoring.scores import METHODS
 
 METRICS = ["accuracy", "precision", "recall", "f1", "f1_micro"]
 
 
 def splits(texts, labels, cv):
     """The folds of evaluate, with the training rows in the order in which it fits them."""
-    with resources.call() as call:
+    with resources.limits() as call:
         tokenized = Tokenized(open_documents(texts, labels), sf.Analyzer(), (1, 1), call, keep=True)
         classes, digests = tokenized.rows()
     folds, order = stratified_folds(classes, digests, cv, 0), np.lexsort((classes, digests))

@@ -6,7 +6,7 @@ import pytest
 
 @pytest.mark.parametrize(
     ("module", "library", "extra"),
-    [("plotting", "matplotlib", "plot"), ("distributed", "distributed", "dask")],
+    [("output.plots", "matplotlib", "plot"), ("distributed", "distributed", "dask")],
 )
 def test_a_missing_extra_is_installed_from_the_projects_folder(monkeypatch, module, library, extra):
     monkeypatch.setitem(sys.modules, library, None)

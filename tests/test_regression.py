@@ -10,7 +10,7 @@ from sentisel_fast.linear import examples, regression
 from sentisel_fast.linear.weighting import Prior
 from sentisel_fast.models.calibration import Calibration
 
-CALL = _core.Call(2, 1 << 30)
+LIMITS = _core.Limits(2, 1 << 30)
 
 
 def problem(n_classes, n_rows=300, n_terms=25):
@@ -18,9 +18,9 @@ def problem(n_classes, n_rows=300, n_terms=25):
     random = np.random.default_rng(n_classes)
     classes = random.integers(n_classes, size=n_rows)
     counts = random.poisson(random.gamma(1, 0.5, (n_classes, n_terms))[classes])
-    rows = examples.from_matrix(sparse.csr_array(counts), classes, CALL)
-    values = rows.multiply(np.eye(n_terms, dtype=np.float32), CALL).astype(float)
-    return rows, values, rows.classes(CALL), (counts, classes)
+    rows = examples.from_matrix(sparse.csr_array(counts), classes, LIMITS)
+    values = rows.multiply(np.eye(n_terms, dtype=np.float32), LIMITS).astype(float)
+    return rows, values, rows.classes(LIMITS), (counts, classes)
 
 
 def test_rows_hold_damped_counts_over_the_root_of_their_length():
@@ -38,12 +38,12 @@ def test_products_equal_dense_ones(width):
     rows, values, _, _ = problem(2, n_rows=20_000)
     random = np.random.default_rng(0)
     dense = random.normal(size=(15_001, width)).astype(np.float32)
-    np.testing.assert_allclose(rows.correlate(dense, CALL), values[:15_001].T @ dense, atol=1e-3)
+    np.testing.assert_allclose(rows.correlate(dense, LIMITS), values[:15_001].T @ dense, atol=1e-3)
     weights = np.abs(dense[:, 0])
     gram = values[:15_001].T * weights @ values[:15_001]
-    np.testing.assert_allclose(rows.gram(weights, CALL), gram, rtol=1e-4)
+    np.testing.assert_allclose(rows.gram(weights, LIMITS), gram, rtol=1e-4)
     columns, kept = random.permutation(25)[:7], random.random(15_001) < 0.3
-    taken = rows.take(columns, kept, CALL).multiply(dense[:7], CALL)
+    taken = rows.take(columns, kept, LIMITS).multiply(dense[:7], LIMITS)
     np.testing.assert_allclose(taken, values[:15_001][kept][:, columns] @ dense[:7], atol=1e-5)
 
 
@@ -52,7 +52,7 @@ def test_the_solver_finds_scikit_learns_model(n_classes):
     rows, values, classes, _ = problem(n_classes)
     variances = np.linspace(0.2, 3, values.shape[1], dtype=np.float32)
     coupling = np.eye(n_classes if n_classes > 2 else 1, dtype=np.float32)
-    fits = regression.solve(rows, Prior(variances, coupling), [2, 10], CALL, tolerance=1e-9)
+    fits = regression.solve(rows, Prior(variances, coupling), [2, 10], LIMITS, tolerance=1e-9)
     for cost, (weights, residuals) in zip([2, 10], fits, strict=True):
         scales = np.append(np.sqrt(cost * variances), 1)
         scaled = np.column_stack([values, np.ones(len(values))]) * scales
@@ -68,7 +68,7 @@ def test_coupled_weights_are_a_stationary_point():
     rows, values, classes, _ = problem(4)
     coupling = 0.7 ** np.abs(np.subtract.outer(range(4), range(4))).astype(np.float32)
     prior = Prior(np.ones(values.shape[1], dtype=np.float32), coupling)
-    ((weights, _),) = regression.solve(rows, prior, [1], CALL, tolerance=1e-9)
+    ((weights, _),) = regression.solve(rows, prior, [1], LIMITS, tolerance=1e-9)
     values = np.column_stack([values, np.ones(len(values))])
     errors = np.eye(4)[classes] - special.softmax(values @ weights, axis=1)
     np.testing.assert_allclose(weights, values.T @ errors @ coupling, atol=5e-3)

@@ -17,7 +17,7 @@ import pytest
 import reference
 
 import sentisel_fast as sf
-from sentisel_fast import machine, resources
+from sentisel_fast.common import machine, resources
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 OPTIONS = {"ngram_range": (1, 3), "min_df": 20}
@@ -77,7 +77,10 @@ def test_a_result_that_cannot_fit_names_min_df(reviews):
 def test_a_limit_that_suits_two_cores_suits_many(reviews):
     limited = sf.count(*reviews, **OPTIONS, memory_limit="16MB", n_jobs=64)
     assert limited == sf.count(*reviews, **OPTIONS)
-    assert [resources.call(64, limit).__enter__().threads for limit in ("256MB", "8GB")] == [4, 64]
+    assert [resources.limits(64, limit).__enter__().threads for limit in ("256MB", "8GB")] == [
+        4,
+        64,
+    ]
 
 
 def test_the_threads_words_count_against_the_limit_until_they_are_merged():

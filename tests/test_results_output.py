@@ -13,7 +13,7 @@ from evaluation_samples import reviews
 from markdown_it import MarkdownIt
 
 import sentisel_fast as sf
-from sentisel_fast import escaping
+from sentisel_fast.common import escaping
 from sentisel_fast.evaluation.results import OTHER_TABLES, SCORE_TABLES
 
 TERMS = [

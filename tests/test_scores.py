@@ -9,7 +9,7 @@ from sklearn.feature_selection import mutual_info_classif
 
 import sentisel_fast as sf
 from sentisel_fast import _core
-from sentisel_fast.scores import METHODS, Frequencies, qer
+from sentisel_fast.scoring.scores import METHODS, Frequencies, qer
 
 
 def from_matrix(matrix, labels):
@@ -242,7 +242,7 @@ def test_terms_share_a_pattern_only_if_all_their_counts_are_equal(classes):
         columns[random.integers(-3, 1, 5000) % len(columns), np.arange(5000)] = random.choice(
             values, 5000
         )
-    firsts, groups = _core.distinct_columns([columns], _core.Call(1, 0))
+    firsts, groups = _core.distinct_columns([columns], _core.Limits(1, 0))
     assert np.array_equal(columns[:, firsts[groups]], columns)
     assert len(firsts) == np.unique(columns, axis=1).shape[1]
 

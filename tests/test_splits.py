@@ -3,7 +3,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from sentisel_fast.splits import stratified_folds
+from sentisel_fast.common.splits import stratified_folds
 
 rows = st.lists(st.tuples(st.integers(-1, 3), st.integers(0, 30)), min_size=5, max_size=80)
 

@@ -7,16 +7,16 @@ from ._core import __version__
 
 if TYPE_CHECKING:
     from .analyzer import Analyzer as Analyzer
-    from .archive import load as load
     from .classifier import Classifier as Classifier
+    from .common.archive import load as load
+    from .common.resources import MemoryLimitError as MemoryLimitError
     from .corpus import Corpus as Corpus
     from .corpus import read as read
-    from .counting import count as count
+    from .counting.tokenized import count as count
     from .counts import Counts as Counts
     from .evaluation import Results as Results
     from .evaluation import evaluate as evaluate
     from .report import Report as Report
-    from .resources import MemoryLimitError as MemoryLimitError
     from .selector import Selector as Selector
     from .vectorizer import Vectorizer as Vectorizer
 
@@ -26,14 +26,14 @@ _MODULES = {
     "Classifier": "classifier",
     "Corpus": "corpus",
     "Counts": "counts",
-    "MemoryLimitError": "resources",
+    "MemoryLimitError": "common.resources",
     "Report": "report",
     "Results": "evaluation",
     "Selector": "selector",
     "Vectorizer": "vectorizer",
-    "count": "counting",
+    "count": "counting.tokenized",
     "evaluate": "evaluation",
-    "load": "archive",
+    "load": "common.archive",
     "read": "corpus",
 }
 

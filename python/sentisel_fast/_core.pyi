@@ -4,21 +4,21 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-from ._reading.fields import Choice
-from ._reading.passes import Policy
-from ._reading.syntax import Syntax
+from .reading.fields import Choice
+from .reading.passes import Policy
+from .reading.syntax import Syntax
 
 __version__: str
 MOST_CLASSES: int
 
 @final
-class Call:
+class Limits:
     def __new__(
         cls,
         threads: int,
         memory_limit: int,
         progress: Callable[[int, int | None], None] | None = None,
-    ) -> Call: ...
+    ) -> Limits: ...
     @property
     def threads(self) -> int: ...
     @property
@@ -36,7 +36,7 @@ class Input:
 @final
 class Analyzer:
     def __new__(cls, steps: dict[str, Any]) -> Analyzer: ...
-    def sentences(self, input: Input, call: Call) -> list[list[str]]: ...
+    def sentences(self, input: Input, limits: Limits) -> list[list[str]]: ...
 
 @final
 class Terms:
@@ -44,7 +44,7 @@ class Terms:
     @staticmethod
     def from_list(terms: Sequence[str]) -> Terms: ...
     @staticmethod
-    def union(lists: Sequence[Terms], call: Call) -> tuple[Terms, list[NDArray[np.intp]]]: ...
+    def union(lists: Sequence[Terms], limits: Limits) -> tuple[Terms, list[NDArray[np.intp]]]: ...
     def __len__(self) -> int: ...
     def parts(self) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]: ...
     def strings(self) -> NDArray[np.object_]: ...
@@ -55,7 +55,7 @@ class Terms:
 @final
 class Tokens:
     def __new__(
-        cls, input: Input, analyzer: Analyzer, call: Call, *, phrases: bool, keep: bool
+        cls, input: Input, analyzer: Analyzer, limits: Limits, *, phrases: bool, keep: bool
     ) -> Tokens: ...
     @property
     def n_docs(self) -> list[int]: ...
@@ -68,26 +68,26 @@ class Tokens:
         ngram_range: tuple[int, int],
         df_range: tuple[int, int],
         rows: Sequence[int],
-        call: Call,
+        limits: Limits,
         *,
         last: bool,
     ) -> tuple[Terms, NDArray[np.int64], NDArray[np.int64]]: ...
-    def rows(self, call: Call) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
+    def rows(self, limits: Limits) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
 
 @final
 class Transformer:
     def __new__(
-        cls, analyzer: Analyzer, terms: Terms, ngram_range: tuple[int, int], call: Call
+        cls, analyzer: Analyzer, terms: Terms, ngram_range: tuple[int, int], limits: Limits
     ) -> Transformer: ...
     def transform(
-        self, documents: Input | Tokens, call: Call, binary: bool, dtype: str, last: bool = True
+        self, documents: Input | Tokens, limits: Limits, binary: bool, dtype: str, last: bool = True
     ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...
 
 # A CSR matrix as its data, its indices, its row offsets and its number of columns.
 _Csr = tuple[NDArray[Any], NDArray[Any], NDArray[Any], int]
 
 def class_counts(
-    matrix: _Csr, classes: NDArray[np.intp], n_classes: int, call: Call
+    matrix: _Csr, classes: NDArray[np.intp], n_classes: int, limits: Limits
 ) -> tuple[NDArray[np.int64], NDArray[Any]]: ...
 def naive_bayes(
     matrix: _Csr,
@@ -95,7 +95,7 @@ def naive_bayes(
     terms: NDArray[np.intp],
     sizes: Sequence[int],
     training: tuple[NDArray[np.int64], Sequence[int]],
-    call: Call,
+    limits: Limits,
 ) -> NDArray[np.uint16]: ...
 def take(
     matrix: _Csr, rows: NDArray[np.intp], columns: NDArray[np.intp]
@@ -109,7 +109,7 @@ class Examples:
         transformer: Transformer,
         positions: Sequence[int],
         shape: tuple[int, int, int],
-        call: Call,
+        limits: Limits,
         *,
         by_words: bool,
         last: bool,
@@ -121,25 +121,31 @@ class Examples:
         counts: NDArray[np.uint32],
         classes: NDArray[np.uint32],
         columns: int,
-        call: Call,
+        limits: Limits,
     ) -> Examples: ...
     def __len__(self) -> int: ...
-    def classes(self, call: Call) -> NDArray[np.uint32]: ...
-    def scales(self, call: Call) -> NDArray[np.float32]: ...
-    def digests(self, call: Call) -> NDArray[np.uint64]: ...
-    def take(self, columns: NDArray[np.intp], kept: NDArray[np.bool_], call: Call) -> Examples: ...
+    def classes(self, limits: Limits) -> NDArray[np.uint32]: ...
+    def scales(self, limits: Limits) -> NDArray[np.float32]: ...
+    def digests(self, limits: Limits) -> NDArray[np.uint64]: ...
+    def take(
+        self, columns: NDArray[np.intp], kept: NDArray[np.bool_], limits: Limits
+    ) -> Examples: ...
     def subtract(
-        self, left_out: NDArray[np.bool_], df: NDArray[np.int64], tf: NDArray[np.int64], call: Call
+        self,
+        left_out: NDArray[np.bool_],
+        df: NDArray[np.int64],
+        tf: NDArray[np.int64],
+        limits: Limits,
     ) -> None: ...
-    def multiply(self, weights: NDArray[np.float32], call: Call) -> NDArray[np.float32]: ...
-    def correlate(self, values: NDArray[np.float32], call: Call) -> NDArray[np.float32]: ...
-    def gram(self, weights: NDArray[np.float32], call: Call) -> NDArray[np.float32]: ...
+    def multiply(self, weights: NDArray[np.float32], limits: Limits) -> NDArray[np.float32]: ...
+    def correlate(self, values: NDArray[np.float32], limits: Limits) -> NDArray[np.float32]: ...
+    def gram(self, weights: NDArray[np.float32], limits: Limits) -> NDArray[np.float32]: ...
     def solve(
         self,
         variances: NDArray[np.float32],
         coupling: NDArray[np.float32],
         tolerance: float,
-        call: Call,
+        limits: Limits,
     ) -> list[list[NDArray[np.float32]]]: ...
 
 @final
@@ -150,14 +156,14 @@ class Predictor:
         terms: Terms,
         ngram_range: tuple[int, int],
         weights: NDArray[np.float32],
-        call: Call,
+        limits: Limits,
     ) -> Predictor: ...
-    def decide(self, input: Input, call: Call) -> NDArray[np.float64]: ...
-    def explain(self, input: Input, call: Call) -> tuple[NDArray[Any], ...]: ...
+    def decide(self, input: Input, limits: Limits) -> NDArray[np.float64]: ...
+    def explain(self, input: Input, limits: Limits) -> tuple[NDArray[Any], ...]: ...
 
 def cpu_count() -> int: ...
 def distinct_columns(
-    arrays: Sequence[NDArray[np.int64]], call: Call
+    arrays: Sequence[NDArray[np.int64]], limits: Limits
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]: ...
 def factorize(labels: list[Any]) -> tuple[list[Any], NDArray[np.uint32]]: ...
 def simd_levels() -> list[str]: ...

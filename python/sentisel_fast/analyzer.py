@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NoReturn
 
-from . import _core, wordlists
+from . import _core
+from .reading import wordlists
 
 _REVIEW: dict[str, Any] = {
     "language": "en",
@@ -108,7 +109,7 @@ class Analyzer:
 
     def split(self, text: str | Sequence[str] | None) -> list[list[str]]:
         """The tokens of ``text``, in the stretches within which n-grams are made."""
-        return _compile(self).sentences(_core.Input.from_iterable([text], None), _core.Call(1, 0))
+        return _compile(self).sentences(_core.Input.from_iterable([text], None), _core.Limits(1, 0))
 
     def replace(self, **steps: Any) -> "Analyzer":
         """A copy with other values for some steps."""

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from . import _core, labels, resources
-from .documents import in_memory, is_corpus, open_documents
+from . import _core
+from .common import labels, resources
+from .counting.documents import in_memory, is_corpus, open_documents
 from .linear import regression
 from .models import training
 from .models.model import Model
@@ -92,14 +93,14 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
         model = self._fitted()
         if y is None and not is_corpus(X):
             raise TypeError("score needs the true labels. Pass y, or a Corpus as X.")
-        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
+        with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
             if is_corpus(X):
                 reading: Any = open_documents(X, y)
-                parts = [(model.decide(c.input, call), c.classes) for c in reading.chunks()]
+                parts = [(model.decide(c.input, limits), c.classes) for c in reading.chunks()]
                 names, _ = reading.finish()
             else:
                 names, numbers = labels.encode(y)
-                parts = [(model.decide(in_memory(X, numbers), call), numbers)]
+                parts = [(model.decide(in_memory(X, numbers), limits), numbers)]
         position = {label: at for at, label in enumerate(model.classes.tolist())}
         if position.keys().isdisjoint(names):
             raise ValueError(
@@ -124,8 +125,8 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
             raise TypeError(f"explain takes one text, not a {type(text).__name__}.")
         if label is not None and label not in classes:
             raise ValueError(f"label={label!r} is not one of the classes, {classes!r:.200}.")
-        with resources.call(n_jobs=1) as call:
-            matches = model.match(in_memory([text]), call)
+        with resources.limits(n_jobs=1) as limits:
+            matches = model.match(in_memory([text]), limits)
         if len(classes) == 2:
             at = 1 if label is None else classes.index(label)
             output, sign = 0, 1.0 if at else -1.0
@@ -202,8 +203,8 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
 
     def _decide(self, X: Any) -> NDArray[np.float64]:
         model, reading = self._fitted(), open_documents(X, labelled=False, every_row=True)
-        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
-            decisions = model.decide(reading.input, call)
+        with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
+            decisions = model.decide(reading.input, limits)
         reading.finish()
         return decisions
 

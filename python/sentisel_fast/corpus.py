@@ -9,12 +9,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ._reading import files, folders, parts
-from ._reading.files import File, Paths
-from ._reading.options import Field, Options, as_encoding, as_field, as_text_fields
-from ._reading.passes import Chunk, Dedupe, Pass, Policy
-from ._reading.regrouping import Regrouping
-from .groups import Groups
+from .common.groups import Groups
+from .reading import files, folders, parts
+from .reading.files import File, Paths
+from .reading.options import Field, Options, as_encoding, as_field, as_text_fields
+from .reading.passes import Chunk, Dedupe, Pass, Policy
+from .reading.regrouping import Regrouping
 
 
 def read(

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, archive, checks, labels, merging
+from . import _core
 from .analyzer import Analyzer
-from .arrays import Indices, Scores, narrowed
-from .groups import Groups, check_groups_match, regroup
-from .methods import MethodLike
-from .ranking import Ranker
+from .common import archive, checks, labels
+from .common.arrays import Indices, Scores, narrowed
+from .common.groups import Groups, check_groups_match, regroup
 from .report import Report
+from .scoring import merging
+from .scoring.methods import MethodLike
+from .scoring.ranking import Ranker
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +89,7 @@ class Counts:
 
     def plot(self, method: MethodLike = "ig", k: int = 15, **params: Any) -> "Figure":
         """Draws the ``k`` best terms of each class, with the share of documents that hold them."""
-        from .plotting import new_figure, terms
+        from .output.plots import new_figure, terms
 
         best, _ = Ranker(self).rank(method, params, per_class=True).best(k)
         with new_figure() as figure:

@@ -9,14 +9,16 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from . import _core, checks, labels, matrices, resources
-from .arrays import Indices
+from . import _core
+from .common import checks, labels, resources
+from .common.arrays import Indices
+from .counting import matrices
 from .counts import Counts
 from .linear import examples
-from .methods import MethodLike, is_greedy
-from .ranking import Ranker
+from .linear.selection import select_terms
 from .report import Report
-from .selection import select_terms
+from .scoring.methods import MethodLike, is_greedy
+from .scoring.ranking import Ranker
 
 
 class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -68,14 +70,14 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         numbers = numbers.astype(np.intp)
         counts = self._count(X, numbers)
         method, params, k = self.method, self.method_params, k or counts.n_terms
-        call = resources.default_call()
-        ranker = Ranker(counts, call)
+        limits = resources.default_limits()
+        ranker = Ranker(counts, limits)
         if is_greedy(method):
 
             def documents(terms: Indices) -> _core.Examples:
-                return examples.from_matrix(X[:, terms], numbers, call)
+                return examples.from_matrix(X[:, terms], numbers, limits)
 
-            self.selected_, gains = select_terms(ranker, method, k, params, documents, call)
+            self.selected_, gains = select_terms(ranker, method, k, params, documents, limits)
             self.scores_ = np.zeros(counts.n_terms)
             self.scores_[self.selected_] = gains
         else:

@@ -9,16 +9,18 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, checks, matrices, resources
+from . import _core
 from .analyzer import Analyzer, as_analyzer
-from .arrays import Indices
-from .counting import Tokenized
+from .common import checks, resources
+from .common.arrays import Indices
+from .counting import matrices
+from .counting.documents import open_documents
+from .counting.tokenized import Tokenized
 from .counts import Counts
-from .documents import open_documents
 from .linear import examples
-from .methods import MethodLike, check_method, is_greedy
-from .ranking import Ranker
-from .selection import select_terms
+from .linear.selection import select_terms
+from .scoring.methods import MethodLike, check_method, is_greedy
+from .scoring.ranking import Ranker
 
 # Rebuilt from the terms when they are next needed, so that a pickle stays small.
 _DERIVED = ("_transformer", "_vocabulary")
@@ -108,21 +110,21 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learns the terms, without building a matrix."""
-        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
-            self._fit(X, y, call, keep=False)
+        with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
+            self._fit(X, y, limits, keep=False)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """``fit`` and ``transform`` in one pass over the text."""
-        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
-            tokens = self._fit(X, y, call, keep=True)
-            return self._matrix(tokens, call) if tokens else self._read_matrix(X, call)
+        with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
+            tokens = self._fit(X, y, limits, keep=True)
+            return self._matrix(tokens, limits) if tokens else self._read_matrix(X, limits)
 
     def transform(self, X: Any) -> Any:
         """A CSR matrix with a row for every document."""
         self._require_fit()
-        with resources.call(self.n_jobs, self.memory_limit, self.progress) as call:
-            return self._read_matrix(X, call)
+        with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
+            return self._read_matrix(X, limits)
 
     def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
         """The terms that each row of a matrix holds."""
@@ -144,7 +146,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             self._vocabulary = dict(zip(terms, range(len(terms)), strict=True))
         return self._vocabulary
 
-    def _fit(self, X: Any, y: Any, call: _core.Call, keep: bool) -> _core.Tokens | None:
+    def _fit(self, X: Any, y: Any, limits: _core.Limits, keep: bool) -> _core.Tokens | None:
         analyzer = as_analyzer(self.analyzer, lowercase=self.lowercase, stop_words=self.stop_words)
         ngram_range, k = checks.ngram_range(self.ngram_range), checks.k_or_all(self.k)
         checks.df_range(self.min_df, self.max_df, 0)
@@ -158,7 +160,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             labelled = k is not None
             reading = open_documents(X, y if labelled else None, labelled=labelled, every_row=keep)
             needs_rows = keep or (labelled and is_greedy(self.method))
-            tokenized = Tokenized(reading, analyzer, ngram_range, call, needs_rows)
+            tokenized = Tokenized(reading, analyzer, ngram_range, limits, needs_rows)
             counts = self._most_frequent(tokenized.count(self.min_df, self.max_df))
             terms = counts._terms
             if k is not None:
@@ -169,8 +171,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
                         tokenized, candidates, by_words=False, last=not keep
                     )
 
-                ranker, params = Ranker(counts, call), self.method_params
-                best, scores = select_terms(ranker, self.method, k, params, documents, call)
+                ranker, params = Ranker(counts, limits), self.method_params
+                best, scores = select_terms(ranker, self.method, k, params, documents, limits)
                 terms, scores = terms.take(np.sort(best)), scores[np.argsort(best)]
         for name in _DERIVED:
             self.__dict__.pop(name, None)
@@ -186,20 +188,20 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         best = np.lexsort((-counts.df.sum(axis=0), -frequency))[:limit]
         return counts._take(np.sort(best))
 
-    def _read_matrix(self, X: Any, call: _core.Call) -> Any:
+    def _read_matrix(self, X: Any, limits: _core.Limits) -> Any:
         reading = open_documents(X, labelled=False, every_row=True)
-        matrix = self._matrix(reading.input, call)
+        matrix = self._matrix(reading.input, limits)
         reading.finish()
         return matrix
 
-    def _matrix(self, documents: _core.Input | _core.Tokens, call: _core.Call) -> Any:
+    def _matrix(self, documents: _core.Input | _core.Tokens, limits: _core.Limits) -> Any:
         if "_transformer" not in vars(self):
             analyzer, ngram_range = self._settings
             self._transformer = _core.Transformer(
-                analyzer._compiled, self._terms, ngram_range, call
+                analyzer._compiled, self._terms, ngram_range, limits
             )
         shape = self._transformer, documents, len(self._terms)
-        return matrices.build(*shape, call, self.binary, self.dtype)
+        return matrices.build(*shape, limits, self.binary, self.dtype)
 
     def _require_fit(self) -> None:
         if not self.__sklearn_is_fitted__():

@@ -86,7 +86,7 @@ impl<const N: usize> Keyed<N> {
 
     #[inline(always)]
     pub fn prefetch(&self, key: Key<N>) {
-        crate::simd::prefetch(self.slots.as_ptr().wrapping_add(self.home(&key)));
+        crate::runtime::simd::prefetch(self.slots.as_ptr().wrapping_add(self.home(&key)));
     }
 
     /// The key's slot, or the empty one where it belongs, and the value there.

@@ -5,7 +5,7 @@
 //! are not remembered.
 
 use super::keyed::{Key, Keyed};
-use crate::strings::{Index, Strings};
+use crate::collections::strings::{Index, Strings};
 
 /// Stands for a piece that gives nothing. It never leaves the tokenizer.
 pub const NOTHING: u32 = 1;

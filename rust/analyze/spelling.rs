@@ -7,9 +7,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::normalize::is_lengthened;
-use crate::branchless::extend_if;
-use crate::simd::prefetch;
-use crate::strings::{Index, Strings};
+use crate::collections::branchless::extend_if;
+use crate::collections::strings::{Index, Strings};
+use crate::runtime::simd::prefetch;
 
 const MAX_EDITS: usize = 2;
 const PREFIX: usize = 7;

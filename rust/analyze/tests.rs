@@ -24,7 +24,9 @@ fn whole(analyzer: &Analyzer, text: &str) -> Vec<String> {
 fn no_rule_looks_across_a_cut() {
     let alphabet: Vec<char> = ALPHABET.chars().collect();
     let mut random = fastrand::Rng::with_seed(0);
-    for (round, (_, level)) in crate::simd::levels().into_iter().cycle().take(8).enumerate() {
+    for (round, (_, level)) in
+        crate::runtime::simd::levels().into_iter().cycle().take(8).enumerate()
+    {
         let settings = Settings {
             lowercase: true,
             nfc: true,

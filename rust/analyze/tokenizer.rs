@@ -15,8 +15,8 @@ use super::numbering::Numbering;
 use super::scan::{BLOCK, Pieces, append};
 use super::{Analyzer, markup};
 use crate::batch::{Batch, TOKEN_START};
+use crate::collections::strings::Strings;
 use crate::error::{Error, Result};
-use crate::strings::Strings;
 
 /// Positions in a page are 32 bits wide, and it may bring as many new ids as it has bytes.
 const LONGEST_DOCUMENT: usize = 1 << 29;
@@ -44,7 +44,7 @@ pub struct Tokenizer {
 impl Tokenizer {
     pub fn new(analyzer: &Arc<Analyzer>, phrases: bool) -> Self {
         Self {
-            level: crate::simd::level(),
+            level: crate::runtime::simd::level(),
             numbering: Numbering::new(analyzer, phrases),
             text: Vec::new(),
             document_ends: Vec::new(),

@@ -7,10 +7,10 @@
 
 use fearless_simd::dispatch;
 
-use crate::crew::Crew;
+use crate::collections::pairs::{Pair, Pairs};
+use crate::collections::strings::{Index, Strings};
 use crate::error::Result;
-use crate::pairs::{Pair, Pairs};
-use crate::strings::{Index, Strings};
+use crate::runtime::workers::Workers;
 
 /// Terms whose keys are worked out together, a row at a time.
 const BLOCK: usize = 1024;
@@ -18,16 +18,16 @@ const BLOCK: usize = 1024;
 const LARGE: u64 = 1 << 63;
 
 /// For equally long `rows`: the first column of each group of equal columns, and each one's group.
-pub fn distinct_columns(rows: &[&[i64]], crew: &Crew) -> Result<(Vec<isize>, Vec<isize>)> {
+pub fn distinct_columns(rows: &[&[i64]], workers: &Workers) -> Result<(Vec<isize>, Vec<isize>)> {
     let (bits, width) = (63 / rows.len().max(1), rows.first().map_or(0, |row| row.len()));
     let (mut table, mut known) = (Pairs::with_slots(4 * width.min(BLOCK)), Vec::new());
     let (mut large, mut index, mut column) = (Strings::default(), Index::default(), Vec::new());
     let (mut groups, mut found) = (Vec::with_capacity(width), Vec::new());
     for start in (0..width).step_by(BLOCK) {
-        crew.check()?;
+        workers.check()?;
         let (mut keys, mut highest) = ([0_u64; BLOCK], [0_u64; BLOCK]);
         let keys = &mut keys[..BLOCK.min(width - start)];
-        dispatch!(crate::simd::level(), _ => for row in rows {
+        dispatch!(crate::runtime::simd::level(), _ => for row in rows {
             for ((key, highest), &count) in keys.iter_mut().zip(&mut highest).zip(&row[start..]) {
                 (*key, *highest) = (*key << bits | count as u64, *highest | count as u64);
             }

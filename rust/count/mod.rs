@@ -3,18 +3,13 @@
 //! [`Tokens`] makes the one pass over the text. It counts words in each thread, merges them into
 //! code-point order, and can keep the documents as word ids. N-grams and matrices come from those.
 
-mod dealer;
 mod distinct;
 mod ngrams;
-mod open;
-mod part;
-mod partition;
-mod record;
 mod table;
 mod tally;
+pub mod terms;
 mod tokens;
 mod union;
-mod walk;
 mod words;
 
 pub use self::distinct::distinct_columns;

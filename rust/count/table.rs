@@ -1,9 +1,9 @@
 //! DF and TF as the dense arrays that callers get.
 
-use crate::crew::Crew;
+use crate::collections::slices::front;
 use crate::error::Result;
-use crate::memory::Lease;
-use crate::slices::front;
+use crate::runtime::memory::Reservation;
+use crate::runtime::workers::Workers;
 
 pub const KEEP_FEWER: &str = "Raise min_df to keep fewer terms, or raise memory_limit.";
 
@@ -24,10 +24,10 @@ impl Table {
     pub(super) fn zeros(
         (classes, terms): (usize, usize),
         term_bytes: usize,
-        (lease, remedy): (&mut Lease, &str),
+        (reservation, remedy): (&mut Reservation, &str),
     ) -> Result<Self> {
         let what = format!("the counts of {terms} terms in {classes} classes");
-        lease.resize(term_bytes + 16 * terms * classes, &what, remedy)?;
+        reservation.resize(term_bytes + 16 * terms * classes, &what, remedy)?;
         Ok(Self { classes, terms, df: vec![0; classes * terms], tf: vec![0; classes * terms] })
     }
 
@@ -59,12 +59,12 @@ impl Table {
     pub(super) fn take(
         &self,
         terms: &[u32],
-        paid: (&mut Lease, &str),
-        crew: &Crew,
+        paid: (&mut Reservation, &str),
+        workers: &Workers,
     ) -> Result<Self> {
         let mut taken = Self::zeros((self.classes, terms.len()), 0, paid)?;
         let arrays = vec![(&self.df, &mut taken.df), (&self.tf, &mut taken.tf)];
-        crew.sized_for(self.df.len()).map(arrays, |(from, to)| {
+        workers.sized_for(self.df.len()).map(arrays, |(from, to)| {
             for (from, to) in from.chunks(self.terms.max(1)).zip(to.chunks_mut(terms.len().max(1)))
             {
                 to.iter_mut().zip(terms).for_each(|(to, &term)| *to = from[term as usize]);

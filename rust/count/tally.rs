@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use crate::simd::prefetch;
+use crate::runtime::simd::prefetch;
 
 const CARRY: u64 = 1 << 31;
 
@@ -69,7 +69,7 @@ impl Tally {
     #[inline(never)]
     pub fn add_each(&mut self, ids: &[u32], owners: &[[u32; 2]]) {
         let classes = owners.iter().map(|owner| owner[1]);
-        self.admit(ids, dispatch!(crate::simd::level(), _ => classes.fold(0, u32::max)));
+        self.admit(ids, dispatch!(crate::runtime::simd::level(), _ => classes.fold(0, u32::max)));
         let (records, stride) = (self.records.as_mut_ptr(), self.stride);
         for (&id, &[document, class]) in ids.iter().zip(owners) {
             // SAFETY: the ids and the classes were admitted.
@@ -80,7 +80,8 @@ impl Tally {
     /// Checks once what the loops would otherwise check for each occurrence.
     #[inline(always)]
     fn admit(&mut self, ids: &[u32], highest_class: u32) {
-        let highest = dispatch!(crate::simd::level(), _ => ids.iter().copied().fold(0, u32::max));
+        let highest =
+            dispatch!(crate::runtime::simd::level(), _ => ids.iter().copied().fold(0, u32::max));
         let has_room = (highest as usize + 1) * self.stride <= self.records.len()
             && highest_class as usize + 1 < self.stride;
         assert!(has_room || ids.is_empty(), "no room was reserved");

@@ -8,17 +8,17 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::table::{KEEP_FEWER, Table};
 use super::tally::Tally;
 use super::words::{self, Share};
-use super::{Wanted, ngrams, part};
+use super::{Wanted, ngrams};
 use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::{Batch, MOST_CLASSES, Source, UNCOUNTED};
-use crate::branchless::extend_if;
-use crate::crew::Crew;
+use crate::collections::branchless::extend_if;
+use crate::collections::slices::tagged_rows;
+use crate::collections::strings::Strings;
+use crate::count::terms::{NO_RANK, Terms};
 use crate::error::{Error, Result};
-use crate::memory::{Lease, Memory};
-use crate::slices::tagged_rows;
-use crate::spool::{Block, Spool};
-use crate::strings::Strings;
-use crate::terms::{NO_RANK, Terms};
+use crate::runtime::memory::{Memory, Reservation};
+use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::workers::Workers;
 
 /// DF is 32 bits wide until the table is put together.
 const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
@@ -45,7 +45,7 @@ pub struct Tokens {
     /// The most ids in one document.
     pub(crate) longest: usize,
     pub(crate) memory: Arc<Memory>,
-    lease: Lease,
+    reservation: Reservation,
 }
 
 struct Worker {
@@ -55,15 +55,16 @@ struct Worker {
     document: u32,
     longest: usize,
     ids: Vec<u32>,
-    spool: Option<Spool>,
+    spool: Option<SpillWriter>,
     blocks: Vec<((u32, u32), Block<u32>)>,
-    lease: Lease,
+    reservation: Reservation,
 }
 
 impl Worker {
     fn add(&mut self, batch: &Batch) -> Result<()> {
-        let Self { tokenizer, tally, n_docs, document, longest, ids: kept, spool, lease, .. } =
-            self;
+        let Self {
+            tokenizer, tally, n_docs, document, longest, ids: kept, spool, reservation, ..
+        } = self;
         let lexicon_bytes = tokenizer.memory();
         kept.clear();
         tokenizer.tokenize(batch, |class, ids, words| {
@@ -86,8 +87,8 @@ impl Worker {
             *document += 1;
             // With thousands of classes, one batch could take all the memory there is.
             let tally_bytes = tally.memory_for(words.len(), class);
-            if tally_bytes > lease.bytes() {
-                lease.resize(lexicon_bytes + tally_bytes, words::WHAT, words::REMEDY)?;
+            if tally_bytes > reservation.bytes() {
+                reservation.resize(lexicon_bytes + tally_bytes, words::WHAT, words::REMEDY)?;
             }
             tally.reserve(words.len(), class);
             tally.add_document(ids, class as u32, *document);
@@ -99,9 +100,9 @@ impl Worker {
         let bytes = tokenizer.memory() + tally.memory();
         if tokenizer.page_memory() > bytes / 2 {
             let remedy = "A document is held whole, so split it or raise memory_limit.";
-            return lease.resize(bytes, "the longest document", remedy);
+            return reservation.resize(bytes, "the longest document", remedy);
         }
-        lease.resize(bytes, words::WHAT, words::REMEDY)
+        reservation.resize(bytes, words::WHAT, words::REMEDY)
     }
 }
 
@@ -113,7 +114,7 @@ impl Tokens {
         phrases: bool,
         keep: bool,
         memory: Arc<Memory>,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Self> {
         let seen = AtomicU64::new(0);
         let worker = || Worker {
@@ -123,11 +124,11 @@ impl Tokens {
             document: 0,
             longest: 0,
             ids: Vec::new(),
-            spool: (keep || phrases).then(|| Spool::new(&memory)),
+            spool: (keep || phrases).then(|| SpillWriter::new(&memory)),
             blocks: Vec::new(),
-            lease: memory.lease(),
+            reservation: memory.reserve(),
         };
-        let workers = crew.drain(source, worker, |worker, batch| {
+        let states = workers.drain(source, worker, |worker, batch| {
             if seen.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64 > MOST_DOCUMENTS {
                 return Err(Error::Invalid(format!(
                     "one call counts at most {MOST_DOCUMENTS} documents. Count in parts and add them."
@@ -136,10 +137,10 @@ impl Tokens {
             worker.add(batch)
         })?;
 
-        let mut n_docs = vec![0; workers.iter().map(|w| w.n_docs.len()).max().unwrap_or(0)];
-        let longest = workers.iter().map(|worker| worker.longest).max().unwrap_or(0);
+        let mut n_docs = vec![0; states.iter().map(|w| w.n_docs.len()).max().unwrap_or(0)];
+        let longest = states.iter().map(|worker| worker.longest).max().unwrap_or(0);
         let (mut shares, mut chunks) = (Vec::new(), Vec::new());
-        for (share, worker) in workers.into_iter().enumerate() {
+        for (share, worker) in states.into_iter().enumerate() {
             n_docs.iter_mut().zip(&worker.n_docs).for_each(|(total, count)| *total += count);
             let blocks = worker.blocks.into_iter();
             chunks.extend(blocks.map(|(position, ids)| Arc::new(Chunk { position, share, ids })));
@@ -147,11 +148,20 @@ impl Tokens {
         }
         chunks.sort_unstable_by_key(|chunk| chunk.position);
 
-        let (mut merging, mut lease) = (memory.lease(), memory.lease());
+        let (mut merging, mut reservation) = (memory.reserve(), memory.reserve());
         let bytes = shares.iter().map(Share::memory_to_merge).sum();
         merging.resize(bytes, words::WHAT, words::REMEDY)?;
-        let (words, table, ranks) = words::merge(&shares, n_docs.len(), &mut lease, crew)?;
-        Ok(Self { n_docs, words: Arc::new(words), table, ranks, chunks, longest, memory, lease })
+        let (words, table, ranks) = words::merge(&shares, n_docs.len(), &mut reservation, workers)?;
+        Ok(Self {
+            n_docs,
+            words: Arc::new(words),
+            table,
+            ranks,
+            chunks,
+            longest,
+            memory,
+            reservation,
+        })
     }
 
     pub fn words(&self) -> &Strings {
@@ -170,33 +180,34 @@ impl Tokens {
         wanted: Wanted,
         rows: &[usize],
         last: bool,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<(Terms, Table)> {
         let wanted = Wanted {
             max_n: wanted.max_n.min(self.longest.max(1)),
             max_df: wanted.max_df.filter(|&most| most < self.n_docs.iter().sum()),
             ..wanted
         };
-        let (chunks, mut lease) = (self.chunks(last), self.memory.lease());
+        let (chunks, mut reservation) = (self.chunks(last), self.memory.reserve());
         let kept = self.needed_words(wanted);
         let (words, mut table) = if last && kept.len() == self.words.len() {
-            std::mem::swap(&mut lease, &mut self.lease);
+            std::mem::swap(&mut reservation, &mut self.reservation);
             (self.words.clone(), std::mem::take(&mut self.table))
         } else {
             let words = self.words.take(kept.iter().map(|&rank| rank as usize));
-            (Arc::new(words), self.table.take(&kept, (&mut lease, KEEP_FEWER), crew)?)
+            (Arc::new(words), self.table.take(&kept, (&mut reservation, KEEP_FEWER), workers)?)
         };
         if wanted.max_n == 1 {
             table.move_rows(rows);
             return Ok((Terms::Spelt(words), table));
         }
         if last {
-            (self.words, self.table, self.lease) =
-                (Arc::default(), Table::default(), self.memory.lease());
+            (self.words, self.table, self.reservation) =
+                (Arc::default(), Table::default(), self.memory.reserve());
         }
-        let parts = ngrams::count(self, (&table, &kept), chunks, wanted, crew)?;
+        let parts = ngrams::count(self, (&table, &kept), chunks, wanted, workers)?;
         drop(table);
-        let (phrases, table) = part::assemble((words, parts), rows, &mut lease, crew)?;
+        let (phrases, table) =
+            ngrams::assemble::assemble((words, parts), rows, &mut reservation, workers)?;
         Ok((Terms::Phrases(phrases), table))
     }
 
@@ -220,11 +231,11 @@ impl Tokens {
     }
 
     /// Each row's class, and a digest that is equal for rows with the same tokens.
-    pub fn rows(&self, crew: &Crew) -> Result<(Vec<u32>, Vec<u64>)> {
+    pub fn rows(&self, workers: &Workers) -> Result<(Vec<u32>, Vec<u64>)> {
         // Hashes of the words, unlike their ranks, let the rows of two corpora be compared.
         let hashes: Vec<u64> = self.words().iter().map(|word| xxh3_64(word).to_le()).collect();
         let buffers = || (Vec::new(), Vec::new());
-        let rows = crew.map_with(self.chunks.clone(), buffers, |(buffer, hashed), chunk| {
+        let rows = workers.map_with(self.chunks.clone(), buffers, |(buffer, hashed), chunk| {
             let ranks = &self.ranks[chunk.share];
             let rows = tagged_rows(chunk.ids.read(buffer)?).map(|(class, ids)| {
                 hashed.clear();

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
-use crate::crew::Crew;
+use crate::collections::strings::Strings;
 use crate::error::Result;
-use crate::strings::Strings;
+use crate::runtime::workers::Workers;
 
 /// The sorted union of sorted lists, and where each list's terms are in it.
-pub fn union(lists: &[&Strings], crew: &Crew) -> Result<(Strings, Vec<Vec<isize>>)> {
+pub fn union(lists: &[&Strings], workers: &Workers) -> Result<(Strings, Vec<Vec<isize>>)> {
     let mut union = Strings::default();
     let mut places: Vec<_> = lists.iter().map(|list| Vec::with_capacity(list.len())).collect();
     let firsts = lists.iter().enumerate().filter(|(_, list)| !list.is_empty());
@@ -19,7 +19,7 @@ pub fn union(lists: &[&Strings], crew: &Crew) -> Result<(Strings, Vec<Vec<isize>
         if previous.replace(term) != Some(term) {
             union.push(term);
             if union.len().is_multiple_of(1 << 16) {
-                crew.check()?;
+                workers.check()?;
             }
         }
         places[list].push(union.len() as isize - 1);

@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::table::Table;
 use super::tally::Tally;
-use crate::crew::Crew;
+use crate::collections::slices::front;
+use crate::collections::strings::Strings;
+use crate::count::terms::NO_RANK;
 use crate::error::{Error, Result};
-use crate::memory::Lease;
-use crate::simd::prefetch;
-use crate::slices::front;
-use crate::strings::Strings;
-use crate::terms::NO_RANK;
+use crate::runtime::memory::Reservation;
+use crate::runtime::simd::prefetch;
+use crate::runtime::workers::Workers;
 
 pub const WHAT: &str = "the distinct words";
 pub const REMEDY: &str = "Every distinct word is held for every class before min_df applies, so \
@@ -70,17 +70,18 @@ type Run = (Strings, Vec<(u32, u32, u32)>);
 pub fn merge(
     shares: &[Share],
     classes: usize,
-    lease: &mut Lease,
-    crew: &Crew,
+    reservation: &mut Reservation,
+    workers: &Workers,
 ) -> Result<(Strings, Table, Vec<Vec<u32>>)> {
-    let crew = &crew.sized_for(32 * shares.iter().map(|share| share.words.len()).sum::<usize>());
+    let workers =
+        &workers.sized_for(32 * shares.iter().map(|share| share.words.len()).sum::<usize>());
     let unranked =
         |share: &Share| (0..share.words.len()).map(|_| AtomicU32::new(NO_RANK)).collect();
     let ranks: Vec<Vec<AtomicU32>> = shares.iter().map(unranked).collect();
-    let runs = sort(shares, crew)?;
+    let runs = sort(shares, workers)?;
     let n_words = runs.iter().map(|run| run.0.len()).sum();
     let n_bytes = runs.iter().map(|run| run.0.bytes.len()).sum();
-    let mut table = Table::zeros((classes, n_words), n_bytes + 8 * n_words, (lease, REMEDY))?;
+    let mut table = Table::zeros((classes, n_words), n_bytes + 8 * n_words, (reservation, REMEDY))?;
     let mut words = Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_words + 1] };
     let (mut bytes, mut ends) = (&mut words.bytes[..], &mut words.offsets[1..]);
     let windows = table.windows(runs.iter().map(|run| run.0.len()));
@@ -88,7 +89,7 @@ pub fn merge(
         let first = ((n_words - ends.len()) as u32, (n_bytes - bytes.len()) as u64);
         (first, front(&mut bytes, run.0.bytes.len()), front(&mut ends, run.0.len()), window, run)
     });
-    crew.map(
+    workers.map(
         jobs.collect(),
         |((first_word, first_byte), bytes, ends, mut window, (run, places))| {
             bytes.copy_from_slice(&run.bytes);
@@ -117,7 +118,7 @@ pub fn merge(
     Ok((words, table, ranks.into_iter().map(plain).collect()))
 }
 
-fn sort(shares: &[Share], crew: &Crew) -> Result<Vec<Run>> {
+fn sort(shares: &[Share], workers: &Workers) -> Result<Vec<Run>> {
     let mut firsts = vec![0];
     shares.iter().for_each(|share| firsts.push(firsts[firsts.len() - 1] + share.words.len()));
     if firsts[shares.len()] >= NO_RANK as usize {
@@ -125,7 +126,7 @@ fn sort(shares: &[Share], crew: &Crew) -> Result<Vec<Run>> {
             "the limit is 4 billion distinct words over all threads".into(),
         ));
     }
-    let sorted = crew.map(shares.iter().zip(&firsts).collect(), |(share, &first)| {
+    let sorted = workers.map(shares.iter().zip(&firsts).collect(), |(share, &first)| {
         let Share { words, tally } = share;
         let counted =
             (0..words.len()).filter(|&id| tally.has(id as u32) && !words.get(id).is_empty());
@@ -143,7 +144,7 @@ fn sort(shares: &[Share], crew: &Crew) -> Result<Vec<Run>> {
         let (share, id) = locate(entry);
         shares[share].words.get(id)
     };
-    crew.map_with(stretches(&sorted), Vec::new, |entries, stretch| {
+    workers.map_with(stretches(&sorted), Vec::new, |entries, stretch| {
         entries.clear();
         stretch.iter().for_each(|run| entries.extend_from_slice(run));
         // The stable sort finds the sorted runs and only merges them.
@@ -192,7 +193,7 @@ fn stretches(lists: &[Vec<Sortable>]) -> Vec<Vec<&[Sortable]>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::memory::Memory;
+    use crate::runtime::memory::Memory;
 
     #[test]
     fn tf_is_exact_past_32_bits() {
@@ -205,8 +206,9 @@ mod tests {
             }
             Share { words: ["the"].into_iter().collect(), tally }
         };
-        let mut lease = Memory::new(1 << 20).lease();
-        let (_, table, _) = merge(&[share(), share()], 1, &mut lease, &Crew::unwatched(1)).unwrap();
+        let mut reservation = Memory::new(1 << 20).reserve();
+        let (_, table, _) =
+            merge(&[share(), share()], 1, &mut reservation, &Workers::unwatched(1)).unwrap();
         assert_eq!((table.df, table.tf), (vec![6], vec![6 << 31]));
     }
 }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::crew::Crew;
+use crate::collections::slices::tagged_rows;
 use crate::error::Result;
-use crate::memory::{Lease, Memory};
-use crate::slices::tagged_rows;
-use crate::spool::{Block, Spool};
+use crate::runtime::memory::{Memory, Reservation};
+use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::workers::Workers;
 
 /// An entry is a column, and below it this many bits of count.
 pub(super) const COUNT_BITS: u32 = 8;
@@ -64,7 +64,7 @@ pub struct Examples {
     pub(super) pages: Vec<Page>,
     pub(super) memory: Arc<Memory>,
     /// Room kept free of rows, for the caller's own arrays.
-    pub(super) _reserved: Option<Lease>,
+    pub(super) _reserved: Option<Reservation>,
     pub n_rows: usize,
     pub n_columns: usize,
 }
@@ -94,31 +94,31 @@ impl Examples {
     pub(super) fn map<T: Send>(
         &self,
         describe: impl Fn(Row) -> T + Sync,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Vec<T>> {
-        let parts = crew.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
+        let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
             Ok(rows(page.values.read(buffer)?).map(&describe).collect::<Vec<_>>())
         })?;
         Ok(parts.into_iter().flatten().collect())
     }
 
-    pub fn classes(&self, crew: &Crew) -> Result<Vec<u32>> {
-        self.map(|row| row.class, crew)
+    pub fn classes(&self, workers: &Workers) -> Result<Vec<u32>> {
+        self.map(|row| row.class, workers)
     }
 
     /// The factor that each row's length gives its values.
-    pub fn scales(&self, crew: &Crew) -> Result<Vec<f32>> {
-        self.map(|row| row.scale(), crew)
+    pub fn scales(&self, workers: &Workers) -> Result<Vec<f32>> {
+        self.map(|row| row.scale(), workers)
     }
 
     /// Equal for rows that differ at most in their class.
-    pub fn digests(&self, crew: &Crew) -> Result<Vec<u64>> {
-        self.map(|row| row.digest(), crew)
+    pub fn digests(&self, workers: &Workers) -> Result<Vec<u64>> {
+        self.map(|row| row.digest(), workers)
     }
 
     /// The distinct `columns`, renumbered in that order, of the rows that are `kept`. Rows past the
     /// end of `kept` are left out.
-    pub fn take(&self, columns: &[usize], kept: &[bool], crew: &Crew) -> Result<Self> {
+    pub fn take(&self, columns: &[usize], kept: &[bool], workers: &Workers) -> Result<Self> {
         // Most entries are dropped, and the bits that tell which stay in the cache.
         let mut wanted = vec![0_u32; self.n_columns.div_ceil(32)];
         let mut renumbered = vec![0; self.n_columns];
@@ -126,9 +126,9 @@ impl Examples {
             wanted[old / 32] |= 1 << (old % 32);
             renumbered[old] = new << COUNT_BITS;
         }
-        let worker = || (Spool::new(&self.memory), Vec::new(), Vec::new());
+        let worker = || (SpillWriter::new(&self.memory), Vec::new(), Vec::new());
         let pages = self.pages_up_to(kept.len()).iter().collect();
-        let blocks = crew.map_with(pages, worker, |(spool, buffer, values), page| {
+        let blocks = workers.map_with(pages, worker, |(spool, buffer, values), page| {
             let old = page.values.read(buffer)?;
             values.resize(values.len().max(old.len()), 0);
             let (mut len, mut n_rows) = (0, 0);
@@ -156,11 +156,11 @@ impl Examples {
         left_out: &[bool],
         df: &mut [i64],
         tf: &mut [i64],
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<()> {
         let mut buffer = Vec::new();
         for page in self.pages_up_to(left_out.len()) {
-            crew.check()?;
+            workers.check()?;
             let rows = rows(page.values.read(&mut buffer)?).zip(&left_out[page.first..]);
             for (row, _) in rows.filter(|&(_, &left_out)| left_out) {
                 for &entry in row.entries() {

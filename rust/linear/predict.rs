@@ -5,9 +5,9 @@ use fearless_simd::dispatch;
 use super::lanes::with_lanes;
 use super::{DAMPED, count_words, length_scale};
 use crate::batch::Source;
-use crate::crew::Crew;
 use crate::error::Result;
 use crate::matrix::{Scratch, Sink, Transformer};
+use crate::runtime::workers::Workers;
 
 pub struct Predictor {
     transformer: Transformer,
@@ -43,7 +43,7 @@ impl Predictor {
         &self,
         source: &dyn Source,
         explain: bool,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<(Vec<f64>, Matches)> {
         let sink = || Decider {
             model: self,
@@ -55,7 +55,7 @@ impl Predictor {
             matches: explain.then(Matches::default),
         };
         let (mut decisions, mut all) = (Vec::new(), Matches::default());
-        for (block, matches) in self.transformer.scan(source, sink, crew)? {
+        for (block, matches) in self.transformer.scan(source, sink, workers)? {
             decisions.extend(block);
             all.sizes.extend(matches.sizes);
             all.columns.extend(matches.columns);
@@ -111,7 +111,7 @@ impl Sink for Decider<'_> {
         self.columns.clear();
         self.model.transformer.vocabulary().find(ids, nodes, &mut self.scratch, &mut self.columns);
         let scale = length_scale(count_words(ids));
-        with_lanes!(self.model.width, N => dispatch!(crate::simd::level(), _ => self.decide::<N>(scale)));
+        with_lanes!(self.model.width, N => dispatch!(crate::runtime::simd::level(), _ => self.decide::<N>(scale)));
         if let Some(matches) = &mut self.matches {
             let before = matches.columns.len();
             self.columns.sort_unstable();

@@ -4,18 +4,18 @@ use fearless_simd::dispatch;
 
 use super::examples::{Examples, Page, column, rows};
 use super::lanes::{Table, damped, value, with_lanes};
-use crate::crew::Crew;
 use crate::error::Result;
+use crate::runtime::workers::Workers;
 
 /// Sums over rows are made in this many parts, not one a thread, so that rounding is repeatable.
 const PARTS: usize = 4;
 
 impl Examples {
     /// `X weights`, for `weights` of `width` columns.
-    pub fn multiply(&self, weights: &[f32], width: usize, crew: &Crew) -> Result<Vec<f32>> {
+    pub fn multiply(&self, weights: &[f32], width: usize, workers: &Workers) -> Result<Vec<f32>> {
         with_lanes!(width, N => {
             let table = Table::<N>::new(weights, width);
-            let parts = crew.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
+            let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
                 let mut products = vec![0.0; page.rows * width];
                 let rows = rows(page.values.read(buffer)?).zip(products.chunks_mut(width));
                 rows.for_each(|(row, products)| table.multiply(row, products));
@@ -26,16 +26,16 @@ impl Examples {
     }
 
     /// `X' values`, over as many rows as `values` has.
-    pub fn correlate(&self, values: &[f32], width: usize, crew: &Crew) -> Result<Vec<f32>> {
+    pub fn correlate(&self, values: &[f32], width: usize, workers: &Workers) -> Result<Vec<f32>> {
         let mut sums = vec![0.0; self.n_columns * width];
         with_lanes!(width, N => {
-            let tables = crew.map(self.parts(values.len() / width), |pages| {
+            let tables = workers.map(self.parts(values.len() / width), |pages| {
                 let (mut table, mut buffer) = (Table::<N>::zeros(self.n_columns, width), Vec::new());
                 for page in pages {
-                    crew.check()?;
+                    workers.check()?;
                     let values = values[page.first * width..].chunks(width);
                     let rows = rows(page.values.read(&mut buffer)?).zip(values);
-                    dispatch!(crate::simd::level(), _ => for (row, values) in rows {
+                    dispatch!(crate::runtime::simd::level(), _ => for (row, values) in rows {
                         table.add(row, values, |_| 1.0);
                     });
                 }
@@ -49,13 +49,13 @@ impl Examples {
     }
 
     /// `X' diag(weights) X`, over as many rows as there are `weights`.
-    pub fn gram(&self, weights: &[f32], crew: &Crew) -> Result<Vec<f32>> {
+    pub fn gram(&self, weights: &[f32], workers: &Workers) -> Result<Vec<f32>> {
         let (n, damped) = (self.n_columns, damped());
         // Each pair of a row's entries is added once, on whichever side of the diagonal it falls.
-        let halves = crew.map(self.parts(weights.len()), |pages| {
+        let halves = workers.map(self.parts(weights.len()), |pages| {
             let (mut half, mut buffer) = (vec![0.0; n * n], Vec::new());
             for page in pages {
-                crew.check()?;
+                workers.check()?;
                 for (row, weight) in
                     rows(page.values.read(&mut buffer)?).zip(&weights[page.first..])
                 {

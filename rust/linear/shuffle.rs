@@ -7,13 +7,13 @@ use fearless_simd::{Simd, dispatch};
 use super::examples::{COUNT_BITS, Examples, MOST_COLUMNS, MOST_COUNT, Row, rows};
 use super::{count_words, length_scale};
 use crate::batch::UNCOUNTED;
+use crate::collections::slices::tagged_rows;
 use crate::count::Tokens;
-use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::matrix::{Scratch, Transformer, sort};
-use crate::memory::Memory;
-use crate::slices::tagged_rows;
-use crate::spool::{Block, Spool};
+use crate::runtime::memory::Memory;
+use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::workers::Workers;
 
 /// A page should stay in the cache while the solver hops among its rows.
 const PAGE_VALUES: usize = 1 << 16;
@@ -38,7 +38,7 @@ struct Dealer {
     content: Vec<u32>,
     piles: Vec<Vec<u32>>,
     blocks: Vec<Vec<Block<u32>>>,
-    spools: Vec<Spool>,
+    spools: Vec<SpillWriter>,
 }
 
 impl Dealer {
@@ -48,7 +48,9 @@ impl Dealer {
             content: vec![0],
             piles: vec![Vec::new(); buckets],
             blocks: (0..buckets).map(|_| Vec::new()).collect(),
-            spools: (0..buckets.div_ceil(BUCKETS_PER_SPOOL)).map(|_| Spool::new(memory)).collect(),
+            spools: (0..buckets.div_ceil(BUCKETS_PER_SPOOL))
+                .map(|_| SpillWriter::new(memory))
+                .collect(),
         }
     }
 
@@ -99,15 +101,15 @@ impl Examples {
         positions: &[u32],
         by_words: bool,
         shape: Shape,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Self> {
         check_columns(shape.columns)?;
-        let mut reserved = tokens.memory.lease();
+        let mut reserved = tokens.memory.reserve();
         let bytes = shape.reserved.min(tokens.memory.limit() / 2);
         reserved.resize(bytes, "the terms' counts", "Raise min_df or memory_limit.")?;
         let (chunks, nodes) = (tokens.chunks(last), transformer.nodes(tokens));
-        let (vocabulary, level) = (transformer.vocabulary(), crate::simd::level());
-        let dealt = crew.fold(
+        let (vocabulary, level) = (transformer.vocabulary(), crate::runtime::simd::level());
+        let dealt = workers.fold(
             chunks,
             || (Dealer::new(shape, &tokens.memory), Scratch::default(), Vec::new()),
             |(dealer, scratch, buffer), chunk| {
@@ -122,7 +124,7 @@ impl Examples {
             },
             |(dealer, ..)| dealer.finish(),
         )?;
-        let examples = sort_buckets(dealt, shape, &tokens.memory, crew)?;
+        let examples = sort_buckets(dealt, shape, &tokens.memory, workers)?;
         Ok(Self { _reserved: Some(reserved), ..examples })
     }
 
@@ -132,11 +134,11 @@ impl Examples {
         classes: &[u32],
         columns: usize,
         memory: &Arc<Memory>,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Self> {
         check_columns(columns)?;
         let shape = Shape { columns, entries: indices.len(), reserved: 0 };
-        let dealt = crew.fold(
+        let dealt = workers.fold(
             (0..classes.len()).step_by(256).collect(),
             || Dealer::new(shape, memory),
             |dealer, first| {
@@ -151,7 +153,7 @@ impl Examples {
             },
             Dealer::finish,
         )?;
-        sort_buckets(dealt, shape, memory, crew)
+        sort_buckets(dealt, shape, memory, workers)
     }
 }
 
@@ -168,15 +170,15 @@ fn sort_buckets(
     dealt: Vec<Vec<Vec<Block<u32>>>>,
     shape: Shape,
     memory: &Arc<Memory>,
-    crew: &Crew,
+    workers: &Workers,
 ) -> Result<Examples> {
     let mut buckets: Vec<Vec<Block<u32>>> = Vec::new();
     for piles in dealt {
         buckets.resize_with(piles.len(), Vec::new);
         buckets.iter_mut().zip(piles).for_each(|(bucket, pile)| bucket.extend(pile));
     }
-    let worker = || (Spool::new(memory), Vec::new(), Vec::new(), Vec::new());
-    let pages = crew.map_with(buckets, worker, |(spool, buffer, values, page), blocks| {
+    let worker = || (SpillWriter::new(memory), Vec::new(), Vec::new(), Vec::new());
+    let pages = workers.map_with(buckets, worker, |(spool, buffer, values, page), blocks| {
         values.clear();
         for block in blocks {
             values.extend_from_slice(block.read(buffer)?);

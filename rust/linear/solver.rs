@@ -9,8 +9,8 @@ use fearless_simd::dispatch;
 
 use super::examples::{Examples, Row, column, rows};
 use super::lanes::{Table, damped, value, with_lanes};
-use crate::crew::Crew;
 use crate::error::Result;
+use crate::runtime::workers::Workers;
 
 /// Only a prior far too wide for the data takes as many.
 const MOST_PASSES: usize = 100;
@@ -47,22 +47,22 @@ pub struct Solution {
 
 impl Examples {
     /// Side by side, on as many threads.
-    pub fn solve_each(&self, problems: Vec<Problem>, crew: &Crew) -> Result<Vec<Solution>> {
+    pub fn solve_each(&self, problems: Vec<Problem>, workers: &Workers) -> Result<Vec<Solution>> {
         let values: usize = self.pages.iter().map(|page| page.values.len()).sum();
-        let crew = &crew.sized_for(USUAL_PASSES * values);
-        crew.map(problems, |problem| self.solve(&problem, crew))
+        let workers = &workers.sized_for(USUAL_PASSES * values);
+        workers.map(problems, |problem| self.solve(&problem, workers))
     }
 
-    fn solve(&self, problem: &Problem, crew: &Crew) -> Result<Solution> {
-        let (mut lease, width) = (self.memory.lease(), problem.width);
+    fn solve(&self, problem: &Problem, workers: &Workers) -> Result<Solution> {
+        let (mut reservation, width) = (self.memory.reserve(), problem.width);
         let bytes = 4 * ((width + 1) * self.n_rows + 3 * width * self.n_columns);
         let remedy = "Raise memory_limit, lower k, or use fewer classes.";
-        lease.resize(bytes, "the weights and each row's residuals", remedy)?;
+        reservation.resize(bytes, "the weights and each row's residuals", remedy)?;
         let mut residuals = vec![0.0; self.n_rows * width];
         let mut weights = vec![0.0; self.n_columns * width];
         with_lanes!(width, N => {
             let mut solver = Solver::<N>::new(problem, self.n_columns);
-            dispatch!(crate::simd::level(), _ => solver.run(self, &mut residuals, crew))?;
+            dispatch!(crate::runtime::simd::level(), _ => solver.run(self, &mut residuals, workers))?;
             solver.weights.add_to(&mut weights);
             weights.extend(solver.intercepts);
         });
@@ -78,7 +78,7 @@ impl<'a, const N: usize> Solver<'a, N> {
     }
 
     #[inline(always)]
-    fn run(&mut self, examples: &Examples, residuals: &mut [f32], crew: &Crew) -> Result<()> {
+    fn run(&mut self, examples: &Examples, residuals: &mut [f32], workers: &Workers) -> Result<()> {
         let (width, mut buffer) = (self.problem.width, Vec::new());
         let mut reaches = vec![0.0; examples.n_rows];
         // Rows that always come in one order converge far more slowly.
@@ -88,7 +88,7 @@ impl<'a, const N: usize> Solver<'a, N> {
             let mut gap = 0.0;
             random.shuffle(&mut pages);
             for (turn, page) in pages.iter().enumerate() {
-                crew.check()?;
+                workers.check()?;
                 let mut rows: Vec<_> =
                     (page.first..).zip(rows(page.values.read(&mut buffer)?)).collect();
                 random.shuffle(&mut rows);

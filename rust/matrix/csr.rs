@@ -12,11 +12,11 @@ use num_traits::AsPrimitive;
 use super::Sink;
 use super::sort::sort;
 use super::vocabulary::{Scratch, Vocabulary};
-use crate::crew::Crew;
+use crate::collections::slices::{front, tagged_rows};
 use crate::error::Result;
-use crate::memory::Memory;
-use crate::slices::{front, tagged_rows};
-use crate::spool::{Block, Spool};
+use crate::runtime::memory::Memory;
+use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::workers::Workers;
 
 /// Each row is its length, its number of distinct columns, and a sorted column per occurrence.
 pub struct RowBlock {
@@ -32,19 +32,19 @@ pub struct RowWriter<'a> {
     columns: Vec<u32>,
     rows: usize,
     entries: usize,
-    spool: Spool,
+    spool: SpillWriter,
 }
 
 impl<'a> RowWriter<'a> {
     pub fn new(vocabulary: &'a Vocabulary, memory: &Arc<Memory>) -> Self {
         Self {
             vocabulary,
-            level: crate::simd::level(),
+            level: crate::runtime::simd::level(),
             scratch: Scratch::default(),
             columns: Vec::new(),
             rows: 0,
             entries: 0,
-            spool: Spool::new(memory),
+            spool: SpillWriter::new(memory),
         }
     }
 
@@ -100,7 +100,7 @@ impl Rows {
     }
 
     /// With `binary`, every count is 1.
-    pub fn into_csr<I, V>(self, binary: bool, crew: &Crew) -> Result<Csr<I, V>>
+    pub fn into_csr<I, V>(self, binary: bool, workers: &Workers) -> Result<Csr<I, V>>
     where
         I: Copy + Send + Zeroable + 'static,
         V: Copy + Send + Zeroable + 'static,
@@ -126,22 +126,26 @@ impl Rows {
                 block,
             )
         });
-        crew.map_with(jobs.collect(), Vec::new, |buffer, (first, ends, indices, data, block)| {
-            let mut len = 0;
-            for ((_, row), end) in tagged_rows(block.columns.read(buffer)?).zip(ends) {
-                let (mut previous, mut count) = (u32::MAX, 0_u32);
-                // A repeat overwrites its entry with a higher count, which needs no branch.
-                for &column in row {
-                    let repeat = column == previous;
-                    len += usize::from(!repeat);
-                    count = count * u32::from(repeat) * u32::from(!binary) + 1;
-                    (indices[len - 1], data[len - 1]) = (column.as_(), count.as_());
-                    previous = column;
+        workers.map_with(
+            jobs.collect(),
+            Vec::new,
+            |buffer, (first, ends, indices, data, block)| {
+                let mut len = 0;
+                for ((_, row), end) in tagged_rows(block.columns.read(buffer)?).zip(ends) {
+                    let (mut previous, mut count) = (u32::MAX, 0_u32);
+                    // A repeat overwrites its entry with a higher count, which needs no branch.
+                    for &column in row {
+                        let repeat = column == previous;
+                        len += usize::from(!repeat);
+                        count = count * u32::from(repeat) * u32::from(!binary) + 1;
+                        (indices[len - 1], data[len - 1]) = (column.as_(), count.as_());
+                        previous = column;
+                    }
+                    *end = (first + len).as_();
                 }
-                *end = (first + len).as_();
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(csr)
     }
 }
@@ -152,7 +156,7 @@ mod tests {
 
     #[test]
     fn indices_widen_past_31_bits() {
-        let mut spool = Spool::new(&Memory::new(1 << 20));
+        let mut spool = SpillWriter::new(&Memory::new(1 << 20));
         let mut block = |entries| RowBlock { columns: spool.put(&[]).unwrap(), rows: 0, entries };
         assert!(Rows(vec![block(1 << 30), block((1 << 30) - 1)]).fits_i32());
         assert!(!Rows(vec![block(1 << 30), block(1 << 30)]).fits_i32());

@@ -13,11 +13,11 @@ use self::vocabulary::NO_NODE;
 pub use self::vocabulary::{Scratch, Vocabulary};
 use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::Source;
+use crate::collections::slices::tagged_rows;
 use crate::count::Tokens;
-use crate::crew::Crew;
 use crate::error::Result;
-use crate::memory::Memory;
-use crate::slices::tagged_rows;
+use crate::runtime::memory::Memory;
+use crate::runtime::workers::Workers;
 
 /// Past this, a tokenizer is not worth keeping between calls.
 const LARGEST_IDLE_READER: usize = 4 << 20;
@@ -60,9 +60,9 @@ impl Transformer {
         &self,
         source: &dyn Source,
         memory: &Arc<Memory>,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Rows> {
-        self.scan(source, || RowWriter::new(&self.vocabulary, memory), crew).map(Rows::new)
+        self.scan(source, || RowWriter::new(&self.vocabulary, memory), workers).map(Rows::new)
     }
 
     /// Gives every document to one of the threads' sinks, and returns their blocks in row order.
@@ -70,10 +70,10 @@ impl Transformer {
         &self,
         source: &dyn Source,
         sink: impl Fn() -> S + Sync,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Vec<S::Block>> {
         let worker = || (self.reader(), sink(), Vec::new());
-        let workers = crew.drain(source, worker, |(reader, writer, blocks), batch| {
+        let states = workers.drain(source, worker, |(reader, writer, blocks), batch| {
             let Reader { tokenizer, nodes } = reader;
             tokenizer.tokenize(batch, |_, ids, words| {
                 let new = nodes.len()..words.len();
@@ -85,7 +85,7 @@ impl Transformer {
             Ok(())
         })?;
         let mut all = Vec::new();
-        for (reader, _, blocks) in workers {
+        for (reader, _, blocks) in states {
             all.extend(blocks);
             // Never wait for the lock: after a fork, its holder may not exist.
             if reader.tokenizer.memory() < LARGEST_IDLE_READER
@@ -99,10 +99,15 @@ impl Transformer {
     }
 
     /// The rows of a corpus that is already tokenized. With `last`, the corpus is used up.
-    pub fn transform_tokens(&self, tokens: &mut Tokens, last: bool, crew: &Crew) -> Result<Rows> {
+    pub fn transform_tokens(
+        &self,
+        tokens: &mut Tokens,
+        last: bool,
+        workers: &Workers,
+    ) -> Result<Rows> {
         let (chunks, nodes) = (tokens.chunks(last), self.nodes(tokens));
         let worker = || (RowWriter::new(&self.vocabulary, &tokens.memory), Vec::new());
-        let blocks = crew.map_with(chunks, worker, |(writer, buffer), chunk| {
+        let blocks = workers.map_with(chunks, worker, |(writer, buffer), chunk| {
             for (_, ids) in tagged_rows(chunk.ids.read(buffer)?) {
                 writer.add(ids, &nodes[chunk.share]);
             }

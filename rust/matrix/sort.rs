@@ -103,7 +103,7 @@ mod tests {
     #[test]
     fn agrees_with_the_standard_sort_at_every_level() {
         let mut random = fastrand::Rng::with_seed(0);
-        for (_, level) in crate::simd::levels() {
+        for (_, level) in crate::runtime::simd::levels() {
             for len in (3..300).chain([1000, 4099, 5000]) {
                 let mut values: Vec<u32> = (0..len).map(|_| random.u32(..len)).collect();
                 let mut expected = values.clone();

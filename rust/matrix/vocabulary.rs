@@ -6,12 +6,12 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::branchless::extend_if;
-use crate::crew::Crew;
+use crate::collections::branchless::extend_if;
+use crate::collections::pairs::{ABSENT, Pair, Pairs};
+use crate::collections::strings::{Index, Strings};
+use crate::count::terms::{NO_PARENT, Phrases, Terms};
 use crate::error::{Error, Result};
-use crate::pairs::{ABSENT, Pair, Pairs};
-use crate::strings::{Index, Strings};
-use crate::terms::{NO_PARENT, Phrases, Terms};
+use crate::runtime::workers::Workers;
 
 /// The node of a word that is in no term.
 pub const NO_NODE: u32 = ABSENT;
@@ -42,7 +42,7 @@ pub struct Scratch {
 
 impl Vocabulary {
     /// `terms` are distinct and in column order. Those outside `min_n..=max_n` words never match.
-    pub fn new(terms: &Terms, min_n: usize, max_n: usize, crew: &Crew) -> Result<Self> {
+    pub fn new(terms: &Terms, min_n: usize, max_n: usize, workers: &Workers) -> Result<Self> {
         if terms.len() > i32::MAX as usize {
             return Err(Error::Invalid("a matrix has at most 2,147,483,647 columns".into()));
         }
@@ -58,7 +58,7 @@ impl Vocabulary {
         let mut trie = Pairs::with_slots(slots.max(2 * n_phrases));
         let (mut edges, mut group) = (used().filter(|node| node.0[0] != NO_PARENT), Vec::new());
         for _ in 0..n_phrases.div_ceil(GROUP) {
-            crew.check()?;
+            workers.check()?;
             group.extend(edges.by_ref().take(GROUP).map(|(&[parent, rank], &node)| {
                 let edge =
                     [numbers[parent as usize], ensure(&mut word_nodes[rank as usize], &mut next)];

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 
-use super::call::Call;
 use super::input::Input;
+use super::limits::Limits;
 use crate::analyze::{self, Emoticons, FIRST_WORD, Grammar, Settings, Tokenizer};
 
 /// The keys of the dictionary that `Analyzer` passes.
@@ -65,16 +65,16 @@ impl Analyzer {
     }
 
     /// The tokens of a single document, in stretches that no n-gram bridges.
-    fn sentences(&self, py: Python, input: &Input, call: &Call) -> PyResult<Vec<Vec<String>>> {
-        call.run(py, None, |crew| {
+    fn sentences(&self, py: Python, input: &Input, limits: &Limits) -> PyResult<Vec<Vec<String>>> {
+        limits.run(py, None, |workers| {
             let worker = || (Tokenizer::new(&self.0, false), Vec::new());
-            let workers = crew.drain(&*input.0, worker, |(tokenizer, ids), batch| {
+            let states = workers.drain(&*input.0, worker, |(tokenizer, ids), batch| {
                 tokenizer.tokenize(batch, |_, document, _| {
                     ids.extend_from_slice(document);
                     Ok(())
                 })
             })?;
-            let (tokenizer, ids) = &workers[0];
+            let (tokenizer, ids) = &states[0];
             let word = |&id: &u32| tokenizer.words().str(id as usize).to_owned();
             let sentences = ids.split(|&id| id < FIRST_WORD).filter(|ids| !ids.is_empty());
             Ok(sentences.map(|ids| ids.iter().map(word).collect()).collect())

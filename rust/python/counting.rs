@@ -6,11 +6,11 @@ use numpy::{
 use pyo3::prelude::*;
 
 use super::analyzer::Analyzer;
-use super::call::Call;
 use super::input::Input;
+use super::limits::Limits;
 use super::terms::Terms;
 use crate::count::{self, Wanted};
-use crate::memory::Memory;
+use crate::runtime::memory::Memory;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Counts<'py> = Bound<'py, PyArray2<i64>>;
@@ -21,18 +21,18 @@ pub struct Tokens(pub count::Tokens);
 #[pymethods]
 impl Tokens {
     #[new]
-    #[pyo3(signature = (input, analyzer, call, *, phrases, keep))]
+    #[pyo3(signature = (input, analyzer, limits, *, phrases, keep))]
     fn new(
         py: Python,
         input: &Input,
         analyzer: &Analyzer,
-        call: &Call,
+        limits: &Limits,
         phrases: bool,
         keep: bool,
     ) -> PyResult<Self> {
-        let (source, memory) = (&*input.0, Memory::new(call.memory_limit));
-        call.run(py, Some(source), |crew| {
-            count::Tokens::new(source, &analyzer.0, phrases, keep, memory, crew).map(Self)
+        let (source, memory) = (&*input.0, Memory::new(limits.memory_limit));
+        limits.run(py, Some(source), |workers| {
+            count::Tokens::new(source, &analyzer.0, phrases, keep, memory, workers).map(Self)
         })
     }
 
@@ -51,19 +51,20 @@ impl Tokens {
         self.0.table.tf.iter().sum()
     }
 
-    #[pyo3(signature = (ngram_range, df_range, rows, call, *, last))]
+    #[pyo3(signature = (ngram_range, df_range, rows, limits, *, last))]
     fn count<'py>(
         &mut self,
         py: Python<'py>,
         ngram_range: (usize, usize),
         df_range: (u64, u64),
         rows: Vec<usize>,
-        call: &Call,
+        limits: &Limits,
         last: bool,
     ) -> PyResult<(Terms, Counts<'py>, Counts<'py>)> {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
         let wanted = Wanted { min_n, max_n, min_df, max_df: Some(max_df) };
-        let (terms, table) = call.run(py, None, |crew| self.0.count(wanted, &rows, last, crew))?;
+        let (terms, table) =
+            limits.run(py, None, |workers| self.0.count(wanted, &rows, last, workers))?;
         let shape = [rows.len(), terms.len()];
         let array = |counts: Vec<i64>| counts.into_pyarray(py).reshape(shape);
         Ok((Terms(terms), array(table.df)?, array(table.tf)?))
@@ -72,9 +73,9 @@ impl Tokens {
     fn rows<'py>(
         &self,
         py: Python<'py>,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
-        let (classes, digests) = call.run(py, None, |crew| self.0.rows(crew))?;
+        let (classes, digests) = limits.run(py, None, |workers| self.0.rows(workers))?;
         Ok((classes.into_pyarray(py), digests.into_pyarray(py)))
     }
 }
@@ -83,12 +84,13 @@ impl Tokens {
 pub fn distinct_columns<'py>(
     py: Python<'py>,
     arrays: Vec<PyReadonlyArray2<i64>>,
-    call: &Call,
+    limits: &Limits,
 ) -> PyResult<(Array<'py, isize>, Array<'py, isize>)> {
     let mut rows = Vec::new();
     for array in &arrays {
         rows.extend(array.as_slice()?.chunks(array.shape()[1].max(1)));
     }
-    let (firsts, groups) = call.run(py, None, |crew| count::distinct_columns(&rows, crew))?;
+    let (firsts, groups) =
+        limits.run(py, None, |workers| count::distinct_columns(&rows, workers))?;
     Ok((firsts.into_pyarray(py), groups.into_pyarray(py)))
 }

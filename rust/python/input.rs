@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 
 use super::{arrow, iterable::Iterable};
 use crate::batch::{Batch, Source, batch_bytes};
-use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::runtime::workers::Workers;
 
 /// A row weighs this much besides its text, so that empty rows fill a batch too.
 pub const ROW_BYTES: usize = 16;
@@ -142,7 +142,7 @@ struct Columns {
 }
 
 impl Source for Columns {
-    fn next(&self, batch: &mut Batch, _: &Crew) -> Result<bool> {
+    fn next(&self, batch: &mut Batch, _: &Workers) -> Result<bool> {
         let mut cursor = self.cursor.lock().unwrap();
         batch.owner = Some(Box::new(self.chunks.clone()));
         batch.position = (0, cursor.batches);

@@ -15,9 +15,9 @@ use pyo3::types::{PyIterator, PyList};
 use super::input::{Classes, ROW_BYTES};
 use super::text::Extractor;
 use crate::batch::{Batch, Source, batch_bytes};
-use crate::crew::Crew;
 use crate::error::Result;
-use crate::simd::prefetch_lines;
+use crate::runtime::simd::prefetch_lines;
+use crate::runtime::workers::Workers;
 
 const PATIENCE: Duration = Duration::from_millis(20);
 
@@ -69,7 +69,7 @@ impl Iterable {
         })
     }
 
-    fn refill(&self, py: Python, depth: usize, crew: &Crew) -> Result<()> {
+    fn refill(&self, py: Python, depth: usize, workers: &Workers) -> Result<()> {
         let mut producer = self.producer.lock().unwrap();
         producer.lent.retain(|strings| Arc::strong_count(strings) > 1);
         for _ in 0..depth {
@@ -84,7 +84,7 @@ impl Iterable {
                 break;
             }
             self.ready.notify_one();
-            crew.check()?;
+            workers.check()?;
         }
         Ok(())
     }
@@ -133,15 +133,15 @@ impl Iterable {
 }
 
 impl Source for Iterable {
-    fn next(&self, batch: &mut Batch, crew: &Crew) -> Result<bool> {
-        let on_caller = crew.on_caller();
+    fn next(&self, batch: &mut Batch, workers: &Workers) -> Result<bool> {
+        let on_caller = workers.on_caller();
         let mut queue = self.queue.lock().unwrap();
         loop {
             // Enough for the others to go on with while this thread counts a batch of its own.
-            if on_caller && !queue.ended && queue.full.len() < 2 * crew.threads() - 1 {
-                let depth = 3 * crew.threads() - 2 - queue.full.len();
+            if on_caller && !queue.ended && queue.full.len() < 2 * workers.threads() - 1 {
+                let depth = 3 * workers.threads() - 2 - queue.full.len();
                 drop(queue);
-                Python::attach(|py| self.refill(py, depth, crew))?;
+                Python::attach(|py| self.refill(py, depth, workers))?;
                 queue = self.queue.lock().unwrap();
             }
             if let Some(full) = queue.full.pop_front() {
@@ -152,7 +152,7 @@ impl Source for Iterable {
                 return Ok(false);
             }
             if !on_caller {
-                crew.check()?;
+                workers.check()?;
                 queue = self.ready.wait_timeout(queue, PATIENCE).unwrap().0;
             }
         }

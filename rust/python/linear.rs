@@ -8,13 +8,13 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::analyzer::Analyzer;
-use super::call::Call;
 use super::counting::Tokens;
 use super::input::Input;
+use super::limits::Limits;
 use super::matrix::Transformer;
 use super::terms::Terms;
 use crate::linear::{self, Problem, Shape, Solution};
-use crate::memory::Memory;
+use crate::runtime::memory::Memory;
 
 type Array<'py, T> = PyResult<Bound<'py, PyArray1<T>>>;
 type Table<'py, T> = PyResult<Bound<'py, PyArray2<T>>>;
@@ -30,23 +30,31 @@ pub struct Examples(linear::Examples);
 #[pymethods]
 impl Examples {
     #[staticmethod]
-    #[pyo3(signature = (tokens, transformer, positions, shape, call, *, by_words, last))]
+    #[pyo3(signature = (tokens, transformer, positions, shape, limits, *, by_words, last))]
     fn from_tokens(
         tokens: &Bound<Tokens>,
         transformer: &Transformer,
         positions: Vec<u32>,
         shape: (usize, usize, usize),
-        call: &Call,
+        limits: &Limits,
         by_words: bool,
         last: bool,
     ) -> PyResult<Self> {
         let (columns, entries, reserved) = shape;
         let (py, shape) = (tokens.py(), Shape { columns, entries, reserved });
         let tokens = (&mut tokens.try_borrow_mut()?.0, last);
-        call.run(py, None, |crew| {
-            linear::Examples::from_tokens(tokens, &transformer.0, &positions, by_words, shape, crew)
-        })
-        .map(Self)
+        limits
+            .run(py, None, |workers| {
+                linear::Examples::from_tokens(
+                    tokens,
+                    &transformer.0,
+                    &positions,
+                    by_words,
+                    shape,
+                    workers,
+                )
+            })
+            .map(Self)
     }
 
     #[staticmethod]
@@ -56,12 +64,12 @@ impl Examples {
         counts: PyReadonlyArray1<u32>,
         classes: PyReadonlyArray1<u32>,
         columns: usize,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<Self> {
         let matrix = (indptr.as_slice()?, indices.as_slice()?, counts.as_slice()?);
-        let (classes, memory) = (classes.as_slice()?, Memory::new(call.memory_limit));
-        call.run(indptr.py(), None, |crew| {
-            linear::Examples::from_csr(matrix, classes, columns, &memory, crew).map(Self)
+        let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
+        limits.run(indptr.py(), None, |workers| {
+            linear::Examples::from_csr(matrix, classes, columns, &memory, workers).map(Self)
         })
     }
 
@@ -69,27 +77,27 @@ impl Examples {
         self.0.n_rows
     }
 
-    fn classes<'py>(&self, py: Python<'py>, call: &Call) -> Array<'py, u32> {
-        Ok(call.run(py, None, |crew| self.0.classes(crew))?.into_pyarray(py))
+    fn classes<'py>(&self, py: Python<'py>, limits: &Limits) -> Array<'py, u32> {
+        Ok(limits.run(py, None, |workers| self.0.classes(workers))?.into_pyarray(py))
     }
 
-    fn scales<'py>(&self, py: Python<'py>, call: &Call) -> Array<'py, f32> {
-        Ok(call.run(py, None, |crew| self.0.scales(crew))?.into_pyarray(py))
+    fn scales<'py>(&self, py: Python<'py>, limits: &Limits) -> Array<'py, f32> {
+        Ok(limits.run(py, None, |workers| self.0.scales(workers))?.into_pyarray(py))
     }
 
-    fn digests<'py>(&self, py: Python<'py>, call: &Call) -> Array<'py, u64> {
-        Ok(call.run(py, None, |crew| self.0.digests(crew))?.into_pyarray(py))
+    fn digests<'py>(&self, py: Python<'py>, limits: &Limits) -> Array<'py, u64> {
+        Ok(limits.run(py, None, |workers| self.0.digests(workers))?.into_pyarray(py))
     }
 
     fn take(
         &self,
         columns: PyReadonlyArray1<isize>,
         kept: PyReadonlyArray1<bool>,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<Self> {
         let (py, kept) = (kept.py(), kept.as_slice()?);
         let columns: Vec<usize> = columns.as_array().iter().map(|&at| at as usize).collect();
-        call.run(py, None, |crew| self.0.take(&columns, kept, crew)).map(Self)
+        limits.run(py, None, |workers| self.0.take(&columns, kept, workers)).map(Self)
     }
 
     fn subtract(
@@ -97,26 +105,34 @@ impl Examples {
         left_out: PyReadonlyArray1<bool>,
         mut df: PyReadwriteArray2<i64>,
         mut tf: PyReadwriteArray2<i64>,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<()> {
         let (py, left_out) = (left_out.py(), left_out.as_slice()?);
         let (df, tf) = (df.as_slice_mut()?, tf.as_slice_mut()?);
-        call.run(py, None, |crew| self.0.subtract(left_out, df, tf, crew))
+        limits.run(py, None, |workers| self.0.subtract(left_out, df, tf, workers))
     }
 
-    fn multiply<'py>(&self, weights: PyReadonlyArray2<'py, f32>, call: &Call) -> Table<'py, f32> {
+    fn multiply<'py>(
+        &self,
+        weights: PyReadonlyArray2<'py, f32>,
+        limits: &Limits,
+    ) -> Table<'py, f32> {
         let (py, width, weights) = (weights.py(), weights.shape()[1], weights.as_slice()?);
-        table(py, call.run(py, None, |crew| self.0.multiply(weights, width, crew))?, width)
+        table(py, limits.run(py, None, |workers| self.0.multiply(weights, width, workers))?, width)
     }
 
-    fn correlate<'py>(&self, values: PyReadonlyArray2<'py, f32>, call: &Call) -> Table<'py, f32> {
+    fn correlate<'py>(
+        &self,
+        values: PyReadonlyArray2<'py, f32>,
+        limits: &Limits,
+    ) -> Table<'py, f32> {
         let (py, width, values) = (values.py(), values.shape()[1], values.as_slice()?);
-        table(py, call.run(py, None, |crew| self.0.correlate(values, width, crew))?, width)
+        table(py, limits.run(py, None, |workers| self.0.correlate(values, width, workers))?, width)
     }
 
-    fn gram<'py>(&self, weights: PyReadonlyArray1<'py, f32>, call: &Call) -> Table<'py, f32> {
+    fn gram<'py>(&self, weights: PyReadonlyArray1<'py, f32>, limits: &Limits) -> Table<'py, f32> {
         let (py, weights) = (weights.py(), weights.as_slice()?);
-        table(py, call.run(py, None, |crew| self.0.gram(weights, crew))?, self.0.n_columns)
+        table(py, limits.run(py, None, |workers| self.0.gram(weights, workers))?, self.0.n_columns)
     }
 
     /// The weights and the residuals for each row of `variances`, solved side by side.
@@ -125,12 +141,12 @@ impl Examples {
         variances: PyReadonlyArray2<f32>,
         coupling: PyReadonlyArray2<'py, f32>,
         tolerance: f32,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<Vec<[Bound<'py, PyArray2<f32>>; 2]>> {
         let (py, width, coupling) = (coupling.py(), coupling.shape()[0], coupling.as_slice()?);
         let problem = |variances| Problem { variances, coupling, width, tolerance };
         let problems = variances.as_slice()?.chunks(self.0.n_columns + 1).map(problem).collect();
-        let solutions = call.run(py, None, |crew| self.0.solve_each(problems, crew))?;
+        let solutions = limits.run(py, None, |workers| self.0.solve_each(problems, workers))?;
         let tables =
             |s: Solution| Ok([table(py, s.weights, width)?, table(py, s.residuals, width)?]);
         solutions.into_iter().map(tables).collect()
@@ -148,16 +164,16 @@ impl Predictor {
         terms: &Terms,
         ngram_range: (usize, usize),
         weights: PyReadonlyArray2<f32>,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<Self> {
-        let transformer = Transformer::new(weights.py(), analyzer, terms, ngram_range, call)?;
+        let transformer = Transformer::new(weights.py(), analyzer, terms, ngram_range, limits)?;
         Ok(Self(linear::Predictor::new(transformer.0, weights.as_slice()?, weights.shape()[1])))
     }
 
-    fn decide<'py>(&self, py: Python<'py>, input: &Input, call: &Call) -> Table<'py, f64> {
+    fn decide<'py>(&self, py: Python<'py>, input: &Input, limits: &Limits) -> Table<'py, f64> {
         let source = &*input.0;
         let (decisions, _) =
-            call.run(py, Some(source), |crew| self.0.decide(source, false, crew))?;
+            limits.run(py, Some(source), |workers| self.0.decide(source, false, workers))?;
         table(py, decisions, self.0.width())
     }
 
@@ -166,11 +182,11 @@ impl Predictor {
         &self,
         py: Python<'py>,
         input: &Input,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let source = &*input.0;
         let (decisions, found) =
-            call.run(py, Some(source), |crew| self.0.decide(source, true, crew))?;
+            limits.run(py, Some(source), |workers| self.0.decide(source, true, workers))?;
         let [sizes, columns, counts] =
             [found.sizes, found.columns, found.counts].map(|values| values.into_pyarray(py));
         let decisions = table(py, decisions, self.0.width())?;

@@ -7,12 +7,12 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::analyzer::Analyzer;
-use super::call::Call;
 use super::counting::Tokens;
 use super::input::Input;
+use super::limits::Limits;
 use super::terms::Terms;
 use crate::matrix::{self, Rows, Vocabulary};
-use crate::memory::Memory;
+use crate::runtime::memory::Memory;
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
 pub struct Transformer(pub matrix::Transformer);
@@ -25,38 +25,38 @@ impl Transformer {
         analyzer: &Analyzer,
         terms: &Terms,
         ngram_range: (usize, usize),
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<Self> {
         let (min_n, max_n) = ngram_range;
         let vocabulary =
-            call.run(py, None, |crew| Vocabulary::new(&terms.0, min_n, max_n, crew))?;
+            limits.run(py, None, |workers| Vocabulary::new(&terms.0, min_n, max_n, workers))?;
         Ok(Self(matrix::Transformer::new(analyzer.0.clone(), vocabulary)))
     }
 
     /// `(data, indices, indptr)`. The data are int64 unless `dtype` is `f`, `d` or `i`.
     /// With `last`, tokens are used up.
-    #[pyo3(signature = (documents, call, binary, dtype, last=true))]
+    #[pyo3(signature = (documents, limits, binary, dtype, last=true))]
     fn transform<'py>(
         &self,
         documents: &Bound<'py, PyAny>,
-        call: &Call,
+        limits: &Limits,
         binary: bool,
         dtype: char,
         last: bool,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let py = documents.py();
         let rows = if let Ok(input) = documents.cast::<Input>() {
-            let (source, memory) = (&*input.get().0, Memory::new(call.memory_limit));
-            call.run(py, Some(source), |crew| self.0.transform(source, &memory, crew))?
+            let (source, memory) = (&*input.get().0, Memory::new(limits.memory_limit));
+            limits.run(py, Some(source), |workers| self.0.transform(source, &memory, workers))?
         } else {
             let tokens = &mut documents.cast::<Tokens>()?.try_borrow_mut()?.0;
-            call.run(py, None, |crew| self.0.transform_tokens(tokens, last, crew))?
+            limits.run(py, None, |workers| self.0.transform_tokens(tokens, last, workers))?
         };
         match dtype {
-            'f' => arrays::<f32>(py, rows, binary, call),
-            'd' => arrays::<f64>(py, rows, binary, call),
-            'i' => arrays::<i32>(py, rows, binary, call),
-            _ => arrays::<i64>(py, rows, binary, call),
+            'f' => arrays::<f32>(py, rows, binary, limits),
+            'd' => arrays::<f64>(py, rows, binary, limits),
+            'i' => arrays::<i32>(py, rows, binary, limits),
+            _ => arrays::<i64>(py, rows, binary, limits),
         }
     }
 }
@@ -65,7 +65,7 @@ fn arrays<'py, V>(
     py: Python<'py>,
     rows: Rows,
     binary: bool,
-    call: &Call,
+    limits: &Limits,
 ) -> PyResult<Bound<'py, PyTuple>>
 where
     V: Element + Copy + Zeroable + 'static,
@@ -73,7 +73,8 @@ where
 {
     macro_rules! with_indices {
         ($index:ty) => {{
-            let csr = call.run(py, None, |crew| rows.into_csr::<$index, V>(binary, crew))?;
+            let csr =
+                limits.run(py, None, |workers| rows.into_csr::<$index, V>(binary, workers))?;
             let (indices, indptr) = (csr.indices.into_pyarray(py), csr.indptr.into_pyarray(py));
             (csr.data.into_pyarray(py), indices, indptr).into_pyobject(py)
         }};

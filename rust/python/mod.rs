@@ -2,11 +2,11 @@
 
 mod analyzer;
 mod arrow;
-mod call;
 mod counting;
 mod input;
 mod iterable;
 mod labels;
+mod limits;
 mod linear;
 mod matrix;
 mod read;
@@ -20,7 +20,7 @@ use pyo3::prelude::*;
 pub use self::input::Input;
 use crate::error::Error;
 
-pyo3::import_exception!(sentisel_fast.resources, MemoryLimitError);
+pyo3::import_exception!(sentisel_fast.common.resources, MemoryLimitError);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
@@ -61,7 +61,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("MOST_CLASSES", crate::batch::MOST_CLASSES)?;
     module.add_class::<analyzer::Analyzer>()?;
-    module.add_class::<call::Call>()?;
+    module.add_class::<limits::Limits>()?;
     module.add_class::<counting::Tokens>()?;
     module.add_class::<Input>()?;
     module.add_class::<linear::Examples>()?;
@@ -69,8 +69,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;
     module.add_function(wrap_pyfunction!(analyzer::stop_words, module)?)?;
-    module.add_function(wrap_pyfunction!(call::cpu_count, module)?)?;
-    module.add_function(wrap_pyfunction!(call::simd_levels, module)?)?;
+    module.add_function(wrap_pyfunction!(limits::cpu_count, module)?)?;
+    module.add_function(wrap_pyfunction!(limits::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::class_counts, module)?)?;

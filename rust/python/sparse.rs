@@ -4,7 +4,7 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::call::Call;
+use super::limits::Limits;
 use crate::sparse::{self, NestedBayes, View};
 
 /// A CSR matrix as its data, its indices, its row offsets and its number of columns.
@@ -43,14 +43,15 @@ pub fn class_counts<'py>(
     matrix: Matrix<'py, Values<'py>>,
     classes: PyReadonlyArray1<isize>,
     n_classes: usize,
-    call: &Call,
+    limits: &Limits,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let classes = classes.as_slice()?;
     macro_rules! summed_as {
         ($total:ty, $data:expr) => {
             with_view!(matrix, $data, |view| {
-                let (df, tf): (_, Vec<$total>) = call
-                    .run(py, None, |crew| sparse::class_counts(view, classes, n_classes, crew))?;
+                let (df, tf): (_, Vec<$total>) = limits.run(py, None, |workers| {
+                    sparse::class_counts(view, classes, n_classes, workers)
+                })?;
                 (array(py, df), array(py, tf)).into_pyobject(py)
             })
         };
@@ -87,13 +88,13 @@ pub fn naive_bayes<'py>(
     terms: PyReadonlyArray1<isize>,
     sizes: Vec<usize>,
     training: (PyReadonlyArray2<i64>, Vec<i64>),
-    call: &Call,
+    limits: &Limits,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (rows, terms) = (rows.as_slice()?, terms.as_slice()?);
     let (tf, n_docs) = (training.0.as_slice()?, &training.1);
     let classes = with_view!(matrix, matrix.0, |view| {
-        call.run(py, None, |crew| {
-            NestedBayes::new(view, terms, &sizes, tf, n_docs).predict(rows, crew)
+        limits.run(py, None, |workers| {
+            NestedBayes::new(view, terms, &sizes, tf, n_docs).predict(rows, workers)
         })
     });
     Ok(array(py, classes?))

@@ -6,14 +6,14 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyString, PyType};
 
-use super::call::Call;
-use crate::strings::Strings;
+use super::limits::Limits;
+use crate::collections::strings::Strings;
 
 type Parts<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u64>>);
 
 /// A list of strings that has no Python object for each until they are asked for.
 #[pyclass(frozen, eq, module = "sentisel_fast._core")]
-pub struct Terms(pub crate::terms::Terms);
+pub struct Terms(pub crate::count::terms::Terms);
 
 impl From<Strings> for Terms {
     fn from(strings: Strings) -> Self {
@@ -88,11 +88,12 @@ impl Terms {
     fn union<'py>(
         py: Python<'py>,
         lists: Vec<PyRef<Self>>,
-        call: &Call,
+        limits: &Limits,
     ) -> PyResult<(Self, Vec<Bound<'py, PyArray1<isize>>>)> {
         let lists: Vec<_> = lists.iter().map(|list| list.0.spelt()).collect();
         let lists: Vec<&Strings> = lists.iter().map(AsRef::as_ref).collect();
-        let (union, places) = call.run(py, None, |crew| crate::count::union(&lists, crew))?;
+        let (union, places) =
+            limits.run(py, None, |workers| crate::count::union(&lists, workers))?;
         Ok((union.into(), places.into_iter().map(|places| places.into_pyarray(py)).collect()))
     }
 }

@@ -7,7 +7,7 @@ use pyo3::{ffi, intern};
 
 use super::labels::is_missing;
 use crate::batch::{Batch, TOKEN_START};
-use crate::simd::prefetch_lines;
+use crate::runtime::simd::prefetch_lines;
 
 /// Takes the text of Python objects by the stable ABI.
 pub struct Extractor {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::batch::{Batch, Source};
-use crate::crew::Crew;
 use crate::error::Result;
+use crate::runtime::workers::Workers;
 
 #[derive(Clone)]
 pub struct Chunk(Arc<[Held]>);
@@ -41,10 +41,10 @@ impl Held {
 impl Chunk {
     /// The next rows of `source`, about `size` bytes of them. They are in row order as long as no
     /// other thread takes from `source`.
-    pub fn take(source: &dyn Source, size: usize, crew: &Crew) -> Result<Option<Self>> {
+    pub fn take(source: &dyn Source, size: usize, workers: &Workers) -> Result<Option<Self>> {
         let (mut batches, mut held) = (Vec::new(), 0);
         let mut batch = Batch::default();
-        while held < size && source.next(&mut batch, crew)? {
+        while held < size && source.next(&mut batch, workers)? {
             let rows = Held::new(&batch);
             held += rows.size();
             batches.push(rows);
@@ -69,7 +69,7 @@ struct Replay {
 }
 
 impl Source for Replay {
-    fn next(&self, batch: &mut Batch, _: &Crew) -> Result<bool> {
+    fn next(&self, batch: &mut Batch, _: &Workers) -> Result<bool> {
         let index = self.next.fetch_add(1, Relaxed);
         let Some(held) = self.chunk.0.get(index) else { return Ok(false) };
         batch.position = (0, index as u32);

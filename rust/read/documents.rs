@@ -6,8 +6,8 @@ use super::formats::{Key, Sink};
 use super::reader::{Parse, Part};
 use super::stream::Stream;
 use super::text::{RECORD_LIMIT, count_lines, too_long};
-use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::runtime::workers::Workers;
 
 /// A run of files of one class.
 pub struct Documents {
@@ -24,14 +24,19 @@ impl Documents {
 }
 
 impl Part for Documents {
-    fn take(&mut self, buffer: &mut Vec<u8>, size: usize, crew: &Crew) -> Result<Option<Parse>> {
+    fn take(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        size: usize,
+        workers: &Workers,
+    ) -> Result<Option<Parse>> {
         let (mut documents, mut filled) = (Vec::new(), 0);
         while self.failure.is_none()
             && filled < size
             && let Some(mut file) = self.files.pop_front()
         {
             let start = filled;
-            match read_whole(&mut file, buffer, &mut filled, crew) {
+            match read_whole(&mut file, buffer, &mut filled, workers) {
                 Ok(()) => documents.push((file.name, start..filled)),
                 Err(error @ (Error::Host(_) | Error::Stopped)) => return Err(error),
                 Err(error) => self.failure = Some(error),
@@ -59,12 +64,17 @@ impl Part for Documents {
     }
 }
 
-fn read_whole(file: &mut Stream, buffer: &mut Vec<u8>, end: &mut usize, crew: &Crew) -> Result<()> {
+fn read_whole(
+    file: &mut Stream,
+    buffer: &mut Vec<u8>,
+    end: &mut usize,
+    workers: &Workers,
+) -> Result<()> {
     let start = *end;
     loop {
         let size = start + (2 * (*end - start)).clamp(16 << 10, RECORD_LIMIT);
         buffer.resize(buffer.len().max(size), 0);
-        file.fill(&mut buffer[..size], end, crew)?;
+        file.fill(&mut buffer[..size], end, workers)?;
         if *end < size {
             return Ok(());
         } else if *end - start == RECORD_LIMIT {

@@ -15,8 +15,8 @@ use std::time::Duration;
 use super::ledger::{Dedupe, Ledger, Policy, digest};
 use super::rows::{Fields, Rows, Rules};
 use crate::batch::{Batch, Source, batch_bytes};
-use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::runtime::workers::Workers;
 
 const PATIENCE: Duration = Duration::from_millis(10);
 /// Blocks that a lone slow part is read ahead, so that its decompressor never waits for a parser.
@@ -28,7 +28,12 @@ pub type Parse = Box<dyn FnOnce(&[u8], &mut Rows) -> Result<()> + Send>;
 /// A file, or a piece of one, that has to be read from start to end.
 pub trait Part: Send {
     /// Takes a block of about `size` bytes, or returns `None` at the end.
-    fn take(&mut self, buffer: &mut Vec<u8>, size: usize, crew: &Crew) -> Result<Option<Parse>>;
+    fn take(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        size: usize,
+        workers: &Workers,
+    ) -> Result<Option<Parse>>;
 
     /// Whether taking a block costs about as much as all that follows.
     fn is_slow(&self) -> bool {
@@ -144,13 +149,13 @@ impl Reader {
         self.schedule.lock().unwrap()
     }
 
-    fn wait<'a>(&'a self, schedule: Guard<'a>, crew: &Crew) -> Result<Guard<'a>> {
+    fn wait<'a>(&'a self, schedule: Guard<'a>, workers: &Workers) -> Result<Guard<'a>> {
         drop(self.changed.wait_timeout(schedule, PATIENCE).unwrap());
-        crew.check()?;
+        workers.check()?;
         Ok(self.schedule())
     }
 
-    fn next_block(&self, crew: &Crew) -> Result<Option<Block>> {
+    fn next_block(&self, workers: &Workers) -> Result<Option<Block>> {
         let mut schedule = self.schedule();
         loop {
             if let Some(block) = schedule.ready.pop_front() {
@@ -160,9 +165,9 @@ impl Reader {
             if (!schedule.ordered || schedule.reading == 0)
                 && let Some((number, cursor)) = schedule.idle.pop_first()
             {
-                schedule = self.read(schedule, number, cursor, crew)?;
+                schedule = self.read(schedule, number, cursor, workers)?;
             } else if schedule.reading > 0 {
-                schedule = self.wait(schedule, crew)?;
+                schedule = self.wait(schedule, workers)?;
             } else if schedule.parsing == 0
                 && let Some((_, error)) = schedule.failure.take()
             {
@@ -180,7 +185,7 @@ impl Reader {
         mut schedule: Guard<'a>,
         number: u32,
         mut cursor: Cursor,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<Guard<'a>> {
         schedule.reading += 1;
         loop {
@@ -189,7 +194,7 @@ impl Reader {
             schedule.blocks_taken = schedule.blocks_taken.saturating_add(1);
             let mut scratch = schedule.spare.pop().unwrap_or_default();
             drop(schedule);
-            let taken = cursor.part.take(&mut scratch.buffer, size, crew);
+            let taken = cursor.part.take(&mut scratch.buffer, size, workers);
             let consumed = cursor.part.consumed();
             self.consumed.fetch_add(consumed - cursor.consumed, Relaxed);
             (cursor.consumed, cursor.next_block) = (consumed, position.1 + 1);
@@ -208,7 +213,7 @@ impl Reader {
             schedule.ready.push_back(Block { position, turn, fields, parse, scratch });
 
             let alone = schedule.reading == 1 && (self.dedupes || schedule.idle.is_empty());
-            let feeds_others = alone && crew.threads() > 1 && cursor.part.is_slow();
+            let feeds_others = alone && workers.threads() > 1 && cursor.part.is_slow();
             if !feeds_others || schedule.ready.len() >= READ_AHEAD {
                 schedule.idle.insert(number, cursor);
                 break;
@@ -219,7 +224,7 @@ impl Reader {
     }
 
     /// Parses `block` into `batch`, and returns whether that is worth handing out.
-    fn deliver(&self, block: Block, batch: &mut Batch, crew: &Crew) -> Result<bool> {
+    fn deliver(&self, block: Block, batch: &mut Batch, workers: &Workers) -> Result<bool> {
         let Block { position, turn, fields, parse, mut scratch } = block;
         let Scratch { buffer, rows, digests } = &mut scratch;
         batch.clear();
@@ -236,7 +241,7 @@ impl Reader {
 
         let mut schedule = self.schedule();
         while turn.is_some_and(|turn| turn != schedule.turns_done) && !schedule.is_moot(position) {
-            schedule = self.wait(schedule, crew)?;
+            schedule = self.wait(schedule, workers)?;
         }
         if !schedule.is_moot(position) {
             drop(schedule);
@@ -261,12 +266,12 @@ impl Reader {
 }
 
 impl Source for Reader {
-    fn next(&self, batch: &mut Batch, crew: &Crew) -> Result<bool> {
-        while let Some(block) = self.next_block(crew)? {
-            if self.deliver(block, batch, crew)? {
+    fn next(&self, batch: &mut Batch, workers: &Workers) -> Result<bool> {
+        while let Some(block) = self.next_block(workers)? {
+            if self.deliver(block, batch, workers)? {
                 return Ok(true);
             }
-            crew.check()?;
+            workers.check()?;
         }
         Ok(false)
     }

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::runtime::workers::Workers;
 
 const INPUT_BUFFER: usize = 64 << 10;
 
@@ -56,24 +56,24 @@ impl Stream {
     }
 
     /// The first `size` bytes, or all if there are fewer. Reading still starts at the first.
-    pub fn peek(&mut self, size: usize, crew: &Crew) -> Result<&[u8]> {
-        self.open(crew)?;
-        self.fill_head(size, crew)
+    pub fn peek(&mut self, size: usize, workers: &Workers) -> Result<&[u8]> {
+        self.open(workers)?;
+        self.fill_head(size, workers)
     }
 
     /// Fills `buffer` from `filled` on. It stays short only at the end of the stream or on an error.
-    pub fn fill(&mut self, buffer: &mut [u8], filled: &mut usize, crew: &Crew) -> Result<()> {
-        self.open(crew)?;
+    pub fn fill(&mut self, buffer: &mut [u8], filled: &mut usize, workers: &Workers) -> Result<()> {
+        self.open(workers)?;
         *filled += self.head.read(&mut buffer[*filled..]).expect("memory can be read");
-        self.fill_from_bytes(buffer, filled, crew)
+        self.fill_from_bytes(buffer, filled, workers)
     }
 
-    fn fill_head(&mut self, size: usize, crew: &Crew) -> Result<&[u8]> {
+    fn fill_head(&mut self, size: usize, workers: &Workers) -> Result<&[u8]> {
         let mut head = std::mem::take(self.head.get_mut());
         let mut filled = head.len();
         head.reserve_exact(size.saturating_sub(filled));
         head.resize(size.max(filled), 0);
-        self.fill_from_bytes(&mut head, &mut filled, crew)?;
+        self.fill_from_bytes(&mut head, &mut filled, workers)?;
         head.truncate(filled);
         self.head = Cursor::new(head);
         Ok(&self.head.get_ref()[..size.min(filled)])
@@ -83,7 +83,7 @@ impl Stream {
         &mut self,
         buffer: &mut [u8],
         filled: &mut usize,
-        crew: &Crew,
+        workers: &Workers,
     ) -> Result<()> {
         while *filled < buffer.len() {
             match self.bytes.read(&mut buffer[*filled..]) {
@@ -94,7 +94,7 @@ impl Stream {
                     _ => return Err(self.explain(error)),
                 },
             }
-            crew.check()?;
+            workers.check()?;
         }
         Ok(())
     }
@@ -110,7 +110,7 @@ impl Stream {
         ))
     }
 
-    fn open(&mut self, crew: &Crew) -> Result<()> {
+    fn open(&mut self, workers: &Workers) -> Result<()> {
         let Some(origin) = self.origin.take() else { return Ok(()) };
         let raw: io::Result<Box<dyn Read + Send>> = match origin {
             Origin::File(path) => File::open(path).map(|file| Box::new(file) as _),
@@ -120,7 +120,7 @@ impl Stream {
         let raw = raw.map_err(|error| self.explain(error))?;
         self.bytes = Box::new(Metered(raw, self.consumed.clone()));
 
-        match self.fill_head(4, crew)? {
+        match self.fill_head(4, workers)? {
             [0x1F, 0x8B, ..] => {
                 self.compressed = true;
                 self.bytes = Box::new(flate2::bufread::MultiGzDecoder::new(self.rest()));
@@ -134,7 +134,7 @@ impl Stream {
             _ => {}
         }
 
-        let bom = Encoding::for_bom(self.fill_head(3, crew)?);
+        let bom = Encoding::for_bom(self.fill_head(3, workers)?);
         let (encoding, bom_length) = bom.unwrap_or((self.encoding, 0));
         self.head.get_mut().drain(..bom_length);
         if encoding != UTF_8 {

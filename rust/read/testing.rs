@@ -5,7 +5,7 @@ use encoding_rs::UTF_8;
 use super::{Field, Fields, Format, Label, Origin, Part, Policy, Quoting, Reader, Stream, Table};
 use super::{TextFile, sample};
 use crate::batch::UNCOUNTED;
-use crate::crew::Crew;
+use crate::runtime::workers::Workers;
 
 /// The rows in order and the skipped rows by reason, or the error.
 pub type Outcome = Result<(Vec<(Vec<u8>, Option<Label>)>, [u64; 5]), String>;
@@ -43,7 +43,7 @@ pub fn read(
         (Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn Part>, fields(format))
     });
     let reader = Reader::new(parts.collect(), policy, None).with_block_bytes(block);
-    let held = Crew::unwatched(threads).drain(&reader, Vec::new, |held, batch| {
+    let held = Workers::unwatched(threads).drain(&reader, Vec::new, |held, batch| {
         held.extend(batch.rows().map(|(text, class)| (batch.position, text.to_vec(), class)));
         Ok(())
     });

@@ -7,8 +7,8 @@ use memchr::memchr_iter;
 use super::formats::Format;
 use super::reader::{Parse, Part};
 use super::stream::Stream;
-use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::runtime::workers::Workers;
 
 /// The most bytes that one record may have, after decompression.
 pub const RECORD_LIMIT: usize = 64 << 20;
@@ -36,7 +36,7 @@ impl TextFile {
     }
 
     /// Reads until `buffer` holds `size` bytes or the stream ends.
-    fn fill(&mut self, buffer: &mut Vec<u8>, filled: &mut usize, size: usize, crew: &Crew) {
+    fn fill(&mut self, buffer: &mut Vec<u8>, filled: &mut usize, size: usize, workers: &Workers) {
         if self.end.is_some() {
             return;
         }
@@ -44,7 +44,7 @@ impl TextFile {
             buffer.resize(size, 0);
         }
         let start = *filled;
-        let result = self.stream.fill(&mut buffer[..size], filled, crew);
+        let result = self.stream.fill(&mut buffer[..size], filled, workers);
         if result.is_err() || *filled < size {
             self.end = Some(result);
         }
@@ -55,13 +55,18 @@ impl TextFile {
 }
 
 impl Part for TextFile {
-    fn take(&mut self, buffer: &mut Vec<u8>, size: usize, crew: &Crew) -> Result<Option<Parse>> {
+    fn take(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        size: usize,
+        workers: &Workers,
+    ) -> Result<Option<Parse>> {
         if self.finished {
             return Ok(None);
         }
         if self.preamble > 0 {
             let (preamble, mut filled) = (std::mem::take(&mut self.preamble), 0);
-            self.fill(buffer, &mut filled, preamble, crew);
+            self.fill(buffer, &mut filled, preamble, workers);
             self.line += count_lines(&buffer[..filled]);
         }
         let mut filled = self.carry.len();
@@ -69,7 +74,7 @@ impl Part for TextFile {
         buffer[..filled].copy_from_slice(&self.carry);
         let length = loop {
             let size = size.max(2 * filled).min(RECORD_LIMIT);
-            self.fill(buffer, &mut filled, size, crew);
+            self.fill(buffer, &mut filled, size, workers);
             match self.end.take_if(|end| !matches!(end, Err(Error::Invalid(_)))) {
                 Some(Err(error)) => return Err(error),
                 Some(Ok(())) => {

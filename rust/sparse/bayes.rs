@@ -7,8 +7,8 @@
 use std::hint::select_unpredictable;
 
 use super::{Index, View};
-use crate::crew::Crew;
 use crate::error::Result;
+use crate::runtime::workers::Workers;
 
 const ROWS_PER_JOB: usize = 4096;
 
@@ -54,11 +54,11 @@ impl<'a, I: Index> NestedBayes<'a, I> {
     }
 
     /// Each row's class under each model, rows × sizes. A tie goes to the first class.
-    pub fn predict(&self, rows: &[isize], crew: &Crew) -> Result<Vec<u16>> {
+    pub fn predict(&self, rows: &[isize], workers: &Workers) -> Result<Vec<u16>> {
         let n_models = self.totals.len() / self.priors.len();
         let mut classes = vec![0; rows.len() * n_models];
         let jobs = rows.chunks(ROWS_PER_JOB).zip(classes.chunks_mut(ROWS_PER_JOB * n_models));
-        crew.map(jobs.collect(), |(rows, classes)| {
+        workers.map(jobs.collect(), |(rows, classes)| {
             // A constant width unrolls the inner loop, for the usual numbers of classes.
             match self.priors.len() + 1 {
                 3 => self.predict_with(3, rows, classes),

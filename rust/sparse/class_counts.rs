@@ -5,15 +5,15 @@ use std::ops::AddAssign;
 use bytemuck::Zeroable;
 
 use super::{Index, View};
-use crate::crew::Crew;
 use crate::error::{Error, Result};
+use crate::runtime::workers::Workers;
 
 /// DF and TF, classes × columns. Rows with a negative class are left out.
 pub fn class_counts<I: Index, V, T>(
     matrix: View<I, V>,
     classes: &[isize],
     n_classes: usize,
-    crew: &Crew,
+    workers: &Workers,
 ) -> Result<(Vec<i64>, Vec<T>)>
 where
     V: Copy + Default + PartialEq + Sync,
@@ -42,6 +42,6 @@ where
         }
         Ok(())
     };
-    crew.sized_for(matrix.data.len()).map(jobs, count)?;
+    workers.sized_for(matrix.data.len()).map(jobs, count)?;
     Ok((df, tf))
 }

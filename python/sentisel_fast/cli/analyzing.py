@@ -28,8 +28,8 @@ def _words(value: str) -> list[str]:
 def _analyzer(
     default: "Analyzer | str", analyzer: str | None, word_frequencies: Path | None, **steps: Any
 ) -> "Analyzer | None":
-    from .. import wordlists
     from ..analyzer import as_analyzer
+    from ..reading import wordlists
 
     steps = given(**steps)
     named = ("none", *wordlists.LANGUAGE_CODES, *wordlists.LANGUAGE_CODES.values())

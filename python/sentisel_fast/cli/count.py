@@ -38,8 +38,9 @@ def obtain_counts(
     scheduler: str | None = None,
 ) -> "Counts":
     """Counts the reviews in ``files``, or adds up the counts saved in them."""
-    from .. import archive, counting
-    from .._reading.files import find
+    from ..common import archive
+    from ..counting import tokenized as counting
+    from ..reading.files import find
 
     paths = find(files.paths)
     saved = [path for path in paths if archive.is_saved(path)]
@@ -62,7 +63,9 @@ def _load_counts(
     ngram_range: tuple[int, int] | None = None,
     **pruning: Any,
 ) -> "Counts":
-    from .. import archive, counts, merging
+    from .. import counts
+    from ..common import archive
+    from ..scoring import merging
 
     parts = [archive.load(path) for path in paths]
     if not all(isinstance(part, counts.Counts) for part in parts):

@@ -79,7 +79,7 @@ def evaluate(
 ) -> None:
     """Compare selection methods by the classifiers that their terms give."""
     from .. import evaluation
-    from ..atomic import atomic_write
+    from ..common.atomic import atomic_write
     from ..evaluation import export, metrics, results
 
     # Every mistake should show before the work, not after it.
@@ -139,4 +139,4 @@ def _check_outputs(
     for path in filter(None, (*outputs, plot, report)):
         options.check_output(path, inputs)
     if plot or report:
-        import_module("..plotting", __package__)
+        import_module("..output.plots", __package__)

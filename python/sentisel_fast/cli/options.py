@@ -73,7 +73,7 @@ def check_output(output: Path, inputs: tuple[str, ...]) -> None:
     """Refuses, before any work, an output that has no folder or would replace an input."""
     if not output.resolve().parent.is_dir():
         raise ValueError(f"{output} cannot be written: its folder does not exist.")
-    from .._reading.files import find
+    from ..reading.files import find
 
     paths = find(inputs) if output.is_file() else []
     if any(Path(path).exists() and output.samefile(path) for path in paths):

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from .. import escaping, tables
+from ..common import escaping
+from ..output import tables
 
 
 def printable(value: object) -> str:

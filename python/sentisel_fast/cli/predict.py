@@ -42,10 +42,10 @@ def predict(
 
     The rows need no labels. A FILE of - is standard input.
     """
-    from ..atomic import atomic_write
+    from ..common.atomic import atomic_write
+    from ..common.resources import limits as open_limits
     from ..models.model import Model
     from ..models.predictions import Lines
-    from ..resources import call as open_call
 
     if files.groups or "dedupe" in files.options:
         raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
@@ -58,12 +58,12 @@ def predict(
     lines = Lines(Model.load(model), as_csv, explain or top is not None, top)
     rows = files.corpus()._open(labelled=False, every_row=True)
     with (
-        open_call(**resources) as call,
+        open_limits(**resources) as limits,
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
         file.write(lines.header.encode())
         for chunk in rows.chunks():
-            file.write(lines.of(chunk.input, call))
+            file.write(lines.of(chunk.input, limits))
             file.flush()
         _, report = rows.finish()
     note(f"{report}" + "; each skipped row was predicted as an empty text" * bool(report.skipped))

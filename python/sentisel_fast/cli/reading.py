@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from .. import _core
-from .._reading.options import FORMATS
+from ..reading.options import FORMATS
 from .options import bundle, switch
 
 

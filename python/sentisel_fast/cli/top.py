@@ -33,7 +33,7 @@ def top(method: str, k: int, per_class: bool, as_json: bool, **arguments: Any) -
 
     Each FILE holds reviews, or each holds counts that `sentisel count` saved.
     """
-    from ..methods import check_score
+    from ..scoring.methods import check_score
 
     params = options.given(**{name: arguments.pop(name) for name in ("balance", "eta", "alpha0")})
     check_score(method, params)

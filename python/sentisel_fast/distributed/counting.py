@@ -5,15 +5,16 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from .. import checks, merging, resources
-from .._reading import fields
-from .._reading.options import Options
 from ..analyzer import Analyzer, as_analyzer
-from ..arrays import narrowed
+from ..common import checks, resources
+from ..common.arrays import narrowed
 from ..corpus import Corpus
-from ..counting import Tokenized
+from ..counting.documents import open_documents
+from ..counting.tokenized import Tokenized
 from ..counts import Counts
-from ..documents import open_documents
+from ..reading import fields
+from ..reading.options import Options
+from ..scoring import merging
 from .dedupe import deduped
 from .tasks import Client, Task, compute, connected, members, opaque, task, worker_memory
 
@@ -61,7 +62,7 @@ def count(
     """
     checks.df_range(min_df, max_df, 0)
     settings = as_analyzer(analyzer), checks.ngram_range(ngram_range)
-    limits = n_jobs, None if memory_limit is None else resources.memory_bytes(memory_limit)
+    memory_limit = None if memory_limit is None else resources.memory_bytes(memory_limit)
     with connected(client) as client:
         threads = max(sum(client.nthreads().values()), 1)
         shards = min(4 * threads, _MOST_SHARDS) if shards is None else shards
@@ -72,7 +73,7 @@ def count(
             parts = _corpus_parts(X, threads, shards)
         else:
             parts = _frame_parts(X, y, text, label)
-        count_part = functools.partial(_count_part, settings, limits, shards)
+        count_part = functools.partial(_count_part, settings, n_jobs, memory_limit, shards)
         pieces = [task(count_part, *part, outputs=shards) for part in parts]
         sums = [_sum(list(shard), min_df, max_df) for shard in zip(*pieces, strict=True)]
         total = merging.join(compute(client, sums, [next(iter(p)) for p in pieces], progress))
@@ -109,14 +110,14 @@ def _frame_parts(X: Any, y: Any, text: str | None, label: str | None) -> list[tu
 
 def _count_part(
     settings: tuple[Analyzer, tuple[int, int]],
-    limits: tuple[int | None, int | None],
+    n_jobs: int | None,
+    memory_limit: int | None,
     shards: int,
     X: Any,
     y: Any,
 ) -> list[Counts]:
-    n_jobs, memory_limit = limits
-    with resources.call(n_jobs, memory_limit or worker_memory()) as call:
-        tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, call)
+    with resources.limits(n_jobs, memory_limit or worker_memory()) as limits:
+        tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, limits)
         part = tokenized.count_within(1, int(tokenized.n_docs.sum()))
     part = _narrowed(part)
     return [part._take(terms) for terms in members(part._terms.shards(shards), shards)]

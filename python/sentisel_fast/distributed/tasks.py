@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import extras
-from ..arrays import narrowed
+from ..common import extras
+from ..common.arrays import narrowed
+from ..common.progress import Bar
 from ..counts import Counts
-from ..progress import Bar
 
 with extras.needed("dask", "Counting on a cluster"):
     from dask.delayed import delayed

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Scores
+from ..common.arrays import Scores
 from .grid import Cell
 from .metrics import score
 from .run import Outcome

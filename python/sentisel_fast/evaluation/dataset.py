@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks
-from ..arrays import Indices, Mask
-from ..counting import Tokenized
+from .. import _core
+from ..common import checks
+from ..common.arrays import Indices, Mask
+from ..common.resources import MemoryLimitError
+from ..common.splits import stratified_folds
+from ..counting.documents import open_documents
+from ..counting.tokenized import Tokenized
 from ..counts import Counts
-from ..documents import open_documents
 from ..report import Report
-from ..resources import MemoryLimitError
-from ..splits import stratified_folds
 from .grid import Grid
 from .matrix import Matrix, stack
 from .metrics import AnswerKey
@@ -35,9 +36,11 @@ class Dataset:
     each fold's cell on the other folds, and would otherwise have to pick it on the test labels.
     """
 
-    def __init__(self, source: Source, grid: Grid, call: _core.Call) -> None:
+    def __init__(self, source: Source, grid: Grid, limits: _core.Limits) -> None:
         parts = [
-            Tokenized(open_documents(*labelled), source.analyzer, grid.ngram_range, call, keep=True)
+            Tokenized(
+                open_documents(*labelled), source.analyzer, grid.ngram_range, limits, keep=True
+            )
             for labelled in (source.documents, source.test)
             if labelled is not None
         ]
@@ -65,7 +68,7 @@ class Dataset:
             if self.has_test:
                 self._counted, self.whole = self.whole & (self._folds[0] < 0), self._trainable
         # Terms are scored on real counts, whatever the classifiers are given.
-        self.matrix = self.features = _matrix(parts, self.counts, call)
+        self.matrix = self.features = _matrix(parts, self.counts, limits)
         if grid.binary:
             self.features = self.matrix._replace(data=np.ones_like(self.matrix.data))
 
@@ -118,11 +121,13 @@ class Dataset:
     def class_sizes(self, rows: Mask) -> NDArray[np.int64]:
         return np.bincount(self.classes[rows], minlength=len(self._labels)).astype(np.int64)
 
-    def counts_of(self, rows: Mask, call: _core.Call) -> Counts:
+    def counts_of(self, rows: Mask, limits: _core.Limits) -> Counts:
         """The counts of most of the rows, by subtracting the rest. Some terms may have none."""
         if not (rest := self._counted & ~rows).any():
             return self.counts
-        df, tf = self.matrix.class_counts(np.where(rest, self.classes, -1), len(self._labels), call)
+        df, tf = self.matrix.class_counts(
+            np.where(rest, self.classes, -1), len(self._labels), limits
+        )
         np.subtract(self.counts.df, df, out=df)
         np.subtract(self.counts.tf, tf, out=tf)
         n_docs = self.class_sizes(rows)
@@ -138,13 +143,13 @@ class Dataset:
         return np.lexsort((self.classes, self._digests))
 
 
-def _matrix(parts: list[Tokenized], counts: Counts, call: _core.Call) -> Matrix:
-    if (size := 8 * int(counts.df.sum())) > call.memory_limit:
+def _matrix(parts: list[Tokenized], counts: Counts, limits: _core.Limits) -> Matrix:
+    if (size := 8 * int(counts.df.sum())) > limits.memory_limit:
         raise MemoryLimitError(
             f"The matrix of counts needs {size / 1e6:,.0f} MB, above memory_limit. "
             "Raise min_df or memory_limit, or evaluate on a sample."
         )
     analyzer, ngram_range = parts[0].analyzer._compiled, parts[0].ngram_range
-    transformer = _core.Transformer(analyzer, counts._terms, ngram_range, call)
-    arrays = (transformer.transform(part.tokens, call, False, "i") for part in parts)
+    transformer = _core.Transformer(analyzer, counts._terms, ngram_range, limits)
+    arrays = (transformer.transform(part.tokens, limits, False, "i") for part in parts)
     return stack([Matrix(*csr, counts.n_terms) for csr in arrays])

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, resources
-from ..arrays import Indices
+from .. import _core
+from ..common import resources
+from ..common.arrays import Indices
 from ..counts import Counts
 from .grid import BASELINE, Grid
 from .run import Outcome
@@ -70,7 +71,7 @@ def _among(counts: Counts, words: Iterable[str]) -> NDArray[np.bool_]:
     if isinstance(words, str):
         raise TypeError("stop_words must be a list of words, not one str.")
     lists = [counts._terms, _core.Terms.from_list(sorted(set(words)))]
-    _, (ours, theirs) = _core.Terms.union(lists, resources.default_call())
+    _, (ours, theirs) = _core.Terms.union(lists, resources.default_limits())
     return np.isin(ours, theirs)
 
 

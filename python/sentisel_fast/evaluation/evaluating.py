@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
-from .. import checks, resources
 from ..analyzer import Analyzer
-from ..methods import MethodLike
-from ..progress import Bar
+from ..common import checks, resources
+from ..common.progress import Bar
+from ..scoring.methods import MethodLike
 from .dataset import Dataset
 from .grid import SIX_METHODS, Grid
 from .results import Results
@@ -95,11 +95,11 @@ def evaluate(
     for number, (name, source) in enumerate(named.items(), 1):
         description = "Evaluating" + (f" {number} of {len(named)}" if len(named) > 1 else "")
         try:
-            with resources.call(n_jobs, memory_limit, progress) as call:
-                dataset = Dataset(source, grid, call)
+            with resources.limits(n_jobs, memory_limit, progress) as limits:
+                dataset = Dataset(source, grid, limits)
             showing = Bar(description) if progress else nullcontext()
-            with resources.call(n_jobs, memory_limit) as call, showing as bar:
-                outcomes[name] = run(dataset, grid, call, bar)
+            with resources.limits(n_jobs, memory_limit) as limits, showing as bar:
+                outcomes[name] = run(dataset, grid, limits, bar)
         except ValueError as error:
             if len(named) > 1 and type(error) is ValueError:
                 raise ValueError(f"Dataset {name!r}: {error}") from error

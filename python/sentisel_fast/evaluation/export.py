@@ -6,8 +6,9 @@ from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from .. import escaping, tables
-from ..atomic import atomic_write
+from ..common import escaping
+from ..common.atomic import atomic_write
+from ..output import tables
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..arrays import Indices
+from ..common.arrays import Indices
 from ..counts import Counts
 from .classifiers import Learner, one_thread
 from .dataset import Dataset, Split
@@ -28,7 +28,7 @@ def naive_bayes(
     training: Counts,
     selections: TermsByProtocol,
     grid: Grid,
-    call: _core.Call,
+    limits: _core.Limits,
 ) -> list[Scored]:
     """``MultinomialNB``'s answers. The training counts are the model, so nothing is fitted."""
     if not (names := [name for name, x in grid.classifiers.items() if x == "nb"]):
@@ -45,7 +45,9 @@ def naive_bayes(
         X, own, tf = matrix, rows, counts
         if method != BASELINE and len(chosen) > 2:
             (X, own, tf), terms = narrow, np.searchsorted(columns, terms)
-        predicted = _core.naive_bayes(X, own, terms, [*sizes], (tf, training.n_docs.tolist()), call)
+        predicted = _core.naive_bayes(
+            X, own, terms, [*sizes], (tf, training.n_docs.tolist()), limits
+        )
         by_size = split.key.tally(predicted.reshape(-1, len(sizes)).T)
         for ks, tallies in zip(sizes.values(), by_size, strict=True):
             cells = (Cell(protocol, method, k, name) for k in ks for name in names)
@@ -57,7 +59,7 @@ def fit_estimators(
     dataset: Dataset,
     selections: list[TermsByProtocol],
     grid: Grid,
-    call: _core.Call,
+    limits: _core.Limits,
     record: Callable[[list[Scored]], None],
 ) -> None:
     """Fits every other classifier on every split, one fit to a core."""
@@ -65,7 +67,7 @@ def fit_estimators(
         return
     from joblib import Parallel, delayed, parallel_config
 
-    dense_bytes = call.memory_limit // (2 * call.threads)
+    dense_bytes = limits.memory_limit // (2 * limits.threads)
     learners = {name: Learner(x, grid.seed, dense_bytes) for name, x in chosen.items()}
     named = all(isinstance(classifier, str) for classifier in chosen.values())
     # The user's own estimator may name classes, as in class_weight.
@@ -94,7 +96,7 @@ def fit_estimators(
     # The named classifiers free the interpreter and share no state. Others may do neither.
     backend = {"backend": "threading"} if named else {"backend": "loky", "inner_max_num_threads": 1}
     with parallel_config(**backend), one_thread("blas"), _each_warning_once():
-        for scored in Parallel(call.threads, return_as="generator_unordered")(jobs()):
+        for scored in Parallel(limits.threads, return_as="generator_unordered")(jobs()):
             record(scored)
 
 

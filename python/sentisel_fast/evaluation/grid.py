@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from .. import checks
-from ..methods import MethodLike, check_method
+from ..common import checks
+from ..scoring.methods import MethodLike, check_method
 from .classifiers import check_classifier
 
 SIX_METHODS = ("ig", "chi2", "saig", "qer", "dfd", "ocfs")

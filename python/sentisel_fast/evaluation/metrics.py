@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Indices, Scores
+from ..common.arrays import Indices, Scores
 
 # The last two axes: right answers, predictions and documents, by class.
 Tallies = NDArray[np.int64]

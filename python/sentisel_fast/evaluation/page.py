@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from .. import __version__, escaping
-from ..plotting import curves, inline_svg, terms
-from . import export
+from .. import __version__
+from ..common import escaping
+from ..output.plots import inline_svg, terms
+from . import curves, export
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import checks
+from ..common import checks
 from . import comparison, description, export
 from .comparison import Standing
 from .description import Rows
@@ -181,7 +181,8 @@ class Results:
 
     def plot(self, metric: str = "accuracy") -> "Figure":
         """Score against k for each method, in a band of one standard deviation over the folds."""
-        from ..plotting import curves, new_figure
+        from ..output.plots import new_figure
+        from . import curves
 
         means = self.means(metric)
         with new_figure() as figure:

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from ..arrays import Indices
+from ..common.arrays import Indices
+from ..common.progress import Bar
 from ..counts import Counts
-from ..methods import is_greedy
-from ..progress import Bar
 from ..report import Report
+from ..scoring.methods import is_greedy
 from .classifiers import one_thread
 from .dataset import Dataset
 from .fitting import Scored, fit_estimators, naive_bayes
@@ -45,7 +45,7 @@ class Outcome:
         return tallies.sum(axis=2, keepdims=True) if self.has_test else tallies
 
 
-def run(dataset: Dataset, grid: Grid, call: _core.Call, bar: Bar | None) -> Outcome:
+def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> Outcome:
     shape = grid.n_repeats, grid.cv, 3, len(dataset.counts.classes)
     tallies = {
         cell: np.zeros(shape, dtype=np.int64)
@@ -63,10 +63,10 @@ def run(dataset: Dataset, grid: Grid, call: _core.Call, bar: Bar | None) -> Outc
         if bar is not None:
             bar.update(done, len(tallies) * dataset.n_splits)
 
-    counts = dataset.counts_of(dataset.whole, call)
-    room = call.memory_limit // (_TABLES_PER_SPLIT * counts.df.nbytes)
-    workers = max(min(call.threads, dataset.n_splits + 1, room), 1)
-    share = _core.Call(call.threads // min(workers, dataset.n_splits), call.memory_limit)
+    counts = dataset.counts_of(dataset.whole, limits)
+    room = limits.memory_limit // (_TABLES_PER_SPLIT * counts.df.nbytes)
+    workers = max(min(limits.threads, dataset.n_splits + 1, room), 1)
+    share = _core.Limits(limits.threads // min(workers, dataset.n_splits), limits.memory_limit)
 
     def rank(number: int) -> tuple[TermsByProtocol, list[Scored]]:
         split = dataset.split(number)
@@ -94,7 +94,7 @@ def run(dataset: Dataset, grid: Grid, call: _core.Call, bar: Bar | None) -> Outc
             selections.append(terms)
             record(scored)
         described = whole.result()
-    fit_estimators(dataset, selections, grid, call, record)
+    fit_estimators(dataset, selections, grid, limits, record)
     selected = [
         {method: best for method, best in terms["fold"].items() if method != BASELINE}
         for terms in selections

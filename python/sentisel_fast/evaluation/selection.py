@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _core, checks
-from ..arrays import Indices, Mask, Scores
+from .. import _core
+from ..common import checks
+from ..common.arrays import Indices, Mask, Scores
 from ..counts import Counts
 from ..linear import examples
-from ..ranking import Ranker
-from ..selection import select_terms
+from ..linear.selection import select_terms
+from ..scoring.ranking import Ranker
 from .dataset import Dataset
 from .grid import BASELINE, Grid
 
@@ -25,7 +26,9 @@ class Selection(NamedTuple):
     scores: dict[str, Scores]
 
 
-def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid, call: _core.Call) -> Selection:
+def select(
+    dataset: Dataset, rows: Mask, counts: Counts, grid: Grid, limits: _core.Limits
+) -> Selection:
     """``counts`` are those of ``rows``."""
     n_docs, df = int(counts.n_docs.sum()), counts.df.sum(axis=0)
     low, high = checks.df_range(*grid.df_range, n_docs)
@@ -43,12 +46,12 @@ def select(dataset: Dataset, rows: Mask, counts: Counts, grid: Grid, call: _core
     def documents(terms: Indices) -> _core.Examples:
         ordered = dataset.in_order(rows)
         matrix = dataset.matrix.take(ordered, vocabulary[terms])
-        return examples.from_matrix(matrix.to_scipy(np.int64), dataset.classes[ordered], call)
+        return examples.from_matrix(matrix.to_scipy(np.int64), dataset.classes[ordered], limits)
 
     # One ranker finds the patterns of counts for all the scores.
-    ranker, k = Ranker(counts, call), grid.sizes[-1]
+    ranker, k = Ranker(counts, limits), grid.sizes[-1]
     for name, method in grid.methods.items():
         params = grid.method_params.get(name)
-        best, scores = select_terms(ranker, method, k, params, documents, call)
+        best, scores = select_terms(ranker, method, k, params, documents, limits)
         selection.terms[name], selection.scores[name] = vocabulary[best], scores
     return selection

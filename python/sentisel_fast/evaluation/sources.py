@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..analyzer import Analyzer, as_analyzer
-from ..documents import is_corpus
+from ..counting.documents import is_corpus
 
 Labelled = tuple[Any, Any]
 

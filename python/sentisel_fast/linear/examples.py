@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .. import _core
 
 if TYPE_CHECKING:
-    from ..counting import Tokenized
+    from ..counting.tokenized import Tokenized
     from ..counts import Counts
 
 
@@ -20,17 +20,17 @@ def from_tokens(
     A row's length is its number of words if ``by_words``, and otherwise its sum, as in
     ``from_matrix``. With ``last``, the documents are used up.
     """
-    call, analyzer = tokenized.call, tokenized.analyzer._compiled
-    transformer = _core.Transformer(analyzer, counts._terms, tokenized.ngram_range, call)
+    limits, analyzer = tokenized.limits, tokenized.analyzer._compiled
+    transformer = _core.Transformer(analyzer, counts._terms, tokenized.ngram_range, limits)
     # The counts, a copy without the held-out rows, and what ranking makes of them.
     reserved = 3 * (counts.df.nbytes + counts.tf.nbytes) + 64 * counts.n_terms
     shape = counts.n_terms, int(counts.df.sum()), reserved
     return _core.Examples.from_tokens(
-        tokenized.tokens, transformer, tokenized._rows, shape, call, by_words=by_words, last=last
+        tokenized.tokens, transformer, tokenized._rows, shape, limits, by_words=by_words, last=last
     )
 
 
-def from_matrix(matrix: Any, classes: NDArray[Any], call: _core.Call) -> _core.Examples:
+def from_matrix(matrix: Any, classes: NDArray[Any], limits: _core.Limits) -> _core.Examples:
     """The rows of a matrix of counts, whose class positions are ``classes``."""
     from scipy import sparse
 
@@ -46,4 +46,4 @@ def from_matrix(matrix: Any, classes: NDArray[Any], call: _core.Call) -> _core.E
     arrays = (np.ascontiguousarray(x, np.uint32) for x in (matrix.indices, counts, classes))
     indices, counts, classes = arrays
     indptr = matrix.indptr.astype(np.int64)
-    return _core.Examples.from_csr(indptr, indices, counts, classes, matrix.shape[1], call)
+    return _core.Examples.from_csr(indptr, indices, counts, classes, matrix.shape[1], limits)

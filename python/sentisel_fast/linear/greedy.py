@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..arrays import Floats, Indices, Scores
+from ..common.arrays import Floats, Indices, Scores
 from . import regression
 from .weighting import Prior
 
@@ -30,33 +30,33 @@ _FEWEST_ROWS, _ROWS_PER_TERM, _MOST_ROWS = 30_000, 300, 500_000
 
 
 def pick_terms(
-    examples: _core.Examples, prior: Prior, k: int, call: _core.Call
+    examples: _core.Examples, prior: Prior, k: int, limits: _core.Limits
 ) -> tuple[Indices, Scores]:
     """Up to ``k`` columns in order, and the log loss that each was to save, in nats a row."""
     n_columns = len(prior.variances)
-    classes, scales = examples.classes(call), examples.scales(call)
+    classes, scales = examples.classes(limits), examples.scales(limits)
     ridges = 1 / (_COST * prior.variances)
     picked, gains = np.empty(0, dtype=np.intp), np.empty(0)
     while len(picked) < min(k, n_columns, MOST_PICKS):
         n_rows = min(max(_FEWEST_ROWS, _ROWS_PER_TERM * len(picked)), _MOST_ROWS, len(examples))
         sample = np.ones(n_rows, dtype=bool)
-        model = examples.take(picked, sample, call)
-        (fit,) = regression.solve(model, prior.take(picked), [_COST], call, _TOLERANCE)
+        model = examples.take(picked, sample, limits)
+        (fit,) = regression.solve(model, prior.take(picked), [_COST], limits, _TOLERANCE)
         loss = _Loss(classes[:n_rows], fit.residuals, prior.coupling)
 
         # Taking each count as 1 in the curvature lets one pass give it along with the slopes.
         columns = np.column_stack([loss.slopes, loss.bends * scales[:n_rows]])
-        sums = np.ascontiguousarray(examples.correlate(columns, call).T)
+        sums = np.ascontiguousarray(examples.correlate(columns, limits).T)
         estimates = loss.gains(sums[:-1], sums[-1], ridges)
         estimates[picked] = -1
         size = min(max(int(_GROWTH * len(picked)), _FEWEST_PER_ROUND), _MOST_PER_ROUND)
         length = min(_SHORTLIST * size + 50, n_columns - len(picked))
         shortlist = _highest(estimates, length)
 
-        rows = examples.take(shortlist, sample, call)
-        means = rows.correlate(loss.bends[:, np.newaxis], call)[:, 0]
+        rows = examples.take(shortlist, sample, limits)
+        means = rows.correlate(loss.bends[:, np.newaxis], limits)[:, 0]
         # The model has an intercept, so only a term's variation about its mean counts.
-        gram = rows.gram(loss.bends, call) - np.outer(means, means / loss.bends.sum())
+        gram = rows.gram(loss.bends, limits) - np.outer(means, means / loss.bends.sum())
         picks = loss.pick(sums[:-1, shortlist], gram, ridges[shortlist], min(size, length))
         places, saved = zip(*picks, strict=True)
         picked = np.append(picked, shortlist[list(places)])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..arrays import Floats
+from ..common.arrays import Floats
 from .weighting import Prior
 
 _INTERCEPT_VARIANCE = 1.0
@@ -28,13 +28,13 @@ def solve(
     examples: _core.Examples,
     prior: Prior,
     costs: Sequence[float],
-    call: _core.Call,
+    limits: _core.Limits,
     tolerance: float = _TOLERANCE,
 ) -> list[Fit]:
     """A fit for each of ``costs``, which multiply the prior's variances like scikit-learn's C."""
     variances = np.full((len(costs), len(prior.variances) + 1), _INTERCEPT_VARIANCE, np.float32)
     variances[:, :-1] = np.outer(costs, prior.variances)
-    return [Fit(*arrays) for arrays in examples.solve(variances, prior.coupling, tolerance, call)]
+    return [Fit(*arrays) for arrays in examples.solve(variances, prior.coupling, tolerance, limits)]
 
 
 def probabilities(decisions: NDArray[Any]) -> NDArray[np.float64]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 
 if TYPE_CHECKING:
     from ..counts import Counts

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ..common.arrays import Floats
 from ..linear import regression
 
 # The weight of a normal prior on no change, which keeps a few easy rows from claiming certainty.

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, archive, checks, labels, resources
+from .. import _core
 from ..analyzer import Analyzer
-from ..arrays import Floats
+from ..common import archive, checks, labels, resources
+from ..common.arrays import Floats
 from ..report import Report
 
 _KIND = "classifier"
@@ -49,11 +50,11 @@ class Model:
     held_out: HeldOut | None
     report: Report
 
-    def decide(self, documents: _core.Input, call: _core.Call) -> NDArray[np.float64]:
-        return self._predictor.decide(documents, call)
+    def decide(self, documents: _core.Input, limits: _core.Limits) -> NDArray[np.float64]:
+        return self._predictor.decide(documents, limits)
 
-    def match(self, documents: _core.Input, call: _core.Call) -> Matches:
-        return Matches(*self._predictor.explain(documents, call))
+    def match(self, documents: _core.Input, limits: _core.Limits) -> Matches:
+        return Matches(*self._predictor.explain(documents, limits))
 
     def contributions(
         self, matches: Matches, outputs: NDArray[np.intp], top: int | None = None
@@ -78,9 +79,9 @@ class Model:
 
     @cached_property
     def _predictor(self) -> _core.Predictor:
-        with resources.call(n_jobs=1) as call:
+        with resources.limits(n_jobs=1) as limits:
             settings = self.analyzer._compiled, self.terms, self.ngram_range
-            return _core.Predictor(*settings, self.weights, call)
+            return _core.Predictor(*settings, self.weights, limits)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, escaping
+from .. import _core
+from ..common import escaping
 from ..linear import regression
 from .model import Matches, Model
 
@@ -42,9 +43,9 @@ class Lines:
         self._places = np.flatnonzero(self._patterns[0] == 1)[:: len(_SHARE)]
         self._term = cache(self._term_template)
 
-    def of(self, documents: _core.Input, call: _core.Call) -> bytes:
-        matches = self._model.match(documents, call) if self._explain else None
-        decisions = matches.decisions if matches else self._model.decide(documents, call)
+    def of(self, documents: _core.Input, limits: _core.Limits) -> bytes:
+        matches = self._model.match(documents, limits) if self._explain else None
+        decisions = matches.decisions if matches else self._model.decide(documents, limits)
         winners = regression.winners(decisions)
         lines = self._patterns.take(winners, axis=0)
         for place, shares in zip(self._places, regression.probabilities(decisions).T, strict=True):

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks
-from ..arrays import Floats, Indices, Mask
+from .. import _core
+from ..common import checks
+from ..common.arrays import Floats, Indices, Mask
 from ..counts import Counts
+from ..linear.selection import select_terms
 from ..linear.weighting import Prior, naive_bayes
-from ..methods import MethodLike
-from ..ranking import Ranker
-from ..selection import select_terms
+from ..scoring.methods import MethodLike
+from ..scoring.ranking import Ranker
 
 
 class Choice(NamedTuple):
@@ -35,7 +36,7 @@ class Recipe:
     method: MethodLike
     params: Mapping[str, Any] | None
     df_range: tuple[float, float]
-    call: _core.Call
+    limits: _core.Limits
 
     def choose(self) -> Choice:
         everything = np.ones(len(self.rows), dtype=bool)
@@ -44,7 +45,7 @@ class Recipe:
     def choose_without(self, held: Mask, classes: NDArray[np.uint32]) -> Choice:
         """As if the rows in ``held`` had never been read."""
         df, tf = self.counts.df.copy(), self.counts.tf.copy()
-        self.rows.subtract(held, df, tf, self.call)
+        self.rows.subtract(held, df, tf, self.limits)
         n_docs, totals = np.bincount(classes[~held]), df.sum(axis=0)
         low, high = checks.df_range(*self.df_range, int(n_docs.sum()))
         columns = np.flatnonzero((low <= totals) & (totals <= high))
@@ -59,13 +60,13 @@ class Recipe:
         """``counts`` are those of ``columns`` in the rows that are ``kept``."""
 
         def documents(terms: Indices) -> _core.Examples:
-            return self.rows.take(columns[terms], kept, self.call)
+            return self.rows.take(columns[terms], kept, self.limits)
 
         if self.k is None or self.k >= counts.n_terms:
             best = np.arange(counts.n_terms)
         else:
-            ranker = Ranker(counts, self.call)
-            best, _ = select_terms(ranker, self.method, self.k, self.params, documents, self.call)
+            ranker = Ranker(counts, self.limits)
+            best, _ = select_terms(ranker, self.method, self.k, self.params, documents, self.limits)
         # Common terms side by side keep the solver's weights in the cache.
         best = best[np.lexsort((best, -counts.df.take(best, axis=1).sum(axis=0)))]
         prior, weights = Prior.of(counts, best), naive_bayes(counts, best)

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, resources
 from ..analyzer import Analyzer, as_analyzer
-from ..counting import Tokenized
-from ..documents import open_documents
+from ..common import checks, resources
+from ..counting.documents import open_documents
+from ..counting.tokenized import Tokenized
 from ..linear import examples, greedy, regression
-from ..methods import GREEDY, MethodLike, check_method
-from ..ranking import require_two_classes
+from ..scoring.methods import GREEDY, MethodLike, check_method
+from ..scoring.ranking import require_two_classes
 from . import tuning
 from .model import Model
 from .recipe import Recipe
@@ -61,17 +61,17 @@ def train(X: Any, y: Any, options: Options) -> Model:
     if method is None:
         method = GREEDY if limit and limit <= greedy.MOST_PICKS else "ig"
     check_method(method, method_params)
-    with resources.call(options.n_jobs, options.memory_limit, options.progress) as call:
-        tokenized = Tokenized(open_documents(X, y), analyzer, ngram_range, call, keep=True)
+    with resources.limits(options.n_jobs, options.memory_limit, options.progress) as limits:
+        tokenized = Tokenized(open_documents(X, y), analyzer, ngram_range, limits, keep=True)
         require_two_classes(tokenized.classes.tolist())
         min_df = _usual_min_df(tokenized) if min_df is None else min_df
         counts = tokenized.count(min_df, max_df)
         rows = examples.from_tokens(tokenized, counts, by_words=True, last=True)
         del tokenized
-        recipe = Recipe(rows, counts, limit, method, method_params, (min_df, max_df), call)
+        recipe = Recipe(rows, counts, limit, method, method_params, (min_df, max_df), limits)
         settings = tuning.tune(recipe, cost, seed)
         choice = recipe.choose()
-        ((weights, _),) = regression.solve(choice.rows, choice.prior, [settings.cost], call)
+        ((weights, _),) = regression.solve(choice.rows, choice.prior, [settings.cost], limits)
     order = np.argsort(choice.columns)
     weights = settings.finish(weights, choice.naive_bayes)[np.append(order, -1)]
     learnt = counts._terms.take(choice.columns[order]), counts.classes, weights

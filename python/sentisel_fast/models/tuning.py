@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Mask
+from ..common.arrays import Floats, Mask
+from ..common.splits import stratified_folds
 from ..linear import regression
-from ..splits import stratified_folds
 from .calibration import Calibration
 from .model import HeldOut
 from .recipe import Recipe
@@ -42,22 +42,22 @@ class Settings(NamedTuple):
 
 def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
     """The settings with the least log loss on held-out rows, and how they did there."""
-    call = recipe.call
-    classes, digests = recipe.rows.classes(call), recipe.rows.digests(call)
+    limits = recipe.limits
+    classes, digests = recipe.rows.classes(limits), recipe.rows.digests(limits)
     if not (masks := list(_held_out_rows(classes, digests, seed))):
         return Settings(fixed_cost or _UNTUNED_COST)
     truth = np.concatenate([classes[held] for held in masks])
     rehearsals = []
     for held in masks:
         choice = recipe.choose_without(held, classes)
-        rehearsals.append((choice, recipe.rows.take(choice.columns, held, call)))
+        rehearsals.append((choice, recipe.rows.take(choice.columns, held, limits)))
 
     def decide(costs: list[float]) -> Floats:
         """Costs × held-out rows × outputs."""
         parts = [
             [
-                unseen.multiply(weights[:-1], call) + weights[-1]
-                for weights, _ in regression.solve(choice.rows, choice.prior, costs, call)
+                unseen.multiply(weights[:-1], limits) + weights[-1]
+                for weights, _ in regression.solve(choice.rows, choice.prior, costs, limits)
             ]
             for choice, unseen in rehearsals
         ]
@@ -72,7 +72,9 @@ def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
             tried[cost] = Calibration.fit(decisions, truth).loss, decisions
         if (cost := min(tried, key=lambda cost: tried[cost][0])) != costs[-1]:
             break
-    bayes = np.vstack([unseen.multiply(choice.naive_bayes, call) for choice, unseen in rehearsals])
+    bayes = np.vstack(
+        [unseen.multiply(choice.naive_bayes, limits) for choice, unseen in rehearsals]
+    )
     # Held-out rows share their products and topics with the rest, which flatters a regression that
     # has far more terms than rows. On other products it does better with some naive Bayes in it.
     is_wide = len(rehearsals[0][0].columns) > 2 * len(classes)

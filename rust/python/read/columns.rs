@@ -6,10 +6,10 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 
-use crate::crew::Crew;
 use crate::error::{Error, Result};
 use crate::python::arrow::import_array;
 use crate::read::{Key, Parse, Part, RECORD_LIMIT, Sink};
+use crate::runtime::workers::Workers;
 
 pub struct Columns {
     pub name: String,
@@ -31,7 +31,7 @@ impl Columns {
 }
 
 impl Part for Columns {
-    fn take(&mut self, _: &mut Vec<u8>, _: usize, _: &Crew) -> Result<Option<Parse>> {
+    fn take(&mut self, _: &mut Vec<u8>, _: usize, _: &Workers) -> Result<Option<Parse>> {
         let columns = Python::attach(|py| {
             self.next(py).map_err(|error| {
                 // As the crate's own error it waits its turn behind earlier ones.

@@ -10,10 +10,10 @@ mod syntax;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::call::Call;
-use crate::crew::Crew;
+use super::limits::Limits;
 use crate::error::Result;
 use crate::read::RECORD_LIMIT;
+use crate::runtime::workers::Workers;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("RECORD_LIMIT", RECORD_LIMIT)?;
@@ -27,8 +27,11 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 }
 
 /// Runs `work` on this thread without the GIL, and lets Ctrl-C stop it.
-fn interruptible<T: Send>(py: Python, work: impl FnOnce(&Crew) -> Result<T> + Send) -> PyResult<T> {
-    Call::new(1, usize::MAX, None).run(py, None, work)
+fn interruptible<T: Send>(
+    py: Python,
+    work: impl FnOnce(&Workers) -> Result<T> + Send,
+) -> PyResult<T> {
+    Limits::new(1, usize::MAX, None).run(py, None, work)
 }
 
 fn spent() -> PyErr {

@@ -17,7 +17,7 @@ enum FieldArgument {
     Name(String),
 }
 
-/// Mirrors `sentisel_fast._reading.fields.Choice`.
+/// Mirrors `sentisel_fast.reading.fields.Choice`.
 #[derive(FromPyObject)]
 struct Choice {
     text: Vec<FieldArgument>,

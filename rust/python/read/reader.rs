@@ -18,7 +18,7 @@ enum DedupeArgument<'py> {
     Mask(PyReadonlyArray1<'py, bool>),
 }
 
-/// Mirrors `sentisel_fast._reading.passes.Policy`.
+/// Mirrors `sentisel_fast.reading.passes.Policy`.
 #[derive(FromPyObject)]
 struct PolicyArgument<'py> {
     labelled: bool,
@@ -64,7 +64,7 @@ impl Reader {
     }
 
     fn chunk(&self, py: Python, size: usize) -> PyResult<Option<Chunk>> {
-        Ok(interruptible(py, |crew| read::Chunk::take(&*self.0, size, crew))?.map(Chunk))
+        Ok(interruptible(py, |workers| read::Chunk::take(&*self.0, size, workers))?.map(Chunk))
     }
 
     fn used(&self) -> u64 {

@@ -88,7 +88,7 @@ impl Stream {
     /// Reads on into `buffer`, and returns how much of it is filled. Only the end leaves it short.
     fn fill(&self, py: Python, mut buffer: PyReadwriteArray1<u8>) -> PyResult<usize> {
         let (buffer, mut filled) = (buffer.as_slice_mut()?, 0);
-        self.lend(|stream| interruptible(py, |crew| stream.fill(buffer, &mut filled, crew)))?;
+        self.lend(|stream| interruptible(py, |workers| stream.fill(buffer, &mut filled, workers)))?;
         Ok(filled)
     }
 
@@ -99,7 +99,7 @@ impl Stream {
 
 impl Stream {
     fn with_head<T>(&self, py: Python, size: usize, view: impl FnOnce(&[u8]) -> T) -> PyResult<T> {
-        self.lend(|stream| interruptible(py, |crew| stream.peek(size, crew)).map(view))
+        self.lend(|stream| interruptible(py, |workers| stream.peek(size, workers)).map(view))
     }
 
     /// Holds no lock during `work`, which lets go of the GIL.

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 
 use crate::read::{Format, Quoting, Table};
 
-/// Mirrors `sentisel_fast._reading.syntax.Syntax`.
+/// Mirrors `sentisel_fast.reading.syntax.Syntax`.
 #[derive(FromPyObject)]
 pub struct Syntax {
     parser: String,

@@ -1,0 +1,95 @@
+"""Labels as users give them, to sorted classes and class numbers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+
+# Up to this many, even a class for each document may be what the user means.
+FEW_CLASSES = 20
+# In a small part of the documents, every class may well occur only once.
+_FEW_CLASSES_IN_A_PART = 1000
+# Up to this many, calling NumPy costs more than making a Python object of each label.
+_FEW_ROWS = 2000
+
+
+def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]]:
+    """The sorted labels of ``y``, and each row's position among them."""
+    is_column = isinstance(y, Iterable) or hasattr(y, "__array__")
+    if isinstance(y, str | bytes | Mapping | set) or not is_column:
+        raise TypeError(
+            f"y must be a list or column with a label for each document, not {y!r:.60}."
+        )
+    labels, classes = _factorize(single_column(y, "y"))
+    if len(labels) > (_FEW_CLASSES_IN_A_PART if is_part else FEW_CLASSES):
+        alone = np.count_nonzero(np.bincount(classes) == 1)
+        if 2 * alone > len(classes) or len(labels) > _core.MOST_CLASSES:
+            raise ValueError(
+                f"y has {len(labels):,} distinct labels for {len(classes):,} documents, so they "
+                "look like ids or measurements, not classes. Pass the class of each document "
+                f"(at most {_core.MOST_CLASSES:,} classes)."
+            )
+    ordered = _ordered(labels)
+    return ordered, np.array(_positions(labels, ordered), dtype=np.uint32).take(classes)
+
+
+def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
+    if hasattr(y, "__array__") and not np.ma.is_masked(y):
+        values = np.asarray(y)
+        if len(values) > _FEW_ROWS and values.dtype.kind in "biuf" and not np.isnan(values).any():
+            distinct = np.unique(values)
+            return distinct.tolist(), np.searchsorted(distinct, values).astype(np.uint32)
+        y = values if values.dtype.kind in "mM" else values.tolist()
+    elif isinstance(y, np.ma.MaskedArray):
+        y = y.tolist()
+    return _core.factorize(y if type(y) is list else list(y))
+
+
+def single_column(values: Any, name: str) -> Any:
+    """``values``, or its only column if it is a table."""
+    shape = getattr(values, "shape", None)
+    if shape is None or len(shape) == 1:
+        return values
+    if len(shape) != 2 or shape[1] != 1:
+        example = "text" if name == "X" else "label"
+        raise ValueError(
+            f"{name} has shape {tuple(shape)}, but must be one column. Pass that column alone, "
+            f"as in frame['{example}']; in a ColumnTransformer, name it without a list."
+        )
+    if hasattr(values, "iloc"):
+        return values.iloc[:, 0]
+    if hasattr(values, "to_series"):
+        return values.to_series()
+    return values.column(0) if hasattr(values, "column") else np.asarray(values)[:, 0]
+
+
+def sort(labels: Sequence[Any]) -> tuple[NDArray[Any], list[int]]:
+    """Distinct ``labels`` as a sorted array, and the position of each in it."""
+    ordered = _ordered(labels)
+    kinds = {type(label) for label in ordered}
+    plain = len(kinds) == 1 and issubclass(kinds.pop(), bool | int | float | str | np.generic)
+    classes = np.array(ordered) if plain else None
+    if classes is None or classes.tolist() != ordered:
+        classes = np.fromiter(ordered, dtype=object, count=len(ordered))
+    return classes, _positions(labels, ordered)
+
+
+def _ordered(labels: Sequence[Any]) -> list[Any]:
+    try:
+        return sorted(labels)
+    except TypeError:
+        # Ratings beside words, say: numbers first, then each other type by itself.
+        return sorted(labels, key=_mixed_order)
+
+
+def _positions(labels: Sequence[Any], ordered: list[Any]) -> list[int]:
+    positions = {label: position for position, label in enumerate(ordered)}
+    return [positions[label] for label in labels]
+
+
+def _mixed_order(label: Any) -> tuple[str, Any]:
+    is_number = isinstance(label, int | float | np.number)
+    return ("", label) if is_number else (type(label).__name__, repr(label))

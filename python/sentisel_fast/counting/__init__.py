@@ -1,0 +1,1 @@
+"""From documents to counts and matrices."""

@@ -1,0 +1,120 @@
+"""From documents to counts."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from ..analyzer import Analyzer, as_analyzer
+from ..common import checks, labels, resources
+from ..counts import Counts
+from ..report import Report
+from .documents import UNLABELLED, Reading, open_documents
+
+
+def count(
+    X: Any,
+    y: Any = None,
+    *,
+    analyzer: Analyzer | str = "review",
+    ngram_range: tuple[int, int] = (1, 1),
+    min_df: float = 1,
+    max_df: float = 1.0,
+    n_jobs: int | None = -1,
+    memory_limit: int | str | None = None,
+    progress: bool | None = None,
+) -> Counts:
+    """Counts each term's documents and occurrences in each class, exactly.
+
+    Parameters
+    ----------
+    X : Corpus, iterable of str, or a NumPy, pandas, Polars or Arrow column
+        The documents. A missing text is an empty document; a list of str is taken as tokens.
+    y : list or column, optional
+        A label for each document. A ``Corpus`` brings its own.
+    analyzer : Analyzer or the name of a preset
+    ngram_range : (int, int)
+        The fewest and the most words in a term.
+    min_df, max_df : int or float
+        Keep terms in at least and at most this many documents. A float is a share of them.
+    n_jobs : int
+        Threads. -1 uses every core.
+    memory_limit : int or str, optional
+        Bytes, or a size such as ``"2GB"``. Past it, work goes to temporary files. The default is
+        70% of the memory available.
+    progress : bool, optional
+        Show a bar if the work lasts.
+
+    Examples
+    --------
+    >>> counts = count(["Good, good lamp", "Bad lamp"], ["pos", "neg"])
+    >>> counts.terms.tolist(), counts.classes.tolist()
+    (['bad', 'good', 'lamp'], ['neg', 'pos'])
+    >>> counts.df.tolist(), counts.tf.tolist()
+    ([[1, 0, 1], [0, 1, 1]], [[1, 0, 1], [0, 2, 1]])
+    """
+    checks.df_range(min_df, max_df, 0)
+    settings = as_analyzer(analyzer), checks.ngram_range(ngram_range)
+    with resources.limits(n_jobs, memory_limit, progress) as limits:
+        return Tokenized(open_documents(X, y), *settings, limits).count(min_df, max_df)
+
+
+class Tokenized:
+    """Documents after their one pass through the analyzer.
+
+    With ``keep`` they stay, as word ids, for any number of counts and matrices.
+    """
+
+    def __init__(
+        self,
+        reading: Reading,
+        analyzer: Analyzer,
+        ngram_range: tuple[int, int],
+        limits: _core.Limits,
+        keep: bool = False,
+    ) -> None:
+        self.analyzer, self.ngram_range, self.limits, self._keep = (
+            analyzer,
+            ngram_range,
+            limits,
+            keep,
+        )
+        phrases = ngram_range[1] > 1
+        self.tokens = _core.Tokens(
+            reading.input, analyzer._compiled, limits, phrases=phrases, keep=keep
+        )
+        names, report = reading.finish()
+        sizes = self.tokens.n_docs
+        self.classes, self._rows = labels.sort((names or [UNLABELLED])[: len(sizes)])
+        self.n_docs = np.zeros(len(sizes), dtype=np.int64)
+        self.n_docs[self._rows] = sizes
+        self.report = report or Report(sum(sizes), sum(sizes))
+
+    def count(self, min_df: float = 1, max_df: float = 1.0) -> Counts:
+        """The counts, or an error that names the reason why there are none."""
+        if self.tokens.n_words == 0:
+            # Then neither pruning nor the n-grams' length is to blame.
+            replace(self.count_within(0, 2**63), ngram_range=(1, 1))._require_terms(1, 1.0)
+        counts = self.count_within(*checks.df_range(min_df, max_df, int(self.n_docs.sum())))
+        counts._require_terms(min_df, max_df)
+        return counts
+
+    def count_within(self, low: int, high: int) -> Counts:
+        """The counts of the terms in ``low`` to ``high`` documents, even if there are none."""
+        terms, df, tf = self.tokens.count(
+            self.ngram_range, (low, high), self._rows, self.limits, last=not self._keep
+        )
+        kept = checks.pruning(low, high, int(self.n_docs.sum()))
+        settings = self.analyzer, self.ngram_range, kept
+        return Counts(terms, self.classes, self.n_docs, df, tf, self.report, *settings)
+
+    def rows(self) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+        """Each row's position in ``classes``, and a digest that rows with equal tokens share.
+
+        A row that was not counted has position -1.
+        """
+        numbers, digests = self.tokens.rows(self.limits)
+        positions = np.array([*self._rows, -1], dtype=np.intp)
+        return positions[np.minimum(numbers, len(self._rows))], digests

@@ -1,0 +1,1 @@
+"""Tables, plots and pages, for the library and the commands alike."""

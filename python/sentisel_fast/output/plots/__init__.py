@@ -1,0 +1,38 @@
+"""Pictures, which need the ``plot`` extra. Importing this says so if it is missing."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ...common import extras
+
+with extras.needed("plot", "Plotting"):
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    from . import lettering
+
+
+@contextmanager
+def new_figure() -> Iterator[Figure]:
+    """A pyplot figure to draw on, whose labels are then made safe and legible."""
+    from matplotlib import pyplot
+
+    figure = pyplot.figure(layout="constrained")
+    yield figure
+    for label in lettering.as_plain_text(figure):
+        lettering.find_fonts(label)
+
+
+def inline_svg(draw: Callable[[Figure], None]) -> str:
+    """An ``<svg>`` element whose labels are text, which a browser has the fonts for."""
+    figure, svg = Figure(layout="constrained"), io.StringIO()
+    draw(figure)
+    lettering.as_plain_text(figure)
+    # A fixed salt and no date make the same results give the same page.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|.* does not support .* natively")
+        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        figure.savefig(svg, format="svg", metadata=metadata)
+    return svg.getvalue()[svg.getvalue().index("<svg") :]

@@ -1,0 +1,1 @@
+"""A table of counts, the scores of its terms, and their ranking."""

@@ -1,0 +1,205 @@
+//! A hash table from two ids, or any other 64 bits, to an id.
+//!
+//! As (prefix, next word) -> n-gram, it is a trie.
+
+use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
+
+use bytemuck::Zeroable;
+use fearless_simd::dispatch;
+use foldhash::fast::RandomState;
+
+use crate::runtime::simd::prefetch;
+
+pub type Pair = [u32; 2];
+pub const ABSENT: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, packed(4))]
+struct Slot {
+    /// The complement of the pair, so that zeroed memory is an empty table.
+    key: u64,
+    value: u32,
+}
+
+/// Open addressing with linear probing, never more than two thirds full.
+pub struct Pairs {
+    slots: Vec<Slot>,
+    len: usize,
+    /// Random and odd, so that no text can be written to collide.
+    multipliers: [u32; 3],
+    /// Room for [`Pairs::number`].
+    collided: Vec<u32>,
+}
+
+#[inline(always)]
+fn key(pair: Pair) -> u64 {
+    !bytemuck::cast::<_, u64>(pair)
+}
+
+/// In steps of 32 bits, which vector instructions take many at a time.
+#[inline(always)]
+fn home([first, second]: Pair, multipliers: [u32; 3], slots: u32) -> u32 {
+    let mixed = first.wrapping_mul(multipliers[0]) ^ second.wrapping_mul(multipliers[1]);
+    let hash = (mixed ^ mixed >> 16).wrapping_mul(multipliers[2]);
+    ((u64::from(hash) * u64::from(slots)) >> 32) as u32
+}
+
+fn empty(slots: usize) -> Vec<Slot> {
+    assert!(u32::try_from(slots).is_ok(), "a table of pairs has fewer than 2³² slots");
+    bytemuck::zeroed_vec(slots.max(8))
+}
+
+impl Pairs {
+    pub fn with_slots(slots: usize) -> Self {
+        let random = RandomState::default();
+        let multipliers = [0, 1, 2].map(|at| random.hash_one(at) as u32 | 1);
+        Self { slots: empty(slots), len: 0, multipliers, collided: Vec::new() }
+    }
+
+    /// Empties the table and gives it `slots` slots.
+    pub fn reset(&mut self, slots: usize) {
+        self.slots.clear();
+        self.slots.resize(slots.max(8), Slot::zeroed());
+        self.len = 0;
+    }
+
+    pub fn memory(&self) -> usize {
+        self.slots.capacity() * size_of::<Slot>()
+    }
+
+    #[inline(always)]
+    fn homes(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    /// The slot that holds `pair`, or the empty one where it belongs.
+    #[inline(always)]
+    fn probe(&self, pair: Pair) -> usize {
+        let mut at = home(pair, self.multipliers, self.homes()) as usize;
+        loop {
+            let found = self.slots[at].key;
+            if found == key(pair) || found == 0 {
+                return at;
+            }
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, pair: Pair) {
+        let home = home(pair, self.multipliers, self.homes());
+        prefetch(self.slots.as_ptr().wrapping_add(home as usize));
+    }
+
+    /// Sets the value of each of `sought`, to [`ABSENT`] if its pair is not here.
+    ///
+    /// Every open search takes one step in turn. So their cache misses overlap, and no branch
+    /// depends on what a slot holds.
+    pub fn find(&self, sought: &[Pair], values: &mut Vec<u32>, open: &mut Vec<[u32; 2]>) {
+        let (multipliers, homes) = (self.multipliers, self.homes());
+        values.resize(sought.len(), 0);
+        open.resize(sought.len(), [0; 2]);
+        dispatch!(crate::runtime::simd::level(), _ => for (at, (open, &pair)) in open.iter_mut().zip(sought).enumerate() {
+            *open = [at as u32, home(pair, multipliers, homes)];
+        });
+        let (mut open, values) = (&mut open[..], &mut values[..sought.len()]);
+        for &[_, place] in &*open {
+            prefetch(self.slots.as_ptr().wrapping_add(place as usize));
+        }
+        while !open.is_empty() {
+            let mut kept = 0;
+            for search in 0..open.len() {
+                let [at, place] = open[search];
+                let (slot, key) = (self.slots[place as usize], key(sought[at as usize]));
+                values[at as usize] = slot.value | u32::from(slot.key != key).wrapping_neg();
+                open[kept] = [at, if place + 1 == homes { 0 } else { place + 1 }];
+                kept += usize::from((slot.key != key) & (slot.key != 0));
+            }
+            open = &mut open[..kept];
+        }
+    }
+
+    /// The pair's value, which `new` supplies the first time. Both ids cannot be `u32::MAX`.
+    #[inline(always)]
+    pub fn intern(&mut self, pair: Pair, new: impl FnOnce() -> u32) -> u32 {
+        let at = self.probe(pair);
+        if self.slots[at].key != 0 {
+            return self.slots[at].value;
+        }
+        let value = new();
+        self.slots[at] = Slot { key: key(pair), value };
+        self.len += 1;
+        self.reserve(0);
+        value
+    }
+
+    /// Sets `values` to the value of each of `pairs`. A new pair is added to `known`, and its
+    /// value is its position there.
+    ///
+    /// Whether a pair is new cannot be predicted, so its home slot is written either way, and only
+    /// a pair that finds another in it is looked for singly.
+    #[inline(never)]
+    pub fn number(&mut self, pairs: &[Pair], known: &mut Vec<Pair>, values: &mut Vec<u32>) {
+        self.reserve(pairs.len());
+        values.resize(pairs.len(), 0);
+        let (multipliers, homes) = (self.multipliers, self.homes());
+        dispatch!(crate::runtime::simd::level(), _ => for (value, &pair) in values.iter_mut().zip(pairs) {
+            *value = home(pair, multipliers, homes);
+        });
+        let mut collided = std::mem::take(&mut self.collided);
+        collided.resize(collided.len().max(pairs.len()), 0);
+        known.reserve(pairs.len());
+        let (slots, room, first_new) = (self.slots.as_mut_ptr(), known.as_mut_ptr(), known.len());
+        let (mut next, mut collisions) = (first_new, 0);
+        for (at, (&pair, value)) in pairs.iter().zip(&mut *values).enumerate() {
+            // SAFETY: a home is one of the slots. Each pair moves `next` and `collisions` by one at
+            // most, and both lists have room for that.
+            unsafe {
+                let slot = &mut *slots.add(*value as usize);
+                let is_new = slot.key == 0;
+                let owner = select_unpredictable(is_new, key(pair), slot.key);
+                *value = select_unpredictable(is_new, next as u32, slot.value);
+                *slot = Slot { key: owner, value: *value };
+                room.add(next).write(pair);
+                next += usize::from(is_new);
+                *collided.get_unchecked_mut(collisions) = at as u32;
+                collisions += usize::from(owner != key(pair));
+            }
+        }
+        // SAFETY: `next` only moved past a pair that had just been written.
+        unsafe { known.set_len(next) };
+        self.len += next - first_new;
+        for &at in &collided[..collisions] {
+            values[at as usize] = self.number_one(pairs[at as usize], known);
+        }
+        self.collided = collided;
+    }
+
+    /// [`Pairs::number`] for a single pair.
+    #[inline(always)]
+    pub fn number_one(&mut self, pair: Pair, known: &mut Vec<Pair>) -> u32 {
+        self.intern(pair, || {
+            known.push(pair);
+            known.len() as u32 - 1
+        })
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self, more: usize) {
+        while 3 * (self.len + more) > 2 * self.slots.len() {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = empty(2 * self.slots.len());
+        for slot in std::mem::replace(&mut self.slots, larger) {
+            if slot.key != 0 {
+                let at = self.probe(bytemuck::cast(!slot.key));
+                self.slots[at] = slot;
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Runs of n-grams that threads finish on their own, and the one result that they make.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::batch::{CLASS_BITS, MOST_CLASSES};
+use crate::collections::pairs::Pair;
+use crate::collections::slices::front;
+use crate::collections::strings::Strings;
+use crate::count::table::{KEEP_FEWER, Table};
+use crate::count::terms::{NO_PARENT, Phrases};
+use crate::error::{Error, Result};
+use crate::runtime::memory::{Memory, Reservation};
+use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::workers::Workers;
+
+/// Most terms occur in one class only, so parts list just the counts that are not zero.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    term: u32,
+    df: u32,
+    /// The class in the low [`CLASS_BITS`].
+    tf_and_class: u64,
+}
+
+/// A run of consecutive nodes, numbered from 0, and the terms among them, waiting in the spool.
+pub struct Part {
+    nodes: Block<Pair>,
+    terms: usize,
+    /// The node of each term, or none if every node is one.
+    chosen: Block<u32>,
+    entries: Block<Entry>,
+}
+
+pub struct PartWriter {
+    nodes: Vec<Pair>,
+    chosen: Vec<u32>,
+    entries: Vec<Entry>,
+    /// The entries in use.
+    len: usize,
+    spool: SpillWriter,
+}
+
+impl PartWriter {
+    pub fn new(memory: &Arc<Memory>) -> Self {
+        let spool = SpillWriter::new(memory);
+        Self { nodes: Vec::new(), chosen: Vec::new(), entries: Vec::new(), len: 0, spool }
+    }
+
+    #[inline(always)]
+    pub fn push_node(&mut self, edge: Pair) {
+        self.nodes.push(edge);
+    }
+
+    /// Makes the last node a term, with its DF and TF in each class.
+    #[inline(always)]
+    pub fn push_term(&mut self, counts: impl ExactSizeIterator<Item = (u32, u64)>) {
+        if self.entries.len() < self.len + counts.len() {
+            self.entries.resize(self.len + counts.len() + 1024, Entry::zeroed());
+        }
+        let (entries, mut len, term) = (&mut self.entries[..], self.len, self.chosen.len() as u32);
+        for (class, (df, tf)) in (0..).zip(counts) {
+            // Always written and sometimes kept, since a branch on `df` cannot be predicted.
+            entries[len] = Entry { term, df, tf_and_class: tf << CLASS_BITS | class };
+            len += usize::from(df > 0);
+        }
+        self.len = len;
+        self.chosen.push(self.nodes.len() as u32 - 1);
+    }
+
+    pub fn finish(&mut self) -> Result<Part> {
+        let terms = self.chosen.len();
+        let part = Part {
+            nodes: self.spool.put(&self.nodes)?,
+            terms,
+            chosen: self.spool.put(if terms < self.nodes.len() { &self.chosen } else { &[] })?,
+            entries: self.spool.put(&self.entries[..std::mem::take(&mut self.len)])?,
+        };
+        self.nodes.clear();
+        self.chosen.clear();
+        Ok(part)
+    }
+
+    /// For so many terms, each in one class.
+    pub fn memory_for(terms: usize) -> usize {
+        terms * (size_of::<Pair>() + size_of::<u32>() + size_of::<Entry>())
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.nodes[..])
+            + size_of_val(&self.chosen[..])
+            + size_of_val(&self.entries[..])
+    }
+}
+
+/// The terms of all `parts`, and their counts. `rows` gives each class its row.
+pub fn assemble(
+    (words, parts): (Arc<Strings>, Vec<Part>),
+    rows: &[usize],
+    reservation: &mut Reservation,
+    workers: &Workers,
+) -> Result<(Phrases, Table)> {
+    let n_terms = parts.iter().map(|part| part.terms).sum();
+    let n_nodes = parts.iter().map(|part| part.nodes.len()).sum::<usize>();
+    if n_nodes >= NO_PARENT as usize {
+        return Err(Error::Invalid("the limit is 4 billion terms. Raise min_df.".into()));
+    }
+    let n_chosen = if n_terms < n_nodes { n_terms } else { 0 };
+    let bytes = words.memory() + 8 * n_nodes + 4 * n_chosen;
+    let mut counts = Table::zeros((rows.len(), n_terms), bytes, (reservation, KEEP_FEWER))?;
+    let (mut nodes, mut chosen) = (bytemuck::zeroed_vec(n_nodes), vec![0; n_chosen]);
+    let (mut free_nodes, mut free_chosen) = (&mut nodes[..], &mut chosen[..]);
+    let windows = counts.windows(parts.iter().map(|part| part.terms));
+    let jobs = parts.into_iter().zip(windows).map(|(part, window)| {
+        let first = (n_nodes - free_nodes.len()) as u32;
+        let chosen = front(&mut free_chosen, part.terms.min(n_chosen));
+        (first, front(&mut free_nodes, part.nodes.len()), chosen, window, part)
+    });
+    let buffers = || (Vec::new(), Vec::new(), Vec::new());
+    workers.map_with(
+        jobs.collect(),
+        buffers,
+        |buffers, (first, nodes, chosen, mut window, part)| {
+            for (to, &[parent, rank]) in nodes.iter_mut().zip(part.nodes.read(&mut buffers.0)?) {
+                *to = [parent.saturating_add(first), rank];
+            }
+            let own = part.chosen.read(&mut buffers.1)?;
+            for (term, to) in chosen.iter_mut().enumerate() {
+                *to = first + own.get(term).copied().unwrap_or(term as u32);
+            }
+            for entry in part.entries.read(&mut buffers.2)? {
+                let (df, tf) = &mut window[rows[entry.tf_and_class as usize & MOST_CLASSES]];
+                df[entry.term as usize] = i64::from(entry.df);
+                tf[entry.term as usize] = (entry.tf_and_class >> CLASS_BITS) as i64;
+            }
+            Ok(())
+        },
+    )?;
+    let chosen = (n_terms < n_nodes).then_some(chosen);
+    Ok((Phrases { words, nodes: Arc::new(nodes), chosen }, counts))
+}

@@ -1,0 +1,175 @@
+//! Counts the n-grams of one partition, and writes its terms in order.
+//!
+//! Terms are nodes of a trie. The partition's words come first, and an n-gram is the node of its
+//! first n - 1 words and the rank of its last, so a node always comes after its parent.
+//!
+//! The records are read once for each n. What falls short of `min_df` is dropped before the next,
+//! since no longer n-gram that starts with it can reach it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::assemble::{Part, PartWriter};
+use super::frontier::Open;
+use super::occurrence::Layout;
+use super::tally::Tally;
+use super::trie_order::Walk;
+use crate::collections::pairs::{ABSENT, Pair, Pairs};
+use crate::count::terms::NO_PARENT;
+use crate::count::{Table, Wanted};
+use crate::error::Result;
+use crate::runtime::memory::{Memory, Reservation};
+use crate::runtime::spill::Block;
+use crate::runtime::workers::Workers;
+
+pub struct Counter<'a> {
+    words: &'a Table,
+    layout: Layout,
+    wanted: Wanted,
+    /// The nodes of the n-grams being counted.
+    level: Pairs,
+    /// Each node's parent and rank.
+    edges: Vec<Pair>,
+    /// By node.
+    tally: Tally,
+    /// For each record, the node that it has come to, or [`ABSENT`].
+    reached: Vec<u32>,
+    open: Open,
+    walk: Walk,
+    buffer: Vec<u32>,
+    writer: PartWriter,
+    reservation: Reservation,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(words: &'a Table, layout: Layout, wanted: Wanted, memory: &Arc<Memory>) -> Self {
+        Self {
+            words,
+            layout,
+            wanted,
+            level: Pairs::with_slots(0),
+            edges: Vec::new(),
+            tally: Tally::new(words.classes),
+            reached: Vec::new(),
+            open: Open::default(),
+            walk: Walk::default(),
+            buffer: Vec::new(),
+            writer: PartWriter::new(memory),
+            reservation: memory.reserve(),
+        }
+    }
+
+    pub fn count(
+        &mut self,
+        words: Range<usize>,
+        blocks: Vec<Block<u32>>,
+        workers: &Workers,
+    ) -> Result<Part> {
+        let records = blocks.iter().map(Block::len).sum::<usize>() / self.layout.len();
+        self.edges.clear();
+        self.edges.extend(words.clone().map(|rank| [NO_PARENT, rank as u32]));
+        self.tally.clear();
+        self.reached.clear();
+        for n in 2..=self.layout.width {
+            let first = self.edges.len();
+            self.level.reset((2 * records).min(1 << 15));
+            self.count_level(n, &blocks, workers)?;
+            if n == self.layout.width {
+                self.reached.clear();
+            }
+            self.prune(first);
+            if self.edges.len() == first {
+                break;
+            }
+        }
+        drop(blocks);
+        let nodes = self.edges.len();
+        self.account(Walk::memory_for(nodes) + PartWriter::memory_for(nodes))?;
+        self.write(words.len());
+        self.account(Walk::memory_for(nodes))?;
+        self.writer.finish()
+    }
+
+    /// Leases what is held now, and `more`.
+    fn account(&mut self, more: usize) -> Result<()> {
+        let tally = self.tally.memory().max(self.tally.memory_for(self.edges.len(), 0));
+        let trie = self.level.memory() + size_of_val(&self.edges[..]);
+        let bytes = trie + tally + size_of_val(&self.reached[..]) + self.writer.memory();
+        let remedy = "Raise min_df or memory_limit, lower n_jobs, or use fewer classes.";
+        self.reservation.resize(bytes + more, "the n-grams that start with one word", remedy)
+    }
+
+    /// Takes a block at a time, in loops that have no branch on the data, and so overlap their
+    /// cache misses.
+    fn count_level(&mut self, n: usize, blocks: &[Block<u32>], workers: &Workers) -> Result<()> {
+        let (layout, mut document, mut done) = (self.layout, 0, 0);
+        for (index, block) in blocks.iter().enumerate() {
+            blocks.get(index + 1).inspect(|next| next.prefetch(0..1024));
+            let records = block.read(&mut self.buffer)?;
+            let own = done..done + records.len() / layout.len();
+            done = own.end;
+            self.open.start(layout, records, &mut document);
+            if n > 2 {
+                self.open.resume(layout, records, n - 1, &self.reached[own.clone()]);
+            }
+            self.level.number(&self.open.steps, &mut self.edges, &mut self.open.nodes);
+            // With hundreds of classes, a few blocks could take all the memory there is.
+            if index % 32 == 31
+                || self.tally.memory_for(self.edges.len(), 0) > self.reservation.bytes()
+            {
+                workers.check()?;
+                self.account(0)?;
+            }
+            self.tally.reserve(self.edges.len(), 0);
+            self.tally.add_each(&self.open.nodes, &self.open.owners);
+            match n {
+                _ if n == layout.width => {}
+                2 => self.reached.extend_from_slice(&self.open.nodes),
+                _ => self.open.suspend(&mut self.reached[own]),
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the nodes from `first` on that fall short of `min_df`, and closes their gaps.
+    fn prune(&mut self, first: usize) {
+        if self.wanted.min_df <= 1 {
+            return;
+        }
+        let (renumbered, mut kept) = (&mut self.buffer, first);
+        renumbered.clear();
+        for node in first..self.edges.len() {
+            if self.tally.df(node as u32) < self.wanted.min_df {
+                renumbered.push(ABSENT);
+                continue;
+            }
+            self.edges[kept] = self.edges[node];
+            self.tally.renumber(node as u32, kept as u32);
+            renumbered.push(kept as u32);
+            kept += 1;
+        }
+        self.edges.truncate(kept);
+        self.tally.truncate(kept);
+        // For the records that had stopped already.
+        renumbered.push(ABSENT);
+        let new =
+            |node: u32| renumbered[(node as usize).wrapping_sub(first).min(renumbered.len() - 1)];
+        self.reached.iter_mut().for_each(|node| *node = new(*node));
+    }
+
+    fn write(&mut self, words: usize) {
+        let Self { edges, tally, wanted, walk, writer, .. } = self;
+        for visit in walk.through(edges, words) {
+            let (n, rank) = (visit.n as usize, visit.edge[1] as usize);
+            writer.push_node(visit.edge);
+            if n == 1 {
+                let counts = || self.words.counts(rank);
+                if wanted.keeps(1, || counts().map(|(df, _)| u64::from(df)).sum()) {
+                    writer.push_term(counts());
+                }
+            } else if wanted.keeps(n, || tally.df(visit.node)) {
+                writer.push_term(tally.counts(visit.node));
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The memory limit of one call, and what counts against it.
+//!
+//! Tables and results must be in memory: they take a [`Reservation`], which fails past the limit.
+//! Streams need not be: the spool keeps them only while there is plenty of room.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::error::{Error, Result};
+
+pub const HUGE_PAGE: usize = 2 << 20;
+
+pub struct Memory {
+    limit: usize,
+    leased: AtomicUsize,
+    spooled: AtomicUsize,
+}
+
+impl Memory {
+    pub fn new(limit: usize) -> Arc<Self> {
+        Arc::new(Self { limit, leased: AtomicUsize::new(0), spooled: AtomicUsize::new(0) })
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn reserve(self: &Arc<Self>) -> Reservation {
+        Reservation { memory: self.clone(), bytes: 0 }
+    }
+
+    /// Books `bytes` of stream, unless they should go to disk. Tables go on growing after the
+    /// spool has filled, so it leaves them at least half of the limit.
+    pub(crate) fn admit(&self, bytes: usize) -> bool {
+        let room = (self.limit / 3 * 2).saturating_sub(self.leased.load(Relaxed));
+        let fits = self.spooled.load(Relaxed) + bytes <= room.min(self.limit / 2);
+        if fits {
+            self.spooled.fetch_add(bytes, Relaxed);
+        }
+        fits
+    }
+
+    pub(crate) fn release(&self, bytes: usize) {
+        self.spooled.fetch_sub(bytes, Relaxed);
+    }
+}
+
+pub struct Reservation {
+    memory: Arc<Memory>,
+    bytes: usize,
+}
+
+impl Reservation {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Records that the holder now takes `bytes`. `what` and `remedy` word the error.
+    pub fn resize(&mut self, bytes: usize, what: &str, remedy: &str) -> Result<()> {
+        let change = bytes.wrapping_sub(self.bytes);
+        let total = self.memory.leased.fetch_add(change, Relaxed).wrapping_add(change);
+        self.bytes = bytes;
+        if total <= self.memory.limit {
+            return Ok(());
+        }
+        // Rounded apart, so that the two never read the same.
+        let (needed, limit) =
+            (total.div_ceil(1000) as f64 / 1e3, (self.memory.limit / 1000) as f64 / 1e3);
+        Err(Error::Memory(format!(
+            "{what} cannot fit in memory: counting needs at least {needed} MB and \
+             memory_limit is {limit} MB. {remedy}"
+        )))
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.memory.leased.fetch_sub(self.bytes, Relaxed);
+    }
+}

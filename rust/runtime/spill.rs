@@ -1,0 +1,125 @@
+//! Blocks that are written once and read back later: in memory while there is room, then on disk.
+//!
+//! The files have no name, so nothing is left behind however the process ends. Memory and disk
+//! are given back as the blocks are dropped.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use bytemuck::Pod;
+use bytes::{Bytes, BytesMut};
+
+use crate::error::{Error, Result};
+use crate::runtime::memory::{HUGE_PAGE, Memory};
+
+/// Blocks start at multiples of this, so that they can be viewed as any of our element types.
+const ALIGN: usize = 8;
+
+/// One thread's writer.
+pub struct SpillWriter {
+    memory: Arc<Memory>,
+    slab: BytesMut,
+    kept: usize,
+    file: Option<Arc<Mutex<File>>>,
+}
+
+pub struct Block<T> {
+    place: Place,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+enum Place {
+    Memory(Bytes, Arc<Memory>),
+    Disk(Arc<Mutex<File>>, u64),
+}
+
+impl SpillWriter {
+    pub fn new(memory: &Arc<Memory>) -> Self {
+        Self { memory: memory.clone(), slab: BytesMut::new(), kept: 0, file: None }
+    }
+
+    pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<Block<T>> {
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        let padded = bytes.len().next_multiple_of(ALIGN);
+        let place = if self.memory.admit(padded) {
+            self.keep(bytes, padded)
+        } else {
+            self.spill(bytes).map_err(disk_error)?
+        };
+        Ok(Block { place, len: values.len(), element: PhantomData })
+    }
+
+    fn keep(&mut self, bytes: &[u8], padded: usize) -> Place {
+        if self.slab.capacity() < padded {
+            // A small job should not pay for a huge page, nor a slab waste much on its last block.
+            let slab = (8 * padded).next_multiple_of(HUGE_PAGE).min(4 * HUGE_PAGE);
+            let slab = if self.kept < HUGE_PAGE / 8 { 0 } else { slab };
+            self.slab = BytesMut::with_capacity(slab.max(padded));
+        }
+        self.kept += padded;
+        self.slab.extend_from_slice(bytes);
+        self.slab.resize(padded, 0);
+        Place::Memory(self.slab.split().freeze(), self.memory.clone())
+    }
+
+    fn spill(&mut self, bytes: &[u8]) -> io::Result<Place> {
+        let shared = match &self.file {
+            Some(file) => file,
+            None => self.file.insert(Arc::new(Mutex::new(tempfile::tempfile()?))),
+        };
+        let mut file = shared.lock().unwrap();
+        let offset = file.seek(SeekFrom::End(0))?;
+        file.write_all(bytes)?;
+        Ok(Place::Disk(shared.clone(), offset))
+    }
+}
+
+impl<T: Pod> Block<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Starts loading those of the values in `range` that exist and are in memory.
+    #[inline]
+    pub fn prefetch(&self, range: Range<usize>) {
+        if let Place::Memory(bytes, _) = &self.place {
+            let range = range.start * size_of::<T>()..range.end.min(self.len) * size_of::<T>();
+            crate::runtime::simd::prefetch_lines(bytes.as_ptr(), range);
+        }
+    }
+
+    /// The values, in place or read into `buffer`.
+    pub fn read<'a>(&'a self, buffer: &'a mut Vec<T>) -> Result<&'a [T]> {
+        match &self.place {
+            _ if self.len == 0 => Ok(&[]),
+            Place::Memory(bytes, _) => {
+                Ok(bytemuck::cast_slice(&bytes[..self.len * size_of::<T>()]))
+            }
+            Place::Disk(file, offset) => {
+                buffer.resize(self.len, T::zeroed());
+                let mut file = file.lock().unwrap();
+                file.seek(SeekFrom::Start(*offset)).map_err(disk_error)?;
+                file.read_exact(bytemuck::cast_slice_mut(buffer)).map_err(disk_error)?;
+                Ok(buffer)
+            }
+        }
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        if let Self::Memory(bytes, memory) = self {
+            memory.release(bytes.len());
+        }
+    }
+}
+
+fn disk_error(error: io::Error) -> Error {
+    let folder = std::env::temp_dir();
+    let remedy = "set TMPDIR to a folder with room, or raise memory_limit";
+    Error::Io(format!("temporary file in {} ({remedy})", folder.display()), error)
+}
