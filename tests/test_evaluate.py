@@ -8,8 +8,6 @@ import pytest
 from evaluation_samples import noise, reviews
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sentisel_fast.counting.tokenized.documents import open_documents
-from sentisel_fast.counting.tokenized.tokenized import Tokenized
 from sklearn import metrics
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
@@ -26,6 +24,8 @@ from sklearn.tree import DecisionTreeClassifier
 import sentisel_fast as sf
 from sentisel_fast.common import resources
 from sentisel_fast.common.splits import stratified_folds
+from sentisel_fast.counting.documents import open_documents
+from sentisel_fast.counting.tokenized import Tokenized
 from sentisel_fast.scoring.scores import METHODS
 
 METRICS = ["accuracy", "precision", "recall", "f1", "f1_micro"]

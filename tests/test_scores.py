@@ -110,6 +110,10 @@ def test_two_class_scores_follow_their_papers(sample, method, params):
     expected = []
     for column in matrix.T:
         shares = [np.mean(column[labels == c] > 0) for c in sorted(set(labels))]
+        if method == "log_odds":
+            shares = [
+                column[labels == c].sum() / matrix[labels == c].sum() for c in range(len(shares))
+            ]
         positive = labels == (1 if len(shares) == 2 else np.argmax(shares))
         sides = [
             (s.sum(), (column[s] > 0).sum(), column[s].sum(), matrix[s].sum())

@@ -1,6 +1,7 @@
 """Find the words and phrases that tell classes of text apart, exactly and fast."""
 
 from importlib import import_module
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from ._core import __version__
@@ -8,7 +9,6 @@ from ._core import __version__
 if TYPE_CHECKING:
     from .analyzer import Analyzer as Analyzer
     from .classifier import Classifier as Classifier
-    from .common.archive import load as load
     from .common.resources import MemoryLimitError as MemoryLimitError
     from .corpus import Corpus as Corpus
     from .corpus import read as read
@@ -33,11 +33,21 @@ _MODULES = {
     "Vectorizer": "vectorizer",
     "count": "counting.tokenized",
     "evaluate": "evaluation",
-    "load": "common.archive",
     "read": "corpus",
 }
 
-__all__ = ["__version__", *_MODULES]
+__all__ = ["__version__", "load", *_MODULES]
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """Opens whatever a ``save`` method wrote. Nothing in the file is run as code."""
+    from .common import archive
+
+    def restore(saved: archive.Saved) -> Any:
+        name = {"counts": "Counts", "classifier": "Classifier"}[saved.header["kind"]]
+        return import_module(f".{_MODULES[name]}", __name__).restore(saved)
+
+    return archive.load(path, restore)
 
 
 def __getattr__(name: str) -> Any:

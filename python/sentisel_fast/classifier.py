@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from . import _core
-from .common import labels, resources
+from .common import archive, labels, resources
 from .counting.documents import in_memory, is_corpus, open_documents
 from .linear import regression
 from .models import training
@@ -72,8 +71,7 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learns from texts and their labels, or from a ``Corpus``, in one pass over the text."""
-        self._model = training.train(X, y, self)
-        return self
+        return self._with(training.train(X, y, self))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A label for every document."""
@@ -151,15 +149,6 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
         """
         self._fitted().save(path)
 
-    @classmethod
-    def _from_archive(
-        cls, header: dict[str, Any], terms: _core.Terms, arrays: dict[str, NDArray[Any]]
-    ) -> Self:
-        model = Model._from_archive(header, terms, arrays)
-        classifier = cls(len(terms), analyzer=model.analyzer, ngram_range=model.ngram_range)
-        classifier._model = model
-        return classifier
-
     @property
     def classes_(self) -> NDArray[Any]:
         return self._fitted().classes
@@ -222,3 +211,14 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+    def _with(self, model: Model) -> Self:
+        self._model = model
+        return self
+
+
+def restore(saved: archive.Saved) -> Classifier:
+    """The classifier that ``Classifier.save`` wrote."""
+    model = Model.restore(saved)
+    options: dict[str, Any] = {"analyzer": model.analyzer, "ngram_range": model.ngram_range}
+    return Classifier(len(model.terms), **options)._with(model)

@@ -13,12 +13,12 @@ from . import _core
 from .common import checks, labels, resources
 from .common.arrays import Indices
 from .counting import matrices
-from .counts import Counts
+from .counts import Counts, ranker_of
 from .linear import examples
 from .linear.selection import select_terms
 from .report import Report
 from .scoring.methods import MethodLike, is_greedy
-from .scoring.ranking import Ranker
+from .scoring.table import CountTable
 
 
 class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -71,7 +71,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         counts = self._count(X, numbers)
         method, params, k = self.method, self.method_params, k or counts.n_terms
         limits = resources.default_limits()
-        ranker = Ranker(counts, limits)
+        ranker = ranker_of(counts, limits)
         if is_greedy(method):
 
             def documents(terms: Indices) -> _core.Examples:
@@ -91,7 +91,9 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         columns = getattr(self, "feature_names_in_", map("x{}".format, range(X.shape[1])))
         terms = _core.Terms.from_list(list(columns) if callable(self.method) else [])
         n_docs = np.bincount(numbers).astype(np.int64)
-        return Counts(terms, self.classes_, n_docs, df, tf, Report(len(numbers), len(numbers)))
+        return Counts(
+            CountTable(terms, self.classes_, n_docs, df, tf), Report(len(numbers), len(numbers))
+        )
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)

@@ -1,6 +1,7 @@
 """Text to a matrix of its best terms, as a scikit-learn transformer."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,11 +17,11 @@ from .common.arrays import Indices
 from .counting import matrices
 from .counting.documents import open_documents
 from .counting.tokenized import Tokenized
-from .counts import Counts
+from .counts import ranker_of
 from .linear import examples
 from .linear.selection import select_terms
 from .scoring.methods import MethodLike, check_method, is_greedy
-from .scoring.ranking import Ranker
+from .scoring.table import CountTable
 
 # Rebuilt from the terms when they are next needed, so that a pickle stays small.
 _DERIVED = ("_transformer", "_vocabulary")
@@ -161,17 +162,18 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             reading = open_documents(X, y if labelled else None, labelled=labelled, every_row=keep)
             needs_rows = keep or (labelled and is_greedy(self.method))
             tokenized = Tokenized(reading, analyzer, ngram_range, limits, needs_rows)
-            counts = self._most_frequent(tokenized.count(self.min_df, self.max_df))
-            terms = counts._terms
+            counts = tokenized.count(self.min_df, self.max_df)
+            counts = replace(counts, table=self._most_frequent(counts.table))
+            terms = counts.table.terms
             if k is not None:
 
                 def documents(best: Indices) -> _core.Examples:
-                    candidates = counts._take(best)
+                    candidates = counts.table.take(best)
                     return examples.from_tokens(
                         tokenized, candidates, by_words=False, last=not keep
                     )
 
-                ranker, params = Ranker(counts, limits), self.method_params
+                ranker, params = ranker_of(counts, limits), self.method_params
                 best, scores = select_terms(ranker, self.method, k, params, documents, limits)
                 terms, scores = terms.take(np.sort(best)), scores[np.argsort(best)]
         for name in _DERIVED:
@@ -180,13 +182,13 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         self.report_ = tokenized and tokenized.report
         return tokenized.tokens if tokenized else None
 
-    def _most_frequent(self, counts: Counts) -> Counts:
+    def _most_frequent(self, counts: CountTable) -> CountTable:
         if self.max_features is None:
             return counts
         frequency = (counts.df if self.binary else counts.tf).sum(axis=0)
         limit = checks.whole_number("max_features", self.max_features)
-        best = np.lexsort((-counts.df.sum(axis=0), -frequency))[:limit]
-        return counts._take(np.sort(best))
+        best = np.lexsort((-counts.total_df(), -frequency))[:limit]
+        return counts.take(np.sort(best))
 
     def _read_matrix(self, X: Any, limits: _core.Limits) -> Any:
         reading = open_documents(X, labelled=False, every_row=True)

@@ -150,26 +150,26 @@ impl Examples {
         Ok(Self::new(blocks, columns.len(), &self.memory))
     }
 
-    /// Takes the rows that are `left_out` away from `df` and `tf`, which are classes × columns.
-    pub fn subtract(
+    /// DF and TF in the `chosen` rows, as classes × columns.
+    pub fn class_counts(
         &self,
-        left_out: &[bool],
-        df: &mut [i64],
-        tf: &mut [i64],
+        chosen: &[bool],
+        n_classes: usize,
         workers: &Workers,
-    ) -> Result<()> {
+    ) -> Result<[Vec<i64>; 2]> {
+        let [mut df, mut tf] = [(); 2].map(|()| vec![0; n_classes * self.n_columns]);
         let mut buffer = Vec::new();
-        for page in self.pages_up_to(left_out.len()) {
+        for page in self.pages_up_to(chosen.len()) {
             workers.check()?;
-            let rows = rows(page.values.read(&mut buffer)?).zip(&left_out[page.first..]);
-            for (row, _) in rows.filter(|&(_, &left_out)| left_out) {
+            let rows = rows(page.values.read(&mut buffer)?).zip(&chosen[page.first..]);
+            for (row, _) in rows.filter(|&(_, &chosen)| chosen) {
                 for &entry in row.entries() {
                     let at = row.class as usize * self.n_columns + column(entry);
-                    df[at] -= 1;
-                    tf[at] -= i64::from(entry & MOST_COUNT);
+                    df[at] += 1;
+                    tf[at] += i64::from(entry & MOST_COUNT);
                 }
             }
         }
-        Ok(())
+        Ok([df, tf])
     }
 }

@@ -2,7 +2,7 @@
 
 use numpy::{
     Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
-    PyReadwriteArray2, PyUntypedArrayMethods,
+    PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -100,16 +100,17 @@ impl Examples {
         limits.run(py, None, |workers| self.0.take(&columns, kept, workers)).map(Self)
     }
 
-    fn subtract(
+    fn class_counts<'py>(
         &self,
-        left_out: PyReadonlyArray1<bool>,
-        mut df: PyReadwriteArray2<i64>,
-        mut tf: PyReadwriteArray2<i64>,
+        chosen: PyReadonlyArray1<'py, bool>,
+        n_classes: usize,
         limits: &Limits,
-    ) -> PyResult<()> {
-        let (py, left_out) = (left_out.py(), left_out.as_slice()?);
-        let (df, tf) = (df.as_slice_mut()?, tf.as_slice_mut()?);
-        limits.run(py, None, |workers| self.0.subtract(left_out, df, tf, workers))
+    ) -> PyResult<(Bound<'py, PyArray2<i64>>, Bound<'py, PyArray2<i64>>)> {
+        let (py, chosen) = (chosen.py(), chosen.as_slice()?);
+        let [df, tf] =
+            limits.run(py, None, |workers| self.0.class_counts(chosen, n_classes, workers))?;
+        let shape = [n_classes, self.0.n_columns];
+        Ok((df.into_pyarray(py).reshape(shape)?, tf.into_pyarray(py).reshape(shape)?))
     }
 
     fn multiply<'py>(

@@ -38,46 +38,19 @@ def obtain_counts(
     scheduler: str | None = None,
 ) -> "Counts":
     """Counts the reviews in ``files``, or adds up the counts saved in them."""
-    from ..common import archive
-    from ..counting import tokenized as counting
+    from ..counting import saved, tokenized
     from ..reading.files import find
 
-    paths = find(files.paths)
-    saved = [path for path in paths if archive.is_saved(path)]
-    if saved:
-        if others := [path for path in paths if path not in saved]:
-            raise ValueError(f"{saved[0]} is a saved file but {others[0]} is not. Pass one kind.")
-        return _load_counts(saved, files, analyzer("review"), **terms)
+    if saved.are_saved(paths := find(files.paths)):
+        if files.options:
+            raise ValueError(
+                "To read the reviews behind saved counts differently, count them again."
+            )
+        total = saved.add_saved(paths, analyzer("review"), terms.pop("ngram_range", None))
+        return (total.relabel(files.groups) if files.groups else total).prune(**terms)
     settings = options.given(analyzer=analyzer("review"), **terms, **resources)
     if scheduler is None:
-        return counting.count(files.corpus(), **settings)
+        return tokenized.count(files.corpus(), **settings)
     from .. import distributed
 
     return distributed.count(files.corpus(), client=scheduler, **settings)
-
-
-def _load_counts(
-    paths: list[str],
-    files: Files,
-    analyzer: Any,
-    ngram_range: tuple[int, int] | None = None,
-    **pruning: Any,
-) -> "Counts":
-    from .. import counts
-    from ..common import archive
-    from ..scoring import merging
-
-    parts = [archive.load(path) for path in paths]
-    if not all(isinstance(part, counts.Counts) for part in parts):
-        raise ValueError("A saved model holds no counts. Pass reviews, or what `count` saved.")
-    total = merging.add(parts)
-    if (
-        files.options
-        or analyzer not in (None, total.analyzer)
-        or ngram_range not in (None, total.ngram_range)
-    ):
-        raise ValueError(
-            f"These counts were made with {total.analyzer} and ngram_range={total.ngram_range}. "
-            "To read or analyze the reviews differently, count them again."
-        )
-    return (total.relabel(files.groups) if files.groups else total).prune(**pruning)

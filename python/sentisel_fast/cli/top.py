@@ -1,3 +1,4 @@
+from functools import cache
 from typing import Any
 
 import click
@@ -9,20 +10,38 @@ from .output import note, print_json, print_table
 from .reading import reading
 
 
-@click.command()
-@click.option(
-    "--method",
-    default="ig",
-    metavar="NAME",
-    help="ig (default), chi2, saig, qer, dfd, ocfs, df, bns or log_odds.",
-)
+@cache
+def _score_options() -> list[click.Parameter]:
+    """``--method``, and an option for each parameter that a score has."""
+    from ..scoring.scores import METHODS
+
+    names = f"{', '.join(METHODS)}. The default is ig."
+    found: list[click.Parameter] = [
+        click.Option(["--method"], default="ig", metavar="NAME", help=names)
+    ]
+    for parameter in dict.fromkeys(x for method in METHODS.values() for x in method.parameters):
+        users = ", ".join(name for name, x in METHODS.items() if parameter in x.parameters)
+        help = f"{parameter.annotation.__metadata__[0]}, for {users} ({parameter.default})."
+        kind, name = type(parameter.default), parameter.name
+        flag = f"--{name}"
+        found.append(
+            options.switch(name, help)
+            if kind is bool
+            else click.Option([flag], type=kind, help=help)
+        )
+    return found
+
+
+class _ScoringCommand(click.Command):
+    """Looks at the scores only when it is run, since they import NumPy."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*_score_options(), *super().get_params(ctx)]
+
+
+@click.command(cls=_ScoringCommand)
 @click.option("-k", "--k", type=click.IntRange(min=1), default=20, help="Terms to show (20).")
 @click.option("--per-class", is_flag=True, help="Show the k best terms of each class.")
-@click.option(
-    "--balance/--no-balance", default=None, help="Even out classes for qer, saig and dfd."
-)
-@click.option("--eta", type=float, help="SAIG's sparsity threshold (0.01).")
-@click.option("--alpha0", type=float, help="The size of log_odds' prior (500).")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
 @reading
 @options.terms
@@ -33,11 +52,16 @@ def top(method: str, k: int, per_class: bool, as_json: bool, **arguments: Any) -
 
     Each FILE holds reviews, or each holds counts that `sentisel count` saved.
     """
+    from ..counts import ranker_of
     from ..scoring.methods import check_score
+    from ..scoring.ranking import top_columns
 
-    params = options.given(**{name: arguments.pop(name) for name in ("balance", "eta", "alpha0")})
+    params = options.given(
+        **{str(x.name): arguments.pop(str(x.name)) for x in _score_options()[1:]}
+    )
     check_score(method, params)
     counts = obtain_counts(**arguments)
-    columns = counts._top_columns(method, k, per_class, params)
+    ranker = ranker_of(counts)
+    columns = top_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
     (print_json if as_json else print_table)({name: x.tolist() for name, x in columns.items()})
     note(f"{counts.report}; {counts.n_terms:,} terms")

@@ -1,13 +1,13 @@
 """Saved files: one ``.npz`` without pickle, holding a JSON header, the terms, and arrays."""
 
+import io
 import json
 import os
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Mapping
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,25 @@ from .. import _core
 from .arrays import narrowed
 from .atomic import atomic_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "sentisel_fast"
-# Each kind's module and class, whose _from_archive takes what its save wrote.
-_KINDS = {"counts": ("counts", "Counts"), "classifier": ("classifier", "Classifier")}
+# What zipfile, NumPy and json raise for bytes that they cannot make sense of.
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, SyntaxError),
+    *(RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, tokenize.TokenError),
+)
+# Each kind of file, as messages call it.
+_KINDS = {"counts": "counts", "classifier": "a model"}
+
+_Restored = TypeVar("_Restored")
+
+
+class Saved(NamedTuple):
+    """What ``save`` was given. The header also has the ``"kind"``."""
+
+    header: dict[str, Any]
+    terms: _core.Terms
+    arrays: dict[str, NDArray[Any]]
 
 
 def save(
@@ -51,46 +66,43 @@ def is_saved(path: str | os.PathLike[str]) -> bool:
     return start.startswith(b"PK") and start[30:].startswith(_HEADER.encode())
 
 
-def load(path: str | os.PathLike[str]) -> Any:
-    """Opens whatever a ``save`` method wrote. Nothing in the file is run as code."""
-    return load_as(path, {})
+def load(
+    path: str | os.PathLike[str], restore: Callable[[Saved], _Restored], kind: str | None = None
+) -> _Restored:
+    """What ``restore`` makes of a file, which must be of ``kind`` if that is given.
 
-
-def load_as(path: str | os.PathLike[str], kinds: Mapping[str, tuple[str, str]]) -> Any:
-    """``load``, with other classes for ``kinds``."""
+    ``restore`` raises ``ValueError`` for contents that do not fit together.
+    """
     with open(path, "rb") as file:
         if not is_saved(path):
             raise ValueError(f"{path} is not a file that sentisel_fast saved.")
         try:
-            with np.load(file, allow_pickle=False) as members:
-                header = json.loads(members[_HEADER].tobytes())
-                if (version := header["format_version"]) <= FORMAT_VERSION:
-                    arrays = {name: members[name] for name in members.files}
-                    return _restore(header, arrays, {**_KINDS, **kinds})
+            with zipfile.ZipFile(file) as members:
+                header = json.loads(_array(members, f"{_HEADER}.npy").tobytes())
+                if (version := header["format_version"]) > FORMAT_VERSION:
+                    problem = (
+                        f"has format version {version}, newer than the {FORMAT_VERSION} that "
+                        f"sentisel_fast {_core.__version__} reads. Upgrade sentisel_fast."
+                    )
+                elif kind in (None, header["kind"]):
+                    return restore(_contents(header, members))
+                else:
+                    problem = f"holds {_KINDS[header['kind']]}, not {_KINDS[kind or '']}."
         except _DAMAGE as error:
             raise ValueError(f"{path} is damaged or cut short: {error}") from error
-    raise ValueError(
-        f"{path} has format version {version}, newer than the {FORMAT_VERSION} that "
-        f"sentisel_fast {_core.__version__} reads. Upgrade sentisel_fast."
-    )
+    raise ValueError(f"{path} {problem}")
 
 
-# What zipfile, NumPy and json raise for bytes that they cannot make sense of.
-_DAMAGE = (
-    *(ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, SyntaxError),
-    *(RuntimeError, zipfile.BadZipFile, zlib.error, tokenize.TokenError),
-)
-
-
-def _restore(
-    header: dict[str, Any], arrays: dict[str, NDArray[Any]], kinds: Mapping[str, tuple[str, str]]
-) -> Any:
+def _contents(header: dict[str, Any], members: zipfile.ZipFile) -> Saved:
+    arrays = {name.removesuffix(".npy"): _array(members, name) for name in members.namelist()}
     offsets = np.zeros(len(arrays["term_lengths"]) + 1, dtype=np.uint64)
     np.cumsum(arrays["term_lengths"], dtype=np.uint64, out=offsets[1:])
-    terms = _core.Terms(arrays["term_utf8"], offsets)
-    module, name = kinds[header["kind"]]
-    kind = getattr(import_module(f"..{module}", __package__), name)
-    return kind._from_archive(header, terms, arrays)
+    return Saved(header, _core.Terms(arrays["term_utf8"], offsets), arrays)
+
+
+def _array(members: zipfile.ZipFile, name: str) -> NDArray[Any]:
+    # Read whole first, since zipfile verifies a member's checksum only at its end.
+    return np.lib.format.read_array(io.BytesIO(members.read(name)), allow_pickle=False)
 
 
 def plain_labels(classes: NDArray[Any]) -> list[Any]:

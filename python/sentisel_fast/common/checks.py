@@ -1,9 +1,10 @@
 """Checks of the options that several entry points share."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 def whole_number(name: str, value: Any, lowest: int = 1) -> int:
@@ -25,15 +26,24 @@ def ngram_range(value: Any) -> tuple[int, int]:
     return low, high
 
 
-def df_range(min_df: Any, max_df: Any, n_docs: int) -> tuple[int, int]:
-    """The lowest and highest DF to keep. As in scikit-learn, a float is a share of ``n_docs``."""
+class DfRange(NamedTuple):
+    """The fewest and the most documents that a term may be in."""
+
+    low: int
+    high: int
+
+    def holds(self, df: NDArray[np.int64]) -> NDArray[np.bool_]:
+        return (self.low <= df) & (df <= self.high)
+
+    def prunes(self, n_docs: int) -> bool:
+        """Whether a term of a corpus of ``n_docs`` could fall outside it."""
+        return self.low > 1 or self.high < n_docs
+
+
+def df_range(min_df: Any, max_df: Any, n_docs: int) -> DfRange:
+    """As in scikit-learn, a float is a share of ``n_docs``."""
     low, high = _documents("min_df", min_df, n_docs), _documents("max_df", max_df, n_docs)
-    return max(math.ceil(low), 1), min(math.floor(high), n_docs)
-
-
-def pruning(low: int, high: int, n_docs: int) -> tuple[int, int] | None:
-    """The same range of DF, or None if it keeps every term."""
-    return (low, high) if low > 1 or high < n_docs else None
+    return DfRange(max(math.ceil(low), 1), min(math.floor(high), n_docs))
 
 
 def _documents(name: str, value: Any, n_docs: int) -> float:

@@ -1,11 +1,10 @@
 """Keeps terms and labels plain text, wherever they are written."""
 
 import re
-import unicodedata
 from html import escape as _escape_html
 
-# Controls that reorder the text around them.
-_BIDI = {*map(chr, range(0x202A, 0x202F)), *map(chr, range(0x2066, 0x206A))}
+# Control characters, lone surrogates, line separators, and marks that reorder the text around them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
 _LATEX = str.maketrans(
     {c: f"\\{c}" for c in "&%$#_{}"}
     # Braces stop ligatures, and keep the previous row's \\ from taking an argument.
@@ -22,12 +21,7 @@ def visible(text: str) -> str:
     >>> print(visible("red\x1b[31m\n"))
     red\x1b[31m\n
     """
-    if text.isprintable():
-        return text
-    unsafe = ("Cc", "Cs", "Zl", "Zp")
-    return "".join(
-        ascii(c)[1:-1] if unicodedata.category(c) in unsafe or c in _BIDI else c for c in text
-    )
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def html(text: str) -> str:

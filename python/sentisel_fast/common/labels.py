@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from .. import _core
 
+# The one class of documents that have no labels.
+UNLABELLED = "all"
 # Up to this many, even a class for each document may be what the user means.
 FEW_CLASSES = 20
 # In a small part of the documents, every class may well occur only once.

@@ -12,9 +12,6 @@ from .. import _core
 from ..common import labels
 from ..report import Report
 
-# The one class of documents that have no labels.
-UNLABELLED = "all"
-
 
 @dataclass(frozen=True)
 class Reading:
@@ -25,6 +22,7 @@ class Reading:
 
     input: _core.Input
     finish: Callable[[], tuple[list[Any], Report | None]]
+    labelled: bool
 
 
 def is_corpus(X: Any) -> bool:
@@ -45,8 +43,8 @@ def open_documents(
             )
         reading: Reading = X._open(labelled=labelled, every_row=every_row)
         return reading
-    names, classes = ([UNLABELLED], None) if y is None else labels.encode(y, is_part)
-    return Reading(in_memory(X, classes), lambda: (names, None))
+    names, classes = ([labels.UNLABELLED], None) if y is None else labels.encode(y, is_part)
+    return Reading(in_memory(X, classes), lambda: (names, None), labelled=y is not None)
 
 
 def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:

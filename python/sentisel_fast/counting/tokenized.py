@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from .. import _core
 from ..analyzer import Analyzer, as_analyzer
 from ..common import checks, labels, resources
-from ..counts import Counts
+from ..common.checks import DfRange
+from ..counts import Counts, require_terms
 from ..report import Report
-from .documents import UNLABELLED, Reading, open_documents
+from ..scoring.table import CountTable
+from .documents import Reading, open_documents
 
 
 def count(
@@ -87,28 +89,29 @@ class Tokenized:
         )
         names, report = reading.finish()
         sizes = self.tokens.n_docs
-        self.classes, self._rows = labels.sort((names or [UNLABELLED])[: len(sizes)])
+        # For each class number of the input, its position among the sorted classes.
+        self.classes, self.positions = labels.sort((names or [labels.UNLABELLED])[: len(sizes)])
+        self.labelled = reading.labelled
         self.n_docs = np.zeros(len(sizes), dtype=np.int64)
-        self.n_docs[self._rows] = sizes
+        self.n_docs[self.positions] = sizes
         self.report = report or Report(sum(sizes), sum(sizes))
 
     def count(self, min_df: float = 1, max_df: float = 1.0) -> Counts:
         """The counts, or an error that names the reason why there are none."""
         if self.tokens.n_words == 0:
             # Then neither pruning nor the n-grams' length is to blame.
-            replace(self.count_within(0, 2**63), ngram_range=(1, 1))._require_terms(1, 1.0)
-        counts = self.count_within(*checks.df_range(min_df, max_df, int(self.n_docs.sum())))
-        counts._require_terms(min_df, max_df)
-        return counts
+            require_terms(replace(self.count_within(DfRange(0, 2**63)), ngram_range=(1, 1)), 1, 1.0)
+        wanted = checks.df_range(min_df, max_df, int(self.n_docs.sum()))
+        return require_terms(self.count_within(wanted), min_df, max_df)
 
-    def count_within(self, low: int, high: int) -> Counts:
-        """The counts of the terms in ``low`` to ``high`` documents, even if there are none."""
+    def count_within(self, wanted: DfRange) -> Counts:
+        """The counts of the terms whose DF is ``wanted``, even if there are none."""
         terms, df, tf = self.tokens.count(
-            self.ngram_range, (low, high), self._rows, self.limits, last=not self._keep
+            self.ngram_range, wanted, self.positions, self.limits, last=not self._keep
         )
-        kept = checks.pruning(low, high, int(self.n_docs.sum()))
-        settings = self.analyzer, self.ngram_range, kept
-        return Counts(terms, self.classes, self.n_docs, df, tf, self.report, *settings)
+        kept = wanted if wanted.prunes(int(self.n_docs.sum())) else None
+        table = CountTable(terms, self.classes, self.n_docs, df, tf, kept, self.labelled)
+        return Counts(table, self.report, self.analyzer, self.ngram_range)
 
     def rows(self) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
         """Each row's position in ``classes``, and a digest that rows with equal tokens share.
@@ -116,5 +119,5 @@ class Tokenized:
         A row that was not counted has position -1.
         """
         numbers, digests = self.tokens.rows(self.limits)
-        positions = np.array([*self._rows, -1], dtype=np.intp)
-        return positions[np.minimum(numbers, len(self._rows))], digests
+        positions = np.array([*self.positions, -1], dtype=np.intp)
+        return positions[np.minimum(numbers, len(self.positions))], digests

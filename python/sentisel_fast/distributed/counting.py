@@ -8,10 +8,11 @@ from typing import Any
 from ..analyzer import Analyzer, as_analyzer
 from ..common import checks, resources
 from ..common.arrays import narrowed
+from ..common.checks import DfRange
 from ..corpus import Corpus
 from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
-from ..counts import Counts
+from ..counts import Counts, add, require_terms
 from ..reading import fields
 from ..reading.options import Options
 from ..scoring import merging
@@ -76,11 +77,11 @@ def count(
         count_part = functools.partial(_count_part, settings, n_jobs, memory_limit, shards)
         pieces = [task(count_part, *part, outputs=shards) for part in parts]
         sums = [_sum(list(shard), min_df, max_df) for shard in zip(*pieces, strict=True)]
-        total = merging.join(compute(client, sums, [next(iter(p)) for p in pieces], progress))
+        added = compute(client, sums, [next(iter(p)) for p in pieces], progress)
+    total = replace(added[0], table=merging.join([shard.table for shard in added]))
     if isinstance(X, Corpus):
         X._check_classes(total.classes.tolist())
-    total._require_terms(min_df, max_df)
-    return total
+    return require_terms(total, min_df, max_df)
 
 
 def _corpus_parts(corpus: Corpus, threads: int, shards: int) -> list[tuple[Task, None]]:
@@ -118,9 +119,10 @@ def _count_part(
 ) -> list[Counts]:
     with resources.limits(n_jobs, memory_limit or worker_memory()) as limits:
         tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, limits)
-        part = tokenized.count_within(1, int(tokenized.n_docs.sum()))
+        part = tokenized.count_within(DfRange(1, int(tokenized.n_docs.sum())))
     part = _narrowed(part)
-    return [part._take(terms) for terms in members(part._terms.shards(shards), shards)]
+    by_shard = members(part.table.terms.shards(shards), shards)
+    return [replace(part, table=part.table.take(terms)) for terms in by_shard]
 
 
 def _sum(pieces: list[Task], min_df: float, max_df: float) -> Task:
@@ -132,9 +134,10 @@ def _sum(pieces: list[Task], min_df: float, max_df: float) -> Task:
 
 
 def _add(pieces: list[Counts], min_df: float = 1, max_df: float = 1.0) -> Counts:
-    return _narrowed(merging.add(pieces, min_df, max_df))
+    return _narrowed(add(pieces, min_df, max_df))
 
 
 def _narrowed(counts: Counts) -> Counts:
     """Narrow integers are a fraction of the bytes to hold and to send."""
-    return replace(counts, df=narrowed(counts.df), tf=narrowed(counts.tf))
+    table = replace(counts.table, df=narrowed(counts.df), tf=narrowed(counts.tf))
+    return replace(counts, table=table)

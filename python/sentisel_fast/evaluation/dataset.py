@@ -128,11 +128,8 @@ class Dataset:
         df, tf = self.matrix.class_counts(
             np.where(rest, self.classes, -1), len(self._labels), limits
         )
-        np.subtract(self.counts.df, df, out=df)
-        np.subtract(self.counts.tf, tf, out=tf)
-        n_docs = self.class_sizes(rows)
-        report = Report(int(n_docs.sum()), int(n_docs.sum()))
-        return replace(self.counts, n_docs=n_docs, df=df, tf=tf, report=report)
+        table = self.counts.table.without(self.class_sizes(rest), df, tf)
+        return replace(self.counts, table=table, report=Report(table.total_docs, table.total_docs))
 
     def in_order(self, rows: Mask) -> Indices:
         """By content, since many solvers' answers depend on the order of the rows."""
@@ -150,6 +147,6 @@ def _matrix(parts: list[Tokenized], counts: Counts, limits: _core.Limits) -> Mat
             "Raise min_df or memory_limit, or evaluate on a sample."
         )
     analyzer, ngram_range = parts[0].analyzer._compiled, parts[0].ngram_range
-    transformer = _core.Transformer(analyzer, counts._terms, ngram_range, limits)
+    transformer = _core.Transformer(analyzer, counts.table.terms, ngram_range, limits)
     arrays = (transformer.transform(part.tokens, limits, False, "i") for part in parts)
     return stack([Matrix(*csr, counts.n_terms) for csr in arrays])

@@ -12,19 +12,21 @@ from numpy.typing import NDArray
 from .. import _core
 from ..common import resources
 from ..common.arrays import Indices
-from ..counts import Counts
+from ..counts import Counts, ranker_of
+from ..scoring.ranking import top_columns
 from .grid import BASELINE, Grid
 from .run import Outcome
 
 Rows = Iterator[tuple[Any, ...]]
 
 
-def top_terms(outcome: Outcome, method: str, k: int) -> dict[str, NDArray[Any]]:
-    """The columns of ``Counts.top``, in the order that the method gave."""
-    best = outcome.whole.terms[method][:k]
-    ranks = np.arange(1, len(best) + 1)
-    columns = outcome.counts._take(best)._top_columns(lambda _: -ranks, k, False, {})
-    return {"rank": ranks, **columns, "score": outcome.whole.scores[method][:k]}
+def top_terms(outcome: Outcome, grid: Grid, k: int) -> Iterator[dict[str, Any]]:
+    """For each method, the columns of ``Counts.top`` in the order that it gave."""
+    ranker = ranker_of(outcome.counts)
+    for name, scores in outcome.whole.scores.items():
+        best = outcome.whole.terms[name][:k]
+        columns = top_columns(ranker, grid.methods[name], best, scores[:k])
+        yield {"method": name, "rank": np.arange(1, len(best) + 1), **columns}
 
 
 def overlap(outcome: Outcome, grid: Grid) -> Rows:
@@ -70,20 +72,20 @@ def sparsity(counts: Counts, terms: Indices) -> float:
 def _among(counts: Counts, words: Iterable[str]) -> NDArray[np.bool_]:
     if isinstance(words, str):
         raise TypeError("stop_words must be a list of words, not one str.")
-    lists = [counts._terms, _core.Terms.from_list(sorted(set(words)))]
+    lists = [counts.table.terms, _core.Terms.from_list(sorted(set(words)))]
     _, (ours, theirs) = _core.Terms.union(lists, resources.default_limits())
     return np.isin(ours, theirs)
 
 
 def _punctuation(counts: Counts) -> NDArray[np.bool_]:
     """The single tokens that have no letter or digit and start with a mark, as "!!" and ":(" do."""
-    utf8, offsets = counts._terms.parts()
+    utf8, offsets = counts.table.terms.parts()
     # The analyzers keep no mark outside ASCII, so only a few terms need a closer look.
     marks = np.frombuffer(string.punctuation.encode(), dtype=np.uint8)
     near = np.flatnonzero(np.isin(utf8.take(offsets[:-1].astype(np.intp), mode="clip"), marks))
     found = np.zeros(counts.n_terms, dtype=bool)
     found[near] = [
         all(unicodedata.category(c)[0] in "PS" for c in term)
-        for term in counts._terms.take(near).strings()
+        for term in counts.table.terms.take(near).strings()
     ]
     return found

@@ -71,7 +71,7 @@ class Grid:
         """Without the user's functions and estimators, which may not survive pickling."""
         return replace(
             self,
-            methods={name: name for name in self.methods},
+            methods={name: x if isinstance(x, str) else name for name, x in self.methods.items()},
             method_params={},
             classifiers={name: name for name in self.classifiers},
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..common import escaping
+from ..counts import ranker_of
 from ..output.plots import inline_svg, terms
 from . import curves, export
 
@@ -93,8 +94,10 @@ def _term_plots(results: "Results") -> Iterator[str]:
     for name, outcome in results._outcomes.items() if results._grid.sizes else ():
         heading = escaping.html(f"{name}: the first terms of each class by {method}")
         yield f"<h2>{heading}</h2><p>Ranked on the whole corpus.</p>"
-        ranked = outcome.counts._take(outcome.whole.terms[method])
-        yield inline_svg(partial(terms.draw, ranked=ranked, k=_TERMS_PER_CLASS))
+        best = outcome.whole.terms[method]
+        ranked = outcome.counts.table.take(best)
+        favoured = ranker_of(outcome.counts).favoured(results._grid.methods[method], best)
+        yield inline_svg(partial(terms.draw, ranked=ranked, favoured=favoured, k=_TERMS_PER_CLASS))
 
 
 def _section(title: str, text: str, table: "pd.DataFrame") -> str:

@@ -1,7 +1,6 @@
 """What ``evaluate`` returns: its tables, and the ways to show and write them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +35,7 @@ class Results:
     def __init__(self, grid: Grid, outcomes: Mapping[Any, Outcome]) -> None:
         self._grid, self._outcomes = grid, outcomes
 
-    @cached_property
+    @property
     def table(self) -> "pd.DataFrame":
         """A row for each dataset, protocol, method, k, classifier and fold, with every metric.
 
@@ -138,19 +137,19 @@ class Results:
         """Each method's first terms on the whole corpus, with the columns of ``Counts.top``."""
         import pandas as pd
 
+        from ..output.frames import printable
+
         k, frames = checks.whole_number("k", k), []
         for name, outcome in self._outcomes.items():
-            for method in outcome.whole.scores:
-                frame = pd.DataFrame(
-                    {"method": method, **description.top_terms(outcome, method, k)}
-                )
+            for columns in description.top_terms(outcome, self._grid, k):
+                frame = pd.DataFrame(columns)
                 frame.insert(0, "dataset", [name] * len(frame))
                 frames.append(frame)
         if not frames:
             return self._marked(_frame([], "dataset", "method", "rank", "term", "score", "class"))
         # Datasets with other classes leave gaps, which must not turn counts into floats.
         frames = [x.astype(dict.fromkeys(x.columns[6:], "Int64")) for x in frames]
-        return self._marked(pd.concat(frames, ignore_index=True))
+        return printable(self._marked(pd.concat(frames, ignore_index=True)))
 
     def overlap(self) -> "pd.DataFrame":
         """The share of terms that each two methods have in common, on the whole corpus."""
@@ -275,4 +274,6 @@ def check_table(name: str, both_protocols: bool) -> None:
 def _frame(rows: list[Any], *columns: str) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(rows, columns=list(columns))
+    from ..output.frames import printable
+
+    return printable(pd.DataFrame(rows, columns=list(columns)))

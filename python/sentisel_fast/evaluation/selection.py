@@ -8,10 +8,9 @@ import numpy as np
 from .. import _core
 from ..common import checks
 from ..common.arrays import Indices, Mask, Scores
-from ..counts import Counts
+from ..counts import Counts, ranker_of, require_terms
 from ..linear import examples
 from ..linear.selection import select_terms
-from ..scoring.ranking import Ranker
 from .dataset import Dataset
 from .grid import BASELINE, Grid
 
@@ -30,15 +29,10 @@ def select(
     dataset: Dataset, rows: Mask, counts: Counts, grid: Grid, limits: _core.Limits
 ) -> Selection:
     """``counts`` are those of ``rows``."""
-    n_docs, df = int(counts.n_docs.sum()), counts.df.sum(axis=0)
-    low, high = checks.df_range(*grid.df_range, n_docs)
-    vocabulary = np.flatnonzero((low <= df) & (df <= high))
-    # Only a user's own function can look at the terms.
-    named = vocabulary if any(map(callable, grid.methods.values())) else vocabulary[:0]
-    df, tf = (x.take(vocabulary, axis=1) for x in (counts.df, counts.tf))
-    kept = checks.pruning(low, high, n_docs)
-    counts = replace(counts, _terms=counts._terms.take(named), df=df, tf=tf, _kept=kept)
-    counts._require_terms(*grid.df_range)
+    vocabulary, table = counts.table.within(
+        checks.df_range(*grid.df_range, counts.table.total_docs)
+    )
+    counts = require_terms(replace(counts, table=table), *grid.df_range)
     selection = Selection({BASELINE: vocabulary}, {})
     if not grid.sizes:
         return selection
@@ -49,7 +43,7 @@ def select(
         return examples.from_matrix(matrix.to_scipy(np.int64), dataset.classes[ordered], limits)
 
     # One ranker finds the patterns of counts for all the scores.
-    ranker, k = Ranker(counts, limits), grid.sizes[-1]
+    ranker, k = ranker_of(counts, limits), grid.sizes[-1]
     for name, method in grid.methods.items():
         params = grid.method_params.get(name)
         best, scores = select_terms(ranker, method, k, params, documents, limits)

@@ -1,19 +1,17 @@
 """Training rows for the core, from tokenized documents or from a matrix."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-
-if TYPE_CHECKING:
-    from ..counting.tokenized import Tokenized
-    from ..counts import Counts
+from ..counting.tokenized import Tokenized
+from ..scoring.table import CountTable
 
 
 def from_tokens(
-    tokenized: "Tokenized", counts: "Counts", *, by_words: bool, last: bool
+    tokenized: Tokenized, counts: CountTable, *, by_words: bool, last: bool
 ) -> _core.Examples:
     """The counted documents, with a column for each term of ``counts``.
 
@@ -21,12 +19,18 @@ def from_tokens(
     ``from_matrix``. With ``last``, the documents are used up.
     """
     limits, analyzer = tokenized.limits, tokenized.analyzer._compiled
-    transformer = _core.Transformer(analyzer, counts._terms, tokenized.ngram_range, limits)
+    transformer = _core.Transformer(analyzer, counts.terms, tokenized.ngram_range, limits)
     # The counts, a copy without the held-out rows, and what ranking makes of them.
     reserved = 3 * (counts.df.nbytes + counts.tf.nbytes) + 64 * counts.n_terms
     shape = counts.n_terms, int(counts.df.sum()), reserved
     return _core.Examples.from_tokens(
-        tokenized.tokens, transformer, tokenized._rows, shape, limits, by_words=by_words, last=last
+        tokenized.tokens,
+        transformer,
+        tokenized.positions,
+        shape,
+        limits,
+        by_words=by_words,
+        last=last,
     )
 
 

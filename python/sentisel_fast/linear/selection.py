@@ -32,7 +32,7 @@ def select_terms(
     k = checks.whole_number("k", k)
     ranked, _ = ranker.rank("ig").best(max(k, greedy.CANDIDATES))
     candidates = np.sort(ranked[: greedy.CANDIDATES])
-    prior = Prior.of(ranker.counts, candidates)
+    prior = Prior.of(ranker.table, candidates)
     picked, gains = greedy.pick_terms(documents(candidates), prior, k, limits)
     # Past the last pick, information gain decides.
     rest = ranked[~np.isin(ranked, candidates[picked])][: k - len(picked)]

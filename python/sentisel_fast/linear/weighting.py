@@ -1,16 +1,13 @@
 """What the class counts alone say about each term's weights."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..common.arrays import Floats
-
-if TYPE_CHECKING:
-    from ..counts import Counts
-
+from ..scoring.table import CountTable
 
 # These were chosen on validation rows of twelve tasks. Accuracy is flat around each.
 _SMOOTHING = 2.0
@@ -32,7 +29,7 @@ class Prior:
     coupling: Floats
 
     @classmethod
-    def of(cls, counts: "Counts", terms: NDArray[np.intp]) -> Self:
+    def of(cls, counts: CountTable, terms: NDArray[np.intp]) -> Self:
         df, ratios = counts.df.take(terms, axis=1), _log_ratios(counts, terms, _SMOOTHING)
         spread = 2 * np.sqrt((ratios**2).mean(axis=0))
         variances = (spread**_POWER + _FLOOR).astype(np.float32)
@@ -48,13 +45,15 @@ class Prior:
         return Prior(self.variances[terms], self.coupling)
 
 
-def naive_bayes(counts: "Counts", terms: NDArray[np.intp]) -> Floats:
+def naive_bayes(counts: CountTable, terms: NDArray[np.intp]) -> Floats:
     """Naive Bayes' weights: a row for each term, and a column for each of a model's outputs."""
     ratios = _log_ratios(counts, terms, smoothing=1.0)
     return np.ascontiguousarray((np.diff(ratios, axis=0) if len(ratios) == 2 else ratios).T, "f")
 
 
-def _log_ratios(counts: "Counts", terms: NDArray[np.intp], smoothing: float) -> NDArray[np.float64]:
+def _log_ratios(
+    counts: CountTable, terms: NDArray[np.intp], smoothing: float
+) -> NDArray[np.float64]:
     """Classes × terms: the log of a term's DF were the classes of one size, less its mean."""
     # The 1 spares a class whose documents hold no term.
     sizes = counts.df.sum(axis=1, keepdims=True) + 1

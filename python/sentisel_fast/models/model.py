@@ -99,14 +99,11 @@ class Model:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        if not isinstance(model := archive.load_as(path, {_KIND: ("models.model", "Model")}), cls):
-            raise ValueError(f"{path} holds counts, not a model. Make one with sentisel train.")
-        return model
+        return archive.load(path, cls.restore, _KIND)
 
     @classmethod
-    def _from_archive(
-        cls, header: dict[str, Any], terms: _core.Terms, arrays: dict[str, NDArray[Any]]
-    ) -> Self:
+    def restore(cls, saved: archive.Saved) -> Self:
+        header, terms, arrays = saved
         classes, rows = labels.sort(header["classes"])
         weights = arrays["weights"].astype(np.float32, order="C", casting="equiv")
         shaped = weights.shape == (len(terms) + 1, 1 if len(rows) == 2 else len(rows))

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from .. import _core
 from ..common import checks
 from ..common.arrays import Floats, Indices, Mask
-from ..counts import Counts
+from ..counts import Counts, ranker_of
 from ..linear.selection import select_terms
 from ..linear.weighting import Prior, naive_bayes
 from ..scoring.methods import MethodLike
-from ..scoring.ranking import Ranker
 
 
 class Choice(NamedTuple):
@@ -44,17 +43,11 @@ class Recipe:
 
     def choose_without(self, held: Mask, classes: NDArray[np.uint32]) -> Choice:
         """As if the rows in ``held`` had never been read."""
-        df, tf = self.counts.df.copy(), self.counts.tf.copy()
-        self.rows.subtract(held, df, tf, self.limits)
-        n_docs, totals = np.bincount(classes[~held]), df.sum(axis=0)
-        low, high = checks.df_range(*self.df_range, int(n_docs.sum()))
-        columns = np.flatnonzero((low <= totals) & (totals <= high))
-        # One after the other, so that each copy is freed before the next is made.
-        df = df.take(columns, axis=1)
-        tf = tf.take(columns, axis=1)
-        names = self.counts._terms.take(columns)
-        counts = replace(self.counts, _terms=names, n_docs=n_docs, df=df, tf=tf)
-        return self._choose(counts, columns, ~held)
+        table = self.counts.table
+        n_docs = np.bincount(classes[held], minlength=len(table.classes))
+        table = table.without(n_docs, *self.rows.class_counts(held, len(n_docs), self.limits))
+        columns, table = table.within(checks.df_range(*self.df_range, table.total_docs))
+        return self._choose(replace(self.counts, table=table), columns, ~held)
 
     def _choose(self, counts: Counts, columns: Indices, kept: Mask) -> Choice:
         """``counts`` are those of ``columns`` in the rows that are ``kept``."""
@@ -65,9 +58,9 @@ class Recipe:
         if self.k is None or self.k >= counts.n_terms:
             best = np.arange(counts.n_terms)
         else:
-            ranker = Ranker(counts, self.limits)
+            ranker = ranker_of(counts, self.limits)
             best, _ = select_terms(ranker, self.method, self.k, self.params, documents, self.limits)
         # Common terms side by side keep the solver's weights in the cache.
         best = best[np.lexsort((best, -counts.df.take(best, axis=1).sum(axis=0)))]
-        prior, weights = Prior.of(counts, best), naive_bayes(counts, best)
+        prior, weights = Prior.of(counts.table, best), naive_bayes(counts.table, best)
         return Choice(columns[best], documents(best), prior, weights)

@@ -18,7 +18,7 @@ from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
 from ..linear import examples, greedy, regression
 from ..scoring.methods import GREEDY, MethodLike, check_method
-from ..scoring.ranking import require_two_classes
+from ..scoring.table import require_two_classes
 from . import tuning
 from .model import Model
 from .recipe import Recipe
@@ -63,10 +63,10 @@ def train(X: Any, y: Any, options: Options) -> Model:
     check_method(method, method_params)
     with resources.limits(options.n_jobs, options.memory_limit, options.progress) as limits:
         tokenized = Tokenized(open_documents(X, y), analyzer, ngram_range, limits, keep=True)
-        require_two_classes(tokenized.classes.tolist())
+        require_two_classes(tokenized.classes, tokenized.labelled)
         min_df = _usual_min_df(tokenized) if min_df is None else min_df
         counts = tokenized.count(min_df, max_df)
-        rows = examples.from_tokens(tokenized, counts, by_words=True, last=True)
+        rows = examples.from_tokens(tokenized, counts.table, by_words=True, last=True)
         del tokenized
         recipe = Recipe(rows, counts, limit, method, method_params, (min_df, max_df), limits)
         settings = tuning.tune(recipe, cost, seed)
@@ -74,7 +74,7 @@ def train(X: Any, y: Any, options: Options) -> Model:
         ((weights, _),) = regression.solve(choice.rows, choice.prior, [settings.cost], limits)
     order = np.argsort(choice.columns)
     weights = settings.finish(weights, choice.naive_bayes)[np.append(order, -1)]
-    learnt = counts._terms.take(choice.columns[order]), counts.classes, weights
+    learnt = counts.table.terms.take(choice.columns[order]), counts.classes, weights
     return Model(*learnt, analyzer, ngram_range, settings.cost, settings.held_out, counts.report)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..counting.documents import UNLABELLED
+from ..common.labels import UNLABELLED
 from ..report import Report
 from . import fields, strays
 from .parts import Planned
@@ -70,7 +70,7 @@ class Pass:
         total = sum(sizes) if len(sizes) == len(planned) else None
         self._reader = _core.Reader([each.part for each in planned], policy, total)
         self._planned, self._policy, self._regrouping = planned, policy, regrouping
-        self._is_part = is_part
+        self._is_part, self.labelled = is_part, policy.labelled
         self.input = self._reader.input()
 
     def chunks(self) -> Iterator[Chunk]:

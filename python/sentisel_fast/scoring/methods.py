@@ -1,6 +1,5 @@
 """What a ``method=`` argument may be."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -30,7 +29,7 @@ def check_method(
         names = ", ".join([*METHODS, *[GREEDY] * has_documents])
         raise ValueError(f"No method is named {method!r}. Choose from {names}.")
     if params:
-        known = list(inspect.signature(builtin.function).parameters)[1:]
+        known = [parameter.name for parameter in builtin.parameters]
         if unknown := params.keys() - set(known):
             has = ", ".join(known) or "none"
             raise TypeError(f"{method} has no parameter {min(unknown)!r}. It has {has}.")

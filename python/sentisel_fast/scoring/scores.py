@@ -1,8 +1,9 @@
 """The built-in scores. Each gives one number for each term, and reads like its equation."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +46,12 @@ class Frequencies:
         return Frequencies(*map(split, (self.df, self.tf, self.n_docs, self.n_tokens)))
 
 
+# A score's keyword parameters become options of `sentisel top`, with these words as their help.
+Balance = Annotated[bool, "Even out the sizes of the classes"]
+Eta = Annotated[float, "The sparsity threshold"]
+Alpha0 = Annotated[float, "The size of the prior, in tokens"]
+
+
 def ig(f: Frequencies) -> Scores:
     """Information gain: the bits that a term's presence or absence tells about the class."""
 
@@ -54,7 +61,7 @@ def ig(f: Frequencies) -> Scores:
     return np.maximum(information(f.df) + information(f.n_docs - f.df), 0)
 
 
-def saig(f: Frequencies, *, eta: float = 0.01, balance: bool = True) -> Scores:
+def saig(f: Frequencies, *, eta: Eta = 0.01, balance: Balance = True) -> Scores:
     """Sparsity adjusted information gain (Ong, Goh and Xu)."""
     if not 0 <= eta <= 1:
         raise ValueError(f"eta is a share of the documents, from 0 to 1, not {eta}.")
@@ -69,7 +76,7 @@ def saig(f: Frequencies, *, eta: float = 0.01, balance: bool = True) -> Scores:
     return _entropy(f.n_docs) - present * _entropy(a_and_b) - (1 - present) * _entropy(absent)
 
 
-def qer(f: Frequencies, *, balance: bool = True) -> Scores:
+def qer(f: Frequencies, *, balance: Balance = True) -> Scores:
     """Query expansion ranking (Parlar, Özel and Song). Lowest is best."""
     f = f.balanced() if balance else f
     p = (f.df[1] + 0.5) / (f.n_docs[1] + 1)
@@ -85,7 +92,7 @@ def chi2(f: Frequencies) -> Scores:
     return _sum(f.n_docs / f.n * per_class)
 
 
-def dfd(f: Frequencies, *, balance: bool = True) -> Scores:
+def dfd(f: Frequencies, *, balance: Balance = True) -> Scores:
     """Document frequency difference."""
     f = f.balanced() if balance else f
     return _ratio(np.abs(f.df[1] - f.df[0]), f.n)
@@ -109,7 +116,7 @@ def bns(f: Frequencies) -> Scores:
     return np.abs(np.diff(z, axis=0)).ravel()
 
 
-def log_odds(f: Frequencies, *, alpha0: float = 500.0) -> Scores:
+def log_odds(f: Frequencies, *, alpha0: Alpha0 = 500.0) -> Scores:
     """The z-score of the log-odds ratio, with a prior of ``alpha0`` tokens (Monroe et al. 2008)."""
     if not alpha0 > 0:
         raise ValueError(f"alpha0 is the prior's size in tokens and must be above 0, not {alpha0}.")
@@ -119,10 +126,31 @@ def log_odds(f: Frequencies, *, alpha0: float = 500.0) -> Scores:
     return _ratio(np.abs(delta), np.sqrt(_sum(_ratio(1.0, f.tf + alpha))))
 
 
+def share_of_documents(f: Frequencies) -> Scores:
+    return f.df / f.n_docs
+
+
+def mean_frequency(f: Frequencies) -> Scores:
+    return f.tf / f.n_docs
+
+
+def share_of_tokens(f: Frequencies) -> Scores:
+    return _ratio(f.tf, f.n_tokens)
+
+
+Rate = Callable[[Frequencies], Scores]
+
+
 class Method(NamedTuple):
     function: Callable[..., Scores]
     two_class: bool = False
     lowest_is_best: bool = False
+    # What the score compares between classes. A term favours the class in which it is highest.
+    rate: Rate = share_of_documents
+
+    @property
+    def parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.function).parameters.values())[1:]
 
 
 METHODS = {
@@ -131,10 +159,10 @@ METHODS = {
     "saig": Method(saig, two_class=True),
     "qer": Method(qer, two_class=True, lowest_is_best=True),
     "dfd": Method(dfd, two_class=True),
-    "ocfs": Method(ocfs),
+    "ocfs": Method(ocfs, rate=mean_frequency),
     "df": Method(df),
     "bns": Method(bns, two_class=True),
-    "log_odds": Method(log_odds, two_class=True),
+    "log_odds": Method(log_odds, two_class=True, rate=share_of_tokens),
 }
 
 

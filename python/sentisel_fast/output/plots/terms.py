@@ -1,25 +1,20 @@
 """The best terms of each class, as bars."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ...scoring.ranking import Ranker
+from ...scoring.ranking import Classes
+from ...scoring.table import CountTable
 from .lettering import shortened
 from .panels import COLOURS, panels
 
-if TYPE_CHECKING:
-    from ...counts import Counts
 
-
-def draw(figure: Figure, ranked: "Counts", k: int) -> None:
+def draw(figure: Figure, ranked: CountTable, favoured: Classes, k: int) -> None:
     """For each class, the first ``k`` terms of ``ranked`` that favour it.
 
     The bars are shares of documents and not scores, so that they mean the same under any method.
     """
-    favoured = Ranker(ranked).favoured()
     picks = [np.flatnonzero(favoured == number)[:k] for number in range(len(ranked.classes))]
     rows, others = max(map(len, picks)), ranked.n_docs.sum() - ranked.n_docs
     columns = 3 if len(picks) in (5, 6, 9) else 4
@@ -30,7 +25,7 @@ def draw(figure: Figure, ranked: "Counts", k: int) -> None:
         if others[number]:
             axes.barh(places, (df.sum(axis=0) - df[number]) / others[number], 0.25, color="#222222")
         # Tick labels are rewritten at each drawing, which would undo their escaping.
-        for place, term in enumerate(ranked._terms.take(terms).strings()):
+        for place, term in enumerate(ranked.terms.take(terms).strings()):
             beside = axes.get_yaxis_transform()
             axes.text(-0.02, place, shortened(term), transform=beside, ha="right", va="center")
         axes.set(yticks=[], ylim=(rows - 0.4, -0.6), xlim=(0, None))
