@@ -203,3 +203,67 @@ impl Pairs {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// Ids below `range`, with the extremes that an empty slot could be mistaken for.
+    fn random_pairs(random: &mut Rng, range: u32) -> Vec<Pair> {
+        let extremes = [[0, 0], [u32::MAX, 0], [0, u32::MAX], [u32::MAX, u32::MAX - 1]];
+        let len = random.usize(..600);
+        let pair = |_| match random.usize(..50) {
+            at @ 0..4 => extremes[at],
+            _ => [random.u32(..range), random.u32(..range)],
+        };
+        (0..len).map(pair).collect()
+    }
+
+    #[test]
+    fn interning_and_finding_agree_with_a_hash_map() {
+        let mut random = Rng::with_seed(1);
+        let (mut found, mut searches) = (Vec::new(), Vec::new());
+        for range in [2, 20, 100, u32::MAX] {
+            let (mut table, mut expected) = (Pairs::with_slots(0), HashMap::new());
+            for _ in 0..20 {
+                let mut sought = random_pairs(&mut random, range);
+                for &pair in sought.iter().step_by(2) {
+                    let value = random.u32(..ABSENT);
+                    let first_value = *expected.entry(pair).or_insert(value);
+                    assert_eq!(table.intern(pair, || value), first_value);
+                }
+                sought.extend(expected.keys());
+                table.find(&sought, &mut found, &mut searches);
+                let value = |pair| expected.get(pair).copied().unwrap_or(ABSENT);
+                assert_eq!(found, sought.iter().map(value).collect::<Vec<_>>());
+            }
+        }
+    }
+
+    #[test]
+    fn each_distinct_pair_gets_one_number_and_a_reset_forgets_them() {
+        let mut random = Rng::with_seed(2);
+        let (mut table, mut numbers) = (Pairs::with_slots(0), Vec::new());
+        for range in [100, 2, u32::MAX, 20] {
+            table.reset(random.usize(..100));
+            // Numbers go on from what the list already holds.
+            let (mut known, mut expected) = (vec![[u32::MAX; 2]; 3], HashMap::new());
+            for _ in 0..20 {
+                let mut pairs = random_pairs(&mut random, range);
+                table.number(&pairs, &mut known, &mut numbers);
+                pairs.push([random.u32(..range), 1]);
+                numbers.push(table.number_one(pairs[pairs.len() - 1], &mut known));
+                assert_eq!(numbers.len(), pairs.len());
+                for (&pair, &number) in pairs.iter().zip(&numbers) {
+                    assert_eq!(*expected.entry(pair).or_insert(number), number);
+                    assert_eq!(known[number as usize], pair);
+                }
+                assert_eq!((known.len() - 3, table.len), (expected.len(), expected.len()));
+            }
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! What the machine gives a call: threads, memory, disk and vector instructions.
 
-#[cfg(all(feature = "python", target_os = "linux"))]
+#[cfg(all(any(feature = "python", test), target_os = "linux"))]
 mod allocator;
 pub mod memory;
 mod placement;

@@ -123,3 +123,74 @@ fn disk_error(error: io::Error) -> Error {
     let remedy = "set TMPDIR to a folder with room, or raise memory_limit";
     Error::Io(format!("temporary file in {} ({remedy})", folder.display()), error)
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    fn in_memory<T>(block: &Block<T>) -> bool {
+        matches!(block.place, Place::Memory(..))
+    }
+
+    #[test]
+    fn blocks_read_back_as_written_under_any_limit() {
+        let mut random = Rng::with_seed(3);
+        for (limit, on_disk) in [(0, 150..=200), (1 << 20, 1..=149), (1 << 30, 0..=0)] {
+            let mut writer = SpillWriter::new(&Memory::new(limit));
+            let (mut written, mut byte_buffer, mut word_buffer) = (vec![], vec![], vec![]);
+            for _ in 0..200 {
+                // An odd number of bytes would misalign the words that follow.
+                let bytes: Vec<u8> = (0..random.usize(..20)).map(|_| random.u8(..)).collect();
+                let len = random.usize(..2200).saturating_sub(200);
+                let words: Vec<u64> = (0..len).map(|_| random.u64(..)).collect();
+                written.push((
+                    writer.put(&bytes).unwrap(),
+                    writer.put(&words).unwrap(),
+                    bytes,
+                    words,
+                ));
+                // A read between two writes moves the file's position.
+                let (_, block, _, words) = &written[random.usize(..written.len())];
+                assert_eq!(block.read(&mut word_buffer).unwrap(), words);
+            }
+            drop(writer);
+            let spilled = written.iter().filter(|entry| !in_memory(&entry.1)).count();
+            assert!(on_disk.contains(&spilled), "{spilled} blocks on disk under {limit}");
+            random.shuffle(&mut written);
+            for (byte_block, word_block, bytes, words) in written {
+                assert_eq!(byte_block.read(&mut byte_buffer).unwrap(), bytes);
+                assert_eq!(word_block.read(&mut word_buffer).unwrap(), words);
+            }
+        }
+    }
+
+    #[test]
+    fn threads_read_one_file_at_once() {
+        let mut writer = SpillWriter::new(&Memory::new(0));
+        let blocks: Vec<_> = (0..500_u32).map(|n| writer.put(&[n; 100]).unwrap()).collect();
+        let read_all = || {
+            for (n, block) in (0..).zip(&blocks) {
+                assert_eq!(block.read(&mut Vec::new()).unwrap(), [n; 100]);
+            }
+        };
+        std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(read_all)));
+    }
+
+    #[test]
+    fn blocks_take_half_of_the_limit_and_give_it_back() {
+        let memory = Memory::new(6000);
+        let mut writer = SpillWriter::new(&memory);
+        let mut count_in_memory = || {
+            let blocks: Vec<_> = (0..6).map(|_| writer.put(&[0_u8; 1000]).unwrap()).collect();
+            blocks.iter().filter(|block| in_memory(block)).count()
+        };
+        assert_eq!([count_in_memory(), count_in_memory()], [3, 3]);
+        let mut reservation = memory.reserve();
+        reservation.resize(3000, "a table", "").unwrap();
+        assert_eq!(count_in_memory(), 1);
+        drop(reservation);
+        assert_eq!(count_in_memory(), 3);
+    }
+}

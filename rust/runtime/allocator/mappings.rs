@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::runtime::memory::HUGE_PAGE;
 
 /// Of the bytes kept and those in use, together.
-const MOST_KEPT: usize = 96 << 20;
+pub const MOST_KEPT: usize = 96 << 20;
 
 static IN_USE: AtomicUsize = AtomicUsize::new(0);
 
@@ -123,4 +123,9 @@ fn give_back(mut length: usize) {
         unsafe { libc::munmap(start.cast(), taken) };
         length -= taken;
     }
+}
+
+#[cfg(test)]
+pub fn bytes_in_use_and_kept() -> (usize, usize) {
+    (IN_USE.load(Relaxed), KEPT.lock().unwrap().iter().map(|mapping| mapping.1).sum())
 }

@@ -8,6 +8,8 @@
 //! every step, which took a third of the time on a corpus of a megabyte.
 
 mod mappings;
+#[cfg(test)]
+mod tests;
 
 use std::alloc::{GlobalAlloc, Layout};
 
@@ -15,7 +17,7 @@ use mimalloc::MiMalloc;
 
 use crate::runtime::memory::HUGE_PAGE;
 
-#[global_allocator]
+#[cfg_attr(not(test), global_allocator)]
 static ALLOCATOR: HugePages = HugePages;
 
 struct HugePages;
