@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -118,6 +119,38 @@ def test_a_damaged_file_is_an_error_or_unharmed(tmp_path):
             except ValueError as error:
                 refused += str(error).startswith(str(path))
     assert refused > len(whole) / 2
+
+
+def test_the_checksum_of_a_large_member_is_verified_before_its_header_is_believed(tmp_path):
+    counts = sf.count([[f"w{n}" for n in range(20_000)]] * 800, [0, 1] * 400)
+    counts.save(path := tmp_path / "counts")
+    whole = path.read_bytes()
+    for member in re.finditer(b"\x93NUMPY", whole):
+        # The low byte of the header's length.
+        at = member.start() + 8
+        for bit in range(8):
+            path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << bit]) + whole[at + 1 :])
+            with pytest.raises(ValueError, match="damaged"):
+                sf.load(path)
+
+
+@pytest.mark.parametrize(("df", "tf"), [(-1, 1), (2, 2), (1, 0), (0, 1)])
+def test_counts_that_no_documents_could_have_are_refused(tmp_path, df, tf):
+    with np.load(SAVED / "counts-v1.npz") as members:
+        members = dict(members) | {"df": np.full((2, 3), df), "tf": np.full((2, 3), tf)}
+    np.savez(tmp_path / "counts.npz", **members)
+    with pytest.raises(ValueError, match=r"damaged.*no documents could have"):
+        sf.load(tmp_path / "counts.npz")
+
+
+def test_every_array_is_read_only(tmp_path):
+    counts = count([("good", 1), ("bad", 0)])
+    counts.save(tmp_path / "counts")
+    copies = sf.load(tmp_path / "counts"), pickle.loads(pickle.dumps(counts))
+    for each in (counts, counts + counts, counts.prune(2), counts.relabel({"a": 1}), *copies):
+        for array in (each.df, each.tf, each.n_docs, each.classes, each.terms):
+            with pytest.raises(ValueError, match="read-only"):
+                array[0] = array[-1]
 
 
 def test_foreign_and_newer_files_are_told_apart(tmp_path):

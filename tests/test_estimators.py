@@ -156,6 +156,22 @@ def test_a_fixed_vocabulary_needs_no_fit():
     assert vectorizer.transform([]).shape == (0, 2)
 
 
+def test_entries_that_can_never_match_are_named():
+    vocabulary = ["Quiet", "loud kettle", "well-made", "lamp", "the", "!!"]
+    with pytest.warns(UserWarning, match="zeros: 'Quiet', 'loud kettle', 'well-made', 'the'. "):
+        sf.Vectorizer(vocabulary=vocabulary, stop_words="english").fit([])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("analyzer", ["review", "sklearn", "qer", "saig"])
+def test_a_learnt_vocabulary_gives_no_warning(analyzer):
+    texts = ["Didn't agree :) at ALL! 3.5/5, hiss. Déçu 质量 👍🏽", "We'll see &amp; wait :-D, no?"]
+    options = {"analyzer": analyzer, "ngram_range": (1, 3)}
+    learnt = sf.Vectorizer(**options).fit(texts)
+    fixed = sf.Vectorizer(vocabulary=learnt.vocabulary_, **options)
+    assert (fixed.fit_transform(texts) != learnt.transform(texts)).nnz == 0
+
+
 def test_labels_are_needed_only_to_select():
     assert sf.Vectorizer().fit_transform(TEXTS * 9, np.linspace(0, 1, 180)).shape == (180, 6)
     with pytest.raises(ValueError, match="no labels"):

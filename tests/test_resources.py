@@ -108,6 +108,7 @@ def test_a_document_that_cannot_fit_is_named():
     ("membership", "folder", "limit", "usage", "cache"),
     [
         ("0::/job/step", "job", "memory.max", "memory.current", "inactive_file"),
+        ("0::/job/step", "job", "memory.high", "memory.current", "inactive_file"),
         ("0::/hidden/by/docker", "", "memory.max", "memory.current", "inactive_file"),
         (
             "3:cpu:/\n2:memory:/job",
@@ -125,7 +126,7 @@ def test_a_containers_limit_is_found(tmp_path, membership, folder, limit, usage,
     for name, text in {
         limit: "1000\n",
         usage: "900\n",
-        "memory.stat": f"anon 1\n{cache} 500\n",
+        "memory.stat": f"anon 1\n{cache} 200\n{cache.replace('inactive', 'active')} 300\n",
     }.items():
         (tmp_path / folder / name).write_text(text)
     assert machine.cgroup_rooms(tmp_path / "cgroup", tmp_path) == [600]

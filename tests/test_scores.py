@@ -203,10 +203,56 @@ def test_per_class_ranks_each_class_against_the_rest(method):
     labels = random.integers(0, 3, 200)
     counts = from_matrix(random.poisson(random.random((3, 40))[labels]), labels)
     table = counts.top(method, k=3, per_class=True)
-    favoured = np.argmax(counts.df / counts.n_docs[:, None], axis=0)
+    compared = counts.tf if method == "ocfs" else counts.df
+    favoured = np.argmax(compared / counts.n_docs[:, None], axis=0)
     for c in range(3):
         scores = counts.relabel({0: {0, 1, 2} - {c}, 1: [c]}).score(method)[favoured == c]
         assert table["score"][table["class"] == c].tolist() == pytest.approx(sorted(scores)[:-4:-1])
+
+
+@pytest.mark.parametrize(
+    ("method", "favoured"), [("ig", "long"), ("log_odds", "short"), ("ocfs", "short")]
+)
+def test_a_term_favours_the_class_that_its_score_favours(method, favoured):
+    # "and" is in more of the long texts, but is commoner among the tokens of the short ones.
+    texts = ["and " + "word " * 50] * 8 + ["word"] * 2 + ["and and and fine"] * 4 + ["fine"] * 6
+    counts = sf.count(texts, ["long"] * 10 + ["short"] * 10)
+    for per_class in (False, True):
+        table = counts.top(method, per_class=per_class).set_index("term")
+        assert table["class"].to_dict() == {"and": favoured, "word": "long", "fine": "short"}
+
+
+def test_a_class_named_all_is_a_class(tmp_path):
+    sf.count(["good"], ["all"]).save(tmp_path / "counts")
+    named = sf.load(tmp_path / "counts")
+    for method in ("ig", "df"):
+        with pytest.raises(ValueError, match="only one class: the documents are all 'all'"):
+            named.top(method)
+    with pytest.raises(ValueError, match="the documents are all 'all'"):
+        sf.Classifier().fit(["good"], ["all"])
+    assert (named + sf.count(["bad"], ["some"])).classes.tolist() == ["all", "some"]
+    with pytest.raises(ValueError, match="with labels and counts without"):
+        named + sf.count(["bad"])
+
+
+def test_a_score_cannot_change_the_counts():
+    def meddling(counts):
+        counts.df[:] += 1
+
+    counts = with_df([3, 3, 3], a=[1, 2, 3])
+    for per_class in (False, True):
+        with pytest.raises(ValueError, match="read-only"):
+            counts.top(meddling, per_class=per_class)
+    assert counts == with_df([3, 3, 3], a=[1, 2, 3])
+
+
+def test_a_printed_table_spells_out_control_characters():
+    labels = ["\x1b[2Jneg", "pos\u202e"]
+    counts = sf.count([["bad\x9b"], ["good"]], labels)
+    table = counts.top()
+    for shown in (table, table.head(1), table.set_index("term"), counts):
+        assert str(shown).replace("\n", "").isprintable()
+    assert (table["term"].tolist(), table["class"].tolist()) == (["bad\x9b", "good"], labels)
 
 
 def test_a_users_own_score():

@@ -17,6 +17,7 @@ from .common.arrays import Indices
 from .counting import matrices
 from .counting.documents import open_documents
 from .counting.tokenized import Tokenized
+from .counting.vocabulary import fixed_terms, warn_of_unmatchable
 from .counts import ranker_of
 from .linear import examples
 from .linear.selection import select_terms
@@ -156,7 +157,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         if self.vocabulary is not None:
             if k is not None:
                 raise ValueError("vocabulary fixes the terms, so k cannot select any. Pass one.")
-            terms = _fixed_terms(self.vocabulary)
+            terms = fixed_terms(self.vocabulary)
+            warn_of_unmatchable(terms, analyzer, ngram_range, limits)
         else:
             labelled = k is not None
             reading = open_documents(X, y if labelled else None, labelled=labelled, every_row=keep)
@@ -221,19 +223,3 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: x for name, x in super().__getstate__().items() if name not in _DERIVED}
-
-
-def _fixed_terms(vocabulary: Mapping[str, int] | Iterable[str]) -> _core.Terms:
-    if isinstance(vocabulary, str):
-        raise TypeError("vocabulary must be a list of terms, not one str.")
-    if isinstance(vocabulary, Mapping):
-        if sorted(vocabulary.values()) != list(range(len(vocabulary))):
-            raise ValueError("The columns in vocabulary must be 0, 1, 2 and so on, each once.")
-        terms = sorted(vocabulary, key=vocabulary.__getitem__)
-    else:
-        terms = sorted(vocabulary) if isinstance(vocabulary, set | frozenset) else list(vocabulary)
-    if not all(isinstance(term, str) for term in terms):
-        raise TypeError("Every term of vocabulary must be a str.")
-    if not terms or len(set(terms)) < len(terms):
-        raise ValueError("vocabulary must have at least one term, and none twice.")
-    return _core.Terms.from_list(terms)

@@ -1,11 +1,28 @@
 """How much memory this process can still take."""
 
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
-# The folder, the limit, the use, and the part of the use that the kernel can reclaim.
-_CGROUP_V2 = ("", "memory.max", "memory.current", "inactive_file")
-_CGROUP_V1 = ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
+
+class _Cgroup(NamedTuple):
+    """Where one version of Linux's control groups keeps its figures."""
+
+    folder: str
+    limits: tuple[str, ...]
+    usage: str
+    # The lines of memory.stat that count cached files, which the kernel drops when it needs room.
+    reclaimable: tuple[str, ...]
+
+
+_V2 = _Cgroup("", ("memory.max", "memory.high"), "memory.current", ("inactive_file", "active_file"))
+_V1 = _Cgroup(
+    "memory",
+    ("memory.limit_in_bytes",),
+    "memory.usage_in_bytes",
+    ("total_inactive_file", "total_active_file"),
+)
 
 
 def available_memory() -> int:
@@ -30,12 +47,16 @@ def cgroup_rooms(membership: Path, mount: Path) -> list[int]:
             _, controllers, path = line.split(":", 2)
             if controllers and "memory" not in controllers.split(","):
                 continue
-            folder, limit, usage, cache = _CGROUP_V1 if controllers else _CGROUP_V2
-            group = Path(path.lstrip("/"))
-            for files in (mount / folder / level for level in (group, *group.parents)):
+            version, group = _V1 if controllers else _V2, Path(path.lstrip("/"))
+            for level, limit in product((group, *group.parents), version.limits):
+                files = mount / version.folder / level
                 # A level may be hidden from a container, or have "max" for its limit.
                 with suppress(OSError, ValueError):
-                    room = int((files / limit).read_text()) - int((files / usage).read_text())
-                    stats = (files / "memory.stat").read_text().split()
-                    rooms.append(room + int(stats[stats.index(cache) + 1]))
+                    rooms.append(int((files / limit).read_text()) - _in_use(files, version))
     return rooms
+
+
+def _in_use(files: Path, version: _Cgroup) -> int:
+    stats = dict(line.split() for line in (files / "memory.stat").read_text().splitlines())
+    cached = sum(int(stats.get(name, 0)) for name in version.reclaimable)
+    return int((files / version.usage).read_text()) - cached
