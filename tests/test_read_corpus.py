@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import sentisel_fast as sf
+from sentisel_fast.corpus import file_set
 
 MIXED = """\
 {"text": "good", "stars": 5}
@@ -67,7 +68,7 @@ def test_the_report_accounts_for_every_row(mixed):
 
 @pytest.mark.parametrize("labelled", [True, False])
 def test_every_row_keeps_outputs_in_line(mixed, labelled):
-    (chunk,) = mixed._chunks(labelled=labelled, every_row=True)
+    (chunk,) = file_set(mixed).open(labelled=labelled, every_row=True).chunks()
     assert chunk.texts() == ["good", "", "unrated", "", "bad"]
     assert chunk.classes.tolist() == [0, -1, -1, -1, int(labelled)]
     if labelled:
@@ -84,7 +85,7 @@ def test_every_row_keeps_outputs_in_line(mixed, labelled):
 )
 def test_unlabelled_files_have_rows_to_predict(tmp_path, name, contents):
     corpus = sf.read(write(tmp_path, {name: contents}))
-    (chunk,) = corpus._chunks(labelled=False, every_row=True)
+    (chunk,) = file_set(corpus).open(labelled=False, every_row=True).chunks()
     assert chunk.texts() == ["Fine, thanks", "", "Bad"]
 
 
@@ -103,13 +104,13 @@ def test_parts_dedupe_across_machines_by_digest(shards):
     folder, rows = shards
     parts = [
         pickle.loads(pickle.dumps(part))
-        for part in sf.read(folder, dedupe=True)._split(99, 1 << 20)
+        for part in file_set(sf.read(folder, dedupe=True)).split(99, 1 << 20)
     ]
-    digests = np.concatenate([part._digests() for part in parts])
+    digests = np.concatenate([part.digests() for part in parts])
     keep = np.zeros(len(digests), bool)
     keep[np.unique(digests, axis=0, return_index=True)[1]] = True
-    kept = [part._keeping(mask) for part, mask in zip(parts, np.split(keep, 4), strict=True)]
-    assert [row for part in kept for row in part] == first_of_each(rows)
+    kept = [part.keeping(mask) for part, mask in zip(parts, np.split(keep, 4), strict=True)]
+    assert [row for part in kept for row in sf.Corpus(part)] == first_of_each(rows)
 
 
 def test_a_group_that_matches_nothing_is_an_error_only_for_the_whole(tmp_path):
@@ -117,9 +118,10 @@ def test_a_group_that_matches_nothing_is_an_error_only_for_the_whole(tmp_path):
     corpus = sf.read(tmp_path).relabel(POLARITY)
     with pytest.raises(ValueError, match="pos"):
         list(corpus)
-    assert [list(part) for part in corpus._split(99, 1 << 20)] == [[("bad", "neg")], []]
+    parts = file_set(corpus).split(99, 1 << 20)
+    assert [list(sf.Corpus(part)) for part in parts] == [[("bad", "neg")], []]
     with pytest.raises(ValueError, match="pos"):
-        corpus._check_classes(["neg"])
+        file_set(corpus).regrouping.check_classes(["neg"])
 
 
 def test_na_beside_regions_is_a_class_or_not_as_relabel_says(tmp_path):

@@ -17,6 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sentisel_fast as sf
+from sentisel_fast.corpus import file_set
 
 MARKS = ['"', '""', ",", ";", "\t", "\n", "\r\n", "\\", ": ", "{", "}", "]", "<b>", " ", "\x85"]
 WORDS = st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=8)
@@ -158,7 +159,7 @@ def test_excel_reads_back_from_the_sheet_with_reviews(rows):
 def test_a_blank_row_of_a_sheet_is_a_row(tmp_path, width):
     rows = [row[:width] for row in (["text", "id"], ["fine", 1], [], ["poor", 3])]
     write_workbook(tmp_path / "a.xlsx", {"Data": rows})
-    (chunk,) = sf.read(tmp_path / "a.xlsx")._chunks(labelled=False, every_row=True)
+    (chunk,) = file_set(sf.read(tmp_path / "a.xlsx")).open(labelled=False, every_row=True).chunks()
     assert chunk.texts() == ["fine", "", "poor"]
 
 

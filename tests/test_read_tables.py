@@ -3,6 +3,7 @@
 import pytest
 
 import sentisel_fast as sf
+from sentisel_fast.corpus import file_set
 
 TURKISH = [("çok iyi", "olumlu"), ("kötü", "olumsuz"), ("harika", "olumlu"), ("bozuk", "olumsuz")]
 ROWS = "".join(f"{text},{label}\n" for text, label in TURKISH)
@@ -18,8 +19,10 @@ def read(tmp_path):
 
 
 def to_predict(corpus):
-    chunks = corpus._chunks(labelled=False, every_row=True)
-    return [text for chunk in chunks for text in chunk.texts()]
+    reading = file_set(corpus).open(labelled=False, every_row=True)
+    texts = [text for chunk in reading.chunks() for text in chunk.texts()]
+    reading.finish()
+    return texts
 
 
 @pytest.mark.parametrize("options", [{}, {"text": 0}, {"label": 1}, {"text": "0", "label": "1"}])

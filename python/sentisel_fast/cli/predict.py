@@ -44,6 +44,7 @@ def predict(
     """
     from ..common.atomic import atomic_write
     from ..common.resources import limits as open_limits
+    from ..corpus import file_set
     from ..models.model import Model
     from ..models.predictions import Lines
 
@@ -56,7 +57,7 @@ def predict(
         raise ValueError(f"predict does not write {ending} files. Name a .csv or .jsonl file.")
     as_csv = output_format == "csv" if output_format else ending == ".csv"
     lines = Lines(Model.load(model), as_csv, explain or top is not None, top)
-    rows = files.corpus()._open(labelled=False, every_row=True)
+    rows = file_set(files.corpus()).open(labelled=False, every_row=True)
     with (
         open_limits(**resources) as limits,
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..common import labels
+from ..corpus import Corpus, file_set
+from ..reading.passes import Pass
 from ..report import Report
 
 
@@ -26,12 +28,12 @@ class Reading:
 
 
 def is_corpus(X: Any) -> bool:
-    return hasattr(type(X), "_open")
+    return isinstance(X, Corpus)
 
 
 def open_documents(
     X: Any, y: Any = None, *, labelled: bool = True, every_row: bool = False, is_part: bool = False
-) -> Reading:
+) -> Reading | Pass:
     """``labelled`` and ``every_row`` apply to a ``Corpus``, which brings its own labels.
 
     ``is_part`` says that these are only some of the documents.
@@ -41,8 +43,7 @@ def open_documents(
             raise TypeError(
                 "A Corpus has its own labels, so pass no y. To change them, use relabel."
             )
-        reading: Reading = X._open(labelled=labelled, every_row=every_row)
-        return reading
+        return file_set(X).open(labelled=labelled, every_row=every_row)
     names, classes = ([labels.UNLABELLED], None) if y is None else labels.encode(y, is_part)
     return Reading(in_memory(X, classes), lambda: (names, None), labelled=y is not None)
 

@@ -9,7 +9,7 @@ from ..analyzer import Analyzer, as_analyzer
 from ..common import checks, resources
 from ..common.arrays import narrowed
 from ..common.checks import DfRange
-from ..corpus import Corpus
+from ..corpus import Corpus, file_set
 from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
 from ..counts import Counts, add, require_terms
@@ -80,15 +80,16 @@ def count(
         added = compute(client, sums, [next(iter(p)) for p in pieces], progress)
     total = replace(added[0], table=merging.join([shard.table for shard in added]))
     if isinstance(X, Corpus):
-        X._check_classes(total.classes.tolist())
+        file_set(X).regrouping.check_classes(total.classes.tolist())
     return require_terms(total, min_df, max_df)
 
 
 def _corpus_parts(corpus: Corpus, threads: int, shards: int) -> list[tuple[Task, None]]:
-    parts = [opaque(part) for part in corpus._split(threads, _PART_BYTES)]
-    if corpus._options.dedupe and len(parts) > 1:
+    files = file_set(corpus)
+    parts = [opaque(part) for part in files.split(threads, _PART_BYTES)]
+    if files.options.dedupe and len(parts) > 1:
         parts = deduped(parts, shards)
-    return [(part, None) for part in parts]
+    return [(task(Corpus, part), None) for part in parts]
 
 
 def _frame_parts(X: Any, y: Any, text: str | None, label: str | None) -> list[tuple[Task, Task]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpus import Corpus
+from ..reading.fileset import FileSet
 from .tasks import Task, members, task
 
 # A part's rows in one shard: their numbers, and their digests.
@@ -21,8 +21,8 @@ def deduped(parts: list[Task], shards: int) -> list[Task]:
     return [task(_without_repeats, part, list(rows)) for part, rows in by_part]
 
 
-def _shard_digests(part: Corpus, shards: int) -> list[_Digests]:
-    digests = part._digests()
+def _shard_digests(part: FileSet, shards: int) -> list[_Digests]:
+    digests = part.digests()
     return [(rows, digests[rows]) for rows in members(digests[:, 0] % shards, shards)]
 
 
@@ -36,9 +36,9 @@ def _repeats(shard: Sequence[_Digests]) -> list[tuple[NDArray[np.intp], NDArray[
 
 
 def _without_repeats(
-    part: Corpus, shards: Sequence[tuple[NDArray[np.intp], NDArray[np.bool_]]]
-) -> Corpus:
+    part: FileSet, shards: Sequence[tuple[NDArray[np.intp], NDArray[np.bool_]]]
+) -> FileSet:
     keep = np.zeros(sum(len(rows) for rows, _ in shards), dtype=bool)
     for rows, is_first in shards:
         keep[rows] = is_first
-    return part._keeping(keep)
+    return part.keeping(keep)
