@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use crate::error::Result;
 use crate::runtime::simd::prefetch_lines;
@@ -31,6 +32,41 @@ pub trait Source: Send + Sync {
 
     /// Work done and, if known, work in all, in any one unit.
     fn progress(&self) -> (u64, Option<u64>);
+}
+
+impl Workers<'_> {
+    /// Runs `step` on every batch of `source` in parallel, and returns each worker's state.
+    pub fn drain<S: Send>(
+        &self,
+        source: &dyn Source,
+        init: impl Fn() -> S + Sync,
+        step: impl Fn(&mut S, &Batch) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
+        // Look two batches ahead, so that an input of one starts no thread.
+        let mut ahead = Vec::new();
+        let mut batch = Batch::default();
+        while ahead.len() < 2 && source.next(&mut batch, self)? {
+            ahead.push(std::mem::take(&mut batch));
+        }
+        let ended = ahead.len() < 2;
+        let ahead = Mutex::new(ahead.into_iter());
+        self.run(if ended { 1 } else { self.threads() }, || {
+            let mut state = init();
+            let mut batch = Batch::default();
+            loop {
+                self.check()?;
+                batch.clear();
+                let early = ahead.lock().unwrap().next();
+                match early {
+                    Some(early) => batch = early,
+                    None if !ended && source.next(&mut batch, self)? => {}
+                    None => return Ok(state),
+                }
+                batch.encode();
+                step(&mut state, &batch)?;
+            }
+        })
+    }
 }
 
 enum Text {

@@ -10,7 +10,6 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use crate::batch::{Batch, Source};
 use crate::error::{Error, Result};
 use crate::runtime::placement::{current_core, leave_core};
 
@@ -80,39 +79,6 @@ impl<'a> Workers<'a> {
         Ok(())
     }
 
-    /// Runs `step` on every batch of `source`, and returns each worker's state.
-    pub fn drain<S: Send>(
-        &self,
-        source: &dyn Source,
-        init: impl Fn() -> S + Sync,
-        step: impl Fn(&mut S, &Batch) -> Result<()> + Sync,
-    ) -> Result<Vec<S>> {
-        // Look two batches ahead, so that an input of one starts no thread.
-        let mut ahead = Vec::new();
-        let mut batch = Batch::default();
-        while ahead.len() < 2 && source.next(&mut batch, self)? {
-            ahead.push(std::mem::take(&mut batch));
-        }
-        let ended = ahead.len() < 2;
-        let ahead = Mutex::new(ahead.into_iter());
-        self.run(if ended { 1 } else { self.threads }, || {
-            let mut state = init();
-            let mut batch = Batch::default();
-            loop {
-                self.check()?;
-                batch.clear();
-                let early = ahead.lock().unwrap().next();
-                match early {
-                    Some(early) => batch = early,
-                    None if !ended && source.next(&mut batch, self)? => {}
-                    None => return Ok(state),
-                }
-                batch.encode();
-                step(&mut state, &batch)?;
-            }
-        })
-    }
-
     /// Maps `items` in parallel and keeps their order. Each worker has a state to reuse.
     pub fn map_with<T: Send, S, R: Send>(
         &self,
@@ -159,7 +125,8 @@ impl<'a> Workers<'a> {
         })
     }
 
-    fn run<R: Send>(&self, threads: usize, work: impl Fn() -> Result<R> + Sync) -> Result<Vec<R>> {
+    /// Runs `work` once on each of `threads` threads. The first error stops the others.
+    pub fn run<R: Send>(&self, threads: usize, work: impl Fn() -> Result<R> + Sync) -> Result<Vec<R>> {
         if threads <= 1 {
             return Ok(vec![work()?]);
         }
