@@ -274,3 +274,26 @@ def test_reading_imports_no_heavy_library(tmp_path):
     script = "import sys, sentisel_fast as sf; list(sf.read(sys.argv[1])); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
     assert not {"pandas", "pyarrow", "sklearn"}.intersection(modules)
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "taken"),
+    [
+        ({"a.csv": "Summary, Text ,Score\nOk,Fine,1\n"}, {}, [("Text",)]),
+        (
+            {"a.csv": "Summary,Text,Score\nOk,Fine,1\n"},
+            {"text": [0, "text"]},
+            [("Summary", "Text")],
+        ),
+        ({"a.csv": "text,text,label\nOk,Fine,1\n"}, {"text": 1}, [(1,)]),
+        ({"a.csv": "1,Fine\n0,Poor\n"}, {}, [(1,)]),
+        ({"pos.txt": "Fine\n", "neg.txt": "Poor\n"}, {}, []),
+        (
+            {"a.jsonl": '{"reviewText": "Fine", "overall": 5}\n', "b.csv": "body,stars\nPoor,1\n"},
+            {},
+            [("reviewText",), ("body",)],
+        ),
+    ],
+)
+def test_a_pass_names_the_text_fields_that_it_takes(tmp_path, files, options, taken):
+    assert file_set(sf.read(write(tmp_path, files), **options)).open().text_fields == taken

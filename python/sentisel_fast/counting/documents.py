@@ -1,6 +1,6 @@
 """Whatever users pass as ``X`` and ``y``, to one pass over documents for the core."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from .. import _core
 from ..common import labels
 from ..corpus import Corpus, file_set
-from ..reading.passes import Pass
 from ..report import Report
 
 
@@ -25,6 +24,7 @@ class Reading:
     input: _core.Input
     finish: Callable[[], tuple[list[Any], Report | None]]
     labelled: bool
+    text_fields: Sequence[tuple[str | int, ...]] = ()
 
 
 def is_corpus(X: Any) -> bool:
@@ -33,17 +33,18 @@ def is_corpus(X: Any) -> bool:
 
 def open_documents(
     X: Any, y: Any = None, *, labelled: bool = True, every_row: bool = False, is_part: bool = False
-) -> Reading | Pass:
+) -> Reading:
     """``labelled`` and ``every_row`` apply to a ``Corpus``, which brings its own labels.
 
     ``is_part`` says that these are only some of the documents.
     """
-    if is_corpus(X):
+    if isinstance(X, Corpus):
         if y is not None:
             raise TypeError(
                 "A Corpus has its own labels, so pass no y. To change them, use relabel."
             )
-        return file_set(X).open(labelled=labelled, every_row=every_row)
+        files = file_set(X).open(labelled=labelled, every_row=every_row)
+        return Reading(files.input, files.finish, labelled, files.text_fields)
     names, classes = ([labels.UNLABELLED], None) if y is None else labels.encode(y, is_part)
     return Reading(in_memory(X, classes), lambda: (names, None), labelled=y is not None)
 

@@ -88,6 +88,14 @@ def matches(field: Field, names: Sequence[str]) -> list[int]:
     return exact or alike or [i for i, name in enumerate(names) if name.endswith(f"/{field}")]
 
 
+def named(columns: Sequence[Field], names: Sequence[str]) -> tuple[Field, ...]:
+    """Each column's name, or its number if it has no name that tells it from the others."""
+    own = {at: name.strip() for at, name in enumerate(names) if name.strip()}
+    return tuple(
+        own[at] if at in own and matches(own[at], names) == [at] else at for at in map(int, columns)
+    )
+
+
 def _given_label(names: Sequence[str], options: Options) -> list[int]:
     return [] if options.label is None else matches(options.label, names)
 

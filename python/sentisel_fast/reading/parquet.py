@@ -10,10 +10,8 @@ from typing import Any
 from .. import _core
 from ..common import extras
 from ..common.escaping import visible
-from . import fields
 from .fields import Choice
 from .files import File
-from .options import Options
 from .streams import seekable
 
 _BATCH_BYTES = 1 << 20
@@ -33,13 +31,14 @@ class Parquet:
         self._metadata: Any = None
         with self._opened() as opened:
             self._metadata, self._schema = opened.metadata, opened.schema_arrow
+        self.names: list[str] = self._schema.names
         self._class_labels = _class_labels(self._schema)
 
-    def parts(self, options: Options, *, labelled: bool) -> list[tuple[_core.Part, int]]:
-        """With the size of each."""
-        choice = fields.choose(self._schema.names, options, labelled=labelled)
-        columns = [self._schema.names[int(column)] for column in choice.fields]
-        in_order = Choice(tuple(range(len(choice.text))), len(choice.text) if labelled else None)
+    def parts(self, choice: Choice) -> list[tuple[_core.Part, int]]:
+        """Runs of row groups that give the chosen columns, with the size of each run."""
+        columns = [self.names[int(column)] for column in choice.fields]
+        n_text = len(choice.text)
+        in_order = Choice(tuple(range(n_text)), None if choice.label is None else n_text)
 
         found = []
         groups: list[int] = []

@@ -1,5 +1,6 @@
 """Turns files into the parts that the Rust reader reads."""
 
+import functools
 import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -7,11 +8,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from .. import _core
-from . import excel, formats, records, tables
+from . import excel, fields, formats, records, tables
 from .classes import CLASS_WORDS
 from .fields import Choice, FieldError
 from .files import File
-from .options import Options
+from .options import Field, Options
 from .parquet import Parquet
 from .streams import Head, open_stream
 from .syntax import Syntax
@@ -30,6 +31,8 @@ class Planned:
     choice: Choice | None = None
     """Set where records name their fields, so that one may turn out to be in none of them."""
     names: Sequence[str] = ()
+    text_fields: tuple[Field, ...] = ()
+    """The fields taken as the text, as `read` would be given them. Empty if records have none."""
 
 
 def _runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
@@ -80,8 +83,7 @@ def _planner(
 ) -> Callable[[bool], list[Planned]]:
     """Reads what a pipe gives only once. The result plans the file with its labels or without."""
     if format == "parquet":
-        parts = Parquet(file, head.stream).parts
-        return lambda labelled: [Planned(file, *p) for p in parts(options, labelled=labelled)]
+        return functools.partial(_plan_parquet, file, Parquet(file, head.stream), options)
     table, size = None, os.path.getsize(file.path) if file.is_regular else None
     if format == "excel":
         size, (head, table) = None, excel.review_sheet(file, head.stream, options)
@@ -92,18 +94,27 @@ def _planner(
 
     def plan_text(labelled: bool) -> list[Planned]:
         names: list[str] = []
+        text_fields: tuple[Field, ...] = ()
         if table:
-            syntax, choice = tables.settle(table, head, labelled=labelled)
+            syntax, choice, header = tables.settle(table, head, labelled=labelled)
+            text_fields = fields.named(choice.text, header)
         elif format == "lines":
             syntax, choice = _settle_lines(file, options, labelled=labelled)
         else:
             syntax, choice, names = records.settle(format, file, head, options, labelled=labelled)
+            text_fields = choice.text
         # Opened again, so that a corpus of many files does not hold them all open.
         stream = head.stream if size is None else open_stream(file, options.encoding)
         part = _core.Part.text(stream, replace(syntax, mac_lines=head.mac_lines), choice)
-        return [Planned(file, part, size, choice if names else None, names)]
+        return [Planned(file, part, size, choice if names else None, names, text_fields)]
 
     return plan_text
+
+
+def _plan_parquet(file: File, parquet: Parquet, options: Options, labelled: bool) -> list[Planned]:
+    choice = fields.choose(parquet.names, options, labelled=labelled)
+    text_fields = fields.named(choice.text, parquet.names)
+    return [Planned(file, *part, text_fields=text_fields) for part in parquet.parts(choice)]
 
 
 def _refuse_fields(options: Options, reason: str) -> None:

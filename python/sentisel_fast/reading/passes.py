@@ -61,7 +61,7 @@ class Chunk:
 
 
 class Pass:
-    """A corpus's `documents.Reading`. Drain `input` or `chunks()`, then call `finish()`."""
+    """One pass over a corpus's files. Drain `input` or `chunks()`, then call `finish()`."""
 
     def __init__(
         self, planned: Sequence[Planned], policy: Policy, regrouping: Regrouping, *, is_part: bool
@@ -70,8 +70,10 @@ class Pass:
         total = sum(sizes) if len(sizes) == len(planned) else None
         self._reader = _core.Reader([each.part for each in planned], policy, total)
         self._planned, self._policy, self._regrouping = planned, policy, regrouping
-        self._is_part, self.labelled = is_part, policy.labelled
+        self._is_part = is_part
         self.input = self._reader.input()
+        self.text_fields = list(dict.fromkeys(p.text_fields for p in planned if p.text_fields))
+        """Each distinct choice of text fields among the files, as `read` takes it for `text`."""
 
     def chunks(self) -> Iterator[Chunk]:
         while rows := self._reader.chunk(_CHUNK_BYTES):

@@ -12,9 +12,11 @@ from .sample import Table
 from .separator import EXCEL_HINT
 
 
-def settle(table: Table, head: Head, *, labelled: bool) -> tuple[Syntax, Choice]:
+def settle(table: Table, head: Head, *, labelled: bool) -> tuple[Syntax, Choice, list[str]]:
+    """How to parse the table, what to take from it, and the names in its header."""
     if row := header.find(table):
-        return _below(row, table, head), _choose_named(row.values, table, labelled=labelled)
+        choice = _choose_named(row.values, table, labelled=labelled)
+        return _below(row, table, head), choice, row.values
     filled = _filled(*(row.values for row in table.rows)) or [0]
     width = filled[-1] + 1
     # A sheet may start at any column, but of two columns an empty one is the text or the label.
@@ -22,7 +24,7 @@ def settle(table: Table, head: Head, *, labelled: bool) -> tuple[Syntax, Choice]
     header.refuse_doubt(table, head, choice)
     hint = EXCEL_HINT.match(head.data)
     preamble = hint.end() if hint else 0
-    return replace(table.syntax, width=(width, table.width), preamble=preamble), choice
+    return replace(table.syntax, width=(width, table.width), preamble=preamble), choice, []
 
 
 def _below(row: Record, table: Table, head: Head) -> Syntax:
