@@ -71,6 +71,7 @@ class Tokens:
         limits: Limits,
         *,
         last: bool,
+        class_min_df: Sequence[tuple[int, int]] = ...,
     ) -> tuple[Terms, NDArray[np.int64], NDArray[np.int64]]: ...
     def rows(self, limits: Limits) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
 
@@ -142,7 +143,7 @@ class Examples:
         coupling: NDArray[np.float32],
         tolerance: float,
         limits: Limits,
-    ) -> list[list[NDArray[np.float32]]]: ...
+    ) -> list[tuple[NDArray[np.float32], NDArray[np.float32], bool]]: ...
 
 @final
 class Predictor:

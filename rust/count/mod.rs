@@ -19,15 +19,23 @@ pub use self::union::union;
 
 /// Which terms to keep.
 #[derive(Clone, Copy)]
-pub struct Wanted {
+pub struct Wanted<'a> {
     pub min_n: usize,
     pub max_n: usize,
     pub min_df: u64,
+    /// Classes, each with a DF in it that keeps a term although it falls short of `min_df`.
+    pub class_min_df: &'a [(usize, u64)],
     pub max_df: Option<u64>,
 }
 
-impl Wanted {
-    /// Of the terms that reach `min_df`. Adding up a term's `df` is put off, as few calls need it.
+impl Wanted<'_> {
+    /// Whether a term reaches `min_df` in all, or its own minimum in some class.
+    #[inline(always)]
+    fn is_frequent(&self, df: u64, df_in: impl Fn(usize) -> u64) -> bool {
+        df >= self.min_df || self.class_min_df.iter().any(|&(class, least)| df_in(class) >= least)
+    }
+
+    /// Of the frequent terms. Adding up a term's `df` is put off, as few calls need it.
     #[inline(always)]
     fn keeps(&self, n: usize, df: impl FnOnce() -> u64) -> bool {
         n >= self.min_n && self.max_df.is_none_or(|most| df() <= most)

@@ -138,6 +138,11 @@ impl Tally {
         self.record(id)[1..].iter().map(|&cell| u64::from(cell as u32)).sum()
     }
 
+    #[inline]
+    pub fn df_in(&self, id: u32, class: usize) -> u64 {
+        self.record(id).get(1 + class).map_or(0, |&cell| u64::from(cell as u32))
+    }
+
     /// Gives the counts of `old` to the id `new`, which is no higher and loses its own.
     pub fn renumber(&mut self, old: u32, new: u32) {
         let start = old as usize * self.stride;

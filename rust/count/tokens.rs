@@ -218,9 +218,12 @@ impl Tokens {
             return all.collect();
         }
         // An n-gram is in no more documents than any of its words.
-        let is_needed = |df| df >= wanted.min_df && (wanted.max_n > 1 || wanted.keeps(1, || df));
+        let is_needed = |(rank, df)| {
+            let df_in = |class| self.table.df[class * self.words.len() + rank] as u64;
+            wanted.is_frequent(df, df_in) && (wanted.max_n > 1 || wanted.keeps(1, || df))
+        };
         let (df, mut needed) = (self.table.totals(&self.table.df), Vec::new());
-        extend_if(&mut needed, all.zip(df.into_iter().map(is_needed)));
+        extend_if(&mut needed, all.zip(df.into_iter().enumerate().map(is_needed)));
         needed
     }
 

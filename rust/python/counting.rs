@@ -51,7 +51,7 @@ impl Tokens {
         self.0.table.tf.iter().sum()
     }
 
-    #[pyo3(signature = (ngram_range, df_range, rows, limits, *, last))]
+    #[pyo3(signature = (ngram_range, df_range, rows, limits, *, last, class_min_df = Vec::new()))]
     fn count<'py>(
         &mut self,
         py: Python<'py>,
@@ -60,9 +60,11 @@ impl Tokens {
         rows: Vec<usize>,
         limits: &Limits,
         last: bool,
+        class_min_df: Vec<(usize, u64)>,
     ) -> PyResult<(Terms, Counts<'py>, Counts<'py>)> {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
-        let wanted = Wanted { min_n, max_n, min_df, max_df: Some(max_df) };
+        let wanted =
+            Wanted { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
         let (terms, table) =
             limits.run(py, None, |workers| self.0.count(wanted, &rows, last, workers))?;
         let shape = [rows.len(), terms.len()];

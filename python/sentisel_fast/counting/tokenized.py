@@ -1,5 +1,6 @@
 """From documents to counts."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -96,18 +97,29 @@ class Tokenized:
         self.n_docs[self.positions] = sizes
         self.report = report or Report(sum(sizes), sum(sizes))
 
-    def count(self, min_df: float = 1, max_df: float = 1.0) -> Counts:
-        """The counts, or an error that names the reason why there are none."""
+    def count(
+        self, min_df: float = 1, max_df: float = 1.0, class_min_df: Mapping[int, int] = {}
+    ) -> Counts:
+        """The counts, or an error that names the reason why there are none.
+
+        ``class_min_df`` gives some positions in ``classes`` a DF that keeps a term by itself.
+        """
         if self.tokens.n_words == 0:
             # Then neither pruning nor the n-grams' length is to blame.
             require_terms(replace(self.count_within(DfRange(0, 2**63)), ngram_range=(1, 1)), 1, 1.0)
         wanted = checks.df_range(min_df, max_df, int(self.n_docs.sum()))
-        return require_terms(self.count_within(wanted), min_df, max_df)
+        return require_terms(self.count_within(wanted, class_min_df), min_df, max_df)
 
-    def count_within(self, wanted: DfRange) -> Counts:
+    def count_within(self, wanted: DfRange, class_min_df: Mapping[int, int] = {}) -> Counts:
         """The counts of the terms whose DF is ``wanted``, even if there are none."""
+        numbers = np.argsort(self.positions).tolist()
         terms, df, tf = self.tokens.count(
-            self.ngram_range, wanted, self.positions, self.limits, last=not self._keep
+            self.ngram_range,
+            wanted,
+            self.positions,
+            self.limits,
+            last=not self._keep,
+            class_min_df=[(numbers[at], least) for at, least in class_min_df.items()],
         )
         kept = wanted if wanted.prunes(int(self.n_docs.sum())) else None
         table = CountTable(terms, self.classes, self.n_docs, df, tf, kept, self.labelled)

@@ -25,7 +25,7 @@ use crate::runtime::workers::Workers;
 pub struct Counter<'a> {
     words: &'a Table,
     layout: Layout,
-    wanted: Wanted,
+    wanted: Wanted<'a>,
     /// The nodes of the n-grams being counted.
     level: Pairs,
     /// Each node's parent and rank.
@@ -42,7 +42,7 @@ pub struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(words: &'a Table, layout: Layout, wanted: Wanted, memory: &Arc<Memory>) -> Self {
+    pub fn new(words: &'a Table, layout: Layout, wanted: Wanted<'a>, memory: &Arc<Memory>) -> Self {
         Self {
             words,
             layout,
@@ -139,7 +139,8 @@ impl<'a> Counter<'a> {
         let (renumbered, mut kept) = (&mut self.buffer, first);
         renumbered.clear();
         for node in first..self.edges.len() {
-            if self.tally.df(node as u32) < self.wanted.min_df {
+            let df_in = |class| self.tally.df_in(node as u32, class);
+            if !self.wanted.is_frequent(self.tally.df(node as u32), df_in) {
                 renumbered.push(ABSENT);
                 continue;
             }
