@@ -185,6 +185,7 @@ fn sort_buckets(
         }
         let mut sorted: Vec<_> = rows(values).map(|row| (row.digest(), row)).collect();
         sorted.sort_unstable_by_key(|&(digest, row)| (digest, row.class));
+        sorted.chunk_by_mut(|a, b| a.0 == b.0).for_each(interleave_classes);
         let mut pages = Vec::new();
         let rows_per_page = sorted.len().div_ceil((values.len() / PAGE_VALUES).max(1));
         for rows in sorted.chunks(rows_per_page.max(1)) {
@@ -197,4 +198,20 @@ fn sort_buckets(
         Ok(pages)
     })?;
     Ok(Examples::new(pages.into_iter().flatten(), shape.columns, memory))
+}
+
+/// Spreads each class evenly among the `copies` of one text, which come sorted by class: `aaaabb`
+/// becomes `abaaba`. Any stretch of them then has the classes in their true shares. Given a page
+/// of one class and then a page of another, the solver would swing between the two for ever.
+fn interleave_classes(copies: &mut [(u64, Row)]) {
+    if copies[0].1.class == copies[copies.len() - 1].1.class {
+        return;
+    }
+    let mut placed = Vec::with_capacity(copies.len());
+    for class in copies.chunk_by(|a, b| a.1.class == b.1.class) {
+        let places = (0..class.len()).map(|rank| (rank as f64 + 0.5) / class.len() as f64);
+        placed.extend(places.zip(class.iter().copied()));
+    }
+    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    copies.iter_mut().zip(placed).for_each(|(copy, (_, row))| *copy = row);
 }

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::runtime::workers::Workers;
 
 /// Only a prior far too wide for the data takes as many.
-const MOST_PASSES: usize = 100;
+const MOST_PASSES: usize = 1000;
 const USUAL_PASSES: usize = 10;
 
 /// Minimizes the log loss, under a normal prior on the weights with mean 0.
@@ -43,6 +43,8 @@ pub struct Solution {
     pub weights: Vec<f32>,
     /// A row for each example.
     pub residuals: Vec<f32>,
+    /// False if the passes ran out before the tolerance was met.
+    pub converged: bool,
 }
 
 impl Examples {
@@ -60,13 +62,15 @@ impl Examples {
         reservation.resize(bytes, "the weights and each row's residuals", remedy)?;
         let mut residuals = vec![0.0; self.n_rows * width];
         let mut weights = vec![0.0; self.n_columns * width];
-        with_lanes!(width, N => {
+        let converged = with_lanes!(width, N => {
             let mut solver = Solver::<N>::new(problem, self.n_columns);
-            dispatch!(crate::runtime::simd::level(), _ => solver.run(self, &mut residuals, workers))?;
+            let level = crate::runtime::simd::level();
+            let converged = dispatch!(level, _ => solver.run(self, &mut residuals, workers))?;
             solver.weights.add_to(&mut weights);
             weights.extend(solver.intercepts);
+            converged
         });
-        Ok(Solution { weights, residuals })
+        Ok(Solution { weights, residuals, converged })
     }
 }
 
@@ -77,8 +81,14 @@ impl<'a, const N: usize> Solver<'a, N> {
         Self { problem, weights, intercepts, outputs, direction, coupled }
     }
 
+    /// Returns whether it converged.
     #[inline(always)]
-    fn run(&mut self, examples: &Examples, residuals: &mut [f32], workers: &Workers) -> Result<()> {
+    fn run(
+        &mut self,
+        examples: &Examples,
+        residuals: &mut [f32],
+        workers: &Workers,
+    ) -> Result<bool> {
         let (width, mut buffer) = (self.problem.width, Vec::new());
         let mut reaches = vec![0.0; examples.n_rows];
         // Rows that always come in one order converge far more slowly.
@@ -105,10 +115,10 @@ impl<'a, const N: usize> Solver<'a, N> {
                 }
             }
             if gap <= f64::from(self.problem.tolerance) * examples.n_rows as f64 {
-                break;
+                return Ok(true);
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// How far the row's own outputs move when its residual moves by 1.

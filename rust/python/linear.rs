@@ -136,20 +136,22 @@ impl Examples {
         table(py, limits.run(py, None, |workers| self.0.gram(weights, workers))?, self.0.n_columns)
     }
 
-    /// The weights and the residuals for each row of `variances`, solved side by side.
+    /// For each row of `variances`: the weights, the residuals, and whether the solver converged.
     fn solve<'py>(
         &self,
         variances: PyReadonlyArray2<f32>,
         coupling: PyReadonlyArray2<'py, f32>,
         tolerance: f32,
         limits: &Limits,
-    ) -> PyResult<Vec<[Bound<'py, PyArray2<f32>>; 2]>> {
+    ) -> PyResult<Vec<Bound<'py, PyTuple>>> {
         let (py, width, coupling) = (coupling.py(), coupling.shape()[0], coupling.as_slice()?);
         let problem = |variances| Problem { variances, coupling, width, tolerance };
         let problems = variances.as_slice()?.chunks(self.0.n_columns + 1).map(problem).collect();
         let solutions = limits.run(py, None, |workers| self.0.solve_each(problems, workers))?;
-        let tables =
-            |s: Solution| Ok([table(py, s.weights, width)?, table(py, s.residuals, width)?]);
+        let tables = |s: Solution| {
+            (table(py, s.weights, width)?, table(py, s.residuals, width)?, s.converged)
+                .into_pyobject(py)
+        };
         solutions.into_iter().map(tables).collect()
     }
 }

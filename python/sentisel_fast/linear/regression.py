@@ -1,5 +1,6 @@
 """Logistic regression on training rows that the core holds."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -34,7 +35,17 @@ def solve(
     """A fit for each of ``costs``, which multiply the prior's variances like scikit-learn's C."""
     variances = np.full((len(costs), len(prior.variances) + 1), _INTERCEPT_VARIANCE, np.float32)
     variances[:, :-1] = np.outer(costs, prior.variances)
-    return [Fit(*arrays) for arrays in examples.solve(variances, prior.coupling, tolerance, limits)]
+    solutions = examples.solve(variances, prior.coupling, tolerance, limits)
+    fits = []
+    for cost, (weights, residuals, converged) in zip(costs, solutions, strict=True):
+        if not converged:
+            # Imported late, since the commands otherwise run without scikit-learn.
+            from sklearn.exceptions import ConvergenceWarning
+
+            message = f"The regression with C={cost:g} did not converge, so its weights may be "
+            warnings.warn(message + "far from the best. Lower C.", ConvergenceWarning, stacklevel=2)
+        fits.append(Fit(weights, residuals))
+    return fits
 
 
 def probabilities(decisions: NDArray[Any]) -> NDArray[np.float64]:
