@@ -1,7 +1,7 @@
 //! The core of `sentisel_fast`. Each module uses only those to its left:
 //!
 //! ```text
-//! runtime < collections < batch < read | analyze < count < matrix < sparse | linear < python
+//! error < runtime < collections | utf8 < batch < read | analyze < count < matrix < sparse | linear < python
 //! ```
 
 pub mod analyze;
