@@ -5,12 +5,14 @@ import json
 import pickle
 
 import pytest
+from commands import run
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.metrics import edit_distance
 
 import sentisel_fast as sf
 from sentisel_fast import Analyzer
+from sentisel_fast.reading import wordlists
 
 
 @pytest.mark.parametrize(
@@ -18,6 +20,22 @@ from sentisel_fast import Analyzer
     [
         ({"lowercase": False}, "Good :D", "Good :D"),
         ({"html": False}, "a<br>b &amp;", "a br b amp"),
+        ({"urls": "split"}, "see http://t.co/x", "see http t co x"),
+        (
+            {"urls": "label"},
+            "See (HTTPS://t.co/a?b=1&amp;c), www.x.de or bit.ly/3x. Mail a.b@c.org!",
+            "see URL URL or URL mail EMAIL !",
+        ),
+        ({"urls": "label"}, "看http://t.cn/x很好 url", "看 URL 很 好 url"),
+        ({"urls": "drop"}, "a http://t.co/x b@c.de d", "a d"),
+        ({"urls": "drop"}, "Booking.com good.and/or 4.5/5", "booking com good and or 4.5/5"),
+        ({"urls": "label", "negation": True, "stem": "porter"}, "not www.a.com x", "URL NOT_x"),
+        ({"preset": "sklearn", "urls": "label"}, "ΟΣ http://t.co/x good", "ος URL good"),
+        ({"stop_words": "german"}, "Das ist nicht gut", "nicht gut"),
+        ({"stop_words": "es"}, "No es un hotel sin ruido", "no hotel sin ruido"),
+        ({"stop_words": "russian"}, "Это не очень хорошо и без", "это не очень без"),
+        ({"negation": True}, ["didn", "'t", "boil"], "didn NOT_boil"),
+        ({"negation": True}, "won t-shirts, an 't' shape", "won t shirts an t shape"),
         ({"nfc": False}, "e\u0301", "e\u0301"),
         ({"squeeze": True}, "yaaaaaayyyy!!!!! 10000", "yaaayyy !!! 10000"),
         ({"punctuation": False}, "good!! :)", "good :)"),
@@ -63,6 +81,32 @@ def test_each_step_alone(steps, text, tokens):
 def test_punctuation_ends_the_scope_of_a_negator(mark):
     analyzer = Analyzer(negation=True, punctuation=False, sentences=False)
     assert analyzer(f"not good{mark} cheap") == ["NOT_good", "cheap"]
+
+
+@pytest.mark.parametrize("negator", ["didn 't", "CAN ' T", "won ’t", "don t", "isn' t", "n 't"])
+def test_a_negator_that_was_split_still_negates(negator):
+    for offset in range(70):
+        assert Analyzer(negation=True)(f"{' ' * offset}{negator} boil") == ["NOT_boil"]
+
+
+@pytest.mark.parametrize("language", wordlists.LANGUAGE_CODES)
+def test_every_stop_list_removes_words_and_keeps_its_negators(language):
+    code = wordlists.LANGUAGE_CODES[language]
+    analyzer, negators = Analyzer(stop_words=language), sorted(wordlists.NEGATORS[code])
+    stop_words = sorted(wordlists.stop_words(code))
+    assert len(stop_words) > 50
+    assert analyzer(stop_words + negators) == negators
+
+
+def test_an_analyzer_saved_without_a_step_has_its_default():
+    saved = Analyzer("qer").to_dict()
+    del saved["urls"]
+    assert Analyzer(**saved) == Analyzer("qer") != Analyzer("qer", urls="drop")
+
+
+def test_the_commands_take_urls_and_stop_lists():
+    options = ["--urls", "label", "--stop-words", "french"]
+    assert run("tokens", "l'hôtel www.x.fr", *options).stdout == "hôtel URL\n"
 
 
 def test_a_word_past_any_real_length_is_not_stemmed():
@@ -158,6 +202,8 @@ def test_an_analyzer_is_a_frozen_value():
         (ValueError, {"stem": "klingon"}, "porter"),
         (TypeError, {"lowercase": "no"}, "True or False"),
         (ValueError, {"stop_words": "the"}, "list of words"),
+        (ValueError, {"stop_words": "no"}, "french"),
+        (ValueError, {"urls": "keep"}, "'split', 'label' or 'drop'"),
         (TypeError, {"negators": "not"}, "list of words"),
         (ValueError, {"language": "klingon"}, "two-letter"),
         (ValueError, {"language": "tr", "spelling": True}, "English"),

@@ -43,6 +43,14 @@ SCOTLAND = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
         ("soft\xadware\ufeff\xa0zero\u200bwidth\0nul", "software zero width nul"),
         ("What?! great:D ;-) ^_^ :'( :)))", "what ?! great :d ;-) ^_^ :'( :)))"),
         ("http://x.com note:(see) size:Petite 2<3", "http x com note see size petite 2 3"),
+        ("a<!-- x > y -->b<SCRIPT async>if (c<d) e()</Script>f<style>p {g: 0}</style>", "a b f"),
+        ("<!DOCTYPE html><nav>a</nav><main><o:p>b</o:p><input disabled></main>", "a b"),
+        ("the <script> is bad <!-- really <styles> x </style>", "the is bad ! really styles x"),
+        ("جميـــل جميل ـــ", "جميل جميل"),
+        ('צה״ל צה"ל "טוב" ג׳ינס וכו׳', 'צה״ל צה"ל טוב ג׳ינס וכו׳'),
+        ("col·lecció a · b 1·2 배우·감독", "col·lecció a b 1 2 배우 감독"),
+        ("۳٫۵ ١٬٠٠٠ ۳٫", "۳٫۵ ١٬٠٠٠ ۳"),
+        ("l'hôtel didn 't", "l'hôtel didn t"),
     ],
 )
 def test_review_tokens(text, tokens):
@@ -52,6 +60,34 @@ def test_review_tokens(text, tokens):
 def test_turkish_casing():
     tokens = sf.Analyzer(language="tr")("İYİ iyi KIRIK kırık I\u0307Ş MİLLI\u0302")
     assert tokens == ["iyi", "iyi", "kırık", "kırık", "iş", "millî"]
+
+
+@pytest.mark.parametrize("steps", [{"stem": "turkish"}, {"stop_words": "turkish"}])
+def test_turkish_casing_follows_from_the_word_steps(steps):
+    text = "IŞIKLARI NASIL"
+    assert sf.Analyzer(**steps)(text) == sf.Analyzer(language="tr", **steps)(text)
+    assert sf.Analyzer(**steps)(text)[0].startswith("ışık")
+    assert sf.Analyzer(language="de", **steps)(text)[0].startswith("işik")
+
+
+@pytest.mark.parametrize(
+    ("steps", "text", "tokens"),
+    [
+        ({"language": "fr"}, "L’hôtel qu'il aime aujourd'hui", "l hôtel qu il aime aujourd'hui"),
+        ({"language": "it"}, "dell'albergo un'ottima po'", "dell albergo un ottima po"),
+        ({"language": "ca"}, "l'habitació porta'l", "l habitació porta l"),
+        ({"stop_words": "french"}, "L'hôtel n'est pas propre", "hôtel n pas propre"),
+        ({"stop_words": "catalan"}, "l'hotel d'un amic", "hotel amic"),
+    ],
+)
+def test_an_elided_word_is_cut_off(steps, text, tokens):
+    assert sf.Analyzer(**steps)(text) == tokens.split()
+
+
+def test_a_comment_does_not_reach_into_the_next_field(tmp_path):
+    path = tmp_path / "reviews.csv"
+    path.write_text("title,body,label\na <!-- b,c --> d <!-- e --> f,1\n", encoding="utf-8")
+    assert sf.count(sf.read(path, text=["title", "body"])).terms.tolist() == list("!abcdf")
 
 
 @pytest.mark.parametrize(
@@ -121,9 +157,16 @@ def test_composed_and_decomposed_text_give_the_same_tokens(text):
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize(
-    "unit", ["<", "<a ", "&", "&amp;", ":", ":(", "\u0301\u0316", "a", "y", "\\"]
+    "unit",
+    [*"<&:ay\\", "<a ", "&amp;", ":(", "\u0301\u0316", "<!-- >", "<style>", " 't"],
 )
 def test_a_megabyte_of_one_thing_leaves_its_neighbours_alone(preset, unit):
     """A quadratic rule would hang here. benches/test_analyze.py measures the growth."""
     tokens = sf.Analyzer(preset)(f"lamp e{unit * (1_000_000 // len(unit))}x bulb")
+    assert (tokens[0], tokens[-1]) == ("lamp", "bulb")
+
+
+@pytest.mark.parametrize("unit", ["a.", ".", "@", "a@", "a:", "://", "a://", "a.b/(", "a-", "a.b "])
+def test_a_megabyte_of_almost_a_url_leaves_its_neighbours_alone(unit):
+    tokens = sf.Analyzer(urls="drop")(f"lamp e{unit * (1_000_000 // len(unit))}x bulb")
     assert (tokens[0], tokens[-1]) == ("lamp", "bulb")

@@ -12,6 +12,7 @@ from .reading import wordlists
 _REVIEW: dict[str, Any] = {
     "language": "en",
     "html": True,
+    "urls": "split",
     "lowercase": True,
     "nfc": True,
     "squeeze": False,
@@ -44,6 +45,7 @@ PRESETS = {
     | {"squeeze": True, "punctuation": False, "emoticons": "label", "emoji": False}
     | {"spelling": True, "stop_words": "english", "negation": True, "stem": "porter"},
 }
+_CHOICES = {"emoticons": ("keep", "label", "drop"), "urls": ("split", "label", "drop")}
 _DOTLESS_I = ("tr", "az")
 
 
@@ -55,9 +57,12 @@ class Analyzer:
     preset : {"review", "sklearn", "qer", "saig"}
         The defaults of the steps. Below, those of ``"review"``.
     language : str, default "en"
-        A two-letter code. ``"tr"`` gives Turkish casing.
+        A two-letter code. ``"tr"`` gives Turkish casing, and ``"fr"``, ``"it"`` and ``"ca"`` end a
+        word at an apostrophe. Left at ``"en"``, it follows ``stem`` or else ``stop_words``.
     html : bool, default True
-        Resolve tags, entities, and line breaks written as a backslash and an n.
+        Resolve tags, comments, scripts, entities, and line breaks written as a backslash and an n.
+    urls : {"split", "label", "drop"}, default "split"
+        For URLs and e-mail addresses. ``"label"`` gives ``URL`` or ``EMAIL``.
     lowercase, nfc : bool, default True
     squeeze : bool, default False
         Cut runs of a letter or a mark to three.
@@ -71,7 +76,8 @@ class Analyzer:
         Give a token for each Korean syllable, so that n-grams find stems under any ending.
     spelling : bool or mapping of word to frequency, default False
         Correct unknown words. True uses an English list.
-    stop_words : {"english", "turkish"} or list of str, optional
+    stop_words : str or list of str, optional
+        A language such as ``"french"`` gives NLTK's list, less the negators.
     negation : bool, default False
         Drop each negator, and prefix ``NOT_`` to the words up to the next punctuation.
     negators : list of str, optional
@@ -185,26 +191,27 @@ def _checked(name: str, value: Any) -> Any:
     """``value`` in its one hashable form."""
     match name, value:
         case "language", str():
-            code = re.split("[-_]", wordlists.LANGUAGE_CODES.get(value.lower(), value.lower()))[0]
+            code = re.split("[-_]", wordlists.language_code(value))[0]
             if re.fullmatch("[a-z]{2}", code):
                 return code
             raise ValueError(f"language={value!r} is not a two-letter code such as 'en' or 'tr'.")
-        case "emoticons", _:
-            value = {True: "keep", False: "drop"}[value] if isinstance(value, bool) else value
-            if value in ("keep", "label", "drop"):
+        case (("emoticons" | "urls"), _):
+            kept, labelled, dropped = _CHOICES[name]
+            value = (kept if value else dropped) if isinstance(value, bool) else value
+            if value in _CHOICES[name]:
                 return value
-            raise ValueError(f"emoticons={value!r} is not 'keep', 'label' or 'drop'.")
+            raise ValueError(f"{name}={value!r} is not {kept!r}, {labelled!r} or {dropped!r}.")
         case "spelling", Mapping():
             _words(name, value)
             return tuple(sorted((word, float(frequency)) for word, frequency in value.items()))
         case (("spelling" | "stop_words" | "negators" | "stem"), (None | False)):
             return _REVIEW[name]
         case "stop_words", str():
-            for language, code in wordlists.LANGUAGE_CODES.items():
-                if value.lower() in (language, code):
-                    return language
+            if language := wordlists.stop_list_name(value):
+                return language
             raise ValueError(
-                f"stop_words={value!r} is not 'english', 'turkish' or a list of words."
+                f"stop_words={value!r} is not a list of words, nor one of "
+                f"{', '.join(wordlists.LANGUAGE_CODES)}."
             )
         case (("stop_words" | "negators"), Iterable()) if not isinstance(value, str):
             return _words(name, value) or (None if name == "stop_words" else ())
@@ -215,7 +222,7 @@ def _checked(name: str, value: Any) -> Any:
     expected = {
         "language": "a code such as 'tr'",
         "spelling": "True, False or a mapping of words to frequencies",
-        "stop_words": "'english', 'turkish' or a list of words",
+        "stop_words": "a language such as 'english', or a list of words",
         "negators": "a list of words",
         "stem": "'porter' or a language such as 'english'",
     }
@@ -244,10 +251,19 @@ def _check_together(preset: str, steps: dict[str, Any]) -> None:
             raise ValueError("Negation marking is built in for English only. Pass your negators.")
 
 
+def _language_of_rules(steps: dict[str, Any]) -> str:
+    """Whose casing and apostrophes apply. A stemmer or a stop list expects its own language's."""
+    names = [name for name in (steps["stem"], steps["stop_words"]) if isinstance(name, str)]
+    if steps["language"] == "en" and names:
+        return wordlists.language_code(names[0])
+    return str(steps["language"])
+
+
 @lru_cache(maxsize=16)
 def _compile(analyzer: Analyzer) -> _core.Analyzer:
     steps = dict(analyzer._steps)
     sklearn = analyzer.preset == "sklearn"
+    language = "en" if sklearn else _language_of_rules(steps)
     if sklearn and steps["stop_words"] == "english":
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -260,7 +276,8 @@ def _compile(analyzer: Analyzer) -> _core.Analyzer:
     spelling = wordlists.english_frequencies() if steps["spelling"] is True else steps["spelling"]
     steps.update(
         unicode=unicodedata.unidata_version.rsplit(".", 1)[0] if sklearn else None,
-        turkish=steps["language"] in _DOTLESS_I,
+        turkish=language in _DOTLESS_I,
+        elision=language in wordlists.ELIDING,
         spelling=spelling or None,
         stop_words=list(steps["stop_words"] or ()),
         negators=list(steps["negators"]),

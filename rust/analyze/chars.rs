@@ -5,6 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use icu_properties::props::{
     DefaultIgnorableCodePoint, EmojiModifier, ExtendedPictographic, GeneralCategory,
     GeneralCategoryGroup, Ideographic, LineBreak, RegionalIndicator, Script, SentenceTerminal,
+    WordBreak,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
 use unicode_normalization::{IsNormalized, char::canonical_combining_class, is_nfc_quick};
@@ -37,6 +38,8 @@ pub enum Kind {
     /// One of a script that does not.
     Unspaced,
     Mark,
+    /// Punctuation that UAX 29 keeps between two letters, as in `col·lecció` and `צה״ל`.
+    MidLetter,
     Emoji,
     SkinTone,
     /// Half of a flag.
@@ -87,12 +90,18 @@ pub fn is_letter_or_number(char: char) -> bool {
     group.contains(CodePointMapData::<GeneralCategory>::new().get(char))
 }
 
+pub fn word_break(char: char) -> WordBreak {
+    CodePointMapData::<WordBreak>::new().get(char)
+}
+
 fn kind(char: char) -> Kind {
     let category = CodePointMapData::<GeneralCategory>::new().get(char);
     match char {
         '\n' | '\r' | '…' | '\u{2028}' | '\u{2029}' => Kind::SentenceEnd,
         ',' | ';' | ':' | '，' | '；' | '：' | '、' | '،' | '؛' => Kind::ClauseEnd,
         JOINER | NON_JOINER | '\u{200B}' | '\u{FFFC}' | '\u{FFFD}' => Kind::Other,
+        // Arabic's tatweel and its like in N'Ko and Mongolian only stretch a word.
+        '\u{640}' | '\u{7FA}' | '\u{180A}' => Kind::Invisible,
         '\u{E0020}'..='\u{E007F}' => Kind::Tag,
         _ if CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(char) => Kind::Invisible,
         _ if CodePointSetData::new::<RegionalIndicator>().contains(char) => Kind::Region,
@@ -104,6 +113,9 @@ fn kind(char: char) -> Kind {
         _ if is_letter_or_number(char) && is_unspaced(char) => Kind::Unspaced,
         _ if is_letter_or_number(char) => Kind::Letter,
         _ if CodePointSetData::new::<SentenceTerminal>().contains(char) => Kind::SentenceEnd,
+        _ if matches!(word_break(char), WordBreak::MidLetter | WordBreak::ALetter) => {
+            Kind::MidLetter
+        }
         _ => Kind::Other,
     }
 }

@@ -6,6 +6,7 @@
 //! stemming are paid once for each distinct piece, and each rule is written once.
 
 mod chars;
+mod contractions;
 mod emoticons;
 mod keyed;
 mod lexicon;
@@ -19,6 +20,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
+mod urls;
 
 use foldhash::HashSet;
 use frostem::Stemmer;
@@ -47,14 +49,25 @@ pub enum Emoticons {
     Drop,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Urls {
+    #[default]
+    Split,
+    Label,
+    Drop,
+}
+
 /// The steps, as `Analyzer` documents them in Python.
 #[derive(Clone, Default)]
 #[allow(clippy::struct_excessive_bools, reason = "each is an independent step")]
 pub struct Settings {
     pub grammar: Grammar,
     pub html: bool,
+    pub urls: Urls,
     pub lowercase: bool,
     pub turkish: bool,
+    /// An apostrophe ends a word, as in French `l'hôtel`.
+    pub elision: bool,
     pub nfc: bool,
     pub squeeze: bool,
     pub punctuation: bool,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::lexicon::{BREAK, CLAUSE_END, Lexicon, NEGATOR, Padded};
-use super::{Analyzer, Item};
+use super::{Analyzer, Item, urls};
 use crate::batch::FIELD_BREAK;
 
 /// In a negation's scope a symbol stays itself.
@@ -41,6 +41,8 @@ impl Numbering {
             emit(Item::Break);
         } else if let Ok(piece) = str::from_utf8(piece.bytes) {
             analyzer.analyze(piece, buffer, &mut emit);
+        } else if let Some(label) = urls::label(piece.bytes) {
+            emit(Item::Symbol(label));
         } else {
             analyzer.analyze(&String::from_utf8_lossy(piece.bytes), buffer, &mut emit);
         }

@@ -3,8 +3,15 @@
 //! A rule that looks across one of the cuts in `scan.rs` would never see the other side. The
 //! tests there compare the two.
 
-use super::chars::{JOINER, KEYCAP, Kind, NON_JOINER, traits};
+use icu_properties::props::WordBreak;
+
+use super::chars::{JOINER, KEYCAP, Kind, NON_JOINER, traits, word_break};
 use super::{Emoticons, Item, Settings, emoticons};
+
+/// French words whose apostrophe marks no elision that a reader would still see.
+const NOT_ELIDED: [&str; 4] = ["aujourd", "presqu", "prud", "quelqu"];
+/// Hebrew's sign for a foreign sound or an abbreviation, which may end a word.
+const GERESH: char = '׳';
 
 pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
     let mut at = 0;
@@ -37,9 +44,17 @@ pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
 
 #[inline(always)]
 fn kind_of(char: char, settings: &Settings) -> Kind {
-    // The syllables, and the lone letters that reviewers write as in ㅋㅋ and ㅠㅠ.
-    let is_hangul = matches!(char, '가'..='힣' | 'ㄱ'..='ㅣ');
-    if settings.syllables && is_hangul { Kind::Unspaced } else { traits(char).kind }
+    if settings.syllables && is_hangul(char) { Kind::Unspaced } else { traits(char).kind }
+}
+
+/// The syllables, and the lone letters that reviewers write as in ㅋㅋ and ㅠㅠ.
+#[inline(always)]
+fn is_hangul(char: char) -> bool {
+    matches!(char, '가'..='힣' | 'ㄱ'..='ㅣ')
+}
+
+fn is_hebrew(char: char) -> bool {
+    word_break(char) == WordBreak::HebrewLetter
 }
 
 fn punctuation(
@@ -69,12 +84,19 @@ fn word(text: &str, settings: &Settings) -> usize {
         let after = || &text[at + char.len_utf8()..];
         let continues = match (kind_of(char, settings), char) {
             (Kind::Letter, '0'..='9') => !after().starts_with(KEYCAP),
-            (Kind::Letter | Kind::Mark, _) => true,
+            (Kind::Letter | Kind::Mark, _) | (_, GERESH) => true,
+            (_, '\'') if settings.elision && is_elided(&text[..at]) => false,
             (_, '\'' | '_' | JOINER | NON_JOINER) => starts_word(after(), settings, |_| true),
             // Decimals, thousands and ratings.
-            (_, '.' | ',' | '/') => {
+            (_, '.' | ',' | '/' | '٫' | '٬' | '⁄') => {
                 previous.is_numeric() && starts_word(after(), settings, |next| next.is_numeric())
             }
+            // Korean uses the middle dot as a comma.
+            (Kind::MidLetter, _) => {
+                let joins = |char: &char| !char.is_numeric() && !is_hangul(*char);
+                joins(&previous) && starts_word(after(), settings, joins)
+            }
+            (_, '"') => is_hebrew(previous) && after().starts_with(is_hebrew),
             _ => false,
         };
         if !continues {
@@ -83,6 +105,10 @@ fn word(text: &str, settings: &Settings) -> usize {
         previous = char;
     }
     text.len()
+}
+
+fn is_elided(word: &str) -> bool {
+    !NOT_ELIDED.iter().any(|whole| word.eq_ignore_ascii_case(whole))
 }
 
 fn starts_word(text: &str, settings: &Settings, wanted: impl Fn(&char) -> bool) -> bool {

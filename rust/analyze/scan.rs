@@ -82,6 +82,7 @@ struct Classes {
     /// Part of some piece.
     inside: u64,
     letter: u64,
+    non_ascii: u64,
     /// A piece by itself.
     single: u64,
 }
@@ -101,7 +102,10 @@ fn within<S: Simd>(block: u8x64<S>, low: u8, high: u8) -> mask8x64<S> {
 #[inline(always)]
 fn review_cuts<S: Simd>(block: u8x64<S>, letter: u64, before: Classes, next: u8) -> (Classes, u64) {
     let line_break = (block.simd_eq(b'\n') | block.simd_eq(b'\r')).to_bitmask();
-    let blank = (block.simd_le(b' ') | block.simd_eq(b'"')).to_bitmask();
+    let non_ascii = block.simd_ge(0x80).to_bitmask();
+    // Hebrew writes a quotation mark inside its abbreviations.
+    let quote = block.simd_eq(b'"').to_bitmask() & !after(non_ascii, before.non_ascii);
+    let blank = block.simd_le(b' ').to_bitmask() | quote;
     let inside = !blank | line_break;
     let stop = (block.simd_eq(b'.') | block.simd_eq(b',')).to_bitmask();
     let link = (block.simd_eq(b'-') | block.simd_eq(b'/') | block.simd_eq(b')')).to_bitmask();
@@ -113,7 +117,7 @@ fn review_cuts<S: Simd>(block: u8x64<S>, letter: u64, before: Classes, next: u8)
         | link & after_letter
         | block.simd_eq(b'(').to_bitmask() & !after(inside, before.inside);
     let cuts = single | after(single, before.single) | shout & after_letter;
-    (Classes { inside, letter, single }, cuts)
+    (Classes { inside, letter, non_ascii, single }, cuts)
 }
 
 /// Writes the positions of the set bits of `mask`, plus `base`, at `positions[*len..]`.

@@ -6,7 +6,7 @@ use super::{Analyzer, BREAK, Item, Settings, Tokenizer};
 use crate::batch::Batch;
 
 const ALPHABET: &str =
-    "aadpoI  13.,!?'’_-/\\()[:;=<>^*#\"\n\r\t\0éİΣ\u{301}\u{307}\u{AD}\u{20E3}\u{200D}质😀！";
+    "aadpoI  13.,!?'’_-/\\()[:;=<>^*#\"\n\r\t\0éİΣ\u{301}\u{307}\u{AD}\u{20E3}\u{200D}质😀！צצ״·ـ٫";
 
 fn whole(analyzer: &Analyzer, text: &str) -> Vec<String> {
     let keeps_case = |char: char| analyzer.settings.turkish && char == 'I';
@@ -34,6 +34,7 @@ fn no_rule_looks_across_a_cut() {
             emoji: true,
             sentences: true,
             turkish: round % 3 == 1,
+            elision: round % 3 == 2,
             ..Settings::default()
         };
         let analyzer = Arc::new(Analyzer::new(settings).unwrap());

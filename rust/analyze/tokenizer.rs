@@ -13,7 +13,7 @@ use super::keyed::{GROUP, LANES, Staging};
 use super::lexicon::{NOTHING, PAYLOAD, Padded};
 use super::numbering::Numbering;
 use super::scan::{BLOCK, Pieces, append};
-use super::{Analyzer, markup};
+use super::{Analyzer, Urls, contractions, markup, urls};
 use crate::batch::{Batch, TOKEN_START};
 use crate::collections::strings::Strings;
 use crate::error::{Error, Result};
@@ -134,6 +134,9 @@ impl Tokenizer {
                 _ if analyzer.settings.html => markup::resolve(document, &mut self.text),
                 _ => self.text.extend_from_slice(document),
             }
+            if analyzer.settings.urls != Urls::Split {
+                urls::replace(&self.text.split_off(start), analyzer.settings.urls, &mut self.text);
+            }
             if lowercase && let Some(rules) = &analyzer.sklearn {
                 for chunk in self.text.split_off(start).utf8_chunks() {
                     self.text.extend(
@@ -144,6 +147,9 @@ impl Tokenizer {
             let end = (self.text.len() + 1).next_multiple_of(BLOCK);
             self.text.extend_from_slice(&[b' '; BLOCK]);
             self.text.truncate(end);
+            if analyzer.settings.negation {
+                contractions::rejoin(&mut self.text[start..], |word| analyzer.is_negator(word));
+            }
             self.document_ends.push(end);
             if end >= PAGE {
                 break;

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::input::Input;
 use super::limits::Limits;
-use crate::analyze::{self, Emoticons, FIRST_WORD, Grammar, Settings, Tokenizer};
+use crate::analyze::{self, Emoticons, FIRST_WORD, Grammar, Settings, Tokenizer, Urls};
 
 /// The keys of the dictionary that `Analyzer` passes.
 #[derive(FromPyObject)]
@@ -16,8 +16,10 @@ struct Steps {
     /// For the `sklearn` tokenizer, Python's version of Unicode.
     unicode: Option<String>,
     html: bool,
+    urls: String,
     lowercase: bool,
     turkish: bool,
+    elision: bool,
     nfc: bool,
     squeeze: bool,
     punctuation: bool,
@@ -42,8 +44,14 @@ impl Analyzer {
         let settings = Settings {
             grammar: steps.unicode.map_or(Grammar::Review, |unicode| Grammar::Sklearn { unicode }),
             html: steps.html,
+            urls: match steps.urls.as_str() {
+                "label" => Urls::Label,
+                "drop" => Urls::Drop,
+                _ => Urls::Split,
+            },
             lowercase: steps.lowercase,
             turkish: steps.turkish,
+            elision: steps.elision,
             nfc: steps.nfc,
             squeeze: steps.squeeze,
             punctuation: steps.punctuation,

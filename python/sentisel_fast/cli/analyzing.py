@@ -32,11 +32,11 @@ def _analyzer(
     from ..reading import wordlists
 
     steps = given(**steps)
-    named = ("none", *wordlists.LANGUAGE_CODES, *wordlists.LANGUAGE_CODES.values())
     if "negators" in steps:
         steps["negators"] = _words(steps["negators"])
-    if steps.get("stop_words", "none").lower() not in named:
-        steps["stop_words"] = _words(steps["stop_words"])
+    stop_words = steps.get("stop_words", "none")
+    if stop_words.lower() != "none" and not wordlists.stop_list_name(stop_words):
+        steps["stop_words"] = _words(stop_words)
     if word_frequencies is not None:
         steps["spelling"] = dict(wordlists.read_frequencies(word_frequencies))
     steps = {name: None if value == "none" else value for name, value in steps.items()}
@@ -49,8 +49,13 @@ analyzing = bundle(
     "analyzer",
     lambda **options: partial(_analyzer, **options),
     click.Option(["--analyzer"], metavar="PRESET", help="review (default), sklearn, qer or saig."),
-    click.Option(["--language"], metavar="CODE", help="tr gives Turkish casing."),
+    click.Option(
+        ["--language"], metavar="CODE", help="Casing and apostrophes of tr, fr, it or ca."
+    ),
     switch("html", "Resolve tags and entities."),
+    click.Option(
+        ["--urls"], type=click.Choice(["split", "label", "drop"]), help="E-mail addresses too."
+    ),
     switch("lowercase", "Lower-case the text."),
     switch("nfc", "Compose letters and their accents."),
     switch("squeeze", "Cut runs of a letter or mark to three."),
@@ -66,7 +71,7 @@ analyzing = bundle(
         help="Correct spelling by these lines of word and count.",
     ),
     click.Option(
-        ["--stop-words"], metavar="LIST", help="english, turkish, none, a file, or a,b,c."
+        ["--stop-words"], metavar="LIST", help="A language such as french, none, a file, or a,b,c."
     ),
     switch("negation", "Prefix NOT_ to negated words."),
     click.Option(["--negators"], metavar="LIST", help="A file, or a,b,c."),

@@ -2,10 +2,21 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from unicodedata import normalize
 
 from .. import _core
 
-LANGUAGE_CODES = {"english": "en", "turkish": "tr"}
+
+def _table(name: str) -> list[list[str]]:
+    """The words on each line of one of our own lists, without its comments."""
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line.split() for line in lines if line and not line.startswith("#")]
+
+
+_LANGUAGES = _table("languages.txt")
+LANGUAGE_CODES = {name: code for name, code, *_ in _LANGUAGES}
+# The languages that write a short word against the next one, as in "l'hôtel".
+ELIDING = ("ca", "fr", "it")
 
 # What is left of a contraction without its "'t".
 _CONTRACTED = (
@@ -13,22 +24,30 @@ _CONTRACTED = (
     "weren won wouldn"
 ).split()
 
-NEGATORS = {
-    "en": frozenset(
-        [
-            *"not no never nor neither none nobody nothing nowhere cannot without".split(),
-            # As NLTK, spaCy and the treebanks cut "didn't".
-            "n't",
-            *(f"{verb}{ending}" for verb in _CONTRACTED for ending in ("'t", "t")),
-        ]
-    ),
-    "tr": frozenset("değil degil yok hiç hiçbir asla hayır ne".split()),
-}
+NEGATORS = {code: frozenset(negators) for _, code, *negators in _LANGUAGES}
+NEGATORS["en"] |= {f"{verb}{ending}" for verb in _CONTRACTED for ending in ("'t", "t")}
+NEGATORS["hinglish"] |= NEGATORS["en"]
+
+
+def language_code(language: str) -> str:
+    """The code for a language's name. Anything else is returned in lower case."""
+    return LANGUAGE_CODES.get(language.lower(), language.lower())
+
+
+def stop_list_name(language: str) -> str | None:
+    """The name of the built-in stop list for a language's name or code, if there is one."""
+    # Whoever writes stop_words="no" does not mean Norwegian.
+    names = {code: name for name, code in LANGUAGE_CODES.items() if language.lower() != "no"}
+    return names.get(language_code(language))
 
 
 def stop_words(language: str) -> frozenset[str]:
     """NLTK's list, less the negators: without them "not good" would read as "good"."""
-    return frozenset(_core.stop_words(language) or ()) - NEGATORS[language]
+    words = frozenset(word.strip() for word in _core.stop_words(language) or ())
+    if language in ELIDING:
+        words |= {part for word in words for part in word.split("'") if part}
+    # Bengali's list spells a word in more than one way.
+    return frozenset(word for word in words if normalize("NFC", word) not in NEGATORS[language])
 
 
 def english_frequencies() -> list[tuple[str, float]]:
