@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..common.arrays import Floats, Indices, Scores
-from . import regression
+from . import copies, regression
 from .weighting import Prior
 
 # Terms are picked from this many of the best by information gain.
@@ -34,6 +34,8 @@ def pick_terms(
 ) -> tuple[Indices, Scores]:
     """Up to ``k`` columns in order, and the log loss that each was to save, in nats a row."""
     n_columns = len(prior.variances)
+    if not (kept := copies.rows_to_learn(examples.classes(limits), examples.digests(limits))).all():
+        examples = examples.take(np.arange(n_columns), kept, limits)
     classes, scales = examples.classes(limits), examples.scales(limits)
     ridges = 1 / (_COST * prior.variances)
     picked, gains = np.empty(0, dtype=np.intp), np.empty(0)

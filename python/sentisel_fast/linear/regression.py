@@ -14,6 +14,8 @@ from .weighting import Prior
 _INTERCEPT_VARIANCE = 1.0
 # The duality gap to stop at, in nats a row. A tighter one changes no accuracy.
 _TOLERANCE = 2e-3
+# With few rows it costs nothing to settle the probabilities too.
+_FEW_ROWS, _FINE_TOLERANCE = 500, 1e-4
 
 
 class Fit(NamedTuple):
@@ -30,9 +32,10 @@ def solve(
     prior: Prior,
     costs: Sequence[float],
     limits: _core.Limits,
-    tolerance: float = _TOLERANCE,
+    tolerance: float | None = None,
 ) -> list[Fit]:
     """A fit for each of ``costs``, which multiply the prior's variances like scikit-learn's C."""
+    tolerance = tolerance or (_TOLERANCE if len(examples) > _FEW_ROWS else _FINE_TOLERANCE)
     variances = np.full((len(costs), len(prior.variances) + 1), _INTERCEPT_VARIANCE, np.float32)
     variances[:, :-1] = np.outer(costs, prior.variances)
     solutions = examples.solve(variances, prior.coupling, tolerance, limits)

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..common import checks
 from ..common.arrays import Floats, Indices, Mask
 from ..counts import Counts, ranker_of
+from ..linear import copies
 from ..linear.selection import select_terms
 from ..linear.weighting import Prior, naive_bayes
 from ..scoring.methods import MethodLike
+from ..scoring.table import CountTable
+from .pruning import Pruning
 
 
 class Choice(NamedTuple):
@@ -34,23 +37,45 @@ class Recipe:
     k: int | None
     method: MethodLike
     params: Mapping[str, Any] | None
-    df_range: tuple[float, float]
+    pruning: Pruning
     limits: _core.Limits
 
+    @cached_property
+    def classes(self) -> NDArray[np.uint32]:
+        return self.rows.classes(self.limits)
+
+    @cached_property
+    def digests(self) -> NDArray[np.uint64]:
+        return self.rows.digests(self.limits)
+
+    @cached_property
+    def learnt(self) -> Mask:
+        """The rows that a model learns from."""
+        return copies.rows_to_learn(self.classes, self.digests)
+
     def choose(self) -> Choice:
-        everything = np.ones(len(self.rows), dtype=bool)
-        return self._choose(self.counts, np.arange(self.counts.n_terms), everything)
+        table = self._counts_of(self.learnt)
+        return self._choose(table, np.arange(table.n_terms), self.learnt)
 
-    def choose_without(self, held: Mask, classes: NDArray[np.uint32]) -> Choice:
+    def choose_without(self, held: Mask) -> Choice:
         """As if the rows in ``held`` had never been read."""
-        table = self.counts.table
-        n_docs = np.bincount(classes[held], minlength=len(table.classes))
-        table = table.without(n_docs, *self.rows.class_counts(held, len(n_docs), self.limits))
-        columns, table = table.within(checks.df_range(*self.df_range, table.total_docs))
-        return self._choose(replace(self.counts, table=table), columns, ~held)
+        kept = self.learnt & ~held
+        table = self._counts_of(kept)
+        columns = self.pruning.columns(table)
+        table = table.take(columns)
+        return self._choose(table, columns, kept)
 
-    def _choose(self, counts: Counts, columns: Indices, kept: Mask) -> Choice:
-        """``counts`` are those of ``columns`` in the rows that are ``kept``."""
+    def _counts_of(self, kept: Mask) -> CountTable:
+        """Nearly all rows are ``kept``, so it is quicker to take the others away."""
+        table = self.counts.table
+        if kept.all():
+            return table
+        n_docs = np.bincount(self.classes[~kept], minlength=len(table.classes))
+        return table.without(n_docs, *self.rows.class_counts(~kept, len(n_docs), self.limits))
+
+    def _choose(self, table: CountTable, columns: Indices, kept: Mask) -> Choice:
+        """``table`` has the counts of ``columns`` in the rows that are ``kept``."""
+        counts = replace(self.counts, table=table)
 
         def documents(terms: Indices) -> _core.Examples:
             return self.rows.take(columns[terms], kept, self.limits)

@@ -4,7 +4,6 @@ The whole recipe (counts, selection, prior and fit) is first rehearsed without s
 How it does on those sets the regularization, blend and calibration, and then it runs on all rows.
 """
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
@@ -21,11 +20,8 @@ from ..scoring.methods import GREEDY, MethodLike, check_method
 from ..scoring.table import require_two_classes
 from . import tuning
 from .model import Model
+from .pruning import Pruning
 from .recipe import Recipe
-
-# min_df grows with the corpus, which keeps the terms to rank near a million.
-_TOKENS_PER_MIN_DF = 2_500_000
-_FEWEST_FOR_PRUNING = 100
 
 
 @dataclass(repr=False, eq=False)
@@ -64,11 +60,13 @@ def train(X: Any, y: Any, options: Options) -> Model:
     with resources.limits(options.n_jobs, options.memory_limit, options.progress) as limits:
         tokenized = Tokenized(open_documents(X, y), analyzer, ngram_range, limits, keep=True)
         require_two_classes(tokenized.classes, tokenized.labelled)
-        min_df = _usual_min_df(tokenized) if min_df is None else min_df
-        counts = tokenized.count(min_df, max_df)
+        pruning = (
+            Pruning.by_size(tokenized, max_df) if min_df is None else Pruning(min_df, max_df, {})
+        )
+        counts = tokenized.count(*pruning)
         rows = examples.from_tokens(tokenized, counts.table, by_words=True, last=True)
         del tokenized
-        recipe = Recipe(rows, counts, limit, method, method_params, (min_df, max_df), limits)
+        recipe = Recipe(rows, counts, limit, method, method_params, pruning, limits)
         settings = tuning.tune(recipe, cost, seed)
         choice = recipe.choose()
         ((weights, _),) = regression.solve(choice.rows, choice.prior, [settings.cost], limits)
@@ -86,10 +84,3 @@ def _check_cost(C: Any) -> float | None:
     if not 1e-9 <= float(C) <= 1e9:
         raise ValueError(f"C must be from 1e-9 to 1e9, or None to have it tuned, not {C}.")
     return float(C)
-
-
-def _usual_min_df(tokenized: Tokenized) -> int:
-    least = 1 if tokenized.n_docs.sum() < _FEWEST_FOR_PRUNING else 2
-    by_size = math.ceil(tokenized.tokens.n_tokens / _TOKENS_PER_MIN_DF)
-    # A few very long documents have many tokens, but no term of theirs has a high DF.
-    return max(least, min(by_size, int(tokenized.n_docs.sum()) // 1000))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..common.arrays import Floats, Mask
 from ..common.splits import stratified_folds
 from ..linear import regression
+from ..linear.copies import count_texts, first_copies
 from .calibration import Calibration
 from .model import HeldOut
 from .recipe import Recipe
@@ -17,6 +18,8 @@ from .recipe import Recipe
 _ENOUGH_HELD_OUT = 4_000
 _FEWEST_FOLDS, _MOST_FOLDS = 5, 50
 _MOST_SPLIT = 500_000
+# Held-out rows show how the model does on new texts, and many copies are still one such text.
+_MOST_HELD_OUT_COPIES = 10
 # With fewer different texts, tuning would follow the noise.
 _FEWEST_FOR_TUNING = 50
 # Wide enough that a handful of examples are all learnt.
@@ -43,14 +46,18 @@ class Settings(NamedTuple):
 def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
     """The settings with the least log loss on held-out rows, and how they did there."""
     limits = recipe.limits
-    classes, digests = recipe.rows.classes(limits), recipe.rows.digests(limits)
-    if not (masks := list(_held_out_rows(classes, digests, seed))):
+    classes, digests = recipe.classes[recipe.learnt], recipe.digests[recipe.learnt]
+    rehearsals, truths = [], []
+    for fold in _held_out_rows(classes, digests, seed):
+        held = recipe.learnt.copy()
+        held[recipe.learnt] = fold
+        choice = recipe.choose_without(held)
+        scored = held & first_copies(recipe.digests, _MOST_HELD_OUT_COPIES)
+        rehearsals.append((choice, recipe.rows.take(choice.columns, scored, limits)))
+        truths.append(recipe.classes[scored])
+    if not rehearsals:
         return Settings(fixed_cost or _UNTUNED_COST)
-    truth = np.concatenate([classes[held] for held in masks])
-    rehearsals = []
-    for held in masks:
-        choice = recipe.choose_without(held, classes)
-        rehearsals.append((choice, recipe.rows.take(choice.columns, held, limits)))
+    truth = np.concatenate(truths)
 
     def decide(costs: list[float]) -> Floats:
         """Costs × held-out rows × outputs."""
@@ -63,7 +70,7 @@ def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
         ]
         return np.concatenate(parts, axis=1)
 
-    if _count_texts(digests) < _FEWEST_FOR_TUNING:
+    if count_texts(digests) < _FEWEST_FOR_TUNING:
         cost = fixed_cost or _UNTUNED_COST
         return Settings(cost, held_out=_scored(decide([cost])[0], truth))
     tried = {}
@@ -105,7 +112,7 @@ def _held_out_rows(
     n_folds = min(max(len(classes) // _ENOUGH_HELD_OUT, _FEWEST_FOLDS), _MOST_FOLDS)
     # Rows are shuffled, so the first ones are a fair sample, and splitting them takes less memory.
     sample = slice(np.searchsorted(digests, digests[:_MOST_SPLIT][-1], side="right"))
-    n_folds = min(n_folds, _count_texts(digests[sample]))
+    n_folds = min(n_folds, count_texts(digests[sample]))
     if n_folds < 2:
         return
     folds = np.full(len(classes), -1, dtype=np.int8)
@@ -122,10 +129,5 @@ def _held_out_rows(
             held &= ~np.isin(digests, digests[needed[classes]], kind="sort")
         if held.any():
             yield held
-        if (n_held := n_held + _count_texts(digests[held])) >= 0.9 * _ENOUGH_HELD_OUT:
+        if (n_held := n_held + count_texts(digests[held])) >= 0.9 * _ENOUGH_HELD_OUT:
             return
-
-
-def _count_texts(digests: NDArray[np.uint64]) -> int:
-    """The core keeps rows in the order of their digests."""
-    return int(np.count_nonzero(digests[1:] != digests[:-1])) + bool(len(digests))

@@ -1,0 +1,51 @@
+"""Which terms are too rare for a model to choose from."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..common import checks
+from ..common.arrays import Indices
+from ..counting.tokenized import Tokenized
+from ..linear.copies import count_texts
+from ..scoring.table import CountTable
+
+# min_df grows with the corpus, which keeps the terms to rank near a million.
+_TOKENS_PER_MIN_DF = 2_500_000
+# A few very long documents have many tokens, but no term of theirs has a high DF.
+_DOCUMENTS_PER_MIN_DF = 1000
+_FEWEST_FOR_PRUNING = 100
+# However high min_df has grown, a term stays if it is in one in this many rows of a class.
+_CLASS_ROWS_PER_MIN_DF = 100
+
+
+class Pruning(NamedTuple):
+    min_df: float
+    max_df: float
+    # For the position of each small class, the DF in it that keeps a term below ``min_df``.
+    class_min_df: Mapping[int, int]
+
+    @classmethod
+    def by_size(cls, tokenized: Tokenized, max_df: float) -> Self:
+        """The default, whose ``min_df`` grows with the corpus but spares small classes."""
+        n_docs, n_tokens = int(tokenized.n_docs.sum()), tokenized.tokens.n_tokens
+        least = 1 if n_docs < _FEWEST_FOR_PRUNING else 2
+        if n_tokens > least * _TOKENS_PER_MIN_DF:
+            # Copies of a text bring no new terms.
+            n_texts = min(count_texts(np.sort(tokenized.rows()[1])), n_docs)
+            n_docs, n_tokens = n_texts, n_tokens * n_texts // n_docs
+        by_tokens = math.ceil(n_tokens / _TOKENS_PER_MIN_DF)
+        min_df = max(least, min(by_tokens, n_docs // _DOCUMENTS_PER_MIN_DF))
+        by_class = np.maximum(tokenized.n_docs // _CLASS_ROWS_PER_MIN_DF, least).tolist()
+        return cls(min_df, max_df, {at: df for at, df in enumerate(by_class) if df < min_df})
+
+    def columns(self, table: CountTable) -> Indices:
+        """The terms of ``table`` that counting would have kept."""
+        low, high = checks.df_range(self.min_df, self.max_df, table.total_docs)
+        df = table.total_df()
+        is_frequent = df >= low
+        for at, least in self.class_min_df.items():
+            is_frequent |= table.df[at] >= least
+        return np.flatnonzero(is_frequent & (df <= high))

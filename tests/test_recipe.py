@@ -1,0 +1,95 @@
+"""Each part of Classifier's recipe beats the same recipe without it, on data that call for it."""
+
+import numpy as np
+import pytest
+from reviews import made_up
+from sklearn.metrics import log_loss
+
+import sentisel_fast as sf
+from sentisel_fast.linear import weighting
+from sentisel_fast.models import tuning
+
+
+def loss(corpus, n_rows, **options):
+    """The log loss on new rows. ``corpus`` makes texts and classes from a size and a seed."""
+    model, (texts, classes) = sf.Classifier(**options).fit(*corpus(n_rows, 0)), corpus(3000, 1)
+    return log_loss(classes, model.predict_proba(texts))
+
+
+def few_telling_words(n_rows, seed):
+    return made_up(n_rows, 2, seed, signal=0.05)
+
+
+def many_weak_words(n_rows, seed):
+    """Every word leans a little to one class, independently, as naive Bayes assumes."""
+    random = np.random.default_rng(seed)
+    classes = random.integers(2, size=n_rows)
+    leanings = (random.random((n_rows, 40)) < 0.35) ^ classes[:, np.newaxis]
+    words = 2 * random.integers(1500, size=leanings.shape) + leanings
+    return [" ".join(f"w{word}" for word in row) for row in words], classes
+
+
+def ratings(n_rows, seed):
+    """Neighbouring classes share words."""
+    return made_up(n_rows, 10, seed, signal=0.1)
+
+
+@pytest.mark.parametrize(("corpus", "n_rows"), [(few_telling_words, 1500), (ratings, 1000)])
+def test_the_tuned_cost_is_the_best_of_its_range(corpus, n_rows):
+    tuned = loss(corpus, n_rows)
+    fixed = [loss(corpus, n_rows, C=cost) for cost in (0.1, 3, 30)]
+    assert tuned <= min(fixed) < max(fixed) - 0.005
+
+
+@pytest.mark.parametrize(
+    ("module", "constant", "off", "corpus", "n_rows", "gain"),
+    [
+        (tuning, "_FEWEST_FOR_TUNING", np.inf, few_telling_words, 1500, 0.05),
+        (tuning, "_BLENDS", (0.0, 0.0), many_weak_words, 800, 0.02),
+        (weighting, "_POWER", 0, ratings, 1000, 0.04),
+        (weighting, "_UNCOUPLED", 1, ratings, 1000, 0.02),
+    ],
+    ids=["tuning", "naive Bayes", "prior", "class coupling"],
+)
+def test_each_part_lowers_the_loss(monkeypatch, module, constant, off, corpus, n_rows, gain):
+    whole = loss(corpus, n_rows)
+    monkeypatch.setattr(module, constant, off)
+    assert whole < loss(corpus, n_rows) - gain
+
+
+@pytest.fixture(scope="module")
+def large():
+    """Six million tokens, for a ``min_df`` of 3. Each ``twice`` word is in two rows."""
+    filler = " a" * 1500
+    texts = [f"twice{n // 2} {'good' if n % 2 else 'bad'} id{n}{filler}" for n in range(4000)]
+    return texts, ["bad", "good"] * 2000
+
+
+def test_min_df_grows_with_the_corpus(large):
+    texts, labels = large
+    assert "twice7" in sf.Classifier().fit(texts[:1000], labels[:1000]).terms_
+    assert "twice7" not in sf.Classifier().fit(texts, labels).terms_
+
+
+def test_copies_do_not_raise_min_df(large):
+    texts, labels = large
+    model = sf.Classifier().fit(texts[:1000] + texts[-1:] * 3000, labels)
+    assert "twice7" in model.terms_
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_small_class_keeps_the_terms_that_it_would_have_alone(large, tmp_path, first):
+    spam = [f"win{n // 2} cash{n // 2} now{n // 2} once{n}" for n in range(14)]
+    rows = [*zip(*large, strict=True), *((text, "cheat") for text in spam)]
+    # A file numbers its classes as it meets them, and not in sorted order.
+    lines = [f"{text},{label}\n" for text, label in rows[:: -1 if first else 1]]
+    (tmp_path / "a.csv").write_text("text,label\n" + "".join(lines))
+    model = sf.Classifier().fit(sf.read(tmp_path / "a.csv"))
+    assert set(sf.count(spam, ngram_range=(1, 3), min_df=2).terms) <= set(model.terms_)
+    assert not {"twice7", "once3"} & set(model.terms_)
+    assert model.predict(["win3 cash3 now3"]).tolist() == ["cheat"]
+
+
+def test_a_min_df_that_is_given_spares_no_class(large):
+    model = sf.Classifier(min_df=3).fit([*large[0][:200], "win", "win"], [*large[1][:200], *"xx"])
+    assert "win" not in model.terms_

@@ -1,0 +1,82 @@
+"""A text that repeats gets the shares of its labels, and does the other texts no harm."""
+
+import numpy as np
+import pytest
+from reviews import made_up
+from sklearn.exceptions import ConvergenceWarning
+
+import sentisel_fast as sf
+
+pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+
+N = 30_000
+# Two of its words tell the class of other reviews.
+REPEATED = "w15 comment w45 left"
+
+
+def drawn(shares, n=N):
+    return np.random.default_rng(0).choice(len(shares), n, p=shares).tolist()
+
+
+@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.8, 0.2], [0.1, 0.3, 0.6], [0.1] * 10])
+@pytest.mark.parametrize("text", ["good lamp here", " ".join(f"w{n}" for n in range(400))])
+def test_one_text_alone_gets_the_shares_of_its_labels(text, shares):
+    labels = np.repeat(range(len(shares)), np.multiply(shares, 2000).astype(int))
+    model = sf.Classifier().fit([text] * len(labels), labels)
+    np.testing.assert_allclose(model.predict_proba([text])[0], shares, atol=0.02)
+
+
+@pytest.mark.parametrize("k", [None, 60])
+@pytest.mark.parametrize(
+    ("repeated", "shares"),
+    [
+        ([REPEATED] * N, [0.5, 0.5]),
+        ([REPEATED] * N, [0.15, 0.85]),
+        ([REPEATED] * N, [1.0, 0.0]),
+        ([REPEATED] * N, [0.2] * 5),
+        ([""] * N, [0.5, 0.5]),
+        ([f"{REPEATED} id{n}" for n in range(N)], [0.5, 0.5]),
+    ],
+    ids=["mixed", "skewed", "one label", "five classes", "empty", "near copies"],
+)
+def test_copies_do_not_harm_the_other_texts(repeated, shares, k):
+    texts, classes = made_up(2000, len(shares))
+    test = made_up(3000, len(shares), seed=1)
+    clean = sf.Classifier(k).fit(texts, classes)
+    model = sf.Classifier(k).fit(texts + repeated, [*classes, *drawn(shares)])
+    assert model.score(*test) > clean.score(*test) - 0.015
+    assert model.held_out_accuracy_ == pytest.approx(clean.held_out_accuracy_, abs=0.02)
+    sureness = [m.predict_proba(test[0]).max(axis=1).mean() for m in (model, clean)]
+    assert sureness[0] == pytest.approx(sureness[1], abs=0.02)
+    if k is None:
+        # The blend and the calibration suit new texts, and move this one off its exact shares.
+        np.testing.assert_allclose(model.predict_proba(repeated[:1])[0], shares, atol=0.2)
+
+
+def test_copies_do_not_mislead_greedy_selection():
+    texts, classes = made_up(2000)
+    clean = sf.Vectorizer("greedy", k=20).fit(texts, classes).get_feature_names_out()
+    vectorizer = sf.Vectorizer("greedy", k=20)
+    vectorizer.fit(texts + ["no comment"] * 10 * N, [*classes, *drawn([0.5, 0.5], 10 * N)])
+    assert len(set(clean) & set(vectorizer.get_feature_names_out())) >= 16
+
+
+def test_a_model_with_copies_depends_on_neither_threads_nor_memory_nor_order():
+    texts, classes = made_up(1000, 3)
+    texts, classes = texts + [REPEATED] * N, [*classes, *drawn([0.2, 0.3, 0.5])]
+    first = sf.Classifier(n_jobs=1).fit(texts, classes)
+    again = sf.Classifier(n_jobs=2, memory_limit="3MB").fit(texts[::-1], classes[::-1])
+    assert first.weights_.equals(again.weights_)
+    assert first.held_out_accuracy_ == again.held_out_accuracy_
+
+
+def test_a_class_that_is_rare_among_the_copies_is_kept():
+    texts, classes = made_up(300)
+    model = sf.Classifier(k=50).fit(texts + [REPEATED] * N, [*classes, *[0] * (N - 1), 2])
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert np.isfinite(model.coef_).all()
+
+
+def test_a_regression_that_does_not_converge_says_so():
+    with pytest.warns(ConvergenceWarning, match="Lower C"):
+        sf.Classifier(k=20, method="ig", C=1e9).fit(*made_up(300, signal=0))
