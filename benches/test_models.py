@@ -13,6 +13,22 @@ import sentisel_fast as sf
 TIMED = ["imdb", "hotels polarity", "hotels stars"]
 OWN_SIZES = {"default": {}, "k=300": {"k": 300}, "k=1000": {"k": 1000}, "k=3000": {"k": 3000}}
 
+# The table of docs/models.md, with a figure for each of OWN_SIZES.
+PUBLISHED = {
+    "imdb": (0.9176, 0.8793, 0.9002, 0.9082),
+    "hotels polarity": (0.9597, 0.9476, 0.9538, 0.9562),
+    "hotels stars": (0.6567, 0.6210, 0.6398, 0.6473),
+    "korean polarity": (0.8825, 0.8561, 0.8651, 0.8772),
+    "korean ratings": (0.4940, 0.4839, 0.4910, 0.4928),
+    "chinese": (0.8978, 0.8911, 0.8940, 0.8990),
+    "tweets": (0.5514, 0.5120, 0.5288, 0.5451),
+    "turkish": (0.8204, 0.7917, 0.7996, 0.8095),
+    "arabic": (0.8187, 0.8175, 0.8105, 0.8187),
+    "hindi": (0.6983, 0.6369, 0.6648, 0.6983),
+    "polarity2": (0.8825, 0.8525, 0.8625, 0.8800),
+    "kitchen": (0.8903, 0.8554, 0.8653, 0.8853),
+}
+
 
 def calibration_error(probabilities, is_right):
     """The expected calibration error of the likeliest class, in ten bins of equal width."""
@@ -30,6 +46,11 @@ def test_accuracy_of_ours(measure, tmp_path, task, size):
         is_right = model.predict(test_texts) == test_labels
         error = calibration_error(model.predict_proba(test_texts), is_right)
         model.save(path := tmp_path / "model")
+        published = dict(zip(OWN_SIZES, PUBLISHED[task], strict=True))[size]
+        standard_error = np.sqrt(published * (1 - published) / len(is_right))
+        assert is_right.mean() >= published - standard_error
+        # Sampling alone gives an error of about the second term.
+        assert error <= 0.03 + 2.5 / np.sqrt(len(is_right))
         return (
             f"accuracy {is_right.mean():.4f}, ECE {error:.3f}, {path.stat().st_size / 1e3:,.0f} KB"
         )
