@@ -210,6 +210,65 @@ def test_a_loaded_model_decides_the_same(model, tmp_path):
     assert (tmp_path / "model").stat().st_size < 6000 + model.coef_.size * 4
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"C": 3, "k": np.int64(300), "method": "chi2", "min_df": 5},
+        {"k": "all", "max_df": 0.5, "random_state": 4, "ngram_range": (1, 2)},
+        {"k": 9, "method": "log_odds", "method_params": {"alpha0": 50.0}},
+        {"analyzer": "sklearn", "lowercase": False, "stop_words": "english"},
+        {"analyzer": sf.Analyzer(stem="porter"), "stop_words": ["w501"]},
+    ],
+)
+def test_a_loaded_model_has_the_same_parameters(tmp_path, options):
+    model = sf.Classifier(**options).fit(*made_up(300))
+    model.save(tmp_path / "model")
+    loaded = sf.load(tmp_path / "model")
+    assert loaded.get_params() == model.get_params()
+    assert same_model(loaded.fit(*made_up(300)), model)
+
+
+def test_stop_words_that_can_be_read_only_once_are_saved(tmp_path):
+    sf.Classifier(stop_words=iter(["lamp"])).fit(*TOY).save(tmp_path / "model")
+    assert sf.load(tmp_path / "model").stop_words == ["lamp"]
+
+
+def test_a_function_that_was_not_saved_is_not_replaced_in_silence(tmp_path):
+    def commonest(counts):
+        return counts.df.sum(axis=0)
+
+    sf.Classifier(2, commonest).fit(*TOY).save(tmp_path / "model")
+    with pytest.raises(ValueError, match="commonest, which was not saved"):
+        sf.load(tmp_path / "model").fit(*TOY)
+
+
+@pytest.mark.parametrize(
+    ("classes", "misspelt"),
+    [(["pos", "neg"], "Pos"), ([1, 0], "1"), (["1", "0"], 1.0), ([True, False], "true")],
+)
+def test_score_refuses_a_label_that_differs_only_in_case_or_type(classes, misspelt):
+    model = sf.Classifier().fit(["good", "bad"], classes)
+    with pytest.raises(ValueError, match=f"{misspelt!r} differs from .* only in case or type"):
+        model.score(["good", "bad"], [misspelt, classes[1]])
+    assert model.score(["good", "bad"], ["other", classes[1]]) == 0.5
+
+
+@pytest.mark.parametrize("copy", [lambda x: x, lambda x: pickle.loads(pickle.dumps(x))])
+def test_editing_what_a_model_returns_cannot_change_it(copy):
+    model, untouched = copy(sf.Classifier().fit(*TOY)), sf.Classifier().fit(*TOY)
+    for name in ("terms_", "classes_"):
+        with pytest.raises(ValueError, match="read-only"):
+            getattr(model, name)[0] = "odd"
+    model.coef_[:] = model.intercept_[:] = model.predict(TOY[0])[:] = 0
+    table = model.weights_
+    table.loc[:, "term"] = "odd"
+    model.report_.skipped["no_text"] = 1
+    assert same_model(model, untouched)
+    assert model.weights_.equals(untouched.weights_)
+    assert model.report_ == untouched.report_
+
+
 def test_a_model_of_format_version_1_still_decides_the_same():
     model = sf.load(Path(__file__).parent / "saved" / "model-1.npz")
     texts = ["İYİ, çok iyi", "KIRIK geldi", "eh işte"]

@@ -1,5 +1,6 @@
 """Text to label, as a scikit-learn classifier."""
 
+from copy import deepcopy
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,6 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from .common import archive, labels, resources
+from .common.arrays import read_only
+from .corpus import file_set
 from .counting.documents import in_memory, is_corpus, open_documents
 from .linear import regression
 from .models import training
@@ -33,7 +36,8 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
         Higher regularizes less. By default it is tuned on held-out training rows.
     ngram_range : (int, int), default (1, 3)
     min_df : int or float, optional
-        By default 2, rising by one for each 2.5 million tokens, and 1 below 100 documents.
+        By default 2, rising by one for each 2.5 million tokens, and 1 below 100 documents. As it
+        rises, a term also stays if it is in 1% of some class's rows, and at least two of them.
     analyzer : Analyzer or the name of a preset, default ``Analyzer(syllables=True)``
     max_df, n_jobs, progress
         As for ``count``.
@@ -93,13 +97,16 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
             raise TypeError("score needs the true labels. Pass y, or a Corpus as X.")
         with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
             if is_corpus(X):
-                reading: Any = open_documents(X, y)
-                parts = [(model.decide(c.input, limits), c.classes) for c in reading.chunks()]
-                names, _ = reading.finish()
+                if y is not None:
+                    raise TypeError("A Corpus has its own labels, so pass no y.")
+                rows = file_set(X).open()
+                parts = [(model.decide(c.input, limits), c.classes) for c in rows.chunks()]
+                names, _ = rows.finish()
             else:
                 names, numbers = labels.encode(y)
                 parts = [(model.decide(in_memory(X, numbers), limits), numbers)]
         position = {label: at for at, label in enumerate(model.classes.tolist())}
+        _refuse_misspelt(names, list(position))
         if position.keys().isdisjoint(names):
             raise ValueError(
                 f"None of the labels {names!r:.100} is among the model's classes, "
@@ -143,7 +150,7 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
         return table
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes the terms, the weights and the analyzer to one file that ``load`` opens.
+        """Writes the terms, the weights and the parameters to one file that ``load`` opens.
 
         It holds no pickle, and appears whole or not at all.
         """
@@ -151,11 +158,11 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
 
     @property
     def classes_(self) -> NDArray[Any]:
-        return self._fitted().classes
+        return read_only(self._fitted().classes)
 
     @property
     def terms_(self) -> NDArray[np.object_]:
-        return self._fitted().strings
+        return read_only(self._fitted().strings)
 
     @property
     def coef_(self) -> NDArray[np.float64]:
@@ -188,7 +195,7 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
 
     @property
     def report_(self) -> Report:
-        return self._fitted().report
+        return deepcopy(self._fitted().report)
 
     def _decide(self, X: Any) -> NDArray[np.float64]:
         model, reading = self._fitted(), open_documents(X, labelled=False, every_row=True)
@@ -220,5 +227,23 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
 def restore(saved: archive.Saved) -> Classifier:
     """The classifier that ``Classifier.save`` wrote."""
     model = Model.restore(saved)
-    options: dict[str, Any] = {"analyzer": model.analyzer, "ngram_range": model.ngram_range}
-    return Classifier(len(model.terms), **options)._with(model)
+    return Classifier(**training.restored_parameters(model))._with(model)
+
+
+def _refuse_misspelt(given: list[Any], classes: list[Any]) -> None:
+    """Any other unknown label is a miss, since a fold of a grid search may lack a class."""
+    known = {spelling: label for label in classes for spelling in _spellings(label)}
+    unknown = set(given).difference(classes)
+    for label in filter(unknown.__contains__, given):
+        if alike := _spellings(label) & known.keys():
+            raise ValueError(
+                f"The label {label!r} differs from the model's class {known[min(alike)]!r} only in "
+                "case or type. Write the labels as in training, or use relabel."
+            )
+
+
+def _spellings(label: Any) -> set[str]:
+    """How ``label`` could be written as text, in lower case."""
+    text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
+    is_whole = isinstance(label, int) or (isinstance(label, float) and label.is_integer())
+    return {text.strip().casefold(), *([f"{int(label)}", f"{int(label)}.0"] if is_whole else [])}

@@ -49,6 +49,10 @@ class Model:
     cost: float
     held_out: HeldOut | None
     report: Report
+    # Classifier's parameters as JSON values. The first release saved neither these nor the next.
+    parameters: dict[str, Any] | None = None
+    # The fields of the training files that held the text, if they were the same in all.
+    text_fields: tuple[str | int, ...] = ()
 
     def decide(self, documents: _core.Input, limits: _core.Limits) -> NDArray[np.float64]:
         return self._predictor.decide(documents, limits)
@@ -94,6 +98,8 @@ class Model:
             "cost": self.cost,
             "held_out": self.held_out,
             "report": asdict(self.report),
+            "parameters": self.parameters,
+            "text_fields": self.text_fields,
         }
         archive.save(path, _KIND, header, self.terms, {"weights": self.weights})
 
@@ -113,4 +119,5 @@ class Model:
         settings = Analyzer(**header["analyzer"]), checks.ngram_range(header["ngram_range"])
         held_out = header["held_out"] and HeldOut(*header["held_out"])
         cost, report = float(header["cost"]), Report(**header["report"])
-        return cls(terms, classes, weights, *settings, cost, held_out, report)
+        origin = header.get("parameters"), tuple(header.get("text_fields", ()))
+        return cls(terms, classes, weights, *settings, cost, held_out, report, *origin)

@@ -5,7 +5,7 @@ How it does on those sets the regularization, blend and calibration, and then it
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Real
 from typing import Any
 
@@ -22,6 +22,9 @@ from . import tuning
 from .model import Model
 from .pruning import Pruning
 from .recipe import Recipe
+
+# These change no model, and may not suit the machine that loads it.
+_OF_THE_MACHINE = ("n_jobs", "memory_limit", "progress")
 
 
 @dataclass(repr=False, eq=False)
@@ -46,6 +49,37 @@ class Options:
     progress: bool | None = None
 
 
+def saved_parameters(options: Options, analyzer: Analyzer) -> dict[str, Any]:
+    """The options that shape the model, as JSON values. ``analyzer`` is the one that they gave."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Analyzer):
+            return value.to_dict()
+        if isinstance(value, Mapping):
+            return {str(name): plain(item) for name, item in value.items()}
+        if isinstance(value, np.generic | np.ndarray):
+            return plain(value.tolist())
+        if isinstance(value, list | tuple):
+            return list(map(plain, value))
+        if isinstance(value, str | int | float | None):
+            return value
+        # A file holds no code. This is no method's name, so fitting again fails and shows it.
+        return f"<{getattr(value, '__name__', type(value).__name__)}, which was not saved>"
+
+    given = {field.name: getattr(options, field.name) for field in fields(Options)}
+    if not isinstance(options.stop_words, str | list | tuple | None):
+        given["stop_words"] = analyzer.stop_words or []
+    return {name: plain(value) for name, value in given.items() if name not in _OF_THE_MACHINE}
+
+
+def restored_parameters(model: Model) -> dict[str, Any]:
+    """The options that train ``model`` again, as far as its file tells them."""
+    given = dict(model.parameters or {"k": len(model.terms), "analyzer": model.analyzer})
+    if isinstance(given["analyzer"], dict):
+        given["analyzer"] = Analyzer(**given["analyzer"])
+    return given | {"ngram_range": model.ngram_range}
+
+
 def train(X: Any, y: Any, options: Options) -> Model:
     overrides = {"lowercase": options.lowercase, "stop_words": options.stop_words}
     analyzer = as_analyzer(options.analyzer, **overrides)
@@ -58,14 +92,16 @@ def train(X: Any, y: Any, options: Options) -> Model:
         method = GREEDY if limit and limit <= greedy.MOST_PICKS else "ig"
     check_method(method, method_params)
     with resources.limits(options.n_jobs, options.memory_limit, options.progress) as limits:
-        tokenized = Tokenized(open_documents(X, y), analyzer, ngram_range, limits, keep=True)
+        reading = open_documents(X, y)
+        text_fields = reading.text_fields[0] if len(reading.text_fields) == 1 else ()
+        tokenized = Tokenized(reading, analyzer, ngram_range, limits, keep=True)
         require_two_classes(tokenized.classes, tokenized.labelled)
         pruning = (
             Pruning.by_size(tokenized, max_df) if min_df is None else Pruning(min_df, max_df, {})
         )
         counts = tokenized.count(*pruning)
         rows = examples.from_tokens(tokenized, counts.table, by_words=True, last=True)
-        del tokenized
+        del reading, tokenized
         recipe = Recipe(rows, counts, limit, method, method_params, pruning, limits)
         settings = tuning.tune(recipe, cost, seed)
         choice = recipe.choose()
@@ -73,7 +109,16 @@ def train(X: Any, y: Any, options: Options) -> Model:
     order = np.argsort(choice.columns)
     weights = settings.finish(weights, choice.naive_bayes)[np.append(order, -1)]
     learnt = counts.table.terms.take(choice.columns[order]), counts.classes, weights
-    return Model(*learnt, analyzer, ngram_range, settings.cost, settings.held_out, counts.report)
+    return Model(
+        *learnt,
+        analyzer,
+        ngram_range,
+        settings.cost,
+        settings.held_out,
+        counts.report,
+        saved_parameters(options, analyzer),
+        text_fields,
+    )
 
 
 def _check_cost(C: Any) -> float | None:
