@@ -1,6 +1,9 @@
 """evaluate against plain scikit-learn on the same folds, and against leaks."""
 
 import pickle
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -20,6 +23,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_info
 
 import sentisel_fast as sf
 from sentisel_fast.common import resources
@@ -190,6 +194,41 @@ def test_a_warning_from_every_fit_is_given_once():
     with pytest.warns(ConvergenceWarning) as caught:
         sf.evaluate(*reviews(), methods="ig", k=30, classifiers=LinearSVC(max_iter=1), n_jobs=1)
     assert len(caught) == 1
+
+
+def test_calls_that_overlap_leave_warnings_and_blas_as_they_were(monkeypatch):
+    first_began, second_began, first_ended = (threading.Event() for _ in range(3))
+    fit, during = LinearSVC.fit, []
+
+    def blas_threads():
+        return [x["num_threads"] for x in threadpool_info() if x["user_api"] == "blas"]
+
+    def settings():
+        # Python's own hook shows whether warnings still go to a finished call's list.
+        return [*warnings.filters], warnings.showwarning, warnings._showwarnmsg_impl, blas_threads()
+
+    def interleaved_fit(self, X, y):
+        """The call that began first also ends first, which nested contexts never do."""
+        is_first = self.random_state == 1
+        (first_began if is_first else second_began).set()
+        assert (second_began if is_first else first_ended).wait(30)
+        during.extend(blas_threads())
+        return fit(self, X, y)
+
+    def evaluate(seed):
+        sf.evaluate(*reviews(), k="all", classifiers=["svm"], cv=2, n_jobs=1, random_state=seed)
+
+    evaluate(0)
+    monkeypatch.setattr(LinearSVC, "fit", interleaved_fit)
+    with ThreadPoolExecutor(2) as pool:
+        before, first = settings(), pool.submit(evaluate, 1)
+        assert first_began.wait(30)
+        second = pool.submit(evaluate, 2)
+        first.result()
+        first_ended.set()
+        second.result()
+        assert settings() == before
+    assert set(during) <= {1}
 
 
 def test_datasets_in_a_mapping_are_evaluated_as_if_alone(tmp_path):

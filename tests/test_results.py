@@ -93,6 +93,14 @@ def test_methods_that_agree_everywhere_do_not_differ():
     assert results.compare()[["difference", "p_value"]].to_numpy().tolist() == [[0, 1]]
 
 
+@pytest.mark.filterwarnings("error")
+def test_scores_that_never_vary_give_no_p_value_and_no_warning():
+    texts = [f"{word} {n}" for n in range(10) for word in ("good", "bad")]
+    results = sf.evaluate(texts, [1, 0] * 10, methods=["ig", "chi2"], k=2)
+    assert results.anova()["p_value"].isna().all()
+    assert results.post_hoc()["p_value"].isna().all()
+
+
 def test_top_terms_and_overlap_follow_counts_top(results):
     counts, top = sf.count(TEXTS, LABELS), results.top_terms(7)
     for method in METHODS:

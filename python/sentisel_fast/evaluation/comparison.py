@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..common.arrays import Scores
+from ..common.process_settings import temporary_warning_filters
 from .grid import Cell
 from .metrics import score
 from .run import Outcome
@@ -74,8 +75,10 @@ def tukey(standings: Mapping[str, Standing]) -> Iterator[tuple[Any, ...]]:
 
 def _test(name: str, standings: Mapping[str, Standing]) -> Any:
     """On the first repeat, since these tests would take the others for new documents."""
-    from scipy import stats
+    from scipy import integrate, stats
 
     # Scores that never vary give NaN, which says enough.
-    with warnings.catch_warnings(action="ignore"):
+    with temporary_warning_filters(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore", stats.DegenerateDataWarning)
+        warnings.simplefilter("ignore", integrate.IntegrationWarning)
         return getattr(stats, name)(*(own.scores[0] for own in standings.values()))

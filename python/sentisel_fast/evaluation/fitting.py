@@ -1,8 +1,6 @@
 """Trains on each selection of terms, and tallies the predictions."""
 
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,8 +8,9 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..common.arrays import Indices
+from ..common.process_settings import temporary_warning_filters
 from ..counts import Counts
-from .classifiers import Learner, one_thread
+from .classifiers import Learner, one_blas_thread
 from .dataset import Dataset, Split
 from .grid import BASELINE, Cell, Grid
 from .matrix import Matrix
@@ -68,13 +67,12 @@ def fit_estimators(
     from joblib import Parallel, delayed, parallel_config
 
     dense_bytes = limits.memory_limit // (2 * limits.threads)
-    learners = {name: Learner(x, grid.seed, dense_bytes) for name, x in chosen.items()}
     named = all(isinstance(classifier, str) for classifier in chosen.values())
     # The user's own estimator may name classes, as in class_weight.
     labels = dataset.counts.classes
     labels = np.arange(len(labels)) if named or labels.dtype.kind not in "biuU" else labels
 
-    def jobs() -> Iterator[Any]:
+    def jobs(learners: dict[str, Learner]) -> Iterator[Any]:
         for number, selection in enumerate(selections):
             split = dataset.split(number)
             rows = dataset.in_order(split.train)
@@ -95,18 +93,12 @@ def fit_estimators(
 
     # The named classifiers free the interpreter and share no state. Others may do neither.
     backend = {"backend": "threading"} if named else {"backend": "loky", "inner_max_num_threads": 1}
-    with parallel_config(**backend), one_thread("blas"), _each_warning_once():
-        for scored in Parallel(limits.threads, return_as="generator_unordered")(jobs()):
-            record(scored)
-
-
-@contextmanager
-def _each_warning_once() -> Iterator[None]:
-    """This also restores the filters, which scikit-learn's threads can leave half changed."""
-    with warnings.catch_warnings(record=True) as caught:
-        yield
-    for warning in {str(warning.message): warning for warning in caught}.values():
-        warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
+    # scikit-learn saves and restores the warning filters, which its threads can leave half changed.
+    with temporary_warning_filters():
+        learners = {name: Learner(x, grid.seed, dense_bytes) for name, x in chosen.items()}
+        with parallel_config(**backend), one_blas_thread():
+            for scored in Parallel(limits.threads, return_as="generator_unordered")(jobs(learners)):
+                record(scored)
 
 
 def _score(

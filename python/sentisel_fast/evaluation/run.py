@@ -13,7 +13,7 @@ from ..common.progress import Bar
 from ..counts import Counts
 from ..report import Report
 from ..scoring.methods import is_greedy
-from .classifiers import one_thread
+from .classifiers import one_blas_thread
 from .dataset import Dataset
 from .fitting import Scored, fit_estimators, naive_bayes
 from .grid import BASELINE, Cell, Grid
@@ -86,7 +86,7 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
     selections = []
     with ExitStack() as stack:
         if any(map(is_greedy, grid.methods.values())):
-            stack.enter_context(one_thread("blas"))
+            stack.enter_context(one_blas_thread())
         pool = ThreadPoolExecutor(workers)
         stack.callback(pool.shutdown, cancel_futures=True)
         whole = pool.submit(select, dataset, dataset.whole, counts, grid, share)

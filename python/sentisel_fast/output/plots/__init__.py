@@ -4,8 +4,10 @@ import io
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from ...common import extras
+from ...common.process_settings import shared, temporary_warning_filters
 
 with extras.needed("plot", "Plotting"):
     from matplotlib import rc_context
@@ -31,7 +33,8 @@ def inline_svg(draw: Callable[[Figure], None]) -> str:
     draw(figure)
     lettering.as_plain_text(figure)
     # A fixed salt and no date make the same results give the same page.
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}), warnings.catch_warnings():
+    settings = partial(rc_context, {"svg.fonttype": "none", "svg.hashsalt": "0"})
+    with shared("matplotlib", settings), temporary_warning_filters():
         warnings.filterwarnings("ignore", "Glyph .* missing from|.* does not support .* natively")
         metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(svg, format="svg", metadata=metadata)
