@@ -145,6 +145,20 @@ def test_random_labels_score_half_under_every_method(copies):
     assert results.summary()["accuracy"].between(0.4, 0.6).all()
 
 
+@pytest.mark.parametrize("text", ["", "no comment"])
+@pytest.mark.parametrize("copies", [["c0", "c1"] * 4000, ["c1"] * 8000], ids=["mixed", "one label"])
+def test_a_large_group_of_copies_does_not_decide_the_figure(text, copies):
+    texts, labels = reviews(1600, signal=0.2)
+    grid = {"methods": "ig", "k": [100, "all"]}
+    results = sf.evaluate(texts + [text] * 8000, labels + copies, **grid)
+    # Of 1,601 different texts, each keeps at most 20 copies.
+    assert results.datasets()[["documents", "removed"]].values.tolist() == [[1620, 7980]]
+    few = sf.evaluate(texts + [text] * 20, labels + copies[:20], **grid)
+    pd.testing.assert_frame_equal(results.table, few.table)
+    alone = sf.evaluate(texts, labels, **grid).summary()["accuracy"].tolist()
+    assert results.summary()["accuracy"].tolist() == pytest.approx(alone, abs=0.035)
+
+
 def test_greedy_selects_from_the_training_rows_as_a_pipeline_does():
     texts, labels = map(np.array, reviews(151, 3))
     table = sf.evaluate(texts, labels, methods="greedy", k=[6, 15], cv=2, min_df=2).table

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from sentisel_fast.common.splits import stratified_folds
+from sentisel_fast.common.splits import stratified_folds, surplus_copies
 
 rows = st.lists(st.tuples(st.integers(-1, 3), st.integers(0, 30)), min_size=5, max_size=80)
 
@@ -27,6 +27,19 @@ def test_distinct_texts_are_shared_out_within_one(labels, n_folds):
     folds = stratified_folds(classes, np.arange(len(classes)), n_folds, 0)
     assert np.ptp(np.bincount(folds)) <= 1
     assert all(np.ptp(np.bincount(folds[classes == c], minlength=n_folds)) <= 1 for c in labels)
+
+
+@given(st.lists(st.tuples(st.integers(-1, 2), st.integers(0, 4), st.integers(1, 40)), max_size=9))
+def test_a_large_group_keeps_ten_rows_with_its_mix_of_classes(runs):
+    rows = [(label, group) for label, group, size in runs for _ in range(size)]
+    classes, groups = np.random.default_rng(0).permutation(np.reshape(rows, (-1, 2))).astype(int).T
+    surplus = surplus_copies(classes, groups)
+    assert not surplus[classes < 0].any()
+    for group in set(groups[classes >= 0]):
+        own = (groups == group) & (classes >= 0)
+        kept, given = (np.bincount(classes[x], minlength=3) for x in (own & ~surplus, own))
+        assert kept.sum() == min(own.sum(), 10)
+        assert np.abs(kept - given * kept.sum() / own.sum()).max() <= 1
 
 
 def test_seeds_give_unrelated_folds():

@@ -1,5 +1,6 @@
 """Folds that share out each class evenly and keep identical texts together."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from . import checks
 
 # Groups larger than this are dealt as if they were of this size, to keep the sort key small.
 _LARGE_GROUP = 255
+# However few the texts are, this many copies of each are kept.
+_FEWEST_COPIES = 10
 
 
 def stratified_folds(
@@ -47,6 +50,33 @@ def stratified_folds(
     row_folds = np.empty(len(keys), dtype=group_folds.dtype)
     row_folds[order] = np.repeat(group_folds, sizes)
     return row_folds.astype(np.intp)
+
+
+def surplus_copies(
+    classes: NDArray[np.integer[Any]], groups: NDArray[np.integer[Any]]
+) -> NDArray[np.bool_]:
+    """The rows to leave out of cross-validation, so that no one text decides its figure.
+
+    Thousands of copies would swamp the score of the fold that they share, and the training of the
+    others. Among n groups, each keeps at most √n / 2 rows, which move an accuracy by about its
+    standard error. The rows kept have the group's mix of classes. Rows of class -1 are ignored.
+
+    >>> classes = np.array([0] * 80 + [1] * 20)
+    >>> np.bincount(classes[~surplus_copies(classes, np.zeros(100, dtype=int))]).tolist()
+    [8, 2]
+    """
+    counted = classes >= 0
+    distinct, sizes = np.unique(groups[counted], return_counts=True)
+    most = max(math.isqrt(len(distinct)) // 2, _FEWEST_COPIES)
+    large = sizes > most
+    rows = np.flatnonzero(counted & np.isin(groups, distinct[large]))
+    rows, sizes = rows[np.lexsort((classes[rows], groups[rows]))], sizes[large]
+    # Each group's rows are now in order of class, so evenly spaced ones keep its mix.
+    offsets = np.outer(sizes, 2 * np.arange(most) + 1) // (2 * most)
+    starts = np.cumsum(sizes) - sizes
+    surplus = np.zeros(len(classes), dtype=bool)
+    surplus[np.delete(rows, (starts[:, np.newaxis] + offsets).ravel())] = True
+    return surplus
 
 
 def _shuffled(groups: NDArray[np.integer[Any]], seed: int) -> NDArray[np.uint64]:

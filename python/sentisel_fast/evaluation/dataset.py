@@ -11,7 +11,7 @@ from .. import _core
 from ..common import checks
 from ..common.arrays import Indices, Mask
 from ..common.resources import MemoryLimitError
-from ..common.splits import stratified_folds
+from ..common.splits import stratified_folds, surplus_copies
 from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
 from ..counts import Counts
@@ -54,7 +54,7 @@ class Dataset:
         if self.has_test:
             self._add_test(parts[1], grid)
         else:
-            self._folds = [self._draw_folds(self.classes, grid, r) for r in range(grid.n_repeats)]
+            self._add_folds(grid)
         self.n_splits = 1 if self.has_test else grid.n_repeats * grid.cv
         self._cv = grid.cv
         fewest = min(self._check_classes(self.split(number)) for number in range(self.n_splits))
@@ -65,12 +65,21 @@ class Dataset:
         else:
             # A term too rare in the whole corpus is too rare in every part of it.
             self.counts = own.count(checks.df_range(*grid.df_range, fewest)[0])
+            self.whole = self._trainable
             if self.has_test:
-                self._counted, self.whole = self.whole & (self._folds[0] < 0), self._trainable
+                self._counted = self._counted & (self._folds[0] < 0)
         # Terms are scored on real counts, whatever the classifiers are given.
         self.matrix = self.features = _matrix(parts, self.counts, limits)
         if grid.binary:
             self.features = self.matrix._replace(data=np.ones_like(self.matrix.data))
+
+    def _add_folds(self, grid: Grid) -> None:
+        surplus = surplus_copies(self.classes, self._digests)
+        self.n_removed = int(surplus.sum())
+        self.report += Report(0, -self.n_removed, {"duplicate": self.n_removed})
+        self._trainable &= ~surplus
+        classes = np.where(surplus, -1, self.classes)
+        self._folds = [self._draw_folds(classes, grid, repeat) for repeat in range(grid.n_repeats)]
 
     def _add_test(self, test: Tokenized, grid: Grid) -> None:
         if unknown := [label for label in test.classes.tolist() if label not in self._labels]:

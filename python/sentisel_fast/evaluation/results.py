@@ -123,7 +123,10 @@ class Results:
         return self._tests(comparison.tukey, metric, "method", "other", "difference", "p_value")
 
     def datasets(self) -> "pd.DataFrame":
-        """Each dataset's size and sparsity index, and the training copies of test texts removed."""
+        """Each dataset's size and sparsity index, and the copies of texts that were removed.
+
+        Those are training copies of test texts, or under folds the surplus of a very common text.
+        """
 
         def size(outcome: Outcome) -> Rows:
             counts, terms = outcome.counts, outcome.whole.terms[BASELINE]
@@ -131,7 +134,7 @@ class Results:
             yield counts.n_docs.sum(), len(counts.classes), len(terms), sparsity, outcome.n_removed
 
         frame = self._described(size, "documents", "classes", "terms", "sparsity", "removed")
-        return frame if self._has_test else frame.drop(columns="removed")
+        return frame if self._has_test or frame["removed"].any() else frame.drop(columns="removed")
 
     def top_terms(self, k: int = 10) -> "pd.DataFrame":
         """Each method's first terms on the whole corpus, with the columns of ``Counts.top``."""
