@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.output("the counts")
+@options.output(required=True, help="Where to save the counts.")
 @click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @reading
 @options.terms
@@ -24,7 +24,6 @@ def count(output: Path, **arguments: Any) -> None:
 
     Each FILE holds reviews, or each holds saved counts to add up.
     """
-    options.check_output(output, arguments["files"].paths)
     counts = obtain_counts(**arguments)
     counts.save(output)
     note(f"{counts.report}; {counts.n_terms:,} terms saved to {output}")

@@ -13,7 +13,6 @@ from .reading import Files, reading
 
 _FORMATS = {".csv": "to_csv", ".json": "to_json", ".md": "to_markdown", ".tex": "to_latex"}
 _PICTURES = (".png", ".svg", ".pdf")
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def _list_option(*names: str, help: str) -> Callable[[options.Command], options.Command]:
@@ -29,7 +28,13 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
 @_list_option("--classifiers", "--classifier", help="Of nb (default), svm, lr, tree and knn.")
 @click.option("--cv", type=int, help="Folds (5).")
 @click.option("--n-repeats", type=int, help="Times to draw the folds (1).")
-@click.option("--test", multiple=True, metavar="FILE", help="Score on this file, not on folds.")
+@click.option(
+    "--test",
+    type=options.INPUT,
+    multiple=True,
+    metavar="FILE",
+    help="Score on this file, not on folds.",
+)
 @click.option("--separate", is_flag=True, help="Take each FILE as a dataset of its own.")
 @click.option(
     "--selection",
@@ -51,16 +56,16 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
     "compare, anova, post_hoc, datasets, top_terms, overlap, stability or composition.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
-@click.option(
+@options.output(
     "-o",
     "--output",
     "outputs",
-    type=_FILE,
+    endings=tuple(_FORMATS),
     multiple=True,
     help="Write every fold to .csv or .json, or the summary to .md or .tex.",
 )
-@click.option("--plot", type=_FILE, help="Draw score against k, to .png, .svg or .pdf.")
-@click.option("--report", type=_FILE, help="Write one HTML page with all tables and plots.")
+@options.output("--plot", endings=_PICTURES, help="Draw score against k, to .png, .svg or .pdf.")
+@options.output("--report", help="Write one HTML page with all tables and plots.")
 @reading
 @options.terms
 @analyzing
@@ -85,7 +90,8 @@ def evaluate(
     # Every mistake should show before the work, not after it.
     metrics.check_metric(metric)
     results.check_table(table or "summary", settings["selection"] == "both")
-    _check_outputs(outputs, plot, report, files.paths + test)
+    if plot or report:
+        import_module("..output.plots", __package__)
     settings |= settings.pop("terms") | settings.pop("resources")
     settings["k"] = settings["k"] and list(map(_size, settings["k"]))
     settings["analyzer"] = settings["analyzer"]("review")
@@ -105,7 +111,8 @@ def evaluate(
     text = export.to_json(shown) if as_json else export.to_text(shown)
     click.echo("\n".join(map(printable, text.splitlines())))
     for name, outcome in found._outcomes.items():
-        copies = f"; {outcome.n_removed:,} copies of test texts left out" * bool(outcome.n_removed)
+        removed = outcome.n_removed if outcome.has_test else 0
+        copies = f"; {removed:,} copies of test texts left out" * bool(removed)
         note(f"{name}: " * separate + f"{outcome.report}{copies}")
 
 
@@ -127,16 +134,3 @@ def _datasets(files: Files, test: tuple[str, ...], separate: bool) -> tuple[Any,
         raise ValueError("With --separate, give one --test for each FILE, in the same order.")
     tests = {path: corpus(own) for path, own in zip(files.paths, test, strict=False)}
     return {path: corpus(path) for path in files.paths}, tests or None
-
-
-def _check_outputs(
-    outputs: tuple[Path, ...], plot: Path | None, report: Path | None, inputs: tuple[str, ...]
-) -> None:
-    endings = [(path, tuple(_FORMATS)) for path in outputs] + [(plot, _PICTURES)]
-    for path, known in endings:
-        if path and path.suffix.lower() not in known:
-            raise ValueError(f"{path} must end in one of {', '.join(known)}.")
-    for path in filter(None, (*outputs, plot, report)):
-        options.check_output(path, inputs)
-    if plot or report:
-        import_module("..output.plots", __package__)

@@ -4,14 +4,17 @@ Each decorator adds a group of options, and hands the command one argument made 
 """
 
 import functools
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 Command = Callable[..., Any]
+# The type of an option that may name a file to read, which no output may then replace.
+INPUT = click.Path()
 
 
 def bundle(
@@ -69,17 +72,63 @@ resources = bundle(
 )
 
 
-def check_output(output: Path, inputs: tuple[str, ...]) -> None:
-    """Refuses, before any work, an output that has no folder or would replace an input."""
-    if not output.resolve().parent.is_dir():
-        raise ValueError(f"{output} cannot be written: its folder does not exist.")
-    from ..reading.files import find
+class Output(click.Path):
+    """A file to write, whose name must have one of ``endings`` if there are any."""
 
-    paths = find(inputs) if output.is_file() else []
-    if any(Path(path).exists() and output.samefile(path) for path in paths):
-        raise ValueError(f"{output} is also an input, and would be lost. Choose another output.")
+    def __init__(self, endings: Sequence[str] = ()) -> None:
+        super().__init__(dir_okay=False, path_type=Path)
+        self.endings = endings
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(os.fsdecode(super().convert(value, param, ctx)))
+        if self.endings and path.suffix.lower() not in self.endings:
+            raise ValueError(f"{path} must end in one of {', '.join(self.endings)}.")
+        if not path.resolve().parent.is_dir():
+            raise ValueError(f"{path} cannot be written: its folder does not exist.")
+        return path
 
 
-def output(what: str) -> Callable[[Command], Command]:
-    path = click.Path(dir_okay=False, path_type=Path)
-    return click.option("-o", "--output", required=True, type=path, help=f"Where to save {what}.")
+def output(
+    *names: str, endings: Sequence[str] = (), **settings: Any
+) -> Callable[[Command], Command]:
+    """Declares an option that names a file to write: ``-o``, unless ``names`` are given.
+
+    The command also gets ``--force``. Without it, the command stops before any work if the file
+    holds reviews or is an input. Its inputs are its arguments and its options of type ``INPUT``
+    or any other ``click.Path``.
+    """
+    option = click.option(*names or ("-o", "--output"), type=Output(endings), **settings)
+
+    def decorate(command: Command) -> Command:
+        if not any(x.name == "force" for x in getattr(command, "__click_params__", [])):
+            command = _guarded(command)
+        return option(command)
+
+    return decorate
+
+
+def _guarded(command: Command) -> Command:
+    @click.option("--force", is_flag=True, help="Let an output replace an input or any reviews.")
+    @functools.wraps(command)
+    def guarded(force: bool, **values: Any) -> Any:
+        if not force:
+            _check_outputs(click.get_current_context())
+        return command(**values)
+
+    return guarded
+
+
+def _check_outputs(context: click.Context) -> None:
+    from ..output.overwriting import check_output
+
+    inputs: list[Any] = []
+    outputs: list[Path] = []
+    for parameter in context.command.params:
+        value = context.params.get(str(parameter.name))
+        paths = filter(None, value if isinstance(value, tuple) else [value])
+        if isinstance(parameter.type, Output):
+            outputs += paths
+        elif isinstance(parameter, click.Argument) or isinstance(parameter.type, click.Path):
+            inputs += paths
+    for path in outputs:
+        check_output(path, inputs, context.params)

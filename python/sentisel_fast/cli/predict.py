@@ -14,12 +14,7 @@ _OTHER_FORMATS = (".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".gz", ".zst")
 
 @click.command()
 @click.argument("model", type=click.Path(dir_okay=False))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write to this file, not to standard output.",
-)
+@options.output(help="Write to this file, not to standard output.")
 @click.option(
     "--output-format",
     type=click.Choice(["jsonl", "csv"]),
@@ -50,8 +45,6 @@ def predict(
 
     if files.groups or "dedupe" in files.options:
         raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
-    if output:
-        options.check_output(output, (model, *files.paths))
     ending = output.suffix.lower() if output else ""
     if not output_format and ending in _OTHER_FORMATS:
         raise ValueError(f"predict does not write {ending} files. Name a .csv or .jsonl file.")

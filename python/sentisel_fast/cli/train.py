@@ -10,7 +10,7 @@ from .reading import Files, reading
 
 
 @click.command()
-@options.output("the model")
+@options.output(required=True, help="Where to save the model.")
 @click.option("-k", "--k", metavar="TERMS", help="The most terms in the model (200000), or all.")
 @click.option(
     "--method", metavar="NAME", help="The default is greedy for up to 10000 terms, and then ig."
@@ -25,7 +25,6 @@ def train(output: Path, files: Files, k: str | None, analyzer: Analyzing, **sett
     """Train a model on labelled reviews, and report its held-out accuracy."""
     from ..models import training
 
-    options.check_output(output, files.paths)
     settings |= settings.pop("terms") | settings.pop("resources")
     settings["k"] = int(k) if k and k.isdecimal() else k
     given = options.given(**settings, analyzer=analyzer(training.Options.analyzer))

@@ -1,0 +1,72 @@
+"""Keeps a command's output from destroying its inputs, or any other reviews."""
+
+import inspect
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..common.atomic import is_stream
+from ..corpus import file_set, read
+from ..reading.files import STDIN, find
+
+# How our own outputs start. `read` would take many of them for lines or tables of reviews.
+_OWN_OUTPUTS = (
+    # Predictions.
+    rb'\{"label": .*, "probabilities": \{',
+    rb'label,"?p_',
+    # The tables of evaluate, as CSV or Markdown, as JSON, and as LaTeX.
+    rb"(\| )?dataset\W+(selection|documents|k|method\W+(k|fold|rank))\b",
+    rb'\[(\]|\{"dataset": [^{]*"(selection|documents|k|fold|rank)": )',
+    rb"\\begin\{tabular\}",
+    # Pictures and pages.
+    rb"\x89PNG|%PDF|<\?xml.*\s*<!DOCTYPE svg|<!doctype html>",
+)
+_START_BYTES = 1 << 16
+
+
+def check_output(output: Path, inputs: Iterable[str | Path], options: Mapping[str, Any]) -> None:
+    """Refuses an output that is one of ``inputs``, or that holds reviews.
+
+    ``inputs`` are paths, globs, folders or ``-``. ``options`` are the command's, of which those
+    that ``read`` takes may be needed to see the reviews.
+    """
+    if not output.is_file():
+        return
+    remedy = "Choose another output, or pass --force to replace it."
+    own = output.stat()
+    if any(os.path.samestat(own, other) for other in _statuses(inputs)):
+        raise ValueError(f"{output} is also an input, and would be lost. {remedy}")
+    if is_stream(output) or _is_own_output(output):
+        return
+    names = inspect.signature(read).parameters.keys() - {"paths"}
+    reading = {name: x for name, x in options.items() if name in names and x not in (None, ())}
+    if _holds_reviews(output, reading) or _holds_reviews(output, {}):
+        raise ValueError(f"{output} seems to hold reviews, which would be lost. {remedy}")
+
+
+def _statuses(inputs: Iterable[str | Path]) -> Iterator[os.stat_result]:
+    for pattern in inputs:
+        # A missing input is the command's to report, and `--negators a,b` names no file.
+        with suppress(OSError):
+            yield from (os.stat(0 if path == STDIN else path) for path in find(pattern))
+
+
+def _is_own_output(path: Path) -> bool:
+    with open(path, "rb") as file:
+        start = file.read(_START_BYTES)
+    return any(re.match(pattern, start) for pattern in _OWN_OUTPUTS)
+
+
+def _holds_reviews(path: Path, options: dict[str, Any]) -> bool:
+    try:
+        corpus = read(path.absolute(), **options | {"on_error": "skip"})
+        chunks = file_set(corpus).open(labelled=False).chunks()
+        return any(any(chunk.texts()) for chunk in chunks)
+    except ImportError:
+        # A workbook or a Parquet file, which only an extra could look into.
+        return True
+    except ValueError:
+        return False
