@@ -179,9 +179,18 @@ def test_the_command_takes_datasets_with_their_test_sets(sentisel):
 
 
 @pytest.mark.parametrize(
-    "mistake",
-    ["-k ten", "--classifiers j48", "--metric auc", "--table inflation", "-o x.xls", "-o a.csv"],
+    ("mistake", "message"),
+    [
+        ("-k ten", "-k takes numbers of terms or all, as in 500,1000,all, not 'ten'"),
+        ("--classifiers j48", "No classifier is named 'j48'"),
+        ("--metric auc", "No metric is named 'auc'"),
+        ("--table inflation", "inflation compares two protocols"),
+        ("-o x.xls", "x.xls must end in one of .csv, .json, .md, .tex"),
+        ("--plot x.gif", "x.gif must end in one of .png, .svg, .pdf"),
+        ("-o a.csv", "a.csv is also an input"),
+    ],
 )
-def test_a_mistake_gives_one_line_and_status_2(sentisel, mistake):
+def test_a_mistake_gives_one_line_and_status_2(sentisel, mistake, message):
     done = sentisel(f"a.csv {mistake}")
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert message in done.stderr
