@@ -61,8 +61,8 @@ check-targets: | .venv/pip
 check-oldest: wheel
 	$(PYTHON) -m venv --clear target/oldest
 	target/oldest/bin/python -m pip install -q "pip>=25.1"
-	target/oldest/bin/python -m pip install -q --group test dist/*.whl \
-		numpy==2.0.0 scipy==1.13.0 pandas==2.2.2 scikit-learn==1.6.1
+	$(PYTHON) scripts/oldest-requirements > target/oldest/pins.txt
+	target/oldest/bin/python -m pip install -q --group test dist/*.whl -r target/oldest/pins.txt
 	target/oldest/bin/pytest -q tests
 
 .venv/pip:
