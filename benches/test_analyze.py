@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from functools import cache, partial
 from importlib.resources import files
+from timeit import repeat
 
 import corpora
 import peers
 import pytest
-from conftest import OURS
+from conftest import OURS, RESULTS
 
 import sentisel_fast as sf
 from sentisel_fast.reading import wordlists
@@ -93,15 +94,19 @@ def test_saig(measure, tool):
     race(measure, "saig, hotels", tool, count, "hotels", 5 if tool == OURS else 1, step)
 
 
-@pytest.mark.parametrize("megabytes", [1, 8])
-@pytest.mark.parametrize("unit", ["<", "<a ", "&", ":", ":(", "\u0301\u0316", "a", "y"])
-@pytest.mark.parametrize("preset", ["review", "saig"])
-def test_time_is_linear(measure, preset, unit, megabytes):
-    def prepare():
-        sf.Analyzer(preset)("warm up")
+@pytest.mark.parametrize(
+    "unit", [*"<&:ay", "<a ", ":(", "\u0301\u0316", "<!-- >", "<style>", " 't", "a.", "a@"]
+)
+@pytest.mark.parametrize("steps", [{}, {"preset": "saig"}, {"urls": "label"}], ids=str)
+def test_time_is_linear(measure, steps, unit):
+    """Eight times the text would take a quadratic rule 64 times as long."""
+    analyzer = sf.Analyzer(**steps)
+    work, count = f"{analyzer}, nothing but {unit!a}", partial(sf.count, analyzer=analyzer)
+
+    def prepare(megabytes):
+        analyzer("warm up")
         return (["lamp e" + unit * (megabytes * 10**6 // len(unit.encode()))],)
 
-    count = partial(sf.count, analyzer=preset)
-    measure(
-        f"{preset}, nothing but {unit!a}", f"{megabytes} MB", count, prepare, megabytes=megabytes
-    )
+    short = min(repeat(partial(count, *prepare(1)), number=1, repeat=3))
+    measure(work, OURS, count, partial(prepare, 8), megabytes=8, seconds=30)
+    assert RESULTS[work][OURS].seconds < 24 * short
