@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+from functools import partial
 
 import pytest
 from commands import run
@@ -158,14 +159,67 @@ def test_spelling_corrects_most_of_a_test_set(data):
     corrected = Analyzer(spelling=True)([wrong for _, wrong in pairs])
     hits = [word == right for word, (right, _) in zip(corrected, pairs, strict=True)]
     assert len(hits) == 270
-    assert sum(hits) >= 0.73 * 270
+    assert sum(hits) >= 201
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "odor odorless mom cozy favorite flavored theater traveled neighbor math aluminum moldy",
+        "odour mum cosy favourite theatre travelled",
+        "dvd dvds usb hdmi lol bbq nyc mins app thats ive didn",
+        "hyatt sofitel keurig garmin nvidia tazo punta sehr gracias",
+    ],
+)
+def test_spelling_leaves_right_words_and_names_alone(words):
+    assert Analyzer(spelling=True)(words) == words.split()
+
+
+def test_spelling_prefers_the_likelier_slip():
+    typed, meant = (
+        "coffe helpfull resturant wierd favorit",
+        "coffee helpful restaurant weird favorite",
+    )
+    assert Analyzer(spelling=True)(typed) == meant.split()
+
+
+def reopened(thing, path):
+    """Functions that open a saved file and a pickle of ``thing``."""
+    thing.save(path)
+    return partial(sf.load, path), partial(pickle.loads, pickle.dumps(thing))
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_was_saved_notices_another_spelling_list(tmp_path, monkeypatch):
+    texts, labels = ["good lamp", "bad odor"] * 10, [1, 0] * 10
+    count = partial(sf.count, texts, labels)
+    counts = reopened(count(analyzer="saig"), tmp_path / "counts")
+    models = reopened(sf.Classifier(analyzer="saig").fit(texts, labels), tmp_path / "model")
+    for load in counts + models:
+        load()
+    monkeypatch.setattr(wordlists, "english_digest", lambda: "changed")
+    for load in counts + models:
+        with pytest.warns(UserWarning, match="another English spelling list"):
+            old = load()
+        if load in counts:
+            assert (old + old).n_docs.sum() == 40
+            assert old.analyzer.to_dict()["spelling_digest"] != "changed"
+            with pytest.raises(ValueError, match=r"cannot be added.*spelling_digest"):
+                old + count(analyzer=old.analyzer)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_analyzer_saved_without_a_digest_opens_silently():
+    saved = Analyzer("saig").to_dict()
+    del saved["spelling_digest"]
+    assert Analyzer(**saved) == Analyzer("saig")
 
 
 WORDS = st.text("abc", min_size=3, max_size=10).filter(lambda w: all(c * 3 not in w for c in "abc"))
 
 
 @given(st.dictionaries(WORDS, st.integers(1, 3), max_size=30), st.lists(WORDS, max_size=10))
-def test_spelling_picks_the_nearest_and_then_the_most_frequent(frequencies, words):
+def test_a_list_of_ones_own_gives_the_nearest_and_then_the_most_frequent(frequencies, words):
     frequencies["abc"] = 1
 
     def correct(word):

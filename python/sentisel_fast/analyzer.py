@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -75,7 +76,7 @@ class Analyzer:
     syllables : bool, default False
         Give a token for each Korean syllable, so that n-grams find stems under any ending.
     spelling : bool or mapping of word to frequency, default False
-        Correct unknown words. True uses an English list.
+        Correct unknown words. True uses an English list, and changes only what is likely a typo.
     stop_words : str or list of str, optional
         A language such as ``"french"`` gives NLTK's list, less the negators.
     negation : bool, default False
@@ -84,6 +85,8 @@ class Analyzer:
         Replaces the built-in negators.
     stem : str, optional
         ``"porter"``, or a Snowball language such as ``"english"`` or ``"turkish"``.
+    spelling_digest : str, optional
+        Written by ``to_dict``, so that a saved analyzer warns if the English list has changed.
 
     Examples
     --------
@@ -96,8 +99,12 @@ class Analyzer:
     preset: str
     _steps: dict[str, Any]
     _hash: int
+    # The digest of the English list that it was saved with, if that is not the installed one.
+    _other_list: str | None = None
 
-    def __init__(self, preset: str = "review", **steps: Any) -> None:
+    def __init__(
+        self, preset: str = "review", *, spelling_digest: str | None = None, **steps: Any
+    ) -> None:
         if not isinstance(preset, str) or preset.lower() not in PRESETS:
             hint = " For CountVectorizer's words, use 'sklearn'." if preset == "word" else ""
             raise ValueError(f"No analyzer is named {preset!r}. Choose from {list(PRESETS)}.{hint}")
@@ -107,6 +114,15 @@ class Analyzer:
         steps = PRESETS[preset] | {name: _checked(name, value) for name, value in steps.items()}
         _check_together(preset, steps)
         vars(self).update(preset=preset, _steps=steps, _hash=hash(tuple(steps.values())))
+        is_recorded = steps["spelling"] is True and spelling_digest is not None
+        if is_recorded and spelling_digest != wordlists.english_digest():
+            vars(self).update(_other_list=spelling_digest)
+            warnings.warn(
+                "This was saved with another English spelling list than the one installed, so some "
+                "words may now get other tokens. Count or train again, or install the versions of "
+                "sentisel-fast, symspellpy and pyspellchecker that saved it.",
+                stacklevel=2,
+            )
         if steps["stem"] != PRESETS[preset]["stem"]:
             _compile(self)
 
@@ -118,21 +134,26 @@ class Analyzer:
         return _compile(self).sentences(_core.Input.from_iterable([text], None), _core.Limits(1, 0))
 
     def replace(self, **steps: Any) -> "Analyzer":
-        """A copy with other values for some steps."""
-        return Analyzer(**(self.to_dict() | steps))
+        """A copy with other values for some steps. It uses the installed spelling list."""
+        return Analyzer(**({"preset": self.preset} | self._plain_steps() | steps))
 
     def to_dict(self) -> dict[str, Any]:
         """The preset and every step, as JSON values that ``Analyzer(**...)`` takes back."""
-        plain = {
+        saved = {"preset": self.preset, **self._plain_steps()}
+        if self._steps["spelling"] is True:
+            saved["spelling_digest"] = self._other_list or wordlists.english_digest()
+        return saved
+
+    def _plain_steps(self) -> dict[str, Any]:
+        return {
             name: (dict if name == "spelling" else list)(value) if type(value) is tuple else value
             for name, value in self._steps.items()
         }
-        return {"preset": self.preset, **plain}
 
     def __getattr__(self, name: str) -> Any:
         if name not in _REVIEW:
             raise AttributeError(f"Analyzer has no attribute {name!r}")
-        return self.to_dict()[name]
+        return self._plain_steps()[name]
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"An Analyzer is frozen. Use replace({name}=...) for a changed copy.")
@@ -141,6 +162,7 @@ class Analyzer:
         return (
             isinstance(other, Analyzer)
             and self._steps == other._steps
+            and self._other_list == other._other_list
             and (self.preset == "sklearn") == (other.preset == "sklearn")
         )
 
@@ -160,6 +182,8 @@ class Analyzer:
                 is_long = type(value) is tuple and len(value) > 8
                 shown = f"<{len(value):,} words>" if is_long else repr(getattr(self, name))
                 arguments.append(f"{name}={shown}")
+        if self._other_list:
+            arguments.append(f"spelling_digest={self._other_list!r}")
         return f"Analyzer({', '.join(arguments)})"
 
     @property
@@ -177,7 +201,8 @@ def as_analyzer(analyzer: Analyzer | str, **overrides: Any) -> Analyzer:
             "To use your own tokenizer, pass lists of tokens as the documents."
         )
     steps = {name: value for name, value in overrides.items() if value is not None}
-    return analyzer.replace(**steps) if steps else analyzer
+    # New counts are made with the installed spelling list, and must not claim another.
+    return analyzer.replace(**steps) if steps or analyzer._other_list else analyzer
 
 
 _preset = lru_cache(maxsize=len(PRESETS))(Analyzer)
@@ -279,6 +304,7 @@ def _compile(analyzer: Analyzer) -> _core.Analyzer:
         turkish=language in _DOTLESS_I,
         elision=language in wordlists.ELIDING,
         spelling=spelling or None,
+        english_typos=steps["spelling"] is True,
         stop_words=list(steps["stop_words"] or ()),
         negators=list(steps["negators"]),
     )

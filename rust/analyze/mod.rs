@@ -20,6 +20,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
+mod typos;
 mod urls;
 
 use foldhash::HashSet;
@@ -76,6 +77,8 @@ pub struct Settings {
     pub sentences: bool,
     pub syllables: bool,
     pub spelling: Option<Vec<(String, f64)>>,
+    /// Weigh each correction by the typos of English, and do not just take the nearest word.
+    pub english_typos: bool,
     pub stop_words: Vec<String>,
     /// Spelling never touches these, whether or not negation is marked.
     pub negators: Vec<String>,
@@ -124,8 +127,12 @@ impl Analyzer {
                 || settings.negation
                 || !settings.stop_words.is_empty()
                 || settings.stem.is_some(),
-            speller: spelling
-                .map(|words| Speller::new(words.iter().map(|(word, n)| (normal(word), *n)))),
+            speller: spelling.map(|words| {
+                Speller::new(
+                    words.iter().map(|(word, n)| (normal(word), *n)),
+                    settings.english_typos,
+                )
+            }),
             stop_words: settings.stop_words.iter().flat_map(both_forms).collect(),
             negators: settings.negators.iter().flat_map(both_forms).collect(),
             stemmer: settings.stem.as_deref().map(stemmer).transpose()?,

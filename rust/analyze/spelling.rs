@@ -1,4 +1,4 @@
-//! The most frequent known word within two edits, by Damerau-Levenshtein distance.
+//! Corrects an unknown word to a known one within two edits, by Damerau-Levenshtein distance.
 //!
 //! Two words within `d` edits become equal after at most `d` deletions from each, and so do their
 //! first letters. So known words are filed under every such deletion of their first letters, and
@@ -7,6 +7,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::normalize::is_lengthened;
+use super::typos::{CHEAPEST_TYPO, typo_cost, unlisted_cost};
 use crate::collections::branchless::extend_if;
 use crate::collections::strings::{Index, Strings};
 use crate::runtime::simd::prefetch;
@@ -18,6 +19,8 @@ pub struct Speller {
     /// Most frequent first, so that the lowest id wins.
     words: Strings,
     index: Index,
+    /// For English, minus the base-10 logarithm of each word's share of all text.
+    word_costs: Option<Vec<f32>>,
     alphabet: HashSet<char>,
     /// The words under bucket `b` are `filed[starts[b]..starts[b + 1]]`.
     starts: Vec<u32>,
@@ -50,7 +53,7 @@ fn may_be_within(a: u32, b: u32, edits: usize) -> bool {
 }
 
 impl Speller {
-    pub fn new(frequencies: impl Iterator<Item = (String, f64)>) -> Self {
+    pub fn new(frequencies: impl Iterator<Item = (String, f64)>, english: bool) -> Self {
         let mut totals = HashMap::<String, f64>::default();
         for (word, frequency) in frequencies {
             *totals.entry(word).or_default() += frequency;
@@ -59,13 +62,22 @@ impl Speller {
         totals.retain(|word, _| !word.is_empty() && word.bytes().all(|byte| byte > b' '));
         let mut ranked: Vec<_> = totals.into_iter().collect();
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        let ranked: Vec<String> = ranked.into_iter().map(|(word, _)| word).collect();
+        let word_costs = english.then(|| {
+            // The English list gives no frequency to a word that it only wants left alone.
+            let counted = ranked.iter().map(|word| word.1).take_while(|&count| count > 0.0);
+            let total: f64 = counted.clone().sum();
+            counted.map(|count| (total / count).log10() as f32).collect::<Vec<_>>()
+        });
 
         let (mut words, mut index) = (Strings::default(), Index::default());
+        for (word, _) in &ranked {
+            index.intern(&mut words, word.as_bytes());
+        }
+        let targets = word_costs.as_ref().map_or(ranked.len(), Vec::len);
+        let ranked: Vec<&str> = (0..targets).map(|id| words.str(id)).collect();
         let buckets = 4 * ranked.len() + 1;
         let mut starts = vec![0; buckets + 1];
         for word in &ranked {
-            index.intern(&mut words, word.as_bytes());
             deletions(word, MAX_EDITS, buckets, |bucket| starts[bucket] += 1);
         }
         let mut total = 0;
@@ -83,22 +95,60 @@ impl Speller {
         }
         let letters = ranked.iter().flat_map(|word| word.chars());
         let alphabet = letters.filter(|char| char.is_alphabetic()).collect();
-        Self { words, index, alphabet, starts, filed }
+        Self { words, index, word_costs, alphabet, starts, filed }
     }
 
     pub fn correct<'a>(&'a self, word: &'a str) -> &'a str {
         // Digits, apostrophes and other scripts are all outside the alphabet.
-        let protected = self.index.find(&self.words, word.as_bytes()).is_some()
+        let protected = self.knows(word)
             || word.chars().nth(2).is_none()
             || is_lengthened(word)
             || !word.chars().all(|char| self.alphabet.contains(&char));
         if protected {
             return word;
         }
-        (1..=MAX_EDITS).find_map(|edits| self.best_within(word, edits)).unwrap_or(word)
+        match &self.word_costs {
+            Some(costs) => self.likeliest(word, costs),
+            None => self.nearest(word).unwrap_or(word),
+        }
     }
 
-    fn best_within(&self, word: &str, edits: usize) -> Option<&str> {
+    fn knows(&self, word: &str) -> bool {
+        self.index.find(&self.words, word.as_bytes()).is_some()
+    }
+
+    /// The most frequent of the words that take the fewest edits.
+    fn nearest(&self, word: &str) -> Option<&str> {
+        (1..=MAX_EDITS).find_map(|edits| {
+            let mut known = self.candidates(word, edits).into_iter().map(|id| self.words.str(id));
+            known.find(|known| is_within(word, known, edits))
+        })
+    }
+
+    /// What the writer most likely meant, which may be `word` itself.
+    fn likeliest<'a>(&'a self, word: &'a str, word_costs: &[f32]) -> &'a str {
+        // A plural, or a possessive without its apostrophe, as in "dvds" and "todays".
+        if word.strip_suffix('s').is_some_and(|stem| !stem.ends_with('s') && self.knows(stem)) {
+            return word;
+        }
+        let (mut best, mut lowest) = (word, unlisted_cost(word));
+        for id in self.candidates(word, MAX_EDITS) {
+            if word_costs[id] + CHEAPEST_TYPO >= lowest {
+                break;
+            }
+            let known = self.words.str(id);
+            if is_within(word, known, MAX_EDITS) {
+                let cost = word_costs[id] + typo_cost(word.as_bytes(), known.as_bytes());
+                if cost < lowest {
+                    (best, lowest) = (known, cost);
+                }
+            }
+        }
+        best
+    }
+
+    /// The ids of all the words within `edits` of `word`, and of a few others, most frequent first.
+    fn candidates(&self, word: &str, edits: usize) -> Vec<usize> {
         let (shape, mut candidates) = (shape(word), Vec::new());
         // In steps, so that the cache misses of each overlap.
         let mut buckets = Vec::with_capacity(32);
@@ -114,8 +164,7 @@ impl Speller {
         }
         candidates.sort_unstable();
         candidates.dedup();
-        let mut known = candidates.into_iter().map(|id| self.words.str(id));
-        known.find(|known| is_within(word, known, edits))
+        candidates
     }
 }
 
