@@ -1,6 +1,6 @@
 //! Tables and lists that know nothing of text.
 
-pub(crate) mod branchless;
+pub(crate) use self::slices as branchless;
 pub(crate) mod pairs;
 pub(crate) mod slices;
 pub mod strings;

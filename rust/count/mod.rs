@@ -3,23 +3,21 @@
 //! [`Tokens`] makes the one pass over the text. It counts words in each thread, merges them into
 //! code-point order, and can keep the documents as word ids. N-grams and matrices come from those.
 
+mod dense;
 mod distinct;
 mod ngrams;
-mod table;
 mod tally;
 pub mod terms;
 mod tokens;
-mod union;
 mod words;
 
+pub use self::dense::DenseCounts;
 pub use self::distinct::distinct_columns;
-pub use self::table::Table;
-pub use self::tokens::{Chunk, Tokens};
-pub use self::union::union;
+pub use self::tokens::{TokenizedBatch, Tokens};
 
 /// Which terms to keep.
 #[derive(Clone, Copy)]
-pub struct Wanted<'a> {
+pub struct TermFilter<'a> {
     pub min_n: usize,
     pub max_n: usize,
     pub min_df: u64,
@@ -28,7 +26,7 @@ pub struct Wanted<'a> {
     pub max_df: Option<u64>,
 }
 
-impl Wanted<'_> {
+impl TermFilter<'_> {
     /// Whether a term reaches `min_df` in all, or its own minimum in some class.
     #[inline(always)]
     fn is_frequent(&self, df: u64, df_in: impl Fn(usize) -> u64) -> bool {

@@ -5,30 +5,29 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::table::{KEEP_FEWER, Table};
+use super::dense::{DenseCounts, KEEP_FEWER};
 use super::tally::Tally;
-use super::words::{self, Share};
-use super::{Wanted, ngrams};
+use super::words::{self, ThreadWords};
+use super::{TermFilter, ngrams};
 use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::{Batch, MOST_CLASSES, Source, UNCOUNTED};
-use crate::collections::branchless::extend_if;
-use crate::collections::slices::tagged_rows;
+use crate::collections::slices::{extend_if, tagged_rows};
 use crate::collections::strings::Strings;
 use crate::count::terms::{NO_RANK, Terms};
 use crate::error::{Error, Result};
 use crate::runtime::memory::{Memory, Reservation};
-use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
 /// DF is 32 bits wide until the table is put together.
 const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
 
 /// One batch as word ids. Each document is its length, its class, and then its ids.
-pub struct Chunk {
+pub struct TokenizedBatch {
     position: (u32, u32),
     /// The thread whose ids these are.
-    pub(crate) share: usize,
-    pub(crate) ids: Block<u32>,
+    pub(crate) thread: usize,
+    pub(crate) ids: SpillBlock<u32>,
 }
 
 /// A corpus after tokenizing: its words counted and, if asked for, its documents as word ids.
@@ -37,39 +36,39 @@ pub struct Tokens {
     pub n_docs: Vec<u64>,
     words: Arc<Strings>,
     /// The words' counts, with a row for each class in the source's numbering.
-    pub(crate) table: Table,
+    pub(crate) table: DenseCounts,
     /// For each thread, the position in `words` of each of its ids.
     ranks: Vec<Vec<u32>>,
     /// In row order.
-    chunks: Vec<Arc<Chunk>>,
+    batches: Vec<Arc<TokenizedBatch>>,
     /// The most ids in one document.
     pub(crate) longest: usize,
     pub(crate) memory: Arc<Memory>,
     reservation: Reservation,
 }
 
-struct Worker {
+struct WordCounter {
     tokenizer: Tokenizer,
     tally: Tally,
     n_docs: Vec<u64>,
     document: u32,
     longest: usize,
     ids: Vec<u32>,
-    spool: Option<SpillWriter>,
-    blocks: Vec<((u32, u32), Block<u32>)>,
+    spill: Option<SpillWriter>,
+    blocks: Vec<((u32, u32), SpillBlock<u32>)>,
     reservation: Reservation,
 }
 
-impl Worker {
+impl WordCounter {
     fn add(&mut self, batch: &Batch) -> Result<()> {
         let Self {
-            tokenizer, tally, n_docs, document, longest, ids: kept, spool, reservation, ..
+            tokenizer, tally, n_docs, document, longest, ids: kept, spill, reservation, ..
         } = self;
         let lexicon_bytes = tokenizer.memory();
         kept.clear();
         tokenizer.tokenize(batch, |class, ids, words| {
             *longest = ids.len().max(*longest);
-            if spool.is_some() {
+            if spill.is_some() {
                 kept.extend([ids.len() as u32, class]);
                 kept.extend_from_slice(ids);
             }
@@ -94,8 +93,8 @@ impl Worker {
             tally.add_document(ids, class as u32, *document);
             Ok(())
         })?;
-        if let Some(spool) = spool {
-            self.blocks.push((batch.position, spool.put(kept)?));
+        if let Some(spill) = spill {
+            self.blocks.push((batch.position, spill.put(kept)?));
         }
         let bytes = tokenizer.memory() + tally.memory();
         if tokenizer.page_memory() > bytes / 2 {
@@ -117,14 +116,14 @@ impl Tokens {
         workers: &Workers,
     ) -> Result<Self> {
         let seen = AtomicU64::new(0);
-        let worker = || Worker {
+        let worker = || WordCounter {
             tokenizer: Tokenizer::new(analyzer, phrases),
             tally: Tally::new(0),
             n_docs: Vec::new(),
             document: 0,
             longest: 0,
             ids: Vec::new(),
-            spool: (keep || phrases).then(|| SpillWriter::new(&memory)),
+            spill: (keep || phrases).then(|| SpillWriter::new(&memory)),
             blocks: Vec::new(),
             reservation: memory.reserve(),
         };
@@ -139,25 +138,28 @@ impl Tokens {
 
         let mut n_docs = vec![0; states.iter().map(|w| w.n_docs.len()).max().unwrap_or(0)];
         let longest = states.iter().map(|worker| worker.longest).max().unwrap_or(0);
-        let (mut shares, mut chunks) = (Vec::new(), Vec::new());
-        for (share, worker) in states.into_iter().enumerate() {
+        let (mut threads, mut batches) = (Vec::new(), Vec::new());
+        for (thread, worker) in states.into_iter().enumerate() {
             n_docs.iter_mut().zip(&worker.n_docs).for_each(|(total, count)| *total += count);
             let blocks = worker.blocks.into_iter();
-            chunks.extend(blocks.map(|(position, ids)| Arc::new(Chunk { position, share, ids })));
-            shares.push(Share { words: worker.tokenizer.into_words(), tally: worker.tally });
+            batches.extend(
+                blocks.map(|(position, ids)| Arc::new(TokenizedBatch { position, thread, ids })),
+            );
+            threads.push(ThreadWords { words: worker.tokenizer.into_words(), tally: worker.tally });
         }
-        chunks.sort_unstable_by_key(|chunk| chunk.position);
+        batches.sort_unstable_by_key(|batch| batch.position);
 
         let (mut merging, mut reservation) = (memory.reserve(), memory.reserve());
-        let bytes = shares.iter().map(Share::memory_to_merge).sum();
+        let bytes = threads.iter().map(ThreadWords::memory_to_merge).sum();
         merging.resize(bytes, words::WHAT, words::REMEDY)?;
-        let (words, table, ranks) = words::merge(&shares, n_docs.len(), &mut reservation, workers)?;
+        let (words, table, ranks) =
+            words::merge(&threads, n_docs.len(), &mut reservation, workers)?;
         Ok(Self {
             n_docs,
             words: Arc::new(words),
             table,
             ranks,
-            chunks,
+            batches,
             longest,
             memory,
             reservation,
@@ -169,26 +171,26 @@ impl Tokens {
     }
 
     /// The kept documents. With `last`, they are given up, and freed as they are used.
-    pub fn chunks(&mut self, last: bool) -> Vec<Arc<Chunk>> {
-        if last { std::mem::take(&mut self.chunks) } else { self.chunks.clone() }
+    pub fn batches(&mut self, last: bool) -> Vec<Arc<TokenizedBatch>> {
+        if last { std::mem::take(&mut self.batches) } else { self.batches.clone() }
     }
 
-    /// Counts the `wanted` terms. `rows` gives each class its row in the table. With `last`, this
+    /// Counts the `filter` terms. `rows` gives each class its row in the table. With `last`, this
     /// corpus is used up, which saves memory.
     pub fn count(
         &mut self,
-        wanted: Wanted,
+        filter: TermFilter,
         rows: &[usize],
         last: bool,
         workers: &Workers,
-    ) -> Result<(Terms, Table)> {
-        let wanted = Wanted {
-            max_n: wanted.max_n.min(self.longest.max(1)),
-            max_df: wanted.max_df.filter(|&most| most < self.n_docs.iter().sum()),
-            ..wanted
+    ) -> Result<(Terms, DenseCounts)> {
+        let filter = TermFilter {
+            max_n: filter.max_n.min(self.longest.max(1)),
+            max_df: filter.max_df.filter(|&most| most < self.n_docs.iter().sum()),
+            ..filter
         };
-        let (chunks, mut reservation) = (self.chunks(last), self.memory.reserve());
-        let kept = self.needed_words(wanted);
+        let (batches, mut reservation) = (self.batches(last), self.memory.reserve());
+        let kept = self.needed_words(filter);
         let (words, mut table) = if last && kept.len() == self.words.len() {
             std::mem::swap(&mut reservation, &mut self.reservation);
             (self.words.clone(), std::mem::take(&mut self.table))
@@ -196,31 +198,31 @@ impl Tokens {
             let words = self.words.take(kept.iter().map(|&rank| rank as usize));
             (Arc::new(words), self.table.take(&kept, (&mut reservation, KEEP_FEWER), workers)?)
         };
-        if wanted.max_n == 1 {
+        if filter.max_n == 1 {
             table.move_rows(rows);
             return Ok((Terms::Spelt(words), table));
         }
         if last {
             (self.words, self.table, self.reservation) =
-                (Arc::default(), Table::default(), self.memory.reserve());
+                (Arc::default(), DenseCounts::default(), self.memory.reserve());
         }
-        let parts = ngrams::count(self, (&table, &kept), chunks, wanted, workers)?;
+        let parts = ngrams::count(self, (&table, &kept), batches, filter, workers)?;
         drop(table);
         let (phrases, table) =
             ngrams::assemble::assemble((words, parts), rows, &mut reservation, workers)?;
         Ok((Terms::Phrases(phrases), table))
     }
 
-    /// The ranks of the words that a `wanted` term may hold.
-    fn needed_words(&self, wanted: Wanted) -> Vec<u32> {
+    /// The ranks of the words that a `filter` term may hold.
+    fn needed_words(&self, filter: TermFilter) -> Vec<u32> {
         let all = 0..self.words.len() as u32;
-        if wanted.min_n == 1 && wanted.min_df <= 1 && wanted.max_df.is_none() {
+        if filter.min_n == 1 && filter.min_df <= 1 && filter.max_df.is_none() {
             return all.collect();
         }
         // An n-gram is in no more documents than any of its words.
         let is_needed = |(rank, df)| {
             let df_in = |class| self.table.df[class * self.words.len() + rank] as u64;
-            wanted.is_frequent(df, df_in) && (wanted.max_n > 1 || wanted.keeps(1, || df))
+            filter.is_frequent(df, df_in) && (filter.max_n > 1 || filter.keeps(1, || df))
         };
         let (df, mut needed) = (self.table.totals(&self.table.df), Vec::new());
         extend_if(&mut needed, all.zip(df.into_iter().enumerate().map(is_needed)));
@@ -238,9 +240,9 @@ impl Tokens {
         // Hashes of the words, unlike their ranks, let the rows of two corpora be compared.
         let hashes: Vec<u64> = self.words().iter().map(|word| xxh3_64(word).to_le()).collect();
         let buffers = || (Vec::new(), Vec::new());
-        let rows = workers.map_with(self.chunks.clone(), buffers, |(buffer, hashed), chunk| {
-            let ranks = &self.ranks[chunk.share];
-            let rows = tagged_rows(chunk.ids.read(buffer)?).map(|(class, ids)| {
+        let rows = workers.map_with(self.batches.clone(), buffers, |(buffer, hashed), batch| {
+            let ranks = &self.ranks[batch.thread];
+            let rows = tagged_rows(batch.ids.read(buffer)?).map(|(class, ids)| {
                 hashed.clear();
                 let words = ids.iter().map(|&id| ranks[id as usize]);
                 let words = words.filter(|&rank| rank != NO_RANK);

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::table::Table;
+use super::dense::DenseCounts;
 use super::tally::Tally;
 use crate::collections::slices::front;
 use crate::collections::strings::Strings;
@@ -23,25 +23,25 @@ const WORDS_PER_STRETCH: usize = 1024;
 const PREFIX: usize = 11;
 
 /// One thread's words and their counts.
-pub struct Share {
+pub struct ThreadWords {
     pub words: Strings,
     pub tally: Tally,
 }
 
-impl Share {
+impl ThreadWords {
     /// With the sort keys, runs and ranks that [`merge`] makes of it.
     pub fn memory_to_merge(&self) -> usize {
-        let each = size_of::<Sortable>() + size_of::<[u32; 4]>();
+        let each = size_of::<SortKey>() + size_of::<[u32; 4]>();
         2 * self.words.memory() + each * self.words.len() + self.tally.memory()
     }
 }
 
 /// From the top: a word's first bytes, its length up to one more than those, and its position
-/// among all the shares' words. As a number it sorts as the word does, and is cheap to compare.
+/// among all the threads' words. As a number it sorts as the word does, and is cheap to compare.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Sortable(u128);
+struct SortKey(u128);
 
-impl Sortable {
+impl SortKey {
     #[inline]
     fn new(words: &Strings, id: usize, first_position: usize) -> Self {
         let length = words.get(id).len();
@@ -63,25 +63,26 @@ impl Sortable {
     }
 }
 
-/// A run of merged words, and for each its share, its id there, and its place in the run.
+/// A run of merged words, and for each its thread, its id there, and its place in the run.
 type Run = (Strings, Vec<(u32, u32, u32)>);
 
-/// The merged words with their counts, and for each share the rank of each id.
+/// The merged words with their counts, and for each thread the rank of each id.
 pub fn merge(
-    shares: &[Share],
+    threads: &[ThreadWords],
     classes: usize,
     reservation: &mut Reservation,
     workers: &Workers,
-) -> Result<(Strings, Table, Vec<Vec<u32>>)> {
+) -> Result<(Strings, DenseCounts, Vec<Vec<u32>>)> {
     let workers =
-        &workers.sized_for(32 * shares.iter().map(|share| share.words.len()).sum::<usize>());
+        &workers.sized_for(32 * threads.iter().map(|thread| thread.words.len()).sum::<usize>());
     let unranked =
-        |share: &Share| (0..share.words.len()).map(|_| AtomicU32::new(NO_RANK)).collect();
-    let ranks: Vec<Vec<AtomicU32>> = shares.iter().map(unranked).collect();
-    let runs = sort(shares, workers)?;
+        |thread: &ThreadWords| (0..thread.words.len()).map(|_| AtomicU32::new(NO_RANK)).collect();
+    let ranks: Vec<Vec<AtomicU32>> = threads.iter().map(unranked).collect();
+    let runs = sort(threads, workers)?;
     let n_words = runs.iter().map(|run| run.0.len()).sum();
     let n_bytes = runs.iter().map(|run| run.0.bytes.len()).sum();
-    let mut table = Table::zeros((classes, n_words), n_bytes + 8 * n_words, (reservation, REMEDY))?;
+    let mut table =
+        DenseCounts::zeros((classes, n_words), n_bytes + 8 * n_words, (reservation, REMEDY))?;
     let mut words = Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_words + 1] };
     let (mut bytes, mut ends) = (&mut words.bytes[..], &mut words.offsets[1..]);
     let windows = table.windows(runs.iter().map(|run| run.0.len()));
@@ -99,13 +100,13 @@ pub fn merge(
                 df.fill(0);
                 tf.fill(0);
             }
-            for (at, &(share, id, term)) in places.iter().enumerate() {
-                if let Some(&(share, id, _)) = places.get(at + 12) {
-                    shares[share as usize].tally.prefetch(id);
-                    prefetch(&raw const ranks[share as usize][id as usize]);
+            for (at, &(thread, id, term)) in places.iter().enumerate() {
+                if let Some(&(thread, id, _)) = places.get(at + 12) {
+                    threads[thread as usize].tally.prefetch(id);
+                    prefetch(&raw const ranks[thread as usize][id as usize]);
                 }
-                ranks[share as usize][id as usize].store(first_word + term, Relaxed);
-                let counts = shares[share as usize].tally.counts(id);
+                ranks[thread as usize][id as usize].store(first_word + term, Relaxed);
+                let counts = threads[thread as usize].tally.counts(id);
                 for ((all_df, all_tf), (df, tf)) in window.iter_mut().zip(counts) {
                     all_df[term as usize] += i64::from(df);
                     all_tf[term as usize] += tf as i64;
@@ -118,31 +119,31 @@ pub fn merge(
     Ok((words, table, ranks.into_iter().map(plain).collect()))
 }
 
-fn sort(shares: &[Share], workers: &Workers) -> Result<Vec<Run>> {
+fn sort(threads: &[ThreadWords], workers: &Workers) -> Result<Vec<Run>> {
     let mut firsts = vec![0];
-    shares.iter().for_each(|share| firsts.push(firsts[firsts.len() - 1] + share.words.len()));
-    if firsts[shares.len()] >= NO_RANK as usize {
+    threads.iter().for_each(|thread| firsts.push(firsts[firsts.len() - 1] + thread.words.len()));
+    if firsts[threads.len()] >= NO_RANK as usize {
         return Err(Error::Invalid(
             "the limit is 4 billion distinct words over all threads".into(),
         ));
     }
-    let sorted = workers.map(shares.iter().zip(&firsts).collect(), |(share, &first)| {
-        let Share { words, tally } = share;
+    let sorted = workers.map(threads.iter().zip(&firsts).collect(), |(thread, &first)| {
+        let ThreadWords { words, tally } = thread;
         let counted =
             (0..words.len()).filter(|&id| tally.has(id as u32) && !words.get(id).is_empty());
         let mut sorted = Vec::with_capacity(words.len());
-        sorted.extend(counted.map(|id| Sortable::new(words, id, first)));
+        sorted.extend(counted.map(|id| SortKey::new(words, id, first)));
         sorted.sort_unstable();
         Ok(sorted)
     })?;
 
-    let locate = |entry: &Sortable| {
-        let share = firsts.partition_point(|&first| first <= entry.position()) - 1;
-        (share, entry.position() - firsts[share])
+    let locate = |entry: &SortKey| {
+        let thread = firsts.partition_point(|&first| first <= entry.position()) - 1;
+        (thread, entry.position() - firsts[thread])
     };
-    let word = |entry: &Sortable| {
-        let (share, id) = locate(entry);
-        shares[share].words.get(id)
+    let word = |entry: &SortKey| {
+        let (thread, id) = locate(entry);
+        threads[thread].words.get(id)
     };
     workers.map_with(stretches(&sorted), Vec::new, |entries, stretch| {
         entries.clear();
@@ -154,9 +155,9 @@ fn sort(shares: &[Share], workers: &Workers) -> Result<Vec<Run>> {
         long.for_each(|entry| prefetch(word(entry).as_ptr()));
         let mut words = Strings::with_capacity(entries.len(), PREFIX * entries.len());
         let mut places = Vec::with_capacity(entries.len());
-        let mut add = |word: &[u8], same: &[Sortable]| {
-            for (share, id) in same.iter().map(locate) {
-                places.push((share as u32, id as u32, words.len() as u32));
+        let mut add = |word: &[u8], same: &[SortKey]| {
+            for (thread, id) in same.iter().map(locate) {
+                places.push((thread as u32, id as u32, words.len() as u32));
             }
             words.push(word);
         };
@@ -175,8 +176,8 @@ fn sort(shares: &[Share], workers: &Workers) -> Result<Vec<Run>> {
 }
 
 /// Cuts every list at the same words, so that each stretch can be merged alone.
-fn stretches(lists: &[Vec<Sortable>]) -> Vec<Vec<&[Sortable]>> {
-    let mut rests: Vec<&[Sortable]> = lists.iter().map(Vec::as_slice).collect();
+fn stretches(lists: &[Vec<SortKey>]) -> Vec<Vec<&[SortKey]>> {
+    let mut rests: Vec<&[SortKey]> = lists.iter().map(Vec::as_slice).collect();
     let longest = rests.iter().copied().max_by_key(|list| list.len()).unwrap_or_default();
     let mut stretches = Vec::new();
     for cut in longest.iter().step_by(WORDS_PER_STRETCH).skip(1) {
@@ -197,18 +198,18 @@ mod tests {
 
     #[test]
     fn tf_is_exact_past_32_bits() {
-        let share = || {
+        let thread = || {
             let mut tally = Tally::new(0);
             tally.reserve(1, 0);
             for document in 1..=3 {
                 tally.add_document(&[0, 0], 0, document);
                 tally.add_tf(0, 0, (1 << 31) - 2);
             }
-            Share { words: ["the"].into_iter().collect(), tally }
+            ThreadWords { words: ["the"].into_iter().collect(), tally }
         };
         let mut reservation = Memory::new(1 << 20).reserve();
         let (_, table, _) =
-            merge(&[share(), share()], 1, &mut reservation, &Workers::unwatched(1)).unwrap();
+            merge(&[thread(), thread()], 1, &mut reservation, &Workers::unwatched(1)).unwrap();
         assert_eq!((table.df, table.tf), (vec![6], vec![6 << 31]));
     }
 }

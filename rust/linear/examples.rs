@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::collections::slices::tagged_rows;
 use crate::error::Result;
 use crate::runtime::memory::{Memory, Reservation};
-use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
 /// An entry is a column, and below it this many bits of count.
@@ -55,7 +55,7 @@ pub(super) fn rows(values: &[u32]) -> impl Iterator<Item = Row<'_>> {
 
 /// Consecutive rows.
 pub(super) struct Page {
-    pub values: Block<u32>,
+    pub values: SpillBlock<u32>,
     pub first: usize,
     pub rows: usize,
 }
@@ -73,7 +73,7 @@ pub struct Examples {
 impl Examples {
     /// From blocks in order, each with its number of rows.
     pub(super) fn new(
-        blocks: impl IntoIterator<Item = (Block<u32>, usize)>,
+        blocks: impl IntoIterator<Item = (SpillBlock<u32>, usize)>,
         n_columns: usize,
         memory: &Arc<Memory>,
     ) -> Self {

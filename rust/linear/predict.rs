@@ -6,7 +6,7 @@ use super::lanes::with_lanes;
 use super::{DAMPED, count_words, length_scale};
 use crate::batch::Source;
 use crate::error::Result;
-use crate::matrix::{Scratch, Sink, Transformer};
+use crate::matrix::{DocumentSink, Scratch, Transformer};
 use crate::runtime::workers::Workers;
 
 pub struct Predictor {
@@ -104,8 +104,8 @@ impl Decider<'_> {
     }
 }
 
-impl Sink for Decider<'_> {
-    type Block = (Vec<f64>, Matches);
+impl DocumentSink for Decider<'_> {
+    type Output = (Vec<f64>, Matches);
 
     fn add(&mut self, ids: &[u32], nodes: &[u32]) {
         self.columns.clear();
@@ -124,7 +124,7 @@ impl Sink for Decider<'_> {
         }
     }
 
-    fn finish(&mut self) -> Result<Self::Block> {
+    fn finish(&mut self) -> Result<Self::Output> {
         let matches = self.matches.as_mut().map(std::mem::take).unwrap_or_default();
         Ok((std::mem::take(&mut self.decisions), matches))
     }

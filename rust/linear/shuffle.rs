@@ -12,7 +12,7 @@ use crate::count::Tokens;
 use crate::error::{Error, Result};
 use crate::matrix::{Scratch, Transformer, sort};
 use crate::runtime::memory::Memory;
-use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
 /// A page should stay in the cache while the solver hops among its rows.
@@ -20,7 +20,7 @@ const PAGE_VALUES: usize = 1 << 16;
 const MOST_BUCKETS: usize = 512;
 /// Values that a bucket gathers before it is written out.
 const PILE_VALUES: usize = 1 << 12;
-/// Neighbouring buckets share a spool, so that memory is freed as they are sorted.
+/// Neighbouring buckets share a spill, so that memory is freed as they are sorted.
 const BUCKETS_PER_SPOOL: usize = 128;
 
 /// The size of the rows to come.
@@ -37,7 +37,7 @@ struct Dealer {
     /// The row in the making: room for its scale, then its entries.
     content: Vec<u32>,
     piles: Vec<Vec<u32>>,
-    blocks: Vec<Vec<Block<u32>>>,
+    blocks: Vec<Vec<SpillBlock<u32>>>,
     spools: Vec<SpillWriter>,
 }
 
@@ -85,7 +85,7 @@ impl Dealer {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Vec<Vec<Block<u32>>>> {
+    fn finish(mut self) -> Result<Vec<Vec<SpillBlock<u32>>>> {
         (0..self.piles.len()).try_for_each(|bucket| self.flush(bucket))?;
         Ok(self.blocks)
     }
@@ -107,15 +107,15 @@ impl Examples {
         let mut reserved = tokens.memory.reserve();
         let bytes = shape.reserved.min(tokens.memory.limit() / 2);
         reserved.resize(bytes, "the terms' counts", "Raise min_df or memory_limit.")?;
-        let (chunks, nodes) = (tokens.chunks(last), transformer.nodes(tokens));
+        let (batches, nodes) = (tokens.batches(last), transformer.nodes(tokens));
         let (vocabulary, level) = (transformer.vocabulary(), crate::runtime::simd::level());
         let dealt = workers.fold(
-            chunks,
+            batches,
             || (Dealer::new(shape, &tokens.memory), Scratch::default(), Vec::new()),
-            |(dealer, scratch, buffer), chunk| {
-                let counted = tagged_rows(chunk.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED);
+            |(dealer, scratch, buffer), batch| {
+                let counted = tagged_rows(batch.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED);
                 for (class, ids) in counted {
-                    vocabulary.find(ids, &nodes[chunk.share], scratch, &mut dealer.content);
+                    vocabulary.find(ids, &nodes[batch.thread], scratch, &mut dealer.content);
                     let length = if by_words { count_words(ids) } else { dealer.content.len() - 1 };
                     dispatch!(level, simd => dealer.count_repeats(simd));
                     dealer.deal(positions[class as usize], length)?;
@@ -167,18 +167,18 @@ fn check_columns(columns: usize) -> Result<()> {
 }
 
 fn sort_buckets(
-    dealt: Vec<Vec<Vec<Block<u32>>>>,
+    dealt: Vec<Vec<Vec<SpillBlock<u32>>>>,
     shape: Shape,
     memory: &Arc<Memory>,
     workers: &Workers,
 ) -> Result<Examples> {
-    let mut buckets: Vec<Vec<Block<u32>>> = Vec::new();
+    let mut buckets: Vec<Vec<SpillBlock<u32>>> = Vec::new();
     for piles in dealt {
         buckets.resize_with(piles.len(), Vec::new);
         buckets.iter_mut().zip(piles).for_each(|(bucket, pile)| bucket.extend(pile));
     }
     let worker = || (SpillWriter::new(memory), Vec::new(), Vec::new(), Vec::new());
-    let pages = workers.map_with(buckets, worker, |(spool, buffer, values, page), blocks| {
+    let pages = workers.map_with(buckets, worker, |(spill, buffer, values, page), blocks| {
         values.clear();
         for block in blocks {
             values.extend_from_slice(block.read(buffer)?);
@@ -193,7 +193,7 @@ fn sort_buckets(
             for (_, row) in rows {
                 row.append_to(page);
             }
-            pages.push((spool.put(page)?, rows.len()));
+            pages.push((spill.put(page)?, rows.len()));
         }
         Ok(pages)
     })?;

@@ -1,6 +1,6 @@
 //! Rows, from each thread's blocks to the three arrays of a CSR matrix.
 //!
-//! Rows wait in the spool until their number of entries is known. The arrays are then allocated
+//! Rows wait in the spill until their number of entries is known. The arrays are then allocated
 //! once, at their final size and type, and filled in parallel as the blocks are freed.
 
 use std::sync::Arc;
@@ -9,18 +9,18 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, Simd, dispatch};
 use num_traits::AsPrimitive;
 
-use super::Sink;
+use super::DocumentSink;
 use super::sort::sort;
 use super::vocabulary::{Scratch, Vocabulary};
 use crate::collections::slices::{front, tagged_rows};
 use crate::error::Result;
 use crate::runtime::memory::Memory;
-use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
 /// Each row is its length, its number of distinct columns, and a sorted column per occurrence.
 pub struct RowBlock {
-    columns: Block<u32>,
+    columns: SpillBlock<u32>,
     rows: usize,
     entries: usize,
 }
@@ -32,7 +32,7 @@ pub struct RowWriter<'a> {
     columns: Vec<u32>,
     rows: usize,
     entries: usize,
-    spool: SpillWriter,
+    spill: SpillWriter,
 }
 
 impl<'a> RowWriter<'a> {
@@ -44,7 +44,7 @@ impl<'a> RowWriter<'a> {
             columns: Vec::new(),
             rows: 0,
             entries: 0,
-            spool: SpillWriter::new(memory),
+            spill: SpillWriter::new(memory),
         }
     }
 
@@ -62,22 +62,22 @@ impl<'a> RowWriter<'a> {
     }
 }
 
-impl Sink for RowWriter<'_> {
-    type Block = RowBlock;
+impl DocumentSink for RowWriter<'_> {
+    type Output = RowBlock;
 
     fn add(&mut self, ids: &[u32], nodes: &[u32]) {
         dispatch!(self.level, simd => self.add_with(simd, ids, nodes));
     }
 
     fn finish(&mut self) -> Result<RowBlock> {
-        let columns = self.spool.put(&self.columns)?;
+        let columns = self.spill.put(&self.columns)?;
         self.columns.clear();
         let (rows, entries) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.entries));
         Ok(RowBlock { columns, rows, entries })
     }
 }
 
-pub struct Rows(Vec<RowBlock>);
+pub struct PendingRows(Vec<RowBlock>);
 
 pub struct Csr<I, V> {
     pub indptr: Vec<I>,
@@ -85,7 +85,7 @@ pub struct Csr<I, V> {
     pub data: Vec<V>,
 }
 
-impl Rows {
+impl PendingRows {
     pub(super) fn new(blocks: Vec<RowBlock>) -> Self {
         Self(blocks)
     }
@@ -156,9 +156,9 @@ mod tests {
 
     #[test]
     fn indices_widen_past_31_bits() {
-        let mut spool = SpillWriter::new(&Memory::new(1 << 20));
-        let mut block = |entries| RowBlock { columns: spool.put(&[]).unwrap(), rows: 0, entries };
-        assert!(Rows(vec![block(1 << 30), block((1 << 30) - 1)]).fits_i32());
-        assert!(!Rows(vec![block(1 << 30), block(1 << 30)]).fits_i32());
+        let mut spill = SpillWriter::new(&Memory::new(1 << 20));
+        let mut block = |entries| RowBlock { columns: spill.put(&[]).unwrap(), rows: 0, entries };
+        assert!(PendingRows(vec![block(1 << 30), block((1 << 30) - 1)]).fits_i32());
+        assert!(!PendingRows(vec![block(1 << 30), block(1 << 30)]).fits_i32());
     }
 }

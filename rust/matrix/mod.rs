@@ -1,14 +1,18 @@
 //! Documents to a sparse matrix of the counts of given terms.
 
+mod bayes;
 mod csr;
 mod sort;
+mod view;
 mod vocabulary;
 
 use std::sync::{Arc, Mutex};
 
+pub use self::bayes::NestedBayes;
 use self::csr::RowWriter;
-pub use self::csr::{Csr, Rows};
+pub use self::csr::{Csr, PendingRows};
 pub(crate) use self::sort::sort;
+pub use self::view::{CsrView, class_counts, take};
 use self::vocabulary::NO_NODE;
 pub use self::vocabulary::{Scratch, Vocabulary};
 use crate::analyze::{Analyzer, Tokenizer};
@@ -20,29 +24,29 @@ use crate::runtime::memory::Memory;
 use crate::runtime::workers::Workers;
 
 /// Past this, a tokenizer is not worth keeping between calls.
-const LARGEST_IDLE_READER: usize = 4 << 20;
+const LARGEST_IDLE_TOKENIZER: usize = 4 << 20;
 
 /// An analyzer and a vocabulary, ready for any number of calls from any thread.
 pub struct Transformer {
     analyzer: Arc<Analyzer>,
     vocabulary: Vocabulary,
     /// A service transforms one review a call, and should not analyze "the" anew each time.
-    idle: Mutex<Option<Reader>>,
+    idle: Mutex<Option<NodeTokenizer>>,
 }
 
 /// What one thread makes of the documents of a batch.
-pub trait Sink: Send {
-    type Block: Send;
+pub trait DocumentSink: Send {
+    type Output: Send;
 
     /// Takes the next document. `nodes` gives each of its `ids` a node of the vocabulary.
     fn add(&mut self, ids: &[u32], nodes: &[u32]);
 
     /// The result for the documents since the last call.
-    fn finish(&mut self) -> Result<Self::Block>;
+    fn finish(&mut self) -> Result<Self::Output>;
 }
 
 /// A tokenizer, and the vocabulary's node for each of its ids.
-struct Reader {
+struct NodeTokenizer {
     tokenizer: Tokenizer,
     nodes: Vec<u32>,
 }
@@ -61,20 +65,21 @@ impl Transformer {
         source: &dyn Source,
         memory: &Arc<Memory>,
         workers: &Workers,
-    ) -> Result<Rows> {
-        self.scan(source, || RowWriter::new(&self.vocabulary, memory), workers).map(Rows::new)
+    ) -> Result<PendingRows> {
+        self.scan(source, || RowWriter::new(&self.vocabulary, memory), workers)
+            .map(PendingRows::new)
     }
 
     /// Gives every document to one of the threads' sinks, and returns their blocks in row order.
-    pub fn scan<S: Sink>(
+    pub fn scan<S: DocumentSink>(
         &self,
         source: &dyn Source,
         sink: impl Fn() -> S + Sync,
         workers: &Workers,
-    ) -> Result<Vec<S::Block>> {
-        let worker = || (self.reader(), sink(), Vec::new());
-        let states = workers.drain(source, worker, |(reader, writer, blocks), batch| {
-            let Reader { tokenizer, nodes } = reader;
+    ) -> Result<Vec<S::Output>> {
+        let worker = || (self.node_tokenizer(), sink(), Vec::new());
+        let states = workers.drain(source, worker, |(node_tokenizer, writer, blocks), batch| {
+            let NodeTokenizer { tokenizer, nodes } = node_tokenizer;
             tokenizer.tokenize(batch, |_, ids, words| {
                 let new = nodes.len()..words.len();
                 nodes.extend(new.map(|id| self.vocabulary.word(words.get(id))));
@@ -85,13 +90,13 @@ impl Transformer {
             Ok(())
         })?;
         let mut all = Vec::new();
-        for (reader, _, blocks) in states {
+        for (node_tokenizer, _, blocks) in states {
             all.extend(blocks);
             // Never wait for the lock: after a fork, its holder may not exist.
-            if reader.tokenizer.memory() < LARGEST_IDLE_READER
+            if node_tokenizer.tokenizer.memory() < LARGEST_IDLE_TOKENIZER
                 && let Ok(mut idle) = self.idle.try_lock()
             {
-                *idle = Some(reader);
+                *idle = Some(node_tokenizer);
             }
         }
         all.sort_unstable_by_key(|(position, _)| *position);
@@ -104,16 +109,16 @@ impl Transformer {
         tokens: &mut Tokens,
         last: bool,
         workers: &Workers,
-    ) -> Result<Rows> {
-        let (chunks, nodes) = (tokens.chunks(last), self.nodes(tokens));
+    ) -> Result<PendingRows> {
+        let (batches, nodes) = (tokens.batches(last), self.nodes(tokens));
         let worker = || (RowWriter::new(&self.vocabulary, &tokens.memory), Vec::new());
-        let blocks = workers.map_with(chunks, worker, |(writer, buffer), chunk| {
-            for (_, ids) in tagged_rows(chunk.ids.read(buffer)?) {
-                writer.add(ids, &nodes[chunk.share]);
+        let blocks = workers.map_with(batches, worker, |(writer, buffer), batch| {
+            for (_, ids) in tagged_rows(batch.ids.read(buffer)?) {
+                writer.add(ids, &nodes[batch.thread]);
             }
             writer.finish()
         })?;
-        Ok(Rows::new(blocks))
+        Ok(PendingRows::new(blocks))
     }
 
     /// For each thread that tokenized, the vocabulary's node for each of its ids.
@@ -123,10 +128,12 @@ impl Transformer {
         tokens.by_id(&by_rank, NO_NODE)
     }
 
-    fn reader(&self) -> Reader {
-        self.idle.try_lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| Reader {
-            tokenizer: Tokenizer::new(&self.analyzer, self.vocabulary.has_phrases()),
-            nodes: Vec::new(),
+    fn node_tokenizer(&self) -> NodeTokenizer {
+        self.idle.try_lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| {
+            NodeTokenizer {
+                tokenizer: Tokenizer::new(&self.analyzer, self.vocabulary.has_phrases()),
+                nodes: Vec::new(),
+            }
         })
     }
 }

@@ -6,8 +6,8 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::collections::branchless::extend_if;
 use crate::collections::pairs::{ABSENT, Pair, Pairs};
+use crate::collections::slices::extend_if;
 use crate::collections::strings::{Index, Strings};
 use crate::count::terms::{NO_PARENT, Phrases, Terms};
 use crate::error::{Error, Result};

@@ -9,7 +9,7 @@ use super::analyzer::Analyzer;
 use super::input::Input;
 use super::limits::Limits;
 use super::terms::Terms;
-use crate::count::{self, Wanted};
+use crate::count::{self, TermFilter};
 use crate::runtime::memory::Memory;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
@@ -63,10 +63,10 @@ impl Tokens {
         class_min_df: Vec<(usize, u64)>,
     ) -> PyResult<(Terms, Counts<'py>, Counts<'py>)> {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
-        let wanted =
-            Wanted { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
+        let filter =
+            TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
         let (terms, table) =
-            limits.run(py, None, |workers| self.0.count(wanted, &rows, last, workers))?;
+            limits.run(py, None, |workers| self.0.count(filter, &rows, last, workers))?;
         let shape = [rows.len(), terms.len()];
         let array = |counts: Vec<i64>| counts.into_pyarray(py).reshape(shape);
         Ok((Terms(terms), array(table.df)?, array(table.tf)?))

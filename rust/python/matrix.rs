@@ -11,7 +11,7 @@ use super::counting::Tokens;
 use super::input::Input;
 use super::limits::Limits;
 use super::terms::Terms;
-use crate::matrix::{self, Rows, Vocabulary};
+use crate::matrix::{self, PendingRows, Vocabulary};
 use crate::runtime::memory::Memory;
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
@@ -63,7 +63,7 @@ impl Transformer {
 
 fn arrays<'py, V>(
     py: Python<'py>,
-    rows: Rows,
+    rows: PendingRows,
     binary: bool,
     limits: &Limits,
 ) -> PyResult<Bound<'py, PyTuple>>

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::limits::Limits;
-use crate::sparse::{self, NestedBayes, View};
+use crate::matrix::{self, CsrView, NestedBayes};
 
 /// A CSR matrix as its data, its indices, its row offsets and its number of columns.
 type Matrix<'py, V> = (V, Bound<'py, PyAny>, Bound<'py, PyAny>, usize);
@@ -31,7 +31,7 @@ macro_rules! with_view {
         let indices: PyReadonlyArray1<$index> = $matrix.1.extract()?;
         let indptr: PyReadonlyArray1<$index> = $matrix.2.extract()?;
         let (indices, indptr) = (indices.as_slice()?, indptr.as_slice()?);
-        let $view = View { data: $data.as_slice()?, indices, indptr, columns: $matrix.3 };
+        let $view = CsrView { data: $data.as_slice()?, indices, indptr, columns: $matrix.3 };
         $body
     }};
 }
@@ -50,7 +50,7 @@ pub fn class_counts<'py>(
         ($total:ty, $data:expr) => {
             with_view!(matrix, $data, |view| {
                 let (df, tf): (_, Vec<$total>) = limits.run(py, None, |workers| {
-                    sparse::class_counts(view, classes, n_classes, workers)
+                    matrix::class_counts(view, classes, n_classes, workers)
                 })?;
                 (array(py, df), array(py, tf)).into_pyobject(py)
             })
@@ -74,7 +74,7 @@ pub fn take<'py>(
 ) -> PyResult<Bound<'py, PyTuple>> {
     let (rows, columns) = (rows.as_slice()?, columns.as_slice()?);
     with_view!(matrix, matrix.0, |view| {
-        let csr = py.detach(|| sparse::take(view, rows, columns));
+        let csr = py.detach(|| matrix::take(view, rows, columns));
         (array(py, csr.data), array(py, csr.indices), array(py, csr.indptr)).into_pyobject(py)
     })
 }

@@ -93,7 +93,7 @@ impl Terms {
         let lists: Vec<_> = lists.iter().map(|list| list.0.spelt()).collect();
         let lists: Vec<&Strings> = lists.iter().map(AsRef::as_ref).collect();
         let (union, places) =
-            limits.run(py, None, |workers| crate::count::union(&lists, workers))?;
+            limits.run(py, None, |workers| crate::count::terms::union(&lists, workers))?;
         Ok((union.into(), places.into_iter().map(|places| places.into_pyarray(py)).collect()))
     }
 }

@@ -12,13 +12,13 @@ pub const HUGE_PAGE: usize = 2 << 20;
 
 pub struct Memory {
     limit: usize,
-    leased: AtomicUsize,
-    spooled: AtomicUsize,
+    reserved: AtomicUsize,
+    buffered: AtomicUsize,
 }
 
 impl Memory {
     pub fn new(limit: usize) -> Arc<Self> {
-        Arc::new(Self { limit, leased: AtomicUsize::new(0), spooled: AtomicUsize::new(0) })
+        Arc::new(Self { limit, reserved: AtomicUsize::new(0), buffered: AtomicUsize::new(0) })
     }
 
     pub fn limit(&self) -> usize {
@@ -32,16 +32,16 @@ impl Memory {
     /// Books `bytes` of stream, unless they should go to disk. Tables go on growing after the
     /// spool has filled, so it leaves them at least half of the limit.
     pub(crate) fn admit(&self, bytes: usize) -> bool {
-        let room = (self.limit / 3 * 2).saturating_sub(self.leased.load(Relaxed));
-        let fits = self.spooled.load(Relaxed) + bytes <= room.min(self.limit / 2);
+        let room = (self.limit / 3 * 2).saturating_sub(self.reserved.load(Relaxed));
+        let fits = self.buffered.load(Relaxed) + bytes <= room.min(self.limit / 2);
         if fits {
-            self.spooled.fetch_add(bytes, Relaxed);
+            self.buffered.fetch_add(bytes, Relaxed);
         }
         fits
     }
 
     pub(crate) fn release(&self, bytes: usize) {
-        self.spooled.fetch_sub(bytes, Relaxed);
+        self.buffered.fetch_sub(bytes, Relaxed);
     }
 }
 
@@ -58,7 +58,7 @@ impl Reservation {
     /// Records that the holder now takes `bytes`. `what` and `remedy` word the error.
     pub fn resize(&mut self, bytes: usize, what: &str, remedy: &str) -> Result<()> {
         let change = bytes.wrapping_sub(self.bytes);
-        let total = self.memory.leased.fetch_add(change, Relaxed).wrapping_add(change);
+        let total = self.memory.reserved.fetch_add(change, Relaxed).wrapping_add(change);
         self.bytes = bytes;
         if total <= self.memory.limit {
             return Ok(());
@@ -75,6 +75,6 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.memory.leased.fetch_sub(self.bytes, Relaxed);
+        self.memory.reserved.fetch_sub(self.bytes, Relaxed);
     }
 }

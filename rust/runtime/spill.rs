@@ -26,7 +26,7 @@ pub struct SpillWriter {
     file: Option<Arc<Mutex<File>>>,
 }
 
-pub struct Block<T> {
+pub struct SpillBlock<T> {
     place: Place,
     len: usize,
     element: PhantomData<T>,
@@ -42,7 +42,7 @@ impl SpillWriter {
         Self { memory: memory.clone(), slab: BytesMut::new(), kept: 0, file: None }
     }
 
-    pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<Block<T>> {
+    pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<SpillBlock<T>> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         let padded = bytes.len().next_multiple_of(ALIGN);
         let place = if self.memory.admit(padded) {
@@ -50,7 +50,7 @@ impl SpillWriter {
         } else {
             self.spill(bytes).map_err(disk_error)?
         };
-        Ok(Block { place, len: values.len(), element: PhantomData })
+        Ok(SpillBlock { place, len: values.len(), element: PhantomData })
     }
 
     fn keep(&mut self, bytes: &[u8], padded: usize) -> Place {
@@ -78,7 +78,7 @@ impl SpillWriter {
     }
 }
 
-impl<T: Pod> Block<T> {
+impl<T: Pod> SpillBlock<T> {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -130,7 +130,7 @@ mod tests {
 
     use super::*;
 
-    fn in_memory<T>(block: &Block<T>) -> bool {
+    fn in_memory<T>(block: &SpillBlock<T>) -> bool {
         matches!(block.place, Place::Memory(..))
     }
 

@@ -8,45 +8,45 @@ use crate::batch::{CLASS_BITS, MOST_CLASSES};
 use crate::collections::pairs::Pair;
 use crate::collections::slices::front;
 use crate::collections::strings::Strings;
-use crate::count::table::{KEEP_FEWER, Table};
+use crate::count::dense::{DenseCounts, KEEP_FEWER};
 use crate::count::terms::{NO_PARENT, Phrases};
 use crate::error::{Error, Result};
 use crate::runtime::memory::{Memory, Reservation};
-use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
 /// Most terms occur in one class only, so parts list just the counts that are not zero.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Entry {
+struct ClassCount {
     term: u32,
     df: u32,
     /// The class in the low [`CLASS_BITS`].
     tf_and_class: u64,
 }
 
-/// A run of consecutive nodes, numbered from 0, and the terms among them, waiting in the spool.
-pub struct Part {
-    nodes: Block<Pair>,
+/// A run of consecutive nodes, numbered from 0, and the terms among them, waiting in the spill.
+pub struct PartitionTerms {
+    nodes: SpillBlock<Pair>,
     terms: usize,
     /// The node of each term, or none if every node is one.
-    chosen: Block<u32>,
-    entries: Block<Entry>,
+    chosen: SpillBlock<u32>,
+    entries: SpillBlock<ClassCount>,
 }
 
-pub struct PartWriter {
+pub struct TermWriter {
     nodes: Vec<Pair>,
     chosen: Vec<u32>,
-    entries: Vec<Entry>,
+    entries: Vec<ClassCount>,
     /// The entries in use.
     len: usize,
-    spool: SpillWriter,
+    spill: SpillWriter,
 }
 
-impl PartWriter {
+impl TermWriter {
     pub fn new(memory: &Arc<Memory>) -> Self {
-        let spool = SpillWriter::new(memory);
-        Self { nodes: Vec::new(), chosen: Vec::new(), entries: Vec::new(), len: 0, spool }
+        let spill = SpillWriter::new(memory);
+        Self { nodes: Vec::new(), chosen: Vec::new(), entries: Vec::new(), len: 0, spill }
     }
 
     #[inline(always)]
@@ -58,25 +58,25 @@ impl PartWriter {
     #[inline(always)]
     pub fn push_term(&mut self, counts: impl ExactSizeIterator<Item = (u32, u64)>) {
         if self.entries.len() < self.len + counts.len() {
-            self.entries.resize(self.len + counts.len() + 1024, Entry::zeroed());
+            self.entries.resize(self.len + counts.len() + 1024, ClassCount::zeroed());
         }
         let (entries, mut len, term) = (&mut self.entries[..], self.len, self.chosen.len() as u32);
         for (class, (df, tf)) in (0..).zip(counts) {
             // Always written and sometimes kept, since a branch on `df` cannot be predicted.
-            entries[len] = Entry { term, df, tf_and_class: tf << CLASS_BITS | class };
+            entries[len] = ClassCount { term, df, tf_and_class: tf << CLASS_BITS | class };
             len += usize::from(df > 0);
         }
         self.len = len;
         self.chosen.push(self.nodes.len() as u32 - 1);
     }
 
-    pub fn finish(&mut self) -> Result<Part> {
+    pub fn finish(&mut self) -> Result<PartitionTerms> {
         let terms = self.chosen.len();
-        let part = Part {
-            nodes: self.spool.put(&self.nodes)?,
+        let part = PartitionTerms {
+            nodes: self.spill.put(&self.nodes)?,
             terms,
-            chosen: self.spool.put(if terms < self.nodes.len() { &self.chosen } else { &[] })?,
-            entries: self.spool.put(&self.entries[..std::mem::take(&mut self.len)])?,
+            chosen: self.spill.put(if terms < self.nodes.len() { &self.chosen } else { &[] })?,
+            entries: self.spill.put(&self.entries[..std::mem::take(&mut self.len)])?,
         };
         self.nodes.clear();
         self.chosen.clear();
@@ -85,7 +85,7 @@ impl PartWriter {
 
     /// For so many terms, each in one class.
     pub fn memory_for(terms: usize) -> usize {
-        terms * (size_of::<Pair>() + size_of::<u32>() + size_of::<Entry>())
+        terms * (size_of::<Pair>() + size_of::<u32>() + size_of::<ClassCount>())
     }
 
     pub fn memory(&self) -> usize {
@@ -97,11 +97,11 @@ impl PartWriter {
 
 /// The terms of all `parts`, and their counts. `rows` gives each class its row.
 pub fn assemble(
-    (words, parts): (Arc<Strings>, Vec<Part>),
+    (words, parts): (Arc<Strings>, Vec<PartitionTerms>),
     rows: &[usize],
     reservation: &mut Reservation,
     workers: &Workers,
-) -> Result<(Phrases, Table)> {
+) -> Result<(Phrases, DenseCounts)> {
     let n_terms = parts.iter().map(|part| part.terms).sum();
     let n_nodes = parts.iter().map(|part| part.nodes.len()).sum::<usize>();
     if n_nodes >= NO_PARENT as usize {
@@ -109,7 +109,7 @@ pub fn assemble(
     }
     let n_chosen = if n_terms < n_nodes { n_terms } else { 0 };
     let bytes = words.memory() + 8 * n_nodes + 4 * n_chosen;
-    let mut counts = Table::zeros((rows.len(), n_terms), bytes, (reservation, KEEP_FEWER))?;
+    let mut counts = DenseCounts::zeros((rows.len(), n_terms), bytes, (reservation, KEEP_FEWER))?;
     let (mut nodes, mut chosen) = (bytemuck::zeroed_vec(n_nodes), vec![0; n_chosen]);
     let (mut free_nodes, mut free_chosen) = (&mut nodes[..], &mut chosen[..]);
     let windows = counts.windows(parts.iter().map(|part| part.terms));

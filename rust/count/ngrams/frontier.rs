@@ -8,7 +8,7 @@ use crate::count::terms::NO_RANK;
 
 /// Each list has an item for every record that goes on.
 #[derive(Default)]
-pub struct Open {
+pub struct Frontier {
     /// Documents and classes.
     pub owners: Vec<[u32; 2]>,
     /// The n-gram to come, as a node and a rank.
@@ -19,7 +19,7 @@ pub struct Open {
     places: Vec<u32>,
 }
 
-impl Open {
+impl Frontier {
     /// Starts with every record's first two words. `document` is the number of the last one so far.
     pub fn start(&mut self, layout: Layout, records: &[u32], document: &mut u32) {
         let len = records.len() / layout.len();
@@ -52,7 +52,7 @@ impl Open {
         self.owners.truncate(kept);
     }
 
-    /// Notes where each record has come to since [`Open::resume`].
+    /// Notes where each record has come to since [`Frontier::resume`].
     pub fn suspend(&self, reached: &mut [u32]) {
         reached.fill(ABSENT);
         self.places.iter().zip(&self.nodes).for_each(|(&at, &node)| reached[at as usize] = node);

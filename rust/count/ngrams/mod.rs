@@ -14,11 +14,11 @@ mod trie_order;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::assemble::Part;
+use self::assemble::PartitionTerms;
 use self::occurrence::Layout;
-use self::partition::Counter;
+use self::partition::PartitionCounter;
 use self::scatter::{Dealer, Route};
-use crate::count::{Chunk, Table, Tokens, Wanted};
+use crate::count::{DenseCounts, TermFilter, TokenizedBatch, Tokens};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
@@ -29,13 +29,13 @@ const MOST_PARTITIONS: u64 = 2048;
 /// N-grams are made of the words that have the ranks `kept` in `tokens`, and the counts `words`.
 pub fn count(
     tokens: &Tokens,
-    (words, kept): (&Table, &[u32]),
-    chunks: Vec<Arc<Chunk>>,
-    wanted: Wanted,
+    (words, kept): (&DenseCounts, &[u32]),
+    batches: Vec<Arc<TokenizedBatch>>,
+    filter: TermFilter,
     workers: &Workers,
-) -> Result<Vec<Part>> {
+) -> Result<Vec<PartitionTerms>> {
     let (tf, memory) = (words.totals(&words.tf), &tokens.memory);
-    let (layout, positions) = (Layout::new(tf.len(), words.classes, wanted.max_n), tf.iter().sum());
+    let (layout, positions) = (Layout::new(tf.len(), words.classes, filter.max_n), tf.iter().sum());
     let ranges = partitions(&tf, positions, layout.most_words());
     let mut routes = vec![Route::NONE; kept.last().map_or(0, |&last| last as usize + 1)];
     for (partition, range) in ranges.iter().enumerate() {
@@ -45,16 +45,16 @@ pub fn count(
     }
     let routes = tokens.by_id(&routes, Route::NONE);
     let dealt = workers.fold(
-        chunks,
+        batches,
         || Dealer::new(layout, ranges.len(), positions as usize, memory, workers.threads()),
-        |dealer, chunk| dealer.deal(&chunk, &routes[chunk.share]),
+        |dealer, batch| dealer.deal(&batch, &routes[batch.thread]),
         Dealer::finish,
     )?;
     let mut partitions: Vec<_> = ranges.into_iter().map(|range| (range, Vec::new())).collect();
     for piles in dealt {
         partitions.iter_mut().zip(piles).for_each(|((_, blocks), pile)| blocks.extend(pile));
     }
-    let counter = || Counter::new(words, layout, wanted, memory);
+    let counter = || PartitionCounter::new(words, layout, filter, memory);
     workers.map_with(partitions, counter, |counter, (range, blocks)| {
         counter.count(range, blocks, workers)
     })

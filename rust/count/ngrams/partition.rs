@@ -9,23 +9,23 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::assemble::{Part, PartWriter};
-use super::frontier::Open;
+use super::assemble::{PartitionTerms, TermWriter};
+use super::frontier::Frontier;
 use super::occurrence::Layout;
-use super::trie_order::Walk;
+use super::trie_order::TrieOrder;
 use crate::collections::pairs::{ABSENT, Pair, Pairs};
 use crate::count::tally::Tally;
 use crate::count::terms::NO_PARENT;
-use crate::count::{Table, Wanted};
+use crate::count::{DenseCounts, TermFilter};
 use crate::error::Result;
 use crate::runtime::memory::{Memory, Reservation};
-use crate::runtime::spill::Block;
+use crate::runtime::spill::SpillBlock;
 use crate::runtime::workers::Workers;
 
-pub struct Counter<'a> {
-    words: &'a Table,
+pub struct PartitionCounter<'a> {
+    words: &'a DenseCounts,
     layout: Layout,
-    wanted: Wanted<'a>,
+    filter: TermFilter<'a>,
     /// The nodes of the n-grams being counted.
     level: Pairs,
     /// Each node's parent and rank.
@@ -34,27 +34,32 @@ pub struct Counter<'a> {
     tally: Tally,
     /// For each record, the node that it has come to, or [`ABSENT`].
     reached: Vec<u32>,
-    open: Open,
-    walk: Walk,
+    frontier: Frontier,
+    order: TrieOrder,
     buffer: Vec<u32>,
-    writer: PartWriter,
+    writer: TermWriter,
     reservation: Reservation,
 }
 
-impl<'a> Counter<'a> {
-    pub fn new(words: &'a Table, layout: Layout, wanted: Wanted<'a>, memory: &Arc<Memory>) -> Self {
+impl<'a> PartitionCounter<'a> {
+    pub fn new(
+        words: &'a DenseCounts,
+        layout: Layout,
+        filter: TermFilter<'a>,
+        memory: &Arc<Memory>,
+    ) -> Self {
         Self {
             words,
             layout,
-            wanted,
+            filter,
             level: Pairs::with_slots(0),
             edges: Vec::new(),
             tally: Tally::new(words.classes),
             reached: Vec::new(),
-            open: Open::default(),
-            walk: Walk::default(),
+            frontier: Frontier::default(),
+            order: TrieOrder::default(),
             buffer: Vec::new(),
-            writer: PartWriter::new(memory),
+            writer: TermWriter::new(memory),
             reservation: memory.reserve(),
         }
     }
@@ -62,10 +67,10 @@ impl<'a> Counter<'a> {
     pub fn count(
         &mut self,
         words: Range<usize>,
-        blocks: Vec<Block<u32>>,
+        blocks: Vec<SpillBlock<u32>>,
         workers: &Workers,
-    ) -> Result<Part> {
-        let records = blocks.iter().map(Block::len).sum::<usize>() / self.layout.len();
+    ) -> Result<PartitionTerms> {
+        let records = blocks.iter().map(SpillBlock::len).sum::<usize>() / self.layout.len();
         self.edges.clear();
         self.edges.extend(words.clone().map(|rank| [NO_PARENT, rank as u32]));
         self.tally.clear();
@@ -84,9 +89,9 @@ impl<'a> Counter<'a> {
         }
         drop(blocks);
         let nodes = self.edges.len();
-        self.account(Walk::memory_for(nodes) + PartWriter::memory_for(nodes))?;
+        self.account(TrieOrder::memory_for(nodes) + TermWriter::memory_for(nodes))?;
         self.write(words.len());
-        self.account(Walk::memory_for(nodes))?;
+        self.account(TrieOrder::memory_for(nodes))?;
         self.writer.finish()
     }
 
@@ -101,18 +106,23 @@ impl<'a> Counter<'a> {
 
     /// Takes a block at a time, in loops that have no branch on the data, and so overlap their
     /// cache misses.
-    fn count_level(&mut self, n: usize, blocks: &[Block<u32>], workers: &Workers) -> Result<()> {
+    fn count_level(
+        &mut self,
+        n: usize,
+        blocks: &[SpillBlock<u32>],
+        workers: &Workers,
+    ) -> Result<()> {
         let (layout, mut document, mut done) = (self.layout, 0, 0);
         for (index, block) in blocks.iter().enumerate() {
             blocks.get(index + 1).inspect(|next| next.prefetch(0..1024));
             let records = block.read(&mut self.buffer)?;
             let own = done..done + records.len() / layout.len();
             done = own.end;
-            self.open.start(layout, records, &mut document);
+            self.frontier.start(layout, records, &mut document);
             if n > 2 {
-                self.open.resume(layout, records, n - 1, &self.reached[own.clone()]);
+                self.frontier.resume(layout, records, n - 1, &self.reached[own.clone()]);
             }
-            self.level.number(&self.open.steps, &mut self.edges, &mut self.open.nodes);
+            self.level.number(&self.frontier.steps, &mut self.edges, &mut self.frontier.nodes);
             // With hundreds of classes, a few blocks could take all the memory there is.
             if index % 32 == 31
                 || self.tally.memory_for(self.edges.len(), 0) > self.reservation.bytes()
@@ -121,11 +131,11 @@ impl<'a> Counter<'a> {
                 self.account(0)?;
             }
             self.tally.reserve(self.edges.len(), 0);
-            self.tally.add_each(&self.open.nodes, &self.open.owners);
+            self.tally.add_each(&self.frontier.nodes, &self.frontier.owners);
             match n {
                 _ if n == layout.width => {}
-                2 => self.reached.extend_from_slice(&self.open.nodes),
-                _ => self.open.suspend(&mut self.reached[own]),
+                2 => self.reached.extend_from_slice(&self.frontier.nodes),
+                _ => self.frontier.suspend(&mut self.reached[own]),
             }
         }
         Ok(())
@@ -133,14 +143,14 @@ impl<'a> Counter<'a> {
 
     /// Drops the nodes from `first` on that fall short of `min_df`, and closes their gaps.
     fn prune(&mut self, first: usize) {
-        if self.wanted.min_df <= 1 {
+        if self.filter.min_df <= 1 {
             return;
         }
         let (renumbered, mut kept) = (&mut self.buffer, first);
         renumbered.clear();
         for node in first..self.edges.len() {
             let df_in = |class| self.tally.df_in(node as u32, class);
-            if !self.wanted.is_frequent(self.tally.df(node as u32), df_in) {
+            if !self.filter.is_frequent(self.tally.df(node as u32), df_in) {
                 renumbered.push(ABSENT);
                 continue;
             }
@@ -159,16 +169,16 @@ impl<'a> Counter<'a> {
     }
 
     fn write(&mut self, words: usize) {
-        let Self { edges, tally, wanted, walk, writer, .. } = self;
-        for visit in walk.through(edges, words) {
+        let Self { edges, tally, filter, order, writer, .. } = self;
+        for visit in order.sort(edges, words) {
             let (n, rank) = (visit.n as usize, visit.edge[1] as usize);
             writer.push_node(visit.edge);
             if n == 1 {
                 let counts = || self.words.counts(rank);
-                if wanted.keeps(1, || counts().map(|(df, _)| u64::from(df)).sum()) {
+                if filter.keeps(1, || counts().map(|(df, _)| u64::from(df)).sum()) {
                     writer.push_term(counts());
                 }
-            } else if wanted.keeps(n, || tally.df(visit.node)) {
+            } else if filter.keeps(n, || tally.df(visit.node)) {
                 writer.push_term(tally.counts(visit.node));
             }
         }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::occurrence::{Layout, specialized};
 use crate::batch::UNCOUNTED;
 use crate::collections::slices::tagged_rows;
-use crate::count::Chunk;
+use crate::count::TokenizedBatch;
 use crate::count::terms::NO_RANK;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
-use crate::runtime::spill::{Block, SpillWriter};
+use crate::runtime::spill::{SpillBlock, SpillWriter};
 
 /// Where the positions of one word go.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ pub struct Dealer {
 
 struct Store {
     pile_size: usize,
-    blocks: Vec<Vec<Block<u32>>>,
+    blocks: Vec<Vec<SpillBlock<u32>>>,
     /// Neighbouring partitions share a spool, so that memory is freed as they are counted.
     spools: Vec<SpillWriter>,
 }
@@ -84,10 +84,10 @@ impl Dealer {
         }
     }
 
-    pub fn deal(&mut self, chunk: &Chunk, routes: &[Route]) -> Result<()> {
+    pub fn deal(&mut self, batch: &TokenizedBatch, routes: &[Route]) -> Result<()> {
         let Self { layout, staged, piles, store, document, buffer, words } = self;
         let layout = *layout;
-        for (class, ids) in tagged_rows(chunk.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED) {
+        for (class, ids) in tagged_rows(batch.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED) {
             *document += 1;
             words.clear();
             words.extend(ids.iter().map(|&id| routes[id as usize]));
@@ -103,7 +103,7 @@ impl Dealer {
     }
 
     /// Each partition's blocks.
-    pub fn finish(mut self) -> Result<Vec<Vec<Block<u32>>>> {
+    pub fn finish(mut self) -> Result<Vec<Vec<SpillBlock<u32>>>> {
         for (at, pile) in self.piles.iter_mut().enumerate() {
             self.store.flush(at, pile, &self.staged)?;
         }

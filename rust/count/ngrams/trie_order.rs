@@ -27,14 +27,14 @@ struct Subtree {
 }
 
 #[derive(Default)]
-pub struct Walk {
+pub struct TrieOrder {
     subtrees: Vec<Subtree>,
     /// Ranks and nodes.
     by_rank: [Vec<(u32, u32)>; 2],
     visits: Vec<Visit>,
 }
 
-impl Walk {
+impl TrieOrder {
     pub fn memory_for(nodes: usize) -> usize {
         nodes * (size_of::<Subtree>() + 2 * size_of::<(u32, u32)>() + size_of::<Visit>())
     }
@@ -42,7 +42,7 @@ impl Walk {
     /// `edges` has each node's parent, which comes before it, and its rank. The first `roots` have
     /// no parent, and are in order.
     #[inline(never)]
-    pub fn through(&mut self, edges: &[Pair], roots: usize) -> &[Visit] {
+    pub fn sort(&mut self, edges: &[Pair], roots: usize) -> &[Visit] {
         let others = roots as u32..edges.len() as u32;
         let Self { subtrees, by_rank, visits } = self;
         let parent = |node: u32| edges[node as usize][0] as usize;

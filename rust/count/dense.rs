@@ -9,7 +9,7 @@ pub const KEEP_FEWER: &str = "Raise min_df to keep fewer terms, or raise memory_
 
 /// Row-major arrays of classes × terms.
 #[derive(Default)]
-pub struct Table {
+pub struct DenseCounts {
     pub classes: usize,
     pub terms: usize,
     pub df: Vec<i64>,
@@ -19,7 +19,7 @@ pub struct Table {
 /// Each row's DF and TF of a run of consecutive terms, for one thread to fill.
 pub type Window<'a> = Vec<(&'a mut [i64], &'a mut [i64])>;
 
-impl Table {
+impl DenseCounts {
     /// `lease` pays for the table and for `term_bytes`, or else the error ends in `remedy`.
     pub(super) fn zeros(
         (classes, terms): (usize, usize),
@@ -55,7 +55,7 @@ impl Table {
         totals
     }
 
-    /// The columns of `terms`. `paid` is as for [`Table::zeros`].
+    /// The columns of `terms`. `paid` is as for [`DenseCounts::zeros`].
     pub(super) fn take(
         &self,
         terms: &[u32],

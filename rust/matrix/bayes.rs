@@ -6,14 +6,14 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Index, View};
+use super::view::{CsrView, IndexType};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
 const ROWS_PER_JOB: usize = 4096;
 
 pub struct NestedBayes<'a, I> {
-    matrix: View<'a, I, i32>,
+    matrix: CsrView<'a, I, i32>,
     places: Vec<u32>,
     /// For each term, the first prefix that has it.
     prefixes: Vec<u32>,
@@ -24,11 +24,11 @@ pub struct NestedBayes<'a, I> {
     priors: Vec<f64>,
 }
 
-impl<'a, I: Index> NestedBayes<'a, I> {
+impl<'a, I: IndexType> NestedBayes<'a, I> {
     /// A model of the first `size` of `terms` for each of the ascending `sizes`, the last of which
     /// is all of them. `tf` is classes × columns.
     pub fn new(
-        matrix: View<'a, I, i32>,
+        matrix: CsrView<'a, I, i32>,
         terms: &[isize],
         sizes: &[usize],
         tf: &[i64],

@@ -1,0 +1,106 @@
+//! Passes over a document-term matrix that already exists.
+
+use std::ops::AddAssign;
+
+use bytemuck::Zeroable;
+use num_traits::AsPrimitive;
+
+use super::Csr;
+use crate::error::{Error, Result};
+use crate::runtime::workers::Workers;
+
+/// The type of a matrix's column numbers and row offsets.
+pub trait IndexType: AsPrimitive<usize> + Send + Sync {}
+impl IndexType for i32 {}
+impl IndexType for i64 {}
+
+/// A borrowed CSR matrix in which no row has a column twice.
+#[derive(Clone, Copy)]
+pub struct CsrView<'a, I, V> {
+    pub data: &'a [V],
+    pub indices: &'a [I],
+    pub indptr: &'a [I],
+    pub columns: usize,
+}
+
+impl<I: IndexType, V: Copy> CsrView<'_, I, V> {
+    #[inline(always)]
+    pub(super) fn row(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, V)> {
+        let span = self.indptr[row].as_()..self.indptr[row + 1].as_();
+        self.indices[span.clone()].iter().zip(&self.data[span]).map(|(i, v)| (i.as_(), *v))
+    }
+
+    /// For each column, 1 more than its position in `chosen`, or 0 if it is not there.
+    pub(super) fn places(&self, chosen: &[isize]) -> Vec<u32> {
+        let mut places = vec![0; self.columns];
+        chosen.iter().zip(1..).for_each(|(&column, place)| places[column as usize] = place);
+        places
+    }
+}
+
+/// The given rows and columns, in one pass. Ascending `columns` keep each row sorted.
+pub fn take<I, V>(matrix: CsrView<I, V>, rows: &[isize], columns: &[isize]) -> Csr<I, V>
+where
+    I: IndexType + Zeroable,
+    V: Copy + Zeroable,
+    usize: AsPrimitive<I>,
+{
+    let places = matrix.places(columns);
+    let (mut indptr, mut indices, mut data) = (vec![0.as_()], Vec::new(), Vec::new());
+    let mut len = 0;
+    for &row in rows {
+        let entries = matrix.row(row as usize);
+        if indices.len() < len + entries.len() {
+            indices.resize(len + entries.len(), I::zeroed());
+            data.resize(len + entries.len(), V::zeroed());
+        }
+        // An unwanted entry is written and then overwritten, since a branch would be a coin toss.
+        for (column, value) in entries {
+            let place = places[column] as usize;
+            (indices[len], data[len]) = (place.wrapping_sub(1).as_(), value);
+            len += usize::from(place != 0);
+        }
+        indptr.push(len.as_());
+    }
+    indices.truncate(len);
+    data.truncate(len);
+    Csr { indptr, indices, data }
+}
+
+/// DF and TF, classes × columns. Rows with a negative class are left out.
+pub fn class_counts<I: IndexType, V, T>(
+    matrix: CsrView<I, V>,
+    classes: &[isize],
+    n_classes: usize,
+    workers: &Workers,
+) -> Result<(Vec<i64>, Vec<T>)>
+where
+    V: Copy + Default + PartialEq + Sync,
+    T: From<V> + AddAssign + Zeroable + Send,
+{
+    let mut members = vec![Vec::new(); n_classes];
+    for (row, &class) in classes.iter().enumerate().filter(|(_, class)| **class >= 0) {
+        members[class as usize].push(row);
+    }
+    let mut df: Vec<i64> = bytemuck::zeroed_vec(n_classes * matrix.columns);
+    let mut tf: Vec<T> = bytemuck::zeroed_vec(df.len());
+    let width = matrix.columns.max(1);
+    // A class at a time: its two rows stay in cache, and no thread needs a table of its own.
+    let mut jobs: Vec<_> =
+        members.iter().zip(df.chunks_mut(width).zip(tf.chunks_mut(width))).collect();
+    jobs.sort_by_key(|(rows, _)| std::cmp::Reverse(rows.len()));
+    let count = |(rows, (df, tf)): (&Vec<usize>, (&mut [i64], &mut [T]))| {
+        for &row in rows {
+            for (column, value) in matrix.row(row) {
+                let (Some(df), Some(tf)) = (df.get_mut(column), tf.get_mut(column)) else {
+                    return Err(Error::Invalid(format!("row {row} of X has no column {column}.")));
+                };
+                *df += i64::from(value != V::default());
+                *tf += value.into();
+            }
+        }
+        Ok(())
+    };
+    workers.sized_for(matrix.data.len()).map(jobs, count)?;
+    Ok((df, tf))
+}
