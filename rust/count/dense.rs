@@ -20,11 +20,13 @@ pub struct DenseCounts {
 pub type Window<'a> = Vec<(&'a mut [i64], &'a mut [i64])>;
 
 impl DenseCounts {
-    /// `lease` pays for the table and for `term_bytes`, or else the error ends in `remedy`.
+    /// Resizes `reservation` to the arrays and `term_bytes` more, or fails with `remedy`.
     pub(super) fn zeros(
-        (classes, terms): (usize, usize),
+        classes: usize,
+        terms: usize,
         term_bytes: usize,
-        (reservation, remedy): (&mut Reservation, &str),
+        reservation: &mut Reservation,
+        remedy: &str,
     ) -> Result<Self> {
         let what = format!("the counts of {terms} terms in {classes} classes");
         reservation.resize(term_bytes + 16 * terms * classes, &what, remedy)?;
@@ -55,14 +57,14 @@ impl DenseCounts {
         totals
     }
 
-    /// The columns of `terms`. `paid` is as for [`DenseCounts::zeros`].
+    /// The columns of `terms`.
     pub(super) fn take(
         &self,
         terms: &[u32],
-        paid: (&mut Reservation, &str),
+        reservation: &mut Reservation,
         workers: &Workers,
     ) -> Result<Self> {
-        let mut taken = Self::zeros((self.classes, terms.len()), 0, paid)?;
+        let mut taken = Self::zeros(self.classes, terms.len(), 0, reservation, KEEP_FEWER)?;
         let arrays = vec![(&self.df, &mut taken.df), (&self.tf, &mut taken.tf)];
         workers.sized_for(self.df.len()).map(arrays, |(from, to)| {
             for (from, to) in from.chunks(self.terms.max(1)).zip(to.chunks_mut(terms.len().max(1)))

@@ -6,6 +6,14 @@ use crate::runtime::simd::prefetch;
 
 const CARRY: u64 = 1 << 31;
 
+/// The document that an occurrence is in.
+#[derive(Clone, Copy, Default)]
+pub struct Document {
+    /// From 1, and rising from each document to the next.
+    pub number: u32,
+    pub class: u32,
+}
+
 /// Each id has a record, so that counting it touches one cache line. First comes the last
 /// document that held it, which is why DF needs no set for each document. Then each class has DF
 /// in the low half of a word and TF in the high half, so that one addition does both.
@@ -55,25 +63,25 @@ impl Tally {
 
     /// Adds the occurrences of one document. There must be room for the `ids` in `class`.
     #[inline(never)]
-    pub fn add_document(&mut self, ids: &[u32], class: u32, document: u32) {
-        self.admit(ids, class);
+    pub fn add_document(&mut self, ids: &[u32], document: Document) {
+        self.admit(ids, document.class);
         let (fours, rest) = ids.as_chunks::<4>();
         let (records, stride) = (self.records.as_mut_ptr(), self.stride);
         // SAFETY: the ids and the class were admitted.
-        let add = |&id| unsafe { add(records.add(id as usize * stride), class, document) };
+        let add = |&id| unsafe { add(records.add(id as usize * stride), document) };
         fours.iter().for_each(|four| four.iter().for_each(add));
         rest.iter().for_each(add);
     }
 
-    /// Adds each of `ids` with the document and the class that `owners` gives it.
+    /// Adds an occurrence of each of `ids`, in the document at the same place in `documents`.
     #[inline(never)]
-    pub fn add_each(&mut self, ids: &[u32], owners: &[[u32; 2]]) {
-        let classes = owners.iter().map(|owner| owner[1]);
+    pub fn add_each(&mut self, ids: &[u32], documents: &[Document]) {
+        let classes = documents.iter().map(|document| document.class);
         self.admit(ids, dispatch!(crate::runtime::simd::level(), _ => classes.fold(0, u32::max)));
         let (records, stride) = (self.records.as_mut_ptr(), self.stride);
-        for (&id, &[document, class]) in ids.iter().zip(owners) {
+        for (&id, &document) in ids.iter().zip(documents) {
             // SAFETY: the ids and the classes were admitted.
-            unsafe { add(records.add(id as usize * stride), class, document) };
+            unsafe { add(records.add(id as usize * stride), document) };
         }
     }
 
@@ -178,11 +186,11 @@ impl Tally {
 /// # Safety
 /// `record` must point to a record that has a place for `class`.
 #[inline(always)]
-unsafe fn add(record: *mut u64, class: u32, document: u32) {
+unsafe fn add(record: *mut u64, Document { number, class }: Document) {
     // SAFETY: the caller's promise.
     unsafe {
         // From the sign of a difference: a comparison would become a branch, which fails often.
-        let is_new = record.replace(document.into()).wrapping_sub(document.into()) >> 63;
+        let is_new = record.replace(number.into()).wrapping_sub(number.into()) >> 63;
         *record.add(1 + class as usize) += 1 << 32 | is_new;
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::dense::{DenseCounts, KEEP_FEWER};
-use super::tally::Tally;
+use super::dense::DenseCounts;
+use super::tally::{Document, Tally};
 use super::words::{self, ThreadWords};
 use super::{TermFilter, ngrams};
 use crate::analyze::{Analyzer, Tokenizer};
@@ -90,7 +90,7 @@ impl WordCounter {
                 reservation.resize(lexicon_bytes + tally_bytes, words::WHAT, words::REMEDY)?;
             }
             tally.reserve(words.len(), class);
-            tally.add_document(ids, class as u32, *document);
+            tally.add_document(ids, Document { number: *document, class: class as u32 });
             Ok(())
         })?;
         if let Some(spill) = spill {
@@ -196,7 +196,7 @@ impl Tokens {
             (self.words.clone(), std::mem::take(&mut self.table))
         } else {
             let words = self.words.take(kept.iter().map(|&rank| rank as usize));
-            (Arc::new(words), self.table.take(&kept, (&mut reservation, KEEP_FEWER), workers)?)
+            (Arc::new(words), self.table.take(&kept, &mut reservation, workers)?)
         };
         if filter.max_n == 1 {
             table.move_rows(rows);
@@ -206,10 +206,9 @@ impl Tokens {
             (self.words, self.table, self.reservation) =
                 (Arc::default(), DenseCounts::default(), self.memory.reserve());
         }
-        let parts = ngrams::count(self, (&table, &kept), batches, filter, workers)?;
+        let parts = ngrams::count(self, &table, &kept, batches, filter, workers)?;
         drop(table);
-        let (phrases, table) =
-            ngrams::assemble::assemble((words, parts), rows, &mut reservation, workers)?;
+        let (phrases, table) = ngrams::assemble(words, parts, rows, &mut reservation, workers)?;
         Ok((Terms::Phrases(phrases), table))
     }
 

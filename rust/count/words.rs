@@ -63,8 +63,16 @@ impl SortKey {
     }
 }
 
-/// A run of merged words, and for each its thread, its id there, and its place in the run.
-type Run = (Strings, Vec<(u32, u32, u32)>);
+/// Consecutive words of the merged order, and where each came from.
+type Run = (Strings, Vec<Origin>);
+
+/// Says that a thread's `id` is the word at `index` in a run.
+#[derive(Clone, Copy)]
+struct Origin {
+    thread: u32,
+    id: u32,
+    index: u32,
+}
 
 /// The merged words with their counts, and for each thread the rank of each id.
 pub fn merge(
@@ -82,39 +90,39 @@ pub fn merge(
     let n_words = runs.iter().map(|run| run.0.len()).sum();
     let n_bytes = runs.iter().map(|run| run.0.bytes.len()).sum();
     let mut table =
-        DenseCounts::zeros((classes, n_words), n_bytes + 8 * n_words, (reservation, REMEDY))?;
+        DenseCounts::zeros(classes, n_words, n_bytes + 8 * n_words, reservation, REMEDY)?;
     let mut words = Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_words + 1] };
     let (mut bytes, mut ends) = (&mut words.bytes[..], &mut words.offsets[1..]);
     let windows = table.windows(runs.iter().map(|run| run.0.len()));
-    let jobs = runs.into_iter().zip(windows).map(|(run, window)| {
-        let first = ((n_words - ends.len()) as u32, (n_bytes - bytes.len()) as u64);
-        (first, front(&mut bytes, run.0.bytes.len()), front(&mut ends, run.0.len()), window, run)
-    });
-    workers.map(
-        jobs.collect(),
-        |((first_word, first_byte), bytes, ends, mut window, (run, places))| {
-            bytes.copy_from_slice(&run.bytes);
-            ends.iter_mut().zip(&run.offsets[1..]).for_each(|(to, end)| *to = first_byte + end);
+    let jobs = runs.into_iter().zip(windows).map(|((words, origins), mut window)| {
+        let (first_rank, first_byte) =
+            ((n_words - ends.len()) as u32, (n_bytes - bytes.len()) as u64);
+        let (bytes, ends) = (front(&mut bytes, words.bytes.len()), front(&mut ends, words.len()));
+        let ranks = &ranks;
+        move || {
+            bytes.copy_from_slice(&words.bytes);
+            ends.iter_mut().zip(&words.offsets[1..]).for_each(|(to, end)| *to = first_byte + end);
             // Already zero, but reading an untouched page before writing it would fault twice.
             for (df, tf) in &mut window {
                 df.fill(0);
                 tf.fill(0);
             }
-            for (at, &(thread, id, term)) in places.iter().enumerate() {
-                if let Some(&(thread, id, _)) = places.get(at + 12) {
-                    threads[thread as usize].tally.prefetch(id);
-                    prefetch(&raw const ranks[thread as usize][id as usize]);
+            for (at, &Origin { thread, id, index }) in origins.iter().enumerate() {
+                if let Some(ahead) = origins.get(at + 12) {
+                    threads[ahead.thread as usize].tally.prefetch(ahead.id);
+                    prefetch(&raw const ranks[ahead.thread as usize][ahead.id as usize]);
                 }
-                ranks[thread as usize][id as usize].store(first_word + term, Relaxed);
+                ranks[thread as usize][id as usize].store(first_rank + index, Relaxed);
                 let counts = threads[thread as usize].tally.counts(id);
                 for ((all_df, all_tf), (df, tf)) in window.iter_mut().zip(counts) {
-                    all_df[term as usize] += i64::from(df);
-                    all_tf[term as usize] += tf as i64;
+                    all_df[index as usize] += i64::from(df);
+                    all_tf[index as usize] += tf as i64;
                 }
             }
             Ok(())
-        },
-    )?;
+        }
+    });
+    workers.map(jobs.collect(), |mut job| job())?;
     let plain = |ranks: Vec<AtomicU32>| ranks.into_iter().map(AtomicU32::into_inner).collect();
     Ok((words, table, ranks.into_iter().map(plain).collect()))
 }
@@ -154,10 +162,14 @@ fn sort(threads: &[ThreadWords], workers: &Workers) -> Result<Vec<Run>> {
         let long = entries.iter().filter(|entry| entry.length() > PREFIX);
         long.for_each(|entry| prefetch(word(entry).as_ptr()));
         let mut words = Strings::with_capacity(entries.len(), PREFIX * entries.len());
-        let mut places = Vec::with_capacity(entries.len());
+        let mut origins = Vec::with_capacity(entries.len());
         let mut add = |word: &[u8], same: &[SortKey]| {
             for (thread, id) in same.iter().map(locate) {
-                places.push((thread as u32, id as u32, words.len() as u32));
+                origins.push(Origin {
+                    thread: thread as u32,
+                    id: id as u32,
+                    index: words.len() as u32,
+                });
             }
             words.push(word);
         };
@@ -171,7 +183,7 @@ fn sort(threads: &[ThreadWords], workers: &Workers) -> Result<Vec<Run>> {
                     .for_each(|same| add(word(&same[0]), same));
             }
         }
-        Ok((words, places))
+        Ok((words, origins))
     })
 }
 
@@ -194,6 +206,7 @@ fn stretches(lists: &[Vec<SortKey>]) -> Vec<Vec<&[SortKey]>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::count::tally::Document;
     use crate::runtime::memory::Memory;
 
     #[test]
@@ -201,8 +214,8 @@ mod tests {
         let thread = || {
             let mut tally = Tally::new(0);
             tally.reserve(1, 0);
-            for document in 1..=3 {
-                tally.add_document(&[0, 0], 0, document);
+            for number in 1..=3 {
+                tally.add_document(&[0, 0], Document { number, class: 0 });
                 tally.add_tf(0, 0, (1 << 31) - 2);
             }
             ThreadWords { words: ["the"].into_iter().collect(), tally }

@@ -117,21 +117,12 @@ impl PendingRows {
         let (mut ends, mut indices, mut data) =
             (&mut csr.indptr[1..], &mut csr.indices[..], &mut csr.data[..]);
         let jobs = self.0.into_iter().map(|block| {
-            let (first, len) = (entries - indices.len(), block.entries);
-            (
-                first,
-                front(&mut ends, block.rows),
-                front(&mut indices, len),
-                front(&mut data, len),
-                block,
-            )
-        });
-        workers.map_with(
-            jobs.collect(),
-            Vec::new,
-            |buffer, (first, ends, indices, data, block)| {
+            let (first_entry, ends) = (entries - indices.len(), front(&mut ends, block.rows));
+            let (indices, data) =
+                (front(&mut indices, block.entries), front(&mut data, block.entries));
+            move |buffer: &mut Vec<u32>| {
                 let mut len = 0;
-                for ((_, row), end) in tagged_rows(block.columns.read(buffer)?).zip(ends) {
+                for ((_, row), end) in tagged_rows(block.columns.read(buffer)?).zip(&mut *ends) {
                     let (mut previous, mut count) = (u32::MAX, 0_u32);
                     // A repeat overwrites its entry with a higher count, which needs no branch.
                     for &column in row {
@@ -141,11 +132,12 @@ impl PendingRows {
                         (indices[len - 1], data[len - 1]) = (column.as_(), count.as_());
                         previous = column;
                     }
-                    *end = (first + len).as_();
+                    *end = (first_entry + len).as_();
                 }
                 Ok(())
-            },
-        )?;
+            }
+        });
+        workers.map_with(jobs.collect(), Vec::new, |buffer, mut job| job(buffer))?;
         Ok(csr)
     }
 }

@@ -97,7 +97,8 @@ impl TermWriter {
 
 /// The terms of all `parts`, and their counts. `rows` gives each class its row.
 pub fn assemble(
-    (words, parts): (Arc<Strings>, Vec<PartitionTerms>),
+    words: Arc<Strings>,
+    parts: Vec<PartitionTerms>,
     rows: &[usize],
     reservation: &mut Reservation,
     workers: &Workers,
@@ -109,35 +110,32 @@ pub fn assemble(
     }
     let n_chosen = if n_terms < n_nodes { n_terms } else { 0 };
     let bytes = words.memory() + 8 * n_nodes + 4 * n_chosen;
-    let mut counts = DenseCounts::zeros((rows.len(), n_terms), bytes, (reservation, KEEP_FEWER))?;
+    let mut counts = DenseCounts::zeros(rows.len(), n_terms, bytes, reservation, KEEP_FEWER)?;
     let (mut nodes, mut chosen) = (bytemuck::zeroed_vec(n_nodes), vec![0; n_chosen]);
     let (mut free_nodes, mut free_chosen) = (&mut nodes[..], &mut chosen[..]);
     let windows = counts.windows(parts.iter().map(|part| part.terms));
-    let jobs = parts.into_iter().zip(windows).map(|(part, window)| {
-        let first = (n_nodes - free_nodes.len()) as u32;
+    let jobs = parts.into_iter().zip(windows).map(|(part, mut window)| {
+        let first_node = (n_nodes - free_nodes.len()) as u32;
+        let nodes = front(&mut free_nodes, part.nodes.len());
         let chosen = front(&mut free_chosen, part.terms.min(n_chosen));
-        (first, front(&mut free_nodes, part.nodes.len()), chosen, window, part)
-    });
-    let buffers = || (Vec::new(), Vec::new(), Vec::new());
-    workers.map_with(
-        jobs.collect(),
-        buffers,
-        |buffers, (first, nodes, chosen, mut window, part)| {
-            for (to, &[parent, rank]) in nodes.iter_mut().zip(part.nodes.read(&mut buffers.0)?) {
-                *to = [parent.saturating_add(first), rank];
+        move |(node_buffer, chosen_buffer, entry_buffer): &mut (Vec<_>, Vec<_>, Vec<_>)| {
+            for (to, &[parent, rank]) in nodes.iter_mut().zip(part.nodes.read(node_buffer)?) {
+                // Saturating, so that `NO_PARENT` stays as it is.
+                *to = [parent.saturating_add(first_node), rank];
             }
-            let own = part.chosen.read(&mut buffers.1)?;
+            let own = part.chosen.read(chosen_buffer)?;
             for (term, to) in chosen.iter_mut().enumerate() {
-                *to = first + own.get(term).copied().unwrap_or(term as u32);
+                *to = first_node + own.get(term).copied().unwrap_or(term as u32);
             }
-            for entry in part.entries.read(&mut buffers.2)? {
+            for entry in part.entries.read(entry_buffer)? {
                 let (df, tf) = &mut window[rows[entry.tf_and_class as usize & MOST_CLASSES]];
                 df[entry.term as usize] = i64::from(entry.df);
                 tf[entry.term as usize] = (entry.tf_and_class >> CLASS_BITS) as i64;
             }
             Ok(())
-        },
-    )?;
+        }
+    });
+    workers.map_with(jobs.collect(), Default::default, |buffers, mut job| job(buffers))?;
     let chosen = (n_terms < n_nodes).then_some(chosen);
     Ok((Phrases { words, nodes: Arc::new(nodes), chosen }, counts))
 }

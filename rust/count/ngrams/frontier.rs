@@ -1,71 +1,82 @@
-//! The records of one block, on their way down a partition's trie.
+//! The occurrences of one block, each about to grow by one word.
+//!
+//! Every pass over a partition unpacks a block of records into the arrays here. Each step of the
+//! pass is then one loop over an array, with no branch on the data.
 
 use fearless_simd::dispatch;
 
 use super::occurrence::{Layout, specialized};
 use crate::collections::pairs::{ABSENT, Pair};
+use crate::count::tally::Document;
 use crate::count::terms::NO_RANK;
 
-/// Each list has an item for every record that goes on.
+/// Parallel arrays, with one entry for each occurrence that can still grow into a longer n-gram.
 #[derive(Default)]
 pub struct Frontier {
-    /// Documents and classes.
-    pub owners: Vec<[u32; 2]>,
-    /// The n-gram to come, as a node and a rank.
-    pub steps: Vec<Pair>,
-    /// That n-gram's own node.
+    pub documents: Vec<Document>,
+    /// The longer n-gram, as the node of its prefix and the rank of its last word.
+    pub edges: Vec<Pair>,
+    /// The longer n-gram's own node, which the caller looks up.
     pub nodes: Vec<u32>,
-    /// Places in the block, once some records have stopped.
-    places: Vec<u32>,
+    /// The index of the occurrence's record in the block. Only [`Frontier::resume`] sets it.
+    record_indices: Vec<u32>,
 }
 
 impl Frontier {
-    /// Starts with every record's first two words. `document` is the number of the last one so far.
-    pub fn start(&mut self, layout: Layout, records: &[u32], document: &mut u32) {
+    /// Fills the arrays with the bigram of every record. Documents are numbered on from
+    /// `last_document`, which is updated for the next block.
+    pub fn start(&mut self, layout: Layout, records: &[u32], last_document: &mut u32) {
         let len = records.len() / layout.len();
-        self.steps.resize(len, [0; 2]);
-        self.owners.resize(len, [0; 2]);
-        let (steps, owners) = (&mut self.steps[..], &mut self.owners[..]);
+        self.edges.resize(len, [0; 2]);
+        self.documents.resize(len, Document::default());
+        let (edges, documents) = (&mut self.edges[..], &mut self.documents[..]);
         dispatch!(crate::runtime::simd::level(), _ => specialized!(layout => {
-            unpack(layout, records, steps, owners);
+            unpack(layout, records, edges, documents);
         }));
-        *document = self.owners.iter_mut().fold(*document, |last, owner| {
-            owner[0] += last;
-            owner[0]
+        *last_document = self.documents.iter_mut().fold(*last_document, |last, document| {
+            document.number += last;
+            document.number
         });
     }
 
-    /// Goes on from the nodes `reached` to the word `n` places after the first, where there is one.
-    pub fn resume(&mut self, layout: Layout, records: &[u32], n: usize, reached: &[u32]) {
-        let (len, place, mut kept) = (reached.len(), layout.rank(n).0, 0);
-        self.places.resize(len, 0);
-        let (places, owners) = (&mut self.places[..len], &mut self.owners[..len]);
-        let steps = &mut self.steps[..len];
-        for (at, (&node, record)) in
-            reached.iter().zip(records.chunks_exact(layout.len())).enumerate()
+    /// After [`Frontier::start`], swaps the bigrams for n-grams of `n` words. `prefixes` has the
+    /// node of each record's first `n - 1` words. Records with no such node, or no more words, go.
+    pub fn resume(&mut self, layout: Layout, records: &[u32], n: usize, prefixes: &[u32]) {
+        let (len, (word, _), mut kept) = (prefixes.len(), layout.rank(n - 1), 0);
+        self.record_indices.resize(len, 0);
+        let (indices, documents) = (&mut self.record_indices[..len], &mut self.documents[..len]);
+        let edges = &mut self.edges[..len];
+        for (at, (&prefix, record)) in
+            prefixes.iter().zip(records.chunks_exact(layout.len())).enumerate()
         {
-            (places[kept], owners[kept], steps[kept]) =
-                (at as u32, owners[at], [node, record[place]]);
-            kept += usize::from((node != ABSENT) & (record[place] != NO_RANK));
+            (indices[kept], documents[kept], edges[kept]) =
+                (at as u32, documents[at], [prefix, record[word]]);
+            kept += usize::from((prefix != ABSENT) & (record[word] != NO_RANK));
         }
-        self.steps.truncate(kept);
-        self.owners.truncate(kept);
+        self.edges.truncate(kept);
+        self.documents.truncate(kept);
     }
 
-    /// Notes where each record has come to since [`Frontier::resume`].
-    pub fn suspend(&self, reached: &mut [u32]) {
-        reached.fill(ABSENT);
-        self.places.iter().zip(&self.nodes).for_each(|(&at, &node)| reached[at as usize] = node);
+    /// After [`Frontier::resume`], stores each record's node as its prefix for the next pass.
+    pub fn save_prefixes(&self, prefixes: &mut [u32]) {
+        prefixes.fill(ABSENT);
+        self.record_indices
+            .iter()
+            .zip(&self.nodes)
+            .for_each(|(&at, &node)| prefixes[at as usize] = node);
     }
 }
 
+/// A document's `number` is left as 1 where a new one opens and 0 elsewhere, for a running sum.
 #[inline(always)]
-fn unpack(layout: Layout, records: &[u32], steps: &mut [Pair], owners: &mut [[u32; 2]]) {
-    let (place, bits) = layout.rank(1);
-    for ((step, owner), record) in
-        steps.iter_mut().zip(owners).zip(records.chunks_exact(layout.len()))
+fn unpack(layout: Layout, records: &[u32], edges: &mut [Pair], documents: &mut [Document]) {
+    let (word, mask) = layout.rank(1);
+    for ((edge, document), record) in
+        edges.iter_mut().zip(documents).zip(records.chunks_exact(layout.len()))
     {
-        let (offset, class, opens_document) = layout.head(record);
-        (*step, *owner) = ([offset, record[place] & bits], [opens_document, class]);
+        let head = layout.head(record);
+        // A partition's words are the first nodes of its trie, so a word's offset is its node.
+        *edge = [head.offset, record[word] & mask];
+        *document = Document { number: head.opens_document.into(), class: head.class };
     }
 }

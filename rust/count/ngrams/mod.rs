@@ -4,7 +4,7 @@
 //! the cache. So partitions share no term, each is counted by one thread with no lock or merge,
 //! their results follow each other in order, and they can wait on disk until their turn.
 
-pub mod assemble;
+mod assemble;
 mod frontier;
 mod occurrence;
 mod partition;
@@ -15,6 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::assemble::PartitionTerms;
+pub use self::assemble::assemble;
 use self::occurrence::Layout;
 use self::partition::PartitionCounter;
 use self::scatter::{Dealer, Route};
@@ -29,7 +30,8 @@ const MOST_PARTITIONS: u64 = 2048;
 /// N-grams are made of the words that have the ranks `kept` in `tokens`, and the counts `words`.
 pub fn count(
     tokens: &Tokens,
-    (words, kept): (&DenseCounts, &[u32]),
+    words: &DenseCounts,
+    kept: &[u32],
     batches: Vec<Arc<TokenizedBatch>>,
     filter: TermFilter,
     workers: &Workers,

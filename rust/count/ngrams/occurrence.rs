@@ -8,6 +8,15 @@
 const MOST_ADDED_PARTITIONS: usize = 512;
 const MOST_OFFSET_BITS: u32 = 15;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Head {
+    /// The first word's rank, less that of the partition's first word.
+    pub offset: u32,
+    pub class: u32,
+    /// Whether the partition's previous record, if any, is from another document.
+    pub opens_document: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Layout {
     /// The most words in an n-gram.
@@ -38,23 +47,21 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub fn write(
-        self,
-        record: &mut [u32],
-        (offset, class, opens_document): (u16, u32, bool),
-        ranks: impl Iterator<Item = u32>,
-    ) {
-        let head = u32::from(offset) << self.offset_shift
-            | (class << 1 | u32::from(opens_document)) << self.rank_bits;
+    pub fn write(self, record: &mut [u32], head: Head, ranks: impl Iterator<Item = u32>) {
+        let head = head.offset << self.offset_shift
+            | (head.class << 1 | u32::from(head.opens_document)) << self.rank_bits;
         record[usize::from(!self.packed)..].iter_mut().zip(ranks).for_each(|(to, rank)| *to = rank);
         record[0] = if self.packed { head | record[0] } else { head };
     }
 
-    /// The offset, the class, and 1 if the record opens a document.
     #[inline(always)]
-    pub fn head(self, record: &[u32]) -> (u32, u32, u32) {
+    pub fn head(self, record: &[u32]) -> Head {
         let rest = (record[0] & ((1 << self.offset_shift) - 1)) >> self.rank_bits;
-        (record[0] >> self.offset_shift, rest >> 1, rest & 1)
+        Head {
+            offset: record[0] >> self.offset_shift,
+            class: rest >> 1,
+            opens_document: rest & 1 == 1,
+        }
     }
 
     /// Where in a record the rank of the word `n` places after the first is, and its bits there.
@@ -90,12 +97,13 @@ mod tests {
             for classes in [1, 2, 5, 256, 65_535] {
                 let layout = Layout::new(words, classes, 3);
                 let (offset, last) = (layout.most_words() as u32 - 1, words as u32 - 1);
-                for (offset, class, opens, ranks) in
-                    [(offset, 0, 1, [0, u32::MAX]), (0, classes as u32 - 1, 0, [last, 0])]
+                for (offset, class, opens_document, ranks) in
+                    [(offset, 0, true, [0, u32::MAX]), (0, classes as u32 - 1, false, [last, 0])]
                 {
-                    let record = &mut [7; 3][..layout.len()];
-                    layout.write(record, (offset as u16, class, opens == 1), ranks.into_iter());
-                    assert_eq!(layout.head(record), (offset, class, opens));
+                    let (record, head) =
+                        (&mut [7; 3][..layout.len()], Head { offset, class, opens_document });
+                    layout.write(record, head, ranks.into_iter());
+                    assert_eq!(layout.head(record), head);
                     assert_eq!([1, 2].map(|n| record[layout.rank(n).0] & layout.rank(n).1), ranks);
                 }
             }

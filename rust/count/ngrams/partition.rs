@@ -33,7 +33,7 @@ pub struct PartitionCounter<'a> {
     /// By node.
     tally: Tally,
     /// For each record, the node that it has come to, or [`ABSENT`].
-    reached: Vec<u32>,
+    prefixes: Vec<u32>,
     frontier: Frontier,
     order: TrieOrder,
     buffer: Vec<u32>,
@@ -55,7 +55,7 @@ impl<'a> PartitionCounter<'a> {
             level: Pairs::with_slots(0),
             edges: Vec::new(),
             tally: Tally::new(words.classes),
-            reached: Vec::new(),
+            prefixes: Vec::new(),
             frontier: Frontier::default(),
             order: TrieOrder::default(),
             buffer: Vec::new(),
@@ -74,13 +74,13 @@ impl<'a> PartitionCounter<'a> {
         self.edges.clear();
         self.edges.extend(words.clone().map(|rank| [NO_PARENT, rank as u32]));
         self.tally.clear();
-        self.reached.clear();
+        self.prefixes.clear();
         for n in 2..=self.layout.width {
             let first = self.edges.len();
             self.level.reset((2 * records).min(1 << 15));
             self.count_level(n, &blocks, workers)?;
             if n == self.layout.width {
-                self.reached.clear();
+                self.prefixes.clear();
             }
             self.prune(first);
             if self.edges.len() == first {
@@ -99,7 +99,7 @@ impl<'a> PartitionCounter<'a> {
     fn account(&mut self, more: usize) -> Result<()> {
         let tally = self.tally.memory().max(self.tally.memory_for(self.edges.len(), 0));
         let trie = self.level.memory() + size_of_val(&self.edges[..]);
-        let bytes = trie + tally + size_of_val(&self.reached[..]) + self.writer.memory();
+        let bytes = trie + tally + size_of_val(&self.prefixes[..]) + self.writer.memory();
         let remedy = "Raise min_df or memory_limit, lower n_jobs, or use fewer classes.";
         self.reservation.resize(bytes + more, "the n-grams that start with one word", remedy)
     }
@@ -120,9 +120,9 @@ impl<'a> PartitionCounter<'a> {
             done = own.end;
             self.frontier.start(layout, records, &mut document);
             if n > 2 {
-                self.frontier.resume(layout, records, n - 1, &self.reached[own.clone()]);
+                self.frontier.resume(layout, records, n, &self.prefixes[own.clone()]);
             }
-            self.level.number(&self.frontier.steps, &mut self.edges, &mut self.frontier.nodes);
+            self.level.number(&self.frontier.edges, &mut self.edges, &mut self.frontier.nodes);
             // With hundreds of classes, a few blocks could take all the memory there is.
             if index % 32 == 31
                 || self.tally.memory_for(self.edges.len(), 0) > self.reservation.bytes()
@@ -131,11 +131,11 @@ impl<'a> PartitionCounter<'a> {
                 self.account(0)?;
             }
             self.tally.reserve(self.edges.len(), 0);
-            self.tally.add_each(&self.frontier.nodes, &self.frontier.owners);
+            self.tally.add_each(&self.frontier.nodes, &self.frontier.documents);
             match n {
                 _ if n == layout.width => {}
-                2 => self.reached.extend_from_slice(&self.frontier.nodes),
-                _ => self.frontier.suspend(&mut self.reached[own]),
+                2 => self.prefixes.extend_from_slice(&self.frontier.nodes),
+                _ => self.frontier.save_prefixes(&mut self.prefixes[own]),
             }
         }
         Ok(())
@@ -165,7 +165,7 @@ impl<'a> PartitionCounter<'a> {
         renumbered.push(ABSENT);
         let new =
             |node: u32| renumbered[(node as usize).wrapping_sub(first).min(renumbered.len() - 1)];
-        self.reached.iter_mut().for_each(|node| *node = new(*node));
+        self.prefixes.iter_mut().for_each(|node| *node = new(*node));
     }
 
     fn write(&mut self, words: usize) {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::occurrence::{Layout, specialized};
+use super::occurrence::{Head, Layout, specialized};
 use crate::batch::UNCOUNTED;
 use crate::collections::slices::tagged_rows;
 use crate::count::TokenizedBatch;
+use crate::count::tally::Document;
 use crate::count::terms::NO_RANK;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
@@ -93,8 +94,7 @@ impl Dealer {
             words.extend(ids.iter().map(|&id| routes[id as usize]));
             words.resize(ids.len() + layout.width - 2, Route::NONE);
             let mut rest = &words[..];
-            while let Some(full) =
-                specialized!(layout => stage(layout, &mut rest, (class, *document), piles, staged))
+            while let Some(full) = specialized!(layout => stage(layout, &mut rest, Document { number: *document, class }, piles, staged))
             {
                 store.flush(full, &mut piles[full], staged)?;
             }
@@ -116,14 +116,18 @@ impl Dealer {
 fn stage(
     layout: Layout,
     words: &mut &[Route],
-    (class, document): (u32, u32),
+    Document { number: document, class }: Document,
     piles: &mut [Pile],
     staged: &mut [u32],
 ) -> Option<usize> {
     for (at, gram) in words.windows(layout.width).enumerate() {
         let number = std::hint::select_unpredictable(gram[1].pile == 0, 0, gram[0].pile);
         let pile = &mut piles[usize::from(number)];
-        let head = (gram[0].offset, class, pile.last_document != document);
+        let head = Head {
+            offset: gram[0].offset.into(),
+            class,
+            opens_document: pile.last_document != document,
+        };
         let record = &mut staged[pile.next..][..layout.len()];
         layout.write(record, head, gram[1..].iter().map(|word| word.rank));
         (pile.next, pile.last_document) = (pile.next + layout.len(), document);
