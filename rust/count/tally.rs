@@ -165,12 +165,6 @@ impl Tally {
         self.carries.retain(|carry| (carry.0 as usize) < ids);
     }
 
-    pub fn clear(&mut self) {
-        self.records.clear();
-        self.carries.clear();
-        self.added = 0;
-    }
-
     pub fn memory(&self) -> usize {
         size_of_val(&self.records[..])
     }

@@ -6,7 +6,7 @@ use super::lanes::with_lanes;
 use super::{DAMPED, count_words, length_scale};
 use crate::batch::Source;
 use crate::error::Result;
-use crate::matrix::{DocumentSink, Scratch, Transformer};
+use crate::matrix::{DocumentSink, Scratch, Transformer, count_runs};
 use crate::runtime::workers::Workers;
 
 pub struct Predictor {
@@ -113,14 +113,15 @@ impl DocumentSink for Decider<'_> {
         let scale = length_scale(count_words(ids));
         with_lanes!(self.model.width, N => dispatch!(crate::runtime::simd::level(), _ => self.decide::<N>(scale)));
         if let Some(matches) = &mut self.matches {
-            let before = matches.columns.len();
             self.columns.sort_unstable();
-            for run in self.columns.chunk_by(|a, b| a == b) {
-                matches.columns.push(run[0]);
-                matches.counts.push(run.len() as u32);
-                matches.values.push(scale * DAMPED[run.len().min(DAMPED.len() - 1)]);
+            let mut runs = vec![(0, 0); self.columns.len()];
+            let size = count_runs(&self.columns, |run, column, count| runs[run] = (column, count));
+            for &(column, count) in &runs[..size] {
+                matches.columns.push(column);
+                matches.counts.push(count);
+                matches.values.push(scale * DAMPED[(count as usize).min(DAMPED.len() - 1)]);
             }
-            matches.sizes.push((matches.columns.len() - before) as u32);
+            matches.sizes.push(size as u32);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Makes [`Examples`]: deals rows to buckets by their digest, then sorts each bucket.
+//! Makes [`Examples`]: scatters rows to buckets by their digest, then sorts each bucket.
 
 use std::sync::Arc;
 
@@ -10,18 +10,18 @@ use crate::batch::UNCOUNTED;
 use crate::collections::slices::tagged_rows;
 use crate::count::Tokens;
 use crate::error::{Error, Result};
-use crate::matrix::{Scratch, Transformer, sort};
+use crate::matrix::{Scratch, Transformer, count_runs, sort};
 use crate::runtime::memory::Memory;
-use crate::runtime::spill::{SpillBlock, SpillWriter};
+use crate::runtime::scatter::{BucketBlocks, Scatter, gather};
+use crate::runtime::spill::SpillWriter;
 use crate::runtime::workers::Workers;
 
 /// A page should stay in the cache while the solver hops among its rows.
 const PAGE_VALUES: usize = 1 << 16;
 const MOST_BUCKETS: usize = 512;
-/// Values that a bucket gathers before it is written out.
-const PILE_VALUES: usize = 1 << 12;
-/// Neighbouring buckets share a spill, so that memory is freed as they are sorted.
-const BUCKETS_PER_SPOOL: usize = 128;
+/// A bucket's values are written out this many at a time.
+const BLOCK_VALUES: usize = 1 << 12;
+const BUCKETS_PER_WRITER: usize = 128;
 
 /// The size of the rows to come.
 #[derive(Clone, Copy)]
@@ -33,62 +33,48 @@ pub struct Shape {
 }
 
 /// One thread's rows on their way to the buckets.
-struct Dealer {
+struct RowShuffler {
     /// The row in the making: room for its scale, then its entries.
     content: Vec<u32>,
-    piles: Vec<Vec<u32>>,
-    blocks: Vec<Vec<SpillBlock<u32>>>,
-    spools: Vec<SpillWriter>,
+    buckets: usize,
+    scatter: Scatter,
 }
 
-impl Dealer {
+impl RowShuffler {
     fn new(shape: Shape, memory: &Arc<Memory>) -> Self {
         let buckets = (shape.entries / PAGE_VALUES).clamp(1, MOST_BUCKETS);
+        let writers = buckets.div_ceil(BUCKETS_PER_WRITER);
         Self {
             content: vec![0],
-            piles: vec![Vec::new(); buckets],
-            blocks: (0..buckets).map(|_| Vec::new()).collect(),
-            spools: (0..buckets.div_ceil(BUCKETS_PER_SPOOL))
-                .map(|_| SpillWriter::new(memory))
-                .collect(),
+            buckets,
+            scatter: Scatter::new(buckets, BLOCK_VALUES, writers, memory),
         }
     }
 
-    /// Turns a column for each occurrence into an entry for each column.
+    /// Makes the row's entries from `columns`, which has a column for each occurrence of a term.
     #[inline(always)]
-    fn count_repeats<S: Simd>(&mut self, simd: S) {
-        sort(simd, &mut self.content, 1);
-        let (mut last, mut previous, mut count) = (0, u32::MAX, 0);
-        for at in 1..self.content.len() {
-            let column = self.content[at];
-            let repeat = column == previous;
-            last += usize::from(!repeat);
-            count = count * u32::from(repeat) + 1;
-            self.content[last] = column << COUNT_BITS | count.min(MOST_COUNT);
-            previous = column;
-        }
-        self.content.truncate(last + 1);
+    fn set_entries<S: Simd>(&mut self, simd: S, columns: &mut Vec<u32>) {
+        sort(simd, columns, 0);
+        self.content.resize(1 + columns.len(), 0);
+        let entries = &mut self.content[1..];
+        let len = count_runs(columns, |run, column, count| entries[run] = entry(column, count));
+        self.content.truncate(1 + len);
     }
 
-    fn deal(&mut self, class: u32, length: usize) -> Result<()> {
+    /// Sends the row to its bucket, in the form that [`rows`] reads.
+    fn finish_row(&mut self, class: u32, length: usize) -> Result<()> {
         self.content[0] = (length_scale(length) as f32).to_bits();
-        let row = Row { class, content: &self.content };
-        let bucket = ((u128::from(row.digest()) * self.piles.len() as u128) >> 64) as usize;
-        row.append_to(&mut self.piles[bucket]);
+        let digest = Row { class, content: &self.content }.digest();
+        let bucket = ((u128::from(digest) * self.buckets as u128) >> 64) as usize;
+        self.scatter.extend(bucket, &[self.content.len() as u32, class])?;
+        self.scatter.extend(bucket, &self.content)?;
         self.content.truncate(1);
-        if self.piles[bucket].len() >= PILE_VALUES { self.flush(bucket) } else { Ok(()) }
-    }
-
-    fn flush(&mut self, bucket: usize) -> Result<()> {
-        self.blocks[bucket].push(self.spools[bucket / BUCKETS_PER_SPOOL].put(&self.piles[bucket])?);
-        self.piles[bucket].clear();
         Ok(())
     }
+}
 
-    fn finish(mut self) -> Result<Vec<Vec<SpillBlock<u32>>>> {
-        (0..self.piles.len()).try_for_each(|bucket| self.flush(bucket))?;
-        Ok(self.blocks)
-    }
+fn entry(column: u32, count: u32) -> u32 {
+    column << COUNT_BITS | count.min(MOST_COUNT)
 }
 
 impl Examples {
@@ -109,22 +95,24 @@ impl Examples {
         reserved.resize(bytes, "the terms' counts", "Raise min_df or memory_limit.")?;
         let (batches, nodes) = (tokens.batches(last), transformer.nodes(tokens));
         let (vocabulary, level) = (transformer.vocabulary(), crate::runtime::simd::level());
-        let dealt = workers.fold(
+        let scattered = workers.fold(
             batches,
-            || (Dealer::new(shape, &tokens.memory), Scratch::default(), Vec::new()),
-            |(dealer, scratch, buffer), batch| {
+            || (RowShuffler::new(shape, &tokens.memory), Scratch::default(), Vec::new()),
+            |(shuffler, scratch, buffer), batch| {
+                let mut columns = Vec::new();
                 let counted = tagged_rows(batch.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED);
                 for (class, ids) in counted {
-                    vocabulary.find(ids, &nodes[batch.thread], scratch, &mut dealer.content);
-                    let length = if by_words { count_words(ids) } else { dealer.content.len() - 1 };
-                    dispatch!(level, simd => dealer.count_repeats(simd));
-                    dealer.deal(positions[class as usize], length)?;
+                    columns.clear();
+                    vocabulary.find(ids, &nodes[batch.thread], scratch, &mut columns);
+                    let length = if by_words { count_words(ids) } else { columns.len() };
+                    dispatch!(level, simd => shuffler.set_entries(simd, &mut columns));
+                    shuffler.finish_row(positions[class as usize], length)?;
                 }
                 Ok(())
             },
-            |(dealer, ..)| dealer.finish(),
+            |(shuffler, ..)| shuffler.scatter.finish(),
         )?;
-        let examples = sort_buckets(dealt, shape, &tokens.memory, workers)?;
+        let examples = sort_buckets(gather(scattered), shape, &tokens.memory, workers)?;
         Ok(Self { _reserved: Some(reserved), ..examples })
     }
 
@@ -138,22 +126,22 @@ impl Examples {
     ) -> Result<Self> {
         check_columns(columns)?;
         let shape = Shape { columns, entries: indices.len(), reserved: 0 };
-        let dealt = workers.fold(
+        let scattered = workers.fold(
             (0..classes.len()).step_by(256).collect(),
-            || Dealer::new(shape, memory),
-            |dealer, first| {
+            || RowShuffler::new(shape, memory),
+            |shuffler, first| {
                 for row in first..classes.len().min(first + 256) {
                     let span = indptr[row] as usize..indptr[row + 1] as usize;
                     let entries = indices[span.clone()].iter().zip(&counts[span.clone()]);
-                    let pack = |(&column, &count)| column << COUNT_BITS | MOST_COUNT.min(count);
-                    dealer.content.extend(entries.map(pack));
-                    dealer.deal(classes[row], counts[span].iter().map(|&n| n as usize).sum())?;
+                    shuffler.content.extend(entries.map(|(&column, &count)| entry(column, count)));
+                    shuffler
+                        .finish_row(classes[row], counts[span].iter().map(|&n| n as usize).sum())?;
                 }
                 Ok(())
             },
-            Dealer::finish,
+            |shuffler| shuffler.scatter.finish(),
         )?;
-        sort_buckets(dealt, shape, memory, workers)
+        sort_buckets(gather(scattered), shape, memory, workers)
     }
 }
 
@@ -167,16 +155,11 @@ fn check_columns(columns: usize) -> Result<()> {
 }
 
 fn sort_buckets(
-    dealt: Vec<Vec<Vec<SpillBlock<u32>>>>,
+    buckets: BucketBlocks,
     shape: Shape,
     memory: &Arc<Memory>,
     workers: &Workers,
 ) -> Result<Examples> {
-    let mut buckets: Vec<Vec<SpillBlock<u32>>> = Vec::new();
-    for piles in dealt {
-        buckets.resize_with(piles.len(), Vec::new);
-        buckets.iter_mut().zip(piles).for_each(|(bucket, pile)| bucket.extend(pile));
-    }
     let worker = || (SpillWriter::new(memory), Vec::new(), Vec::new(), Vec::new());
     let pages = workers.map_with(buckets, worker, |(spill, buffer, values, page), blocks| {
         values.clear();

@@ -7,6 +7,7 @@
 use std::hint::select_unpredictable;
 
 use super::view::{CsrView, IndexType};
+use crate::collections::slices::extend_if;
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
@@ -81,14 +82,10 @@ impl<'a, I: IndexType> NestedBayes<'a, I> {
             sums.fill(0.0);
             running.fill(0.0);
             let entries = self.matrix.row(row as usize);
-            found.resize(found.len().max(entries.len()), (0, 0));
-            let mut len = 0;
-            // A term that no model has is overwritten, since a branch would be a coin toss.
-            for (column, count) in entries {
-                found[len] = (self.places[column], count);
-                len += usize::from(found[len].0 != 0);
-            }
-            for &(place, count) in &found[..len] {
+            let entries = entries.map(|(column, count)| (self.places[column], count));
+            found.clear();
+            extend_if(&mut found, entries.map(|entry| (entry, entry.0 != 0)));
+            for &(place, count) in &found {
                 let place = place as usize - 1;
                 let sums = &mut sums[self.prefixes[place] as usize * width..][..width];
                 add_scaled(sums, &self.weights[place * width..][..width], count.into());

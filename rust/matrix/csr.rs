@@ -10,7 +10,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use num_traits::AsPrimitive;
 
 use super::DocumentSink;
-use super::sort::sort;
+use super::sort::{count_runs, sort};
 use super::vocabulary::{Scratch, Vocabulary};
 use crate::collections::slices::{front, tagged_rows};
 use crate::error::Result;
@@ -121,17 +121,12 @@ impl PendingRows {
             let (indices, data) =
                 (front(&mut indices, block.entries), front(&mut data, block.entries));
             move |buffer: &mut Vec<u32>| {
-                let mut len = 0;
+                let (mut len, most) = (0, if binary { 1 } else { u32::MAX });
                 for ((_, row), end) in tagged_rows(block.columns.read(buffer)?).zip(&mut *ends) {
-                    let (mut previous, mut count) = (u32::MAX, 0_u32);
-                    // A repeat overwrites its entry with a higher count, which needs no branch.
-                    for &column in row {
-                        let repeat = column == previous;
-                        len += usize::from(!repeat);
-                        count = count * u32::from(repeat) * u32::from(!binary) + 1;
-                        (indices[len - 1], data[len - 1]) = (column.as_(), count.as_());
-                        previous = column;
-                    }
+                    len += count_runs(row, |run, column, count| {
+                        (indices[len + run], data[len + run]) =
+                            (column.as_(), count.min(most).as_());
+                    });
                     *end = (first_entry + len).as_();
                 }
                 Ok(())

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 pub use self::bayes::NestedBayes;
 use self::csr::RowWriter;
 pub use self::csr::{Csr, PendingRows};
-pub(crate) use self::sort::sort;
+pub(crate) use self::sort::{count_runs, sort};
 pub use self::view::{CsrView, class_counts, take};
 use self::vocabulary::NO_NODE;
 pub use self::vocabulary::{Scratch, Vocabulary};

@@ -49,6 +49,23 @@ pub fn sort<S: Simd>(simd: S, values: &mut Vec<u32>, start: usize) {
     values.truncate(end);
 }
 
+/// Counts the runs of equal columns in a `sorted` row, and returns how many there are.
+///
+/// Calls `write(run, column, count so far)` for every value, so the last call for a run has its
+/// whole count. Overwriting is faster than a branch at the end of each run.
+#[inline(always)]
+pub fn count_runs(sorted: &[u32], mut write: impl FnMut(usize, u32, u32)) -> usize {
+    let (mut runs, mut previous, mut count) = (0, u32::MAX, 0);
+    for &column in sorted {
+        let is_repeat = column == previous;
+        runs += usize::from(!is_repeat);
+        count = count * u32::from(is_repeat) + 1;
+        write(runs - 1, column, count);
+        previous = column;
+    }
+    runs
+}
+
 #[inline(always)]
 fn load<S: Simd>(simd: S, row: &[u32], vector: usize) -> S::u32s {
     S::u32s::from_slice(simd, &row[vector * S::u32s::LEN..][..S::u32s::LEN])

@@ -4,6 +4,7 @@
 mod allocator;
 pub mod memory;
 mod placement;
+pub(crate) mod scatter;
 pub mod simd;
 pub(crate) mod spill;
 pub mod workers;

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::batch::{CLASS_BITS, MOST_CLASSES};
 use crate::collections::pairs::Pair;
-use crate::collections::slices::front;
+use crate::collections::slices::{extend_if, front};
 use crate::collections::strings::Strings;
 use crate::count::dense::{DenseCounts, KEEP_FEWER};
 use crate::count::terms::{NO_PARENT, Phrases};
@@ -38,15 +38,13 @@ pub struct TermWriter {
     nodes: Vec<Pair>,
     chosen: Vec<u32>,
     entries: Vec<ClassCount>,
-    /// The entries in use.
-    len: usize,
     spill: SpillWriter,
 }
 
 impl TermWriter {
     pub fn new(memory: &Arc<Memory>) -> Self {
         let spill = SpillWriter::new(memory);
-        Self { nodes: Vec::new(), chosen: Vec::new(), entries: Vec::new(), len: 0, spill }
+        Self { nodes: Vec::new(), chosen: Vec::new(), entries: Vec::new(), spill }
     }
 
     #[inline(always)]
@@ -57,16 +55,11 @@ impl TermWriter {
     /// Makes the last node a term, with its DF and TF in each class.
     #[inline(always)]
     pub fn push_term(&mut self, counts: impl ExactSizeIterator<Item = (u32, u64)>) {
-        if self.entries.len() < self.len + counts.len() {
-            self.entries.resize(self.len + counts.len() + 1024, ClassCount::zeroed());
-        }
-        let (entries, mut len, term) = (&mut self.entries[..], self.len, self.chosen.len() as u32);
-        for (class, (df, tf)) in (0..).zip(counts) {
-            // Always written and sometimes kept, since a branch on `df` cannot be predicted.
-            entries[len] = ClassCount { term, df, tf_and_class: tf << CLASS_BITS | class };
-            len += usize::from(df > 0);
-        }
-        self.len = len;
+        let term = self.chosen.len() as u32;
+        let entry = |(class, (df, tf)): (usize, (u32, u64))| {
+            (ClassCount { term, df, tf_and_class: tf << CLASS_BITS | class as u64 }, df > 0)
+        };
+        extend_if(&mut self.entries, counts.enumerate().map(entry));
         self.chosen.push(self.nodes.len() as u32 - 1);
     }
 
@@ -76,10 +69,11 @@ impl TermWriter {
             nodes: self.spill.put(&self.nodes)?,
             terms,
             chosen: self.spill.put(if terms < self.nodes.len() { &self.chosen } else { &[] })?,
-            entries: self.spill.put(&self.entries[..std::mem::take(&mut self.len)])?,
+            entries: self.spill.put(&self.entries)?,
         };
         self.nodes.clear();
         self.chosen.clear();
+        self.entries.clear();
         Ok(part)
     }
 

@@ -18,9 +18,10 @@ use self::assemble::PartitionTerms;
 pub use self::assemble::assemble;
 use self::occurrence::Layout;
 use self::partition::PartitionCounter;
-use self::scatter::{Dealer, Route};
+use self::scatter::{OccurrenceWriter, Route};
 use crate::count::{DenseCounts, TermFilter, TokenizedBatch, Tokens};
 use crate::error::Result;
+use crate::runtime::scatter::gather;
 use crate::runtime::workers::Workers;
 
 const POSITIONS_PER_PARTITION: u64 = 1 << 15;
@@ -37,8 +38,9 @@ pub fn count(
     workers: &Workers,
 ) -> Result<Vec<PartitionTerms>> {
     let (tf, memory) = (words.totals(&words.tf), &tokens.memory);
-    let (layout, positions) = (Layout::new(tf.len(), words.classes, filter.max_n), tf.iter().sum());
-    let ranges = partitions(&tf, positions, layout.most_words());
+    let layout = Layout::new(tf.len(), words.classes, filter.max_n);
+    let positions = tf.iter().sum::<u64>() as usize;
+    let ranges = partitions(&tf, positions as u64, layout.most_words());
     let mut routes = vec![Route::NONE; kept.last().map_or(0, |&last| last as usize + 1)];
     for (partition, range) in ranges.iter().enumerate() {
         for (offset, rank) in range.clone().enumerate() {
@@ -46,16 +48,13 @@ pub fn count(
         }
     }
     let routes = tokens.by_id(&routes, Route::NONE);
-    let dealt = workers.fold(
+    let scattered = workers.fold(
         batches,
-        || Dealer::new(layout, ranges.len(), positions as usize, memory, workers.threads()),
-        |dealer, batch| dealer.deal(&batch, &routes[batch.thread]),
-        Dealer::finish,
+        || OccurrenceWriter::new(layout, ranges.len(), positions, memory, workers.threads()),
+        |writer, batch| writer.write(&batch, &routes[batch.thread]),
+        |writer| writer.scatter.finish(),
     )?;
-    let mut partitions: Vec<_> = ranges.into_iter().map(|range| (range, Vec::new())).collect();
-    for piles in dealt {
-        partitions.iter_mut().zip(piles).for_each(|((_, blocks), pile)| blocks.extend(pile));
-    }
+    let partitions = ranges.into_iter().zip(gather(scattered)).collect();
     let counter = || PartitionCounter::new(words, layout, filter, memory);
     workers.map_with(partitions, counter, |counter, (range, blocks)| {
         counter.count(range, blocks, workers)

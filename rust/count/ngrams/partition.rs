@@ -73,7 +73,7 @@ impl<'a> PartitionCounter<'a> {
         let records = blocks.iter().map(SpillBlock::len).sum::<usize>() / self.layout.len();
         self.edges.clear();
         self.edges.extend(words.clone().map(|rank| [NO_PARENT, rank as u32]));
-        self.tally.clear();
+        self.tally.truncate(0);
         self.prefixes.clear();
         for n in 2..=self.layout.width {
             let first = self.edges.len();

@@ -1,5 +1,6 @@
-//! Deals every position of the corpus to the partition of the word that starts there.
+//! Step 1: writes each occurrence of an n-gram to the partition of its first word.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::occurrence::{Head, Layout, specialized};
@@ -10,52 +11,41 @@ use crate::count::tally::Document;
 use crate::count::terms::NO_RANK;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
-use crate::runtime::spill::{SpillBlock, SpillWriter};
+use crate::runtime::scatter::{Bucket, Scatter};
 
-/// Where the positions of one word go.
+/// Where the occurrences that start with one word go.
 #[derive(Clone, Copy)]
 pub struct Route {
     rank: u32,
-    /// Pile 0 takes what starts no n-gram, since a branch at sentence ends cannot be predicted.
-    pile: u16,
+    partition: u16,
+    /// The word's place in its partition.
     offset: u16,
 }
 
 impl Route {
-    pub const NONE: Self = Self { rank: NO_RANK, pile: 0, offset: 0 };
+    /// For what no n-gram may hold: the end of a sentence, or a word below `min_df`.
+    pub const NONE: Self = Self { rank: NO_RANK, partition: 0, offset: 0 };
 
     pub fn new(rank: usize, partition: usize, offset: usize) -> Self {
-        Self { rank: rank as u32, pile: partition as u16 + 1, offset: offset as u16 }
+        Self { rank: rank as u32, partition: partition as u16, offset: offset as u16 }
     }
 }
 
-/// A partition's stretch of the staged records.
-#[derive(Clone, Copy)]
-struct Pile {
-    next: usize,
-    end: usize,
-    last_document: u32,
-}
-
-/// One thread's records on their way to the partitions.
-pub struct Dealer {
+/// One thread's state.
+pub struct OccurrenceWriter {
     layout: Layout,
-    staged: Vec<u32>,
-    piles: Vec<Pile>,
-    store: Store,
+    /// With a bucket for each partition.
+    pub scatter: Scatter,
+    /// The number of the document being written, from 1.
     document: u32,
+    /// For each bucket, the document of its latest record.
+    last_documents: Vec<u32>,
     buffer: Vec<u32>,
+    /// The route of each word of the document.
     words: Vec<Route>,
 }
 
-struct Store {
-    pile_size: usize,
-    blocks: Vec<Vec<SpillBlock<u32>>>,
-    /// Neighbouring partitions share a spool, so that memory is freed as they are counted.
-    spools: Vec<SpillWriter>,
-}
-
-impl Dealer {
+impl OccurrenceWriter {
     pub fn new(
         layout: Layout,
         partitions: usize,
@@ -63,91 +53,72 @@ impl Dealer {
         memory: &Arc<Memory>,
         threads: usize,
     ) -> Self {
-        // Small piles stay in the cache. Large ones make fewer, longer reads from disk.
+        // Staging may take a sixteenth of the limit.
         let affordable = memory.limit() / 16 / threads / partitions / (4 * layout.len());
-        // An odd number, so that the piles do not all start in the same cache sets.
+        // Small blocks stay in the cache, and large ones make fewer reads from disk. The number is
+        // odd, so that the staging areas do not all start in the same cache sets.
         let records = (positions / partitions / 256).clamp(1024, 4096).min(affordable) | 1;
-        let pile_size = records * layout.len();
-        let pile = |at| Pile { next: at * pile_size, end: (at + 1) * pile_size, last_document: 0 };
-        let spools = (positions >> 21).min(memory.limit() >> 24).min(16) / threads;
+        // More writers free memory sooner, but each wastes the end of a slab.
+        let writers = (positions >> 21).min(memory.limit() >> 24).min(16) / threads;
         Self {
             layout,
-            staged: vec![0; (partitions + 1) * pile_size],
-            piles: (0..=partitions).map(pile).collect(),
-            store: Store {
-                pile_size,
-                blocks: (0..partitions).map(|_| Vec::new()).collect(),
-                spools: (0..spools.max(1)).map(|_| SpillWriter::new(memory)).collect(),
-            },
+            scatter: Scatter::new(partitions, records * layout.len(), writers, memory),
             document: 0,
+            last_documents: vec![0; partitions],
             buffer: Vec::new(),
             words: Vec::new(),
         }
     }
 
-    pub fn deal(&mut self, batch: &TokenizedBatch, routes: &[Route]) -> Result<()> {
-        let Self { layout, staged, piles, store, document, buffer, words } = self;
+    /// `routes` has the route of each word id in `batch`.
+    pub fn write(&mut self, batch: &TokenizedBatch, routes: &[Route]) -> Result<()> {
+        let Self { layout, scatter, document, last_documents, buffer, words } = self;
         let layout = *layout;
         for (class, ids) in tagged_rows(batch.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED) {
             *document += 1;
             words.clear();
             words.extend(ids.iter().map(|&id| routes[id as usize]));
+            // Padded, so that the last bigram starts a window of full width too.
             words.resize(ids.len() + layout.width - 2, Route::NONE);
-            let mut rest = &words[..];
-            while let Some(full) = specialized!(layout => stage(layout, &mut rest, Document { number: *document, class }, piles, staged))
-            {
-                store.flush(full, &mut piles[full], staged)?;
+            let (mut rest, document) = (&words[..], Document { number: *document, class });
+            while let Some(full) = specialized!(layout => {
+                stage(layout, &mut rest, document, last_documents, &mut scatter.buckets, &mut scatter.staged)
+            }) {
+                scatter.flush(full)?;
             }
         }
         Ok(())
     }
-
-    /// Each partition's blocks.
-    pub fn finish(mut self) -> Result<Vec<Vec<SpillBlock<u32>>>> {
-        for (at, pile) in self.piles.iter_mut().enumerate() {
-            self.store.flush(at, pile, &self.staged)?;
-        }
-        Ok(self.store.blocks)
-    }
 }
 
-/// Takes positions off the front of `words`, until they end or the pile that is returned is full.
+/// Stages a record for each position of `words`. If a bucket fills up, returns its number and
+/// leaves the remaining positions in `words`.
 #[inline(always)]
 fn stage(
     layout: Layout,
     words: &mut &[Route],
-    Document { number: document, class }: Document,
-    piles: &mut [Pile],
+    document: Document,
+    last_documents: &mut [u32],
+    buckets: &mut [Bucket],
     staged: &mut [u32],
 ) -> Option<usize> {
+    let last_documents = &mut last_documents[..buckets.len()];
     for (at, gram) in words.windows(layout.width).enumerate() {
-        let number = std::hint::select_unpredictable(gram[1].pile == 0, 0, gram[0].pile);
-        let pile = &mut piles[usize::from(number)];
-        let head = Head {
-            offset: gram[0].offset.into(),
-            class,
-            opens_document: pile.last_document != document,
-        };
-        let record = &mut staged[pile.next..][..layout.len()];
+        let partition = usize::from(gram[0].partition);
+        let (free, last_document) = (&mut buckets[partition], &mut last_documents[partition]);
+        let opens_document = *last_document != document.number;
+        let head = Head { offset: gram[0].offset.into(), class: document.class, opens_document };
+        let record = &mut staged[free.start..][..layout.len()];
         layout.write(record, head, gram[1..].iter().map(|word| word.rank));
-        (pile.next, pile.last_document) = (pile.next + layout.len(), document);
-        if pile.next == pile.end {
+        // Where no n-gram starts, as at the end of a sentence, the record is left to be overwritten.
+        // That is faster than a branch, which could not be predicted.
+        let is_kept = gram[0].rank.max(gram[1].rank) != NO_RANK;
+        free.start += layout.len() * usize::from(is_kept);
+        *last_document = select_unpredictable(is_kept, document.number, *last_document);
+        if free.start == free.end {
             *words = &words[at + 1..];
-            return Some(number.into());
+            return Some(partition);
         }
     }
     None
-}
-
-impl Store {
-    #[cold]
-    fn flush(&mut self, number: usize, pile: &mut Pile, staged: &[u32]) -> Result<()> {
-        let start = pile.end - self.pile_size;
-        let records = &staged[start..std::mem::replace(&mut pile.next, start)];
-        if let Some(partition) = number.checked_sub(1) {
-            let spool = partition * self.spools.len() / self.blocks.len();
-            self.blocks[partition].push(self.spools[spool].put(records)?);
-        }
-        Ok(())
-    }
 }
