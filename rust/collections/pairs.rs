@@ -1,6 +1,6 @@
 //! A hash table from two ids, or any other 64 bits, to an id.
 //!
-//! As (prefix, next word) -> n-gram, it is a trie.
+//! It is how a trie stores its edges: from a node and the next word to the child node.
 
 use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
@@ -28,7 +28,7 @@ pub struct Pairs {
     len: usize,
     /// Random and odd, so that no text can be written to collide.
     multipliers: [u32; 3],
-    /// Room for [`Pairs::number`].
+    /// Scratch space for [`Pairs::number`]: the pairs whose home slot holds another.
     collided: Vec<u32>,
 }
 
@@ -37,7 +37,7 @@ fn key(pair: Pair) -> u64 {
     !bytemuck::cast::<_, u64>(pair)
 }
 
-/// In steps of 32 bits, which vector instructions take many at a time.
+/// The slot where the search for a pair starts. The hash uses 32-bit arithmetic so that it vectorizes.
 #[inline(always)]
 fn home([first, second]: Pair, multipliers: [u32; 3], slots: u32) -> u32 {
     let mixed = first.wrapping_mul(multipliers[0]) ^ second.wrapping_mul(multipliers[1]);
@@ -69,14 +69,14 @@ impl Pairs {
     }
 
     #[inline(always)]
-    fn homes(&self) -> u32 {
+    fn n_slots(&self) -> u32 {
         self.slots.len() as u32
     }
 
     /// The slot that holds `pair`, or the empty one where it belongs.
     #[inline(always)]
     fn probe(&self, pair: Pair) -> usize {
-        let mut at = home(pair, self.multipliers, self.homes()) as usize;
+        let mut at = home(pair, self.multipliers, self.n_slots()) as usize;
         loop {
             let found = self.slots[at].key;
             if found == key(pair) || found == 0 {
@@ -88,20 +88,20 @@ impl Pairs {
 
     #[inline(always)]
     pub fn prefetch(&self, pair: Pair) {
-        let home = home(pair, self.multipliers, self.homes());
+        let home = home(pair, self.multipliers, self.n_slots());
         prefetch(self.slots.as_ptr().wrapping_add(home as usize));
     }
 
-    /// Sets the value of each of `sought`, to [`ABSENT`] if its pair is not here.
+    /// Sets `values` to the value of each of `sought`, or to [`ABSENT`] for a pair that is not here.
     ///
-    /// Every open search takes one step in turn. So their cache misses overlap, and no branch
-    /// depends on what a slot holds.
+    /// Every unfinished search probes one slot in turn. So their cache misses overlap, and no branch
+    /// depends on what a slot holds. `open` is scratch space: the index and next slot of each.
     pub fn find(&self, sought: &[Pair], values: &mut Vec<u32>, open: &mut Vec<[u32; 2]>) {
-        let (multipliers, homes) = (self.multipliers, self.homes());
+        let (multipliers, n_slots) = (self.multipliers, self.n_slots());
         values.resize(sought.len(), 0);
         open.resize(sought.len(), [0; 2]);
         dispatch!(crate::runtime::simd::level(), _ => for (at, (open, &pair)) in open.iter_mut().zip(sought).enumerate() {
-            *open = [at as u32, home(pair, multipliers, homes)];
+            *open = [at as u32, home(pair, multipliers, n_slots)];
         });
         let (mut open, values) = (&mut open[..], &mut values[..sought.len()]);
         for &[_, place] in &*open {
@@ -112,15 +112,16 @@ impl Pairs {
             for search in 0..open.len() {
                 let [at, place] = open[search];
                 let (slot, key) = (self.slots[place as usize], key(sought[at as usize]));
+                // All ones, which is `ABSENT`, unless the keys match.
                 values[at as usize] = slot.value | u32::from(slot.key != key).wrapping_neg();
-                open[kept] = [at, if place + 1 == homes { 0 } else { place + 1 }];
+                open[kept] = [at, if place + 1 == n_slots { 0 } else { place + 1 }];
                 kept += usize::from((slot.key != key) & (slot.key != 0));
             }
             open = &mut open[..kept];
         }
     }
 
-    /// The pair's value, which `new` supplies the first time. Both ids cannot be `u32::MAX`.
+    /// The pair's value, which `new` supplies the first time. `[u32::MAX; 2]` cannot be stored.
     #[inline(always)]
     pub fn intern(&mut self, pair: Pair, new: impl FnOnce() -> u32) -> u32 {
         let at = self.probe(pair);
@@ -137,15 +138,15 @@ impl Pairs {
     /// Sets `values` to the value of each of `pairs`. A new pair is added to `known`, and its
     /// value is its position there.
     ///
-    /// Whether a pair is new cannot be predicted, so its home slot is written either way, and only
-    /// a pair that finds another in it is looked for singly.
+    /// Whether a pair is new cannot be predicted, so its home slot is written either way. Only the
+    /// pairs whose home slot holds another pair are then probed for, one at a time.
     #[inline(never)]
     pub fn number(&mut self, pairs: &[Pair], known: &mut Vec<Pair>, values: &mut Vec<u32>) {
         self.reserve(pairs.len());
         values.resize(pairs.len(), 0);
-        let (multipliers, homes) = (self.multipliers, self.homes());
+        let (multipliers, n_slots) = (self.multipliers, self.n_slots());
         dispatch!(crate::runtime::simd::level(), _ => for (value, &pair) in values.iter_mut().zip(pairs) {
-            *value = home(pair, multipliers, homes);
+            *value = home(pair, multipliers, n_slots);
         });
         let mut collided = std::mem::take(&mut self.collided);
         collided.resize(collided.len().max(pairs.len()), 0);

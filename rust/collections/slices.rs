@@ -1,6 +1,7 @@
-//! Two ways to take a slice apart.
+//! Helpers for slices and vectors.
 
-/// The rows of a block in which each is its length, a tag such as its class, and then its values.
+/// The rows of a block, where each is stored as its length, a tag such as its class, and its values.
+/// `[2, 7, 10, 11, 0, 8]` holds `(7, [10, 11])` and `(8, [])`.
 pub fn tagged_rows(mut block: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
     std::iter::from_fn(move || {
         let (&[length, tag], rest) = block.split_first_chunk()?;
@@ -16,7 +17,7 @@ pub fn front<'a, T>(values: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     values.split_off_mut(..len).expect("the parts add up to the whole")
 }
 
-/// Appends the values whose flag is set.
+/// Appends the values whose flag is set. It has no branch, for flags that cannot be predicted.
 #[inline(always)]
 pub fn extend_if<T: Copy>(out: &mut Vec<T>, values: impl ExactSizeIterator<Item = (T, bool)>) {
     out.reserve(values.len());

@@ -68,14 +68,14 @@ impl Strings {
         self.offsets.push(self.bytes.len() as u64);
     }
 
-    /// Sixteen bytes from the start of a string, whatever follows it.
+    /// Sixteen bytes from the start of a string. Past its end come later strings, and then zeros.
     #[inline(always)]
     pub fn padded(&self, index: usize) -> [u8; 16] {
         let rest = &self.bytes[self.offsets[index] as usize..];
         if let Some(chunk) = rest.first_chunk() { *chunk } else { pad(rest) }
     }
 
-    /// Appends a string to `out`, a short one by a copy of fixed size, which needs no call.
+    /// Appends a string to `out`. A short one is copied as 16 bytes, which avoids calling `memcpy`.
     #[inline]
     pub fn append_to(&self, index: usize, out: &mut Vec<u8>) {
         let string = self.get(index);

@@ -16,7 +16,7 @@ pub struct DenseCounts {
     pub tf: Vec<i64>,
 }
 
-/// Each row's DF and TF of a run of consecutive terms, for one thread to fill.
+/// Some consecutive columns, for one thread to fill: a slice of DF and one of TF for each class.
 pub type Window<'a> = Vec<(&'a mut [i64], &'a mut [i64])>;
 
 impl DenseCounts {
@@ -33,7 +33,7 @@ impl DenseCounts {
         Ok(Self { classes, terms, df: vec![0; classes * terms], tf: vec![0; classes * terms] })
     }
 
-    /// Cuts the table into runs of the given `lengths`.
+    /// Cuts the columns into consecutive windows of the given `lengths`.
     pub(super) fn windows(&mut self, lengths: impl Iterator<Item = usize>) -> Vec<Window<'_>> {
         let width = self.terms.max(1);
         let mut rows: Window = self.df.chunks_mut(width).zip(self.tf.chunks_mut(width)).collect();

@@ -3,7 +3,8 @@
 //! Most terms are rare, and millions of them share a few thousand patterns of counts. Scoring the
 //! patterns is a small fraction of the work, and gives equal terms exactly equal scores.
 //!
-//! A rare term's counts fit side by side in one number, which then stands for them exactly.
+//! A rare term's counts fit side by side in 63 bits, and that number is its pattern's exact key.
+//! Larger counts are interned as a byte string, whose id is then the key.
 
 use fearless_simd::dispatch;
 
@@ -14,10 +15,10 @@ use crate::runtime::workers::Workers;
 
 /// Terms whose keys are worked out together, a row at a time.
 const BLOCK: usize = 1024;
-/// Marks the key of counts that are too large for one, and holds their number among such.
+/// Set in a key that is the id of interned counts, so that it equals no key of packed counts.
 const LARGE: u64 = 1 << 63;
 
-/// For equally long `rows`: the first column of each group of equal columns, and each one's group.
+/// Groups the equal columns of `rows`. Returns each group's first column, and each column's group.
 pub fn distinct_columns(rows: &[&[i64]], workers: &Workers) -> Result<(Vec<isize>, Vec<isize>)> {
     let (bits, width) = (63 / rows.len().max(1), rows.first().map_or(0, |row| row.len()));
     let (mut table, mut known) = (Pairs::with_slots(4 * width.min(BLOCK)), Vec::new());

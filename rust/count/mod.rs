@@ -33,7 +33,8 @@ impl TermFilter<'_> {
         df >= self.min_df || self.class_min_df.iter().any(|&(class, least)| df_in(class) >= least)
     }
 
-    /// Of the frequent terms. Adding up a term's `df` is put off, as few calls need it.
+    /// Whether to keep a term of `n` words that is known to be frequent. `df` is a function
+    /// because adding it up takes time, and only `max_df` needs it.
     #[inline(always)]
     fn keeps(&self, n: usize, df: impl FnOnce() -> u64) -> bool {
         n >= self.min_n && self.max_df.is_none_or(|most| df() <= most)

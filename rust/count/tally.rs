@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 
 use crate::runtime::simd::prefetch;
 
+/// TF has 32 bits. Before any could overflow, this much is moved out of each that has it.
 const CARRY: u64 = 1 << 31;
 
 /// The document that an occurrence is in.
@@ -14,13 +15,17 @@ pub struct Document {
     pub class: u32,
 }
 
-/// Each id has a record, so that counting it touches one cache line. First comes the last
-/// document that held it, which is why DF needs no set for each document. Then each class has DF
-/// in the low half of a word and TF in the high half, so that one addition does both.
+/// Each id has one record, so that counting it usually touches one cache line:
 ///
-/// Documents are numbered from 1, and each one's occurrences are added together.
+/// ```text
+/// [last document] [TF | DF of class 0] [TF | DF of class 1] ...
+/// ```
+///
+/// All occurrences in one document must be added before any in the next. DF then grows only when
+/// the last document changes, and needs no set. DF and TF share a `u64`, so one addition does both.
 pub struct Tally {
     records: Vec<u64>,
+    /// The length of a record.
     stride: usize,
     /// Occurrences since every TF was last below [`CARRY`].
     added: usize,
@@ -64,10 +69,10 @@ impl Tally {
     /// Adds the occurrences of one document. There must be room for the `ids` in `class`.
     #[inline(never)]
     pub fn add_document(&mut self, ids: &[u32], document: Document) {
-        self.admit(ids, document.class);
+        self.check_room(ids, document.class);
         let (fours, rest) = ids.as_chunks::<4>();
         let (records, stride) = (self.records.as_mut_ptr(), self.stride);
-        // SAFETY: the ids and the class were admitted.
+        // SAFETY: the ids and the class were checked above.
         let add = |&id| unsafe { add(records.add(id as usize * stride), document) };
         fours.iter().for_each(|four| four.iter().for_each(add));
         rest.iter().for_each(add);
@@ -77,17 +82,20 @@ impl Tally {
     #[inline(never)]
     pub fn add_each(&mut self, ids: &[u32], documents: &[Document]) {
         let classes = documents.iter().map(|document| document.class);
-        self.admit(ids, dispatch!(crate::runtime::simd::level(), _ => classes.fold(0, u32::max)));
+        self.check_room(
+            ids,
+            dispatch!(crate::runtime::simd::level(), _ => classes.fold(0, u32::max)),
+        );
         let (records, stride) = (self.records.as_mut_ptr(), self.stride);
         for (&id, &document) in ids.iter().zip(documents) {
-            // SAFETY: the ids and the classes were admitted.
+            // SAFETY: the ids and the classes were checked above.
             unsafe { add(records.add(id as usize * stride), document) };
         }
     }
 
     /// Checks once what the loops would otherwise check for each occurrence.
     #[inline(always)]
-    fn admit(&mut self, ids: &[u32], highest_class: u32) {
+    fn check_room(&mut self, ids: &[u32], highest_class: u32) {
         let highest =
             dispatch!(crate::runtime::simd::level(), _ => ids.iter().copied().fold(0, u32::max));
         let has_room = (highest as usize + 1) * self.stride <= self.records.len()
@@ -122,7 +130,8 @@ impl Tally {
         prefetch(start.wrapping_add(self.stride - 1));
     }
 
-    /// DF and TF in each class, perhaps followed by zeros or without the last zeros.
+    /// DF and TF in each class. The list may be shorter or longer than the number of classes, but
+    /// only by zeros.
     #[inline(always)]
     pub fn counts(&self, id: u32) -> impl ExactSizeIterator<Item = (u32, u64)> {
         let wraps = self.carries.iter().any(|carry| carry.0 == id);
@@ -136,11 +145,12 @@ impl Tally {
         self.carries.iter().filter(|&&carry| carry == (id, class)).count() as u64 * CARRY
     }
 
+    /// Whether `id` has been counted at all.
     pub fn has(&self, id: u32) -> bool {
         self.record(id)[0] != 0
     }
 
-    /// Over all classes.
+    /// The sum of DF over all classes.
     #[inline]
     pub fn df(&self, id: u32) -> u64 {
         self.record(id)[1..].iter().map(|&cell| u64::from(cell as u32)).sum()
@@ -183,7 +193,8 @@ impl Tally {
 unsafe fn add(record: *mut u64, Document { number, class }: Document) {
     // SAFETY: the caller's promise.
     unsafe {
-        // From the sign of a difference: a comparison would become a branch, which fails often.
+        // 1 if the last document is an earlier one. A comparison would compile to a branch, which
+        // could not be predicted.
         let is_new = record.replace(number.into()).wrapping_sub(number.into()) >> 63;
         *record.add(1 + class as usize) += 1 << 32 | is_new;
     }

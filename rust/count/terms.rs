@@ -10,8 +10,9 @@ use crate::collections::strings::{Index, Strings};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
-/// The rank of no word.
+/// In place of a rank: a marker such as a sentence's end, or a word that is left out.
 pub const NO_RANK: u32 = u32::MAX;
+/// The parent of a node that is a single word.
 pub const NO_PARENT: u32 = u32::MAX;
 
 pub enum Terms {
@@ -19,14 +20,16 @@ pub enum Terms {
     Phrases(Phrases),
 }
 
-/// Terms at eight bytes each, however long they are.
+/// Terms as a trie, at eight bytes each however long they are.
+///
+/// With the words `good`, `not`, the nodes `[NO_PARENT, 1]` and `[0, 0]` are "not" and "not good".
 #[derive(Clone)]
 pub struct Phrases {
-    /// Distinct.
+    /// The distinct words. A rank is an index into them.
     pub words: Arc<Strings>,
-    /// For each phrase, the earlier node of all but its last word, and that word's rank.
+    /// For each node, its parent (an earlier node, for all but its last word) and that word's rank.
     pub nodes: Arc<Vec<Pair>>,
-    /// The node of each term, unless every node is one.
+    /// The node of each term, or `None` if every node is a term.
     pub chosen: Option<Vec<u32>>,
 }
 
@@ -55,8 +58,8 @@ impl Terms {
         }
     }
 
-    /// The terms must be distinct. Without `n_grams`, each is one word even if it holds a space, as a
-    /// user's token may.
+    /// The terms, which must be distinct, as a trie. Without `n_grams`, each is one word even if it
+    /// holds a space, as a user's token may.
     pub fn phrases(&self, n_grams: bool) -> Cow<'_, Phrases> {
         match self {
             Self::Spelt(terms) if n_grams && terms.bytes.contains(&b' ') => {
@@ -71,7 +74,8 @@ impl Terms {
         }
     }
 
-    /// `describe` of the first word of each term, as counting gave it: there, only words are spelt.
+    /// `describe` of each term's first word. A spelt term counts as one word, so this is only for
+    /// terms straight from counting, where n-grams are never spelt.
     pub fn map_first_words<T: Copy>(&self, describe: impl Fn(&[u8]) -> T) -> Vec<T> {
         match self {
             Self::Spelt(strings) => strings.iter().map(describe).collect(),

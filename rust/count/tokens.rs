@@ -25,7 +25,7 @@ const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
 /// One batch as word ids. Each document is its length, its class, and then its ids.
 pub struct TokenizedBatch {
     position: (u32, u32),
-    /// The thread whose ids these are.
+    /// The thread that tokenized it. Each thread numbers words in its own way.
     pub(crate) thread: usize,
     pub(crate) ids: SpillBlock<u32>,
 }
@@ -47,13 +47,16 @@ pub struct Tokens {
     reservation: Reservation,
 }
 
+/// One thread's state during the pass.
 struct WordCounter {
     tokenizer: Tokenizer,
     tally: Tally,
     n_docs: Vec<u64>,
+    /// The number of the latest document, from 1.
     document: u32,
     longest: usize,
     ids: Vec<u32>,
+    /// Present if the documents are kept.
     spill: Option<SpillWriter>,
     blocks: Vec<((u32, u32), SpillBlock<u32>)>,
     reservation: Reservation,
@@ -228,7 +231,8 @@ impl Tokens {
         needed
     }
 
-    /// For each thread, the item of `by_rank` for each of its ids, or `none` if it has no rank.
+    /// Turns a list indexed by rank into a list for each thread, indexed by that thread's word ids.
+    /// An id with no rank, or with one past the end of `by_rank`, gets `none`.
     pub(crate) fn by_id<T: Copy>(&self, by_rank: &[T], none: T) -> Vec<Vec<T>> {
         let item = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(none);
         self.ranks.iter().map(|ranks| ranks.iter().map(item).collect()).collect()

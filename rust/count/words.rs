@@ -1,7 +1,11 @@
 //! Merges the threads' words into code-point order.
 //!
 //! Each thread numbered its words as it met them. A word's place in the merged order is its
-//! *rank*, which is the same for every thread and every run.
+//! *rank*, which is the same for every thread and every run. If one thread met `the`, `lamp` and
+//! another `a`, `the`, the words are `a`, `lamp`, `the`, and the threads' ranks `[2, 1]`, `[0, 2]`.
+//!
+//! Each thread's words are sorted alone. The sorted lists are then cut at the same words, and the
+//! stretches between the cuts are merged in parallel.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -15,11 +19,13 @@ use crate::runtime::memory::Reservation;
 use crate::runtime::simd::prefetch;
 use crate::runtime::workers::Workers;
 
+/// The subject and the remedy of the error for words that pass the memory limit.
 pub const WHAT: &str = "the distinct words";
 pub const REMEDY: &str = "Every distinct word is held for every class before min_df applies, so \
                           raise memory_limit, lower n_jobs, or use fewer classes.";
 
 const WORDS_PER_STRETCH: usize = 1024;
+/// The bytes of a word that fit in its [`SortKey`].
 const PREFIX: usize = 11;
 
 /// One thread's words and their counts.
@@ -29,15 +35,17 @@ pub struct ThreadWords {
 }
 
 impl ThreadWords {
-    /// With the sort keys, runs and ranks that [`merge`] makes of it.
+    /// The bytes of these words, and of the sort keys, runs and ranks that [`merge`] makes of them.
     pub fn memory_to_merge(&self) -> usize {
         let each = size_of::<SortKey>() + size_of::<[u32; 4]>();
         2 * self.words.memory() + each * self.words.len() + self.tally.memory()
     }
 }
 
-/// From the top: a word's first bytes, its length up to one more than those, and its position
-/// among all the threads' words. As a number it sorts as the word does, and is cheap to compare.
+/// A number that sorts as its word does, unless two words share their first [`PREFIX`] bytes.
+///
+/// From the high bits down: those bytes, the word's length capped at `PREFIX + 1`, and the word's
+/// position if all threads' words were put end to end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct SortKey(u128);
 
@@ -50,6 +58,7 @@ impl SortKey {
         Self(prefix | (length.min(PREFIX + 1) as u128) << 32 | (first_position + id) as u128)
     }
 
+    /// The key without its position. Equal words have equal heads.
     fn head(self) -> u128 {
         self.0 >> 32
     }

@@ -192,8 +192,8 @@ fn interleave_classes(copies: &mut [(u64, Row)]) {
     }
     let mut placed = Vec::with_capacity(copies.len());
     for class in copies.chunk_by(|a, b| a.1.class == b.1.class) {
-        let places = (0..class.len()).map(|rank| (rank as f64 + 0.5) / class.len() as f64);
-        placed.extend(places.zip(class.iter().copied()));
+        let fractions = (0..class.len()).map(|rank| (rank as f64 + 0.5) / class.len() as f64);
+        placed.extend(fractions.zip(class.iter().copied()));
     }
     placed.sort_by(|a, b| a.0.total_cmp(&b.0));
     copies.iter_mut().zip(placed).for_each(|(copy, (_, row))| *copy = row);

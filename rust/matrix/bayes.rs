@@ -15,10 +15,11 @@ const ROWS_PER_JOB: usize = 4096;
 
 pub struct NestedBayes<'a, I> {
     matrix: CsrView<'a, I, i32>,
+    /// For each column, its term's place in the ranking from 1, or 0 if no model has it.
     places: Vec<u32>,
     /// For each term, the first prefix that has it.
     prefixes: Vec<u32>,
-    /// For each term, log(tf + 1) in each class, and then a 1 that adds up to Σ x.
+    /// For each term, log(tf + 1) in each class, and then a 1, so that the same loop also sums Σ x.
     weights: Vec<f64>,
     /// For each prefix, log Σ (tf + 1) in each class.
     totals: Vec<f64>,

@@ -1,7 +1,7 @@
 //! Rows, from each thread's blocks to the three arrays of a CSR matrix.
 //!
-//! Rows wait in the spill until their number of entries is known. The arrays are then allocated
-//! once, at their final size and type, and filled in parallel as the blocks are freed.
+//! Rows wait in spill blocks until the total number of entries is known. The arrays are then
+//! allocated once, at their final size and type, and filled in parallel as the blocks are freed.
 
 use std::sync::Arc;
 
@@ -77,7 +77,8 @@ impl DocumentSink for RowWriter<'_> {
     }
 }
 
-pub struct PendingRows(Vec<RowBlock>);
+/// All the rows of a matrix, in order, before its arrays are allocated.
+pub struct PendingRows(pub(super) Vec<RowBlock>);
 
 pub struct Csr<I, V> {
     pub indptr: Vec<I>,
@@ -86,11 +87,7 @@ pub struct Csr<I, V> {
 }
 
 impl PendingRows {
-    pub(super) fn new(blocks: Vec<RowBlock>) -> Self {
-        Self(blocks)
-    }
-
-    pub fn entries(&self) -> usize {
+    fn entries(&self) -> usize {
         self.0.iter().map(|block| block.entries).sum()
     }
 

@@ -1,4 +1,4 @@
-//! Documents to a sparse matrix of the counts of given terms.
+//! Sparse document-term matrices: making one for given terms, and passes over one that exists.
 
 mod bayes;
 mod csr;
@@ -30,11 +30,12 @@ const LARGEST_IDLE_TOKENIZER: usize = 4 << 20;
 pub struct Transformer {
     analyzer: Arc<Analyzer>,
     vocabulary: Vocabulary,
-    /// A service transforms one review a call, and should not analyze "the" anew each time.
+    /// A tokenizer from an earlier call, with the words that it remembers. A service that
+    /// transforms one review a call would otherwise analyze "the" anew each time.
     idle: Mutex<Option<NodeTokenizer>>,
 }
 
-/// What one thread makes of the documents of a batch.
+/// Takes one thread's documents, and makes an output for each batch: matrix rows, or predictions.
 pub trait DocumentSink: Send {
     type Output: Send;
 
@@ -66,11 +67,10 @@ impl Transformer {
         memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<PendingRows> {
-        self.scan(source, || RowWriter::new(&self.vocabulary, memory), workers)
-            .map(PendingRows::new)
+        self.scan(source, || RowWriter::new(&self.vocabulary, memory), workers).map(PendingRows)
     }
 
-    /// Gives every document to one of the threads' sinks, and returns their blocks in row order.
+    /// Gives every document to one of the threads' sinks, and returns their outputs in row order.
     pub fn scan<S: DocumentSink>(
         &self,
         source: &dyn Source,
@@ -118,7 +118,7 @@ impl Transformer {
             }
             writer.finish()
         })?;
-        Ok(PendingRows::new(blocks))
+        Ok(PendingRows(blocks))
     }
 
     /// For each thread that tokenized, the vocabulary's node for each of its ids.

@@ -1,7 +1,8 @@
-//! Sorts the few hundred columns of one row, with a bitonic network on whole vectors.
+//! Sorts the few hundred columns of one row, and counts their repeats.
 //!
-//! A comparison sort mispredicts a branch for every other value, and took most of the time of
-//! building a matrix. A network has no branch that depends on the values.
+//! A comparison sort mispredicts a branch for every other value, which would be most of the time of
+//! building a matrix. So this is a bitonic network on whole vectors, which has no branch that
+//! depends on the values.
 
 use fearless_simd::prelude::*;
 

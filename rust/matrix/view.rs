@@ -54,7 +54,7 @@ where
             indices.resize(len + entries.len(), I::zeroed());
             data.resize(len + entries.len(), V::zeroed());
         }
-        // An unwanted entry is written and then overwritten, since a branch would be a coin toss.
+        // An unwanted entry is written and overwritten, since a branch could not be predicted.
         for (column, value) in entries {
             let place = places[column] as usize;
             (indices[len], data[len]) = (place.wrapping_sub(1).as_(), value);

@@ -1,7 +1,8 @@
 //! Finds a fixed list of terms in a stream of words.
 //!
-//! The terms form a trie. A node that is a term is numbered by its column, so finding it is all
-//! the work. Words and prefixes that are no terms get the numbers after the last column.
+//! The terms form a trie. A node that is a term has its column as its number, so no second look-up
+//! is needed. Words and prefixes that are not terms get the numbers after the last column. For the
+//! terms "good" and "not good", `good` is node 0, `not` is node 2, and the edge (2, 0) leads to 1.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -23,9 +24,10 @@ pub struct Vocabulary {
     columns: u32,
     max_n: usize,
     words: Arc<Strings>,
-    /// Of the words that have a node.
+    /// Finds a word in `words`, if it has a node.
     index: Index,
     word_nodes: Vec<u32>,
+    /// From a prefix's node and the next word's node to the longer n-gram's node.
     trie: Pairs,
 }
 
@@ -47,7 +49,7 @@ impl Vocabulary {
             return Err(Error::Invalid("a matrix has at most 2,147,483,647 columns".into()));
         }
         let phrases = terms.phrases(max_n > 1);
-        let (numbers, mut next) = number(&phrases, min_n..=max_n);
+        let (numbers, mut next) = number_nodes(&phrases, min_n..=max_n);
         let used = || phrases.nodes.iter().zip(&numbers).filter(|node| *node.1 != NO_NODE);
         let (mut word_nodes, mut n_phrases) = (vec![NO_NODE; phrases.words.len()], 0);
         for (&[parent, rank], &node) in used() {
@@ -60,8 +62,10 @@ impl Vocabulary {
         for _ in 0..n_phrases.div_ceil(GROUP) {
             workers.check()?;
             group.extend(edges.by_ref().take(GROUP).map(|(&[parent, rank], &node)| {
-                let edge =
-                    [numbers[parent as usize], ensure(&mut word_nodes[rank as usize], &mut next)];
+                let edge = [
+                    numbers[parent as usize],
+                    number_once(&mut word_nodes[rank as usize], &mut next),
+                ];
                 trie.prefetch(edge);
                 (edge, node)
             }));
@@ -117,9 +121,9 @@ impl Vocabulary {
     }
 }
 
-/// For each of the nodes of `phrases`: its column if it is a term of the right length, a later
-/// number if it only starts one, or else [`NO_NODE`]. Then the first number that is free.
-fn number(phrases: &Phrases, lengths: RangeInclusive<usize>) -> (Vec<u32>, u32) {
+/// Renumbers the nodes of `phrases`. A term of the right length gets its column, a prefix of one
+/// gets a later number, and any other node [`NO_NODE`]. Also returns the first unused number.
+fn number_nodes(phrases: &Phrases, lengths: RangeInclusive<usize>) -> (Vec<u32>, u32) {
     let words = phrases.inherit(|_| 1_u32, |n| n + 1);
     let (mut numbers, mut next) = (vec![NO_NODE; words.len()], phrases.terms().len() as u32);
     for (column, node) in (0..).zip(phrases.terms()) {
@@ -129,14 +133,14 @@ fn number(phrases: &Phrases, lengths: RangeInclusive<usize>) -> (Vec<u32>, u32) 
     }
     for (node, &[parent, _]) in phrases.nodes.iter().enumerate().rev() {
         if numbers[node] != NO_NODE && parent != NO_PARENT {
-            ensure(&mut numbers[parent as usize], &mut next);
+            number_once(&mut numbers[parent as usize], &mut next);
         }
     }
     (numbers, next)
 }
 
 /// Gives `node` the `next` number, unless it has one.
-fn ensure(node: &mut u32, next: &mut u32) -> u32 {
+fn number_once(node: &mut u32, next: &mut u32) -> u32 {
     if *node == NO_NODE {
         *node = std::mem::replace(next, *next + 1);
     }

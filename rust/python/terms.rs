@@ -47,7 +47,7 @@ impl Terms {
         (py.get_type::<Self>(), self.parts(py))
     }
 
-    /// The arguments that make this list again.
+    /// The UTF-8 bytes and the offsets from which the constructor makes this list again.
     fn parts<'py>(&self, py: Python<'py>) -> Parts<'py> {
         let Strings { bytes, offsets } = py.detach(|| self.0.spelt().into_owned());
         (bytes.into_pyarray(py), offsets.into_pyarray(py))

@@ -1,7 +1,7 @@
 //! The memory limit of one call, and what counts against it.
 //!
 //! Tables and results must be in memory: they take a [`Reservation`], which fails past the limit.
-//! Streams need not be: the spool keeps them only while there is plenty of room.
+//! The blocks of a `SpillWriter` need not be: they stay only while there is plenty of room.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -12,7 +12,9 @@ pub const HUGE_PAGE: usize = 2 << 20;
 
 pub struct Memory {
     limit: usize,
+    /// The bytes of all reservations.
     reserved: AtomicUsize,
+    /// The bytes of the spill blocks that are in memory.
     buffered: AtomicUsize,
 }
 
@@ -29,8 +31,8 @@ impl Memory {
         Reservation { memory: self.clone(), bytes: 0 }
     }
 
-    /// Books `bytes` of stream, unless they should go to disk. Tables go on growing after the
-    /// spool has filled, so it leaves them at least half of the limit.
+    /// Counts a spill block of `bytes` as held in memory, or returns false if it should go to disk.
+    /// Blocks never move to disk later and tables go on growing, so blocks get at most half.
     pub(crate) fn admit(&self, bytes: usize) -> bool {
         let room = (self.limit / 3 * 2).saturating_sub(self.reserved.load(Relaxed));
         let fits = self.buffered.load(Relaxed) + bytes <= room.min(self.limit / 2);
@@ -45,6 +47,7 @@ impl Memory {
     }
 }
 
+/// A part of the limit, which is given back when this is dropped.
 pub struct Reservation {
     memory: Arc<Memory>,
     bytes: usize,
@@ -63,7 +66,7 @@ impl Reservation {
         if total <= self.memory.limit {
             return Ok(());
         }
-        // Rounded apart, so that the two never read the same.
+        // One is rounded up and the other down, so that the message never shows them as equal.
         let (needed, limit) =
             (total.div_ceil(1000) as f64 / 1e3, (self.memory.limit / 1000) as f64 / 1e3);
         Err(Error::Memory(format!(

@@ -21,7 +21,9 @@ const ALIGN: usize = 8;
 /// One thread's writer.
 pub struct SpillWriter {
     memory: Arc<Memory>,
+    /// The unused rest of an allocation from which blocks in memory are cut.
     slab: BytesMut,
+    /// The bytes that have been put in memory so far.
     kept: usize,
     file: Option<Arc<Mutex<File>>>,
 }
@@ -55,7 +57,8 @@ impl SpillWriter {
 
     fn keep(&mut self, bytes: &[u8], padded: usize) -> Place {
         if self.slab.capacity() < padded {
-            // A small job should not pay for a huge page, nor a slab waste much on its last block.
+            // A slab holds about eight such blocks, so that little is left over at its end. The
+            // first blocks get no slab, so that a small job does not pay for a huge page.
             let slab = (8 * padded).next_multiple_of(HUGE_PAGE).min(4 * HUGE_PAGE);
             let slab = if self.kept < HUGE_PAGE / 8 { 0 } else { slab };
             self.slab = BytesMut::with_capacity(slab.max(padded));

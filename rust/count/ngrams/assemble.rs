@@ -1,4 +1,8 @@
-//! Runs of n-grams that threads finish on their own, and the one result that they make.
+//! Step 4: joins the partitions' terms into one result.
+//!
+//! The result's size is known only when every partition is counted. Until then, each one's terms
+//! wait in a compact form, in memory or on disk. The arrays are then allocated once, and each
+//! partition fills its own stretch of them.
 
 use std::sync::Arc;
 
@@ -15,21 +19,22 @@ use crate::runtime::memory::{Memory, Reservation};
 use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
-/// Most terms occur in one class only, so parts list just the counts that are not zero.
+/// A term's counts in one class. Most terms occur in one class only, so zeros are not listed.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct ClassCount {
     term: u32,
     df: u32,
-    /// The class in the low [`CLASS_BITS`].
+    /// The class in the low [`CLASS_BITS`], and TF above it.
     tf_and_class: u64,
 }
 
-/// A run of consecutive nodes, numbered from 0, and the terms among them, waiting in the spill.
+/// One partition's sorted nodes, numbered from 0, and the counts of those that are terms. The other
+/// nodes are only prefixes, such as the single words when `min_n` is 2.
 pub struct PartitionTerms {
     nodes: SpillBlock<Pair>,
     terms: usize,
-    /// The node of each term, or none if every node is one.
+    /// The node of each term. Empty if every node is a term.
     chosen: SpillBlock<u32>,
     entries: SpillBlock<ClassCount>,
 }
@@ -77,7 +82,7 @@ impl TermWriter {
         Ok(part)
     }
 
-    /// For so many terms, each in one class.
+    /// The bytes that so many terms take, if each is in one class.
     pub fn memory_for(terms: usize) -> usize {
         terms * (size_of::<Pair>() + size_of::<u32>() + size_of::<ClassCount>())
     }

@@ -1,8 +1,34 @@
 //! Counts n-grams, a range of first words at a time.
 //!
-//! A partition is a range of words in code-point order, with about as many occurrences as fit in
-//! the cache. So partitions share no term, each is counted by one thread with no lock or merge,
-//! their results follow each other in order, and they can wait on disk until their turn.
+//! One table of all n-grams would miss the cache at every look-up, and threads would have to lock
+//! it or merge their copies. But n-grams that start with different words are never equal. So the
+//! sorted words are cut into ranges, the *partitions*, each with about as many occurrences as fit
+//! in the cache. One thread counts a partition alone, and the others can wait on disk meanwhile.
+//!
+//! Take the 1-2-grams of two documents, "not good not bad" and "not good". Their words are already
+//! counted and sorted: `bad`, `good`, `not`. Say that the partitions are `bad..=good` and `not`.
+//!
+//! 1. [`scatter`] writes each occurrence of an n-gram to the partition of its first word, as a
+//!    record that [`occurrence`] packs into a few bytes.
+//!
+//!    ```text
+//!    bad..=good   "good not" in document 1
+//!    not          "not good" in 1, "not bad" in 1, "not good" in 2
+//!    ```
+//!
+//! 2. [`partition`] counts one partition's records in a trie, where an n-gram is the node of its
+//!    prefix and its last word. Longer n-grams take one more pass for each word ([`frontier`]).
+//!
+//!    ```text
+//!    node 0 = not     node 1 = (0, good), DF 2     node 2 = (0, bad), DF 1
+//!    ```
+//!
+//! 3. [`trie_order`] sorts the nodes as their text would sort: `not`, `not bad`, `not good`.
+//!
+//! 4. [`mod@assemble`] puts the partitions end to end, which leaves all terms sorted: `bad`, `good`,
+//!    `good not`, then `not`, `not bad`, `not good`.
+//!
+//! No step touches text. A word is its *rank*: its place in the sorted list of words.
 
 mod assemble;
 mod frontier;
@@ -25,10 +51,11 @@ use crate::runtime::scatter::gather;
 use crate::runtime::workers::Workers;
 
 const POSITIONS_PER_PARTITION: u64 = 1 << 15;
-/// More than this, and dealing would miss the cache at every position.
+/// With more, the scatter's staging areas would not fit in the cache.
 const MOST_PARTITIONS: u64 = 2048;
 
-/// N-grams are made of the words that have the ranks `kept` in `tokens`, and the counts `words`.
+/// Steps 1 to 3. N-grams are made only of the `kept` words, given by their ranks in the whole
+/// corpus. They are ranked anew from 0, and `words` has their counts in that order.
 pub fn count(
     tokens: &Tokens,
     words: &DenseCounts,
@@ -61,7 +88,8 @@ pub fn count(
     })
 }
 
-/// Cuts the words, which occur `tf` times, into ranges.
+/// Cuts the words into ranges with about equal sums of `tf`, whose total is `positions`. A very
+/// common word has a range to itself.
 fn partitions(tf: &[u64], positions: u64, most_words: usize) -> Vec<Range<usize>> {
     let target = POSITIONS_PER_PARTITION.max(positions / MOST_PARTITIONS);
     let (mut ranges, mut start, mut filled) = (Vec::new(), 0, 0);

@@ -1,10 +1,18 @@
-//! One position of the corpus, as it waits in its partition.
+//! The record of one occurrence, as it waits in its partition.
 //!
-//! A record is a head, and the ranks of the words that follow, up to the first `NO_RANK`. From the
-//! top, the head holds the first word's offset in the partition, the class, and whether the record
-//! is its document's first there. Where they all fit, the next rank fills the rest of the head.
+//! A record is a [`Head`], which stands for the first word, and then the ranks of the words that
+//! follow, each in a `u32`. The n-gram ends at the first `NO_RANK`. If the head leaves enough
+//! bits, the second word's rank is packed into it, so that a bigram takes four bytes:
+//!
+//! ```text
+//! packed      [offset | class | opens_document | rank 2] [rank 3] ...
+//! not packed  [offset | class | opens_document] [rank 2] [rank 3] ...
+//! ```
+//!
+//! A record has no document number. DF only needs to know where a new document starts.
 
-/// Heads share their bits with a rank only if that adds no more partitions than this.
+/// Packing leaves fewer bits for the offset, which forces smaller partitions. Records are packed
+/// only if that adds no more partitions than this.
 const MOST_ADDED_PARTITIONS: usize = 512;
 const MOST_OFFSET_BITS: u32 = 15;
 
@@ -21,7 +29,7 @@ pub struct Head {
 pub struct Layout {
     /// The most words in an n-gram.
     pub width: usize,
-    /// Whether the head holds a rank.
+    /// Whether the head holds the second word's rank.
     pub packed: bool,
     rank_bits: u32,
     offset_shift: u32,
@@ -35,12 +43,12 @@ impl Layout {
         Self { width, packed, rank_bits, offset_shift: rank_bits + 1 + bits(classes) }
     }
 
-    /// In one partition.
+    /// The most words in one partition: as many as an offset can tell apart.
     pub fn most_words(self) -> usize {
         1 << (32 - self.offset_shift).min(MOST_OFFSET_BITS)
     }
 
-    /// The values in a record.
+    /// The number of `u32`s in a record.
     #[inline(always)]
     pub fn len(self) -> usize {
         self.width - usize::from(self.packed)
@@ -64,7 +72,8 @@ impl Layout {
         }
     }
 
-    /// Where in a record the rank of the word `n` places after the first is, and its bits there.
+    /// Where to find the rank of the word `n` places after the first: an index into the record,
+    /// and a mask.
     #[inline(always)]
     pub fn rank(self, n: usize) -> (usize, u32) {
         let in_head = self.packed && n == 1;
@@ -72,8 +81,8 @@ impl Layout {
     }
 }
 
-/// Evaluates `$body`, in a copy of its own for each usual shape. There the compiler knows the
-/// layout's width, and so unrolls the loops of whatever it inlines.
+/// Evaluates `$body`. The arms are alike on purpose: in each, the compiler knows the layout, and
+/// so unrolls the loops over a record.
 macro_rules! specialized {
     ($layout:ident => $body:expr) => {
         match ($layout.width, $layout.packed) {

@@ -1,10 +1,11 @@
-//! Counts the n-grams of one partition, and writes its terms in order.
+//! Step 2: counts the n-grams of one partition in a trie.
 //!
 //! Terms are nodes of a trie. The partition's words come first, and an n-gram is the node of its
 //! first n - 1 words and the rank of its last, so a node always comes after its parent.
 //!
-//! The records are read once for each n. What falls short of `min_df` is dropped before the next,
-//! since no longer n-gram that starts with it can reach it.
+//! The first pass over the records counts bigrams, the second trigrams, and so on. After each pass,
+//! n-grams below `min_df` are dropped, and their records skipped from then on: an n-gram is in no
+//! more documents than its prefix.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,17 +23,18 @@ use crate::runtime::memory::{Memory, Reservation};
 use crate::runtime::spill::SpillBlock;
 use crate::runtime::workers::Workers;
 
+/// One thread's tables, reused from each partition to the next.
 pub struct PartitionCounter<'a> {
     words: &'a DenseCounts,
     layout: Layout,
     filter: TermFilter<'a>,
-    /// The nodes of the n-grams being counted.
+    /// From an edge to its node, for the n-grams of the current pass only.
     level: Pairs,
-    /// Each node's parent and rank.
+    /// Each node's edge: its parent, and the rank of its last word.
     edges: Vec<Pair>,
-    /// By node.
+    /// Each node's DF and TF. Those of single words are in `words` instead.
     tally: Tally,
-    /// For each record, the node that it has come to, or [`ABSENT`].
+    /// For each record, its node in the previous pass, or [`ABSENT`] if it can grow no longer.
     prefixes: Vec<u32>,
     frontier: Frontier,
     order: TrieOrder,
@@ -64,6 +66,7 @@ impl<'a> PartitionCounter<'a> {
         }
     }
 
+    /// Counts the records in `blocks`, whose first words have the ranks `words`.
     pub fn count(
         &mut self,
         words: Range<usize>,
@@ -89,14 +92,14 @@ impl<'a> PartitionCounter<'a> {
         }
         drop(blocks);
         let nodes = self.edges.len();
-        self.account(TrieOrder::memory_for(nodes) + TermWriter::memory_for(nodes))?;
+        self.reserve(TrieOrder::memory_for(nodes) + TermWriter::memory_for(nodes))?;
         self.write(words.len());
-        self.account(TrieOrder::memory_for(nodes))?;
+        self.reserve(TrieOrder::memory_for(nodes))?;
         self.writer.finish()
     }
 
-    /// Leases what is held now, and `more`.
-    fn account(&mut self, more: usize) -> Result<()> {
+    /// Reserves the memory that is held now, and `more` bytes.
+    fn reserve(&mut self, more: usize) -> Result<()> {
         let tally = self.tally.memory().max(self.tally.memory_for(self.edges.len(), 0));
         let trie = self.level.memory() + size_of_val(&self.edges[..]);
         let bytes = trie + tally + size_of_val(&self.prefixes[..]) + self.writer.memory();
@@ -104,8 +107,7 @@ impl<'a> PartitionCounter<'a> {
         self.reservation.resize(bytes + more, "the n-grams that start with one word", remedy)
     }
 
-    /// Takes a block at a time, in loops that have no branch on the data, and so overlap their
-    /// cache misses.
+    /// One pass: gives every n-gram of `n` words a node, and counts it.
     fn count_level(
         &mut self,
         n: usize,
@@ -116,11 +118,11 @@ impl<'a> PartitionCounter<'a> {
         for (index, block) in blocks.iter().enumerate() {
             blocks.get(index + 1).inspect(|next| next.prefetch(0..1024));
             let records = block.read(&mut self.buffer)?;
-            let own = done..done + records.len() / layout.len();
-            done = own.end;
+            let in_block = done..done + records.len() / layout.len();
+            done = in_block.end;
             self.frontier.start(layout, records, &mut document);
             if n > 2 {
-                self.frontier.resume(layout, records, n, &self.prefixes[own.clone()]);
+                self.frontier.resume(layout, records, n, &self.prefixes[in_block.clone()]);
             }
             self.level.number(&self.frontier.edges, &mut self.edges, &mut self.frontier.nodes);
             // With hundreds of classes, a few blocks could take all the memory there is.
@@ -128,14 +130,14 @@ impl<'a> PartitionCounter<'a> {
                 || self.tally.memory_for(self.edges.len(), 0) > self.reservation.bytes()
             {
                 workers.check()?;
-                self.account(0)?;
+                self.reserve(0)?;
             }
             self.tally.reserve(self.edges.len(), 0);
             self.tally.add_each(&self.frontier.nodes, &self.frontier.documents);
             match n {
                 _ if n == layout.width => {}
                 2 => self.prefixes.extend_from_slice(&self.frontier.nodes),
-                _ => self.frontier.save_prefixes(&mut self.prefixes[own]),
+                _ => self.frontier.save_prefixes(&mut self.prefixes[in_block]),
             }
         }
         Ok(())
@@ -161,25 +163,26 @@ impl<'a> PartitionCounter<'a> {
         }
         self.edges.truncate(kept);
         self.tally.truncate(kept);
-        // For the records that had stopped already.
+        // A prefix that is already `ABSENT` is clamped to this last entry, with no branch.
         renumbered.push(ABSENT);
         let new =
             |node: u32| renumbered[(node as usize).wrapping_sub(first).min(renumbered.len() - 1)];
         self.prefixes.iter_mut().for_each(|node| *node = new(*node));
     }
 
-    fn write(&mut self, words: usize) {
+    /// Hands the nodes to the writer in sorted order. The first `roots` are the single words.
+    fn write(&mut self, roots: usize) {
         let Self { edges, tally, filter, order, writer, .. } = self;
-        for visit in order.sort(edges, words) {
-            let (n, rank) = (visit.n as usize, visit.edge[1] as usize);
-            writer.push_node(visit.edge);
+        for sorted in order.sort(edges, roots) {
+            let (n, rank) = (sorted.n as usize, sorted.edge[1] as usize);
+            writer.push_node(sorted.edge);
             if n == 1 {
                 let counts = || self.words.counts(rank);
                 if filter.keeps(1, || counts().map(|(df, _)| u64::from(df)).sum()) {
                     writer.push_term(counts());
                 }
-            } else if filter.keeps(n, || tally.df(visit.node)) {
-                writer.push_term(tally.counts(visit.node));
+            } else if filter.keeps(n, || tally.df(sorted.node)) {
+                writer.push_term(tally.counts(sorted.node));
             }
         }
     }

@@ -1,17 +1,19 @@
-//! Lists a trie's nodes depth first, with each node's children in the order of their ranks.
+//! Step 3: sorts a trie's nodes depth first, with each node's children in the order of their ranks.
 //!
-//! A space sorts below every byte of a word, so that is the code-point order of the terms. Each
-//! node's place follows from the sizes of the subtrees before it, which takes a few flat loops,
-//! where sorting and following the edges would mispredict several branches for each.
+//! A space sorts below every byte of a word, so that is the code-point order of the terms.
+//!
+//! Following the edges would mispredict several branches for each node. Instead, a node's place is
+//! worked out: it is its parent's place, plus 1, plus the sizes of its earlier siblings' subtrees.
+//! If `not` is at 0 and `not bad` has one child, then `not bad` is at 1 and `not good` at 3.
 
 use crate::collections::pairs::Pair;
 
 const DIGIT_BITS: u32 = 9;
 
 #[derive(Clone, Copy, Default)]
-pub struct Visit {
+pub struct SortedNode {
     pub node: u32,
-    /// The parent's place in the walk, and the last word's rank.
+    /// The parent's place in the sorted order, and the last word's rank.
     pub edge: Pair,
     /// The number of words.
     pub n: u32,
@@ -19,64 +21,69 @@ pub struct Visit {
 
 #[derive(Clone, Copy)]
 struct Subtree {
+    /// Its number of nodes.
     size: u32,
-    /// The nodes in it that have been given a place. Later, the number of words.
-    filled: u32,
-    /// After the parent's. Later, after the first node's.
+    /// The offset from this node at which its next child goes.
+    next_child: u32,
+    /// An offset from the parent, until the last loop adds the parent's own place.
     place: u32,
 }
 
 #[derive(Default)]
 pub struct TrieOrder {
     subtrees: Vec<Subtree>,
-    /// Ranks and nodes.
+    /// The last word's rank and the node of each n-gram, and a second list for the radix sort.
     by_rank: [Vec<(u32, u32)>; 2],
-    visits: Vec<Visit>,
+    sorted: Vec<SortedNode>,
 }
 
 impl TrieOrder {
     pub fn memory_for(nodes: usize) -> usize {
-        nodes * (size_of::<Subtree>() + 2 * size_of::<(u32, u32)>() + size_of::<Visit>())
+        nodes * (size_of::<Subtree>() + 2 * size_of::<(u32, u32)>() + size_of::<SortedNode>())
     }
 
     /// `edges` has each node's parent, which comes before it, and its rank. The first `roots` have
     /// no parent, and are in order.
     #[inline(never)]
-    pub fn sort(&mut self, edges: &[Pair], roots: usize) -> &[Visit] {
-        let others = roots as u32..edges.len() as u32;
-        let Self { subtrees, by_rank, visits } = self;
+    pub fn sort(&mut self, edges: &[Pair], roots: usize) -> &[SortedNode] {
+        let n_grams = roots as u32..edges.len() as u32;
+        let Self { subtrees, by_rank, sorted } = self;
         let parent = |node: u32| edges[node as usize][0] as usize;
         subtrees.clear();
-        subtrees.resize(edges.len(), Subtree { size: 1, filled: 1, place: 0 });
+        subtrees.resize(edges.len(), Subtree { size: 1, next_child: 1, place: 0 });
         let subtrees = &mut subtrees[..];
-        for node in others.clone().rev() {
+        // Backwards, so that a subtree is complete before it is added to its parent's.
+        for node in n_grams.clone().rev() {
             subtrees[parent(node)].size += subtrees[node as usize].size;
         }
+        // Sorting all nodes by their last word puts every parent's children in order at once.
         by_rank[0].clear();
-        by_rank[0].extend(others.clone().map(|node| (edges[node as usize][1], node)));
+        by_rank[0].extend(n_grams.clone().map(|node| (edges[node as usize][1], node)));
         for &(_, node) in radix_sort(by_rank) {
-            let place = subtrees[parent(node)].filled;
-            subtrees[parent(node)].filled = place + subtrees[node as usize].size;
+            let place = subtrees[parent(node)].next_child;
+            subtrees[parent(node)].next_child = place + subtrees[node as usize].size;
             subtrees[node as usize].place = place;
         }
-        visits.resize(visits.len().max(edges.len()), Visit::default());
-        let (visits, mut place) = (&mut visits[..edges.len()], 0);
+        sorted.resize(sorted.len().max(edges.len()), SortedNode::default());
+        let (sorted, mut place) = (&mut sorted[..edges.len()], 0);
         for (node, root) in (0..).zip(&mut subtrees[..roots]) {
-            visits[place as usize] = Visit { node, edge: edges[node as usize], n: 1 };
-            (root.place, root.filled) = (place, 1);
+            sorted[place as usize] = SortedNode { node, edge: edges[node as usize], n: 1 };
+            root.place = place;
             place += root.size;
         }
-        for node in others {
-            let (above, own) = (subtrees[parent(node)], &mut subtrees[node as usize]);
-            (own.place, own.filled) = (above.place + own.place, above.filled + 1);
-            visits[own.place as usize] =
-                Visit { node, edge: [above.place, edges[node as usize][1]], n: own.filled };
+        // Forwards, so that a parent has its place before its children need it.
+        for node in n_grams {
+            let (parent_place, own) = (subtrees[parent(node)].place, &mut subtrees[node as usize]);
+            own.place += parent_place;
+            let (edge, n) =
+                ([parent_place, edges[node as usize][1]], sorted[parent_place as usize].n + 1);
+            sorted[own.place as usize] = SortedNode { node, edge, n };
         }
-        visits
+        sorted
     }
 }
 
-/// Sorts the first list by its ranks, with the second for room.
+/// Sorts the first list by rank. The second is scratch space.
 fn radix_sort([from, to]: &mut [Vec<(u32, u32)>; 2]) -> &[(u32, u32)] {
     let bits = 32 - from.iter().fold(0, |all, item| all | item.0).leading_zeros();
     to.resize(from.len(), (0, 0));

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::runtime::memory::HUGE_PAGE;
 
-/// Of the bytes kept and those in use, together.
+/// Freed mappings are kept only while their bytes and those in use add up to no more than this.
 pub const MOST_KEPT: usize = 96 << 20;
 
 static IN_USE: AtomicUsize = AtomicUsize::new(0);
@@ -21,7 +21,8 @@ static IN_USE: AtomicUsize = AtomicUsize::new(0);
 /// after a fork, its holder may not exist.
 static KEPT: Mutex<[(usize, usize); MOST_KEPT / HUGE_PAGE]> = Mutex::new([(0, 0); _]);
 
-/// `length` bytes, or null, and how many of the first may not be zero.
+/// A mapping of `length` bytes, or null. Also how many of its first bytes are reused, and so may
+/// not be zero.
 pub fn obtain(length: usize) -> (*mut u8, usize) {
     let Some((start, kept)) = take_kept(length, 1) else { return (map(length), 0) };
     IN_USE.fetch_add(kept, Relaxed);
@@ -55,7 +56,7 @@ pub unsafe fn resize(start: *mut u8, from: usize, to: usize) -> *mut u8 {
     unsafe { remap(start, from, to) }
 }
 
-/// As [`resize`], and any bytes that it adds are fresh.
+/// As [`resize`], but never reuses a kept mapping, so the bytes that it adds are zero.
 unsafe fn remap(start: *mut u8, from: usize, to: usize) -> *mut u8 {
     if to == from {
         return start;

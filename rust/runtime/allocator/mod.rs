@@ -1,11 +1,11 @@
 //! Large allocations as their own mappings, on huge pages.
 //!
 //! Counting probes tables at random and fills large arrays once. With 4 KiB pages, TLB misses and
-//! first-touch faults cost about as much as the counting. Mappings also go back to the system
-//! when they are freed, but for a few, which keeps the process near its memory limit.
+//! first-touch faults cost about as much as the counting. All but a few mappings go back to the
+//! system when they are freed, which keeps the process near its memory limit.
 //!
-//! Smaller ones go to mimalloc. glibc returns a growing table's pages and faults in new ones at
-//! every step, which took a third of the time on a corpus of a megabyte.
+//! Smaller allocations go to mimalloc. glibc gives back a growing table's pages and faults in new
+//! ones at every step, which costs a third of the time on a corpus of a megabyte.
 
 mod mappings;
 #[cfg(test)]
