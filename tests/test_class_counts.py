@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from sentisel_fast.counting.tokenized.matrices import class_counts
+from sentisel_fast.counting.matrices import class_counts
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.int32, np.int64, np.uint64, "f4", "f8"])

@@ -126,7 +126,11 @@ impl<'a> Workers<'a> {
     }
 
     /// Runs `work` once on each of `threads` threads. The first error stops the others.
-    pub fn run<R: Send>(&self, threads: usize, work: impl Fn() -> Result<R> + Sync) -> Result<Vec<R>> {
+    pub fn run<R: Send>(
+        &self,
+        threads: usize,
+        work: impl Fn() -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
         if threads <= 1 {
             return Ok(vec![work()?]);
         }
