@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sentisel_fast as sf
-from sentisel_fast.linear import greedy
+from sentisel_fast.linear import selection
 
 
 def chosen(vectorizer):
@@ -58,8 +58,8 @@ def test_vectorizer_and_selector_agree(form):
 
 
 def test_information_gain_orders_the_terms_past_the_last_pick(monkeypatch):
-    monkeypatch.setattr(greedy, "CANDIDATES", 50)
-    monkeypatch.setattr(greedy, "MOST_PICKS", 20)
+    monkeypatch.setattr(selection, "CANDIDATES", 50)
+    monkeypatch.setattr(selection, "MOST_PICKS", 20)
     texts, classes = made_up(300)
     X = sf.Vectorizer().fit_transform(texts)
     order, by_ig = (sf.Selector(m, k=10**6).fit(X, classes).selected_ for m in ("greedy", "ig"))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class Classifier(training.Parameters, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A logistic regression on the ``k`` best terms, with calibrated probabilities.
 
     Parameters
@@ -61,7 +61,7 @@ class Classifier(training.Options, ClassifierMixin, BaseEstimator):  # type: ign
         As in ``LogisticRegression``, for the value ``(1 + ln count) / sqrt(tokens + 30)``.
     C_ : float
     held_out_accuracy_ : float or None
-        Of the same recipe, on training rows that it was run without. None if none could be spared.
+        Of the same recipe, on training rows that were held out. None if there are too few texts.
     report_ : Report
         The rows that fitting read, used and skipped.
 

@@ -27,8 +27,8 @@ def train(output: Path, files: Files, k: str | None, analyzer: Analyzing, **sett
 
     settings |= settings.pop("terms") | settings.pop("resources")
     settings["k"] = int(k) if k and k.isdecimal() else k
-    given = options.given(**settings, analyzer=analyzer(training.Options.analyzer))
-    model = training.train(files.corpus(), None, training.Options(**given))
+    given = options.given(**settings, analyzer=analyzer(training.Parameters.analyzer))
+    model = training.train(files.corpus(), None, training.Parameters(**given))
     model.save(output)
     note(f"{model.report}; {len(model.terms):,} terms saved to {output}")
     if model.held_out:

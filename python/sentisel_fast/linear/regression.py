@@ -23,7 +23,7 @@ class Fit(NamedTuple):
 
     # A row for each term, and a last one of intercepts.
     weights: Floats
-    # Each row's class, less its probabilities.
+    # For each row, its one-hot class minus its predicted probabilities.
     residuals: Floats
 
 
@@ -64,7 +64,7 @@ def softmax(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def by_class(decisions: NDArray[Any]) -> NDArray[Any]:
-    """A column for each class. Two classes have one output, which is the second's lead."""
+    """A column for each class. Two classes have one output: the log odds of the second."""
     return decisions if decisions.shape[1] > 1 else decisions * (0, 1)
 
 

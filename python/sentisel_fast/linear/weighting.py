@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from ..common.arrays import Floats
 from ..scoring.table import CountTable
 
-# These were chosen on validation rows of twelve tasks. Accuracy is flat around each.
+# Added to each DF before its log is taken.
 _SMOOTHING = 2.0
+# A term's variance is the spread of its log ratios to this power, plus the floor.
 _POWER = 1.75
 _FLOOR = 0.15
+# The share of the classes' covariance that treats them as independent.
 _UNCOUPLED = 0.05
 
 
@@ -54,8 +56,8 @@ def naive_bayes(counts: CountTable, terms: NDArray[np.intp]) -> Floats:
 def _log_ratios(
     counts: CountTable, terms: NDArray[np.intp], smoothing: float
 ) -> NDArray[np.float64]:
-    """Classes × terms: the log of a term's DF were the classes of one size, less its mean."""
-    # The 1 spares a class whose documents hold no term.
+    """Classes × terms: log DF, scaled to classes of equal size, minus the term's mean."""
+    # The 1 avoids dividing by zero for a class whose documents hold no term.
     sizes = counts.df.sum(axis=1, keepdims=True) + 1
     logs = np.log(counts.df.take(terms, axis=1) / sizes * sizes.mean() + smoothing)
     return np.asarray(logs - logs.mean(axis=0))

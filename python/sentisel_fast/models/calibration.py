@@ -1,4 +1,4 @@
-"""Scaling and shifting decision values, so that their softmax is as sure as it is right."""
+"""Scaling and shifting decision values, so that probabilities match observed frequencies."""
 
 from typing import Any, NamedTuple, Self
 
@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ..common.arrays import Floats
 from ..linear import regression
 
-# The weight of a normal prior on no change, which keeps a few easy rows from claiming certainty.
+# Penalties on moving the scale from 1 and the shifts from 0. Without them, a few easy rows would
+# drive the probabilities to 0 and 1.
 _SCALE_PRIOR, _SHIFT_PRIOR = 1.0, 4.0
 # With no signal the best scale may be negative, and that would turn every term's meaning round.
 _LEAST_SCALE = 0.02

@@ -21,7 +21,7 @@ _KIND = "classifier"
 
 
 class HeldOut(NamedTuple):
-    """How the recipe did on training rows that it was rehearsed without."""
+    """How the recipe did on training rows that were held out."""
 
     accuracy: float
     rows: int
@@ -65,7 +65,7 @@ class Model:
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The places of each document's ``top`` matches, strongest first, and what they add.
 
-        ``outputs`` says to which of its decision values.
+        ``outputs`` gives, for each document, the decision value to explain.
         """
         sizes = matches.sizes.astype(np.intp)
         documents = np.repeat(np.arange(len(sizes)), sizes)

@@ -1,4 +1,4 @@
-"""Choosing and weighting a model's terms, on all the training rows or as if some were unread."""
+"""Choosing and weighting a model's terms, on all training rows or with some held out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from ..scoring.table import CountTable
 from .pruning import Pruning
 
 
-class Choice(NamedTuple):
+class ChosenTerms(NamedTuple):
     """The chosen columns, and for just those the training rows and what their counts say."""
 
     columns: Indices
@@ -53,11 +53,11 @@ class Recipe:
         """The rows that a model learns from."""
         return copies.rows_to_learn(self.classes, self.digests)
 
-    def choose(self) -> Choice:
+    def choose(self) -> ChosenTerms:
         table = self._counts_of(self.learnt)
         return self._choose(table, np.arange(table.n_terms), self.learnt)
 
-    def choose_without(self, held: Mask) -> Choice:
+    def choose_without(self, held: Mask) -> ChosenTerms:
         """As if the rows in ``held`` had never been read."""
         kept = self.learnt & ~held
         table = self._counts_of(kept)
@@ -73,7 +73,7 @@ class Recipe:
         n_docs = np.bincount(self.classes[~kept], minlength=len(table.classes))
         return table.without(n_docs, *self.rows.class_counts(~kept, len(n_docs), self.limits))
 
-    def _choose(self, table: CountTable, columns: Indices, kept: Mask) -> Choice:
+    def _choose(self, table: CountTable, columns: Indices, kept: Mask) -> ChosenTerms:
         """``table`` has the counts of ``columns`` in the rows that are ``kept``."""
         counts = replace(self.counts, table=table)
 
@@ -88,4 +88,4 @@ class Recipe:
         # Common terms side by side keep the solver's weights in the cache.
         best = best[np.lexsort((best, -counts.df.take(best, axis=1).sum(axis=0)))]
         prior, weights = Prior.of(counts.table, best), naive_bayes(counts.table, best)
-        return Choice(columns[best], documents(best), prior, weights)
+        return ChosenTerms(columns[best], documents(best), prior, weights)

@@ -1,7 +1,7 @@
 """From labelled documents to a model.
 
-The whole recipe (counts, selection, prior and fit) is first rehearsed without some of the rows.
-How it does on those sets the regularization, blend and calibration, and then it runs on all rows.
+The whole recipe (counts, selection, prior and fit) first runs with some rows held out. Its loss on
+those rows sets the regularization, the blend and the calibration. Then it runs on all rows.
 """
 
 from collections.abc import Iterable, Mapping
@@ -15,7 +15,7 @@ from ..analyzer import Analyzer, as_analyzer
 from ..common import checks, resources
 from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
-from ..linear import examples, greedy, regression
+from ..linear import examples, regression, selection
 from ..scoring.methods import GREEDY, MethodLike, check_method
 from ..scoring.table import require_two_classes
 from . import tuning
@@ -28,7 +28,7 @@ _OF_THE_MACHINE = ("n_jobs", "memory_limit", "progress")
 
 
 @dataclass(repr=False, eq=False)
-class Options:
+class Parameters:
     """``Classifier``'s parameters, for it and for the command line, which needs no scikit-learn."""
 
     k: int | str | None = 200_000
@@ -49,8 +49,8 @@ class Options:
     progress: bool | None = None
 
 
-def saved_parameters(options: Options, analyzer: Analyzer) -> dict[str, Any]:
-    """The options that shape the model, as JSON values. ``analyzer`` is the one that they gave."""
+def saved_parameters(parameters: Parameters, analyzer: Analyzer) -> dict[str, Any]:
+    """The parameters that shape the model, as JSON values. They resolved to ``analyzer``."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, Analyzer):
@@ -66,32 +66,38 @@ def saved_parameters(options: Options, analyzer: Analyzer) -> dict[str, Any]:
         # A file holds no code. This is no method's name, so fitting again fails and shows it.
         return f"<{getattr(value, '__name__', type(value).__name__)}, which was not saved>"
 
-    given = {field.name: getattr(options, field.name) for field in fields(Options)}
-    if not isinstance(options.stop_words, str | list | tuple | None):
+    given = {field.name: getattr(parameters, field.name) for field in fields(Parameters)}
+    if not isinstance(parameters.stop_words, str | list | tuple | None):
         given["stop_words"] = analyzer.stop_words or []
     return {name: plain(value) for name, value in given.items() if name not in _OF_THE_MACHINE}
 
 
 def restored_parameters(model: Model) -> dict[str, Any]:
-    """The options that train ``model`` again, as far as its file tells them."""
+    """The parameters that train ``model`` again, as far as its file tells them."""
     given = dict(model.parameters or {"k": len(model.terms), "analyzer": model.analyzer})
     if isinstance(given["analyzer"], dict):
         given["analyzer"] = Analyzer(**given["analyzer"])
     return given | {"ngram_range": model.ngram_range}
 
 
-def train(X: Any, y: Any, options: Options) -> Model:
-    overrides = {"lowercase": options.lowercase, "stop_words": options.stop_words}
-    analyzer = as_analyzer(options.analyzer, **overrides)
-    ngram_range, limit = checks.ngram_range(options.ngram_range), checks.k_or_all(options.k)
-    min_df, max_df = options.min_df, options.max_df
+def train(X: Any, y: Any, parameters: Parameters) -> Model:
+    overrides = {"lowercase": parameters.lowercase, "stop_words": parameters.stop_words}
+    analyzer = as_analyzer(parameters.analyzer, **overrides)
+    ngram_range, limit = checks.ngram_range(parameters.ngram_range), checks.k_or_all(parameters.k)
+    min_df, max_df = parameters.min_df, parameters.max_df
     checks.df_range(1 if min_df is None else min_df, max_df, 0)
-    seed = checks.whole_number("random_state", options.random_state, lowest=0)
-    cost, method, method_params = _check_cost(options.C), options.method, options.method_params
+    seed = checks.whole_number("random_state", parameters.random_state, lowest=0)
+    cost, method, method_params = (
+        _check_cost(parameters.C),
+        parameters.method,
+        parameters.method_params,
+    )
     if method is None:
-        method = GREEDY if limit and limit <= greedy.MOST_PICKS else "ig"
+        method = GREEDY if limit and limit <= selection.MOST_PICKS else "ig"
     check_method(method, method_params)
-    with resources.limits(options.n_jobs, options.memory_limit, options.progress) as limits:
+    with resources.limits(
+        parameters.n_jobs, parameters.memory_limit, parameters.progress
+    ) as limits:
         reading = open_documents(X, y)
         text_fields = reading.text_fields[0] if len(reading.text_fields) == 1 else ()
         tokenized = Tokenized(reading, analyzer, ngram_range, limits, keep=True)
@@ -104,11 +110,11 @@ def train(X: Any, y: Any, options: Options) -> Model:
         del reading, tokenized
         recipe = Recipe(rows, counts, limit, method, method_params, pruning, limits)
         settings = tuning.tune(recipe, cost, seed)
-        choice = recipe.choose()
-        ((weights, _),) = regression.solve(choice.rows, choice.prior, [settings.cost], limits)
-    order = np.argsort(choice.columns)
-    weights = settings.finish(weights, choice.naive_bayes)[np.append(order, -1)]
-    learnt = counts.table.terms.take(choice.columns[order]), counts.classes, weights
+        chosen = recipe.choose()
+        ((weights, _),) = regression.solve(chosen.rows, chosen.prior, [settings.cost], limits)
+    order = np.argsort(chosen.columns)
+    weights = settings.finish(weights, chosen.naive_bayes)[np.append(order, -1)]
+    learnt = counts.table.terms.take(chosen.columns[order]), counts.classes, weights
     return Model(
         *learnt,
         analyzer,
@@ -116,7 +122,7 @@ def train(X: Any, y: Any, options: Options) -> Model:
         settings.cost,
         settings.held_out,
         counts.report,
-        saved_parameters(options, analyzer),
+        saved_parameters(parameters, analyzer),
         text_fields,
     )
 

@@ -1,4 +1,4 @@
-"""Settings for a model, from rehearsals of its whole recipe without some of the rows."""
+"""Tuning a model: its whole recipe runs with some rows held out, and is judged on those."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,16 +17,16 @@ from .recipe import Recipe
 # Folds are held out in turn until about this many texts have been.
 _ENOUGH_HELD_OUT = 4_000
 _FEWEST_FOLDS, _MOST_FOLDS = 5, 50
-_MOST_SPLIT = 500_000
+_MOST_ROWS_TO_SPLIT = 500_000
 # Held-out rows show how the model does on new texts, and many copies are still one such text.
 _MOST_HELD_OUT_COPIES = 10
 # With fewer different texts, tuning would follow the noise.
 _FEWEST_FOR_TUNING = 50
-# Wide enough that a handful of examples are all learnt.
+# So little regularization that a handful of examples are all learnt.
 _UNTUNED_COST = 300.0
-# Tried a pair at a time, side by side, for as long as the lowest is the best.
+# Values of C. Each pair is fitted in parallel, and the search goes on while the lowest C is best.
 _COST_PAIRS = ([30.0, 10.0], [3.0, 1.0], [0.3, 0.1])
-# The spread of naive Bayes' decisions in the blend, as a share of the regression's.
+# How much naive Bayes to add: the standard deviation of its decisions, over the regression's.
 _BLENDS = (0.0, 0.2, 0.6)
 
 
@@ -47,15 +47,15 @@ def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
     """The settings with the least log loss on held-out rows, and how they did there."""
     limits = recipe.limits
     classes, digests = recipe.classes[recipe.learnt], recipe.digests[recipe.learnt]
-    rehearsals, truths = [], []
+    splits, truths = [], []
     for fold in _held_out_rows(classes, digests, seed):
         held = recipe.learnt.copy()
         held[recipe.learnt] = fold
-        choice = recipe.choose_without(held)
+        chosen = recipe.choose_without(held)
         scored = held & first_copies(recipe.digests, _MOST_HELD_OUT_COPIES)
-        rehearsals.append((choice, recipe.rows.take(choice.columns, scored, limits)))
+        splits.append((chosen, recipe.rows.take(chosen.columns, scored, limits)))
         truths.append(recipe.classes[scored])
-    if not rehearsals:
+    if not splits:
         return Settings(fixed_cost or _UNTUNED_COST)
     truth = np.concatenate(truths)
 
@@ -64,9 +64,9 @@ def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
         parts = [
             [
                 unseen.multiply(weights[:-1], limits) + weights[-1]
-                for weights, _ in regression.solve(choice.rows, choice.prior, costs, limits)
+                for weights, _ in regression.solve(chosen.rows, chosen.prior, costs, limits)
             ]
-            for choice, unseen in rehearsals
+            for chosen, unseen in splits
         ]
         return np.concatenate(parts, axis=1)
 
@@ -79,12 +79,10 @@ def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
             tried[cost] = Calibration.fit(decisions, truth).loss, decisions
         if (cost := min(tried, key=lambda cost: tried[cost][0])) != costs[-1]:
             break
-    bayes = np.vstack(
-        [unseen.multiply(choice.naive_bayes, limits) for choice, unseen in rehearsals]
-    )
+    bayes = np.vstack([unseen.multiply(chosen.naive_bayes, limits) for chosen, unseen in splits])
     # Held-out rows share their products and topics with the rest, which flatters a regression that
     # has far more terms than rows. On other products it does better with some naive Bayes in it.
-    is_wide = len(rehearsals[0][0].columns) > 2 * len(classes)
+    is_wide = len(splits[0][0].columns) > 2 * len(classes)
     return _blended(cost, tried[cost][1], bayes, truth, _BLENDS[is_wide:])
 
 
@@ -95,6 +93,7 @@ def _blended(
     truth: NDArray[np.uint32],
     shares: tuple[float, ...],
 ) -> Settings:
+    """The settings with whichever of the ``shares`` of naive Bayes has the least loss."""
     unit = float(decisions.std(axis=0).sum() / max(bayes.std(axis=0).sum(), 1e-3))
     fits = {x * unit: Calibration.fit(decisions + x * unit * bayes, truth) for x in shares}
     blend = min(fits, key=lambda blend: fits[blend].loss)
@@ -109,9 +108,10 @@ def _scored(decisions: NDArray[np.floating], truth: NDArray[np.uint32]) -> HeldO
 def _held_out_rows(
     classes: NDArray[np.uint32], digests: NDArray[np.uint64], seed: int
 ) -> Iterator[Mask]:
+    """Each fold to hold out in turn, until enough texts have been."""
     n_folds = min(max(len(classes) // _ENOUGH_HELD_OUT, _FEWEST_FOLDS), _MOST_FOLDS)
     # Rows are shuffled, so the first ones are a fair sample, and splitting them takes less memory.
-    sample = slice(np.searchsorted(digests, digests[:_MOST_SPLIT][-1], side="right"))
+    sample = slice(np.searchsorted(digests, digests[:_MOST_ROWS_TO_SPLIT][-1], side="right"))
     n_folds = min(n_folds, count_texts(digests[sample]))
     if n_folds < 2:
         return
@@ -125,7 +125,7 @@ def _held_out_rows(
         # A class with a single text cannot spare it.
         needed = np.bincount(classes[held], minlength=len(sizes)) == sizes
         if needed.any():
-            # The other kind overflows on 64-bit digests in NumPy 2.0.
+            # The default kind overflows on 64-bit digests in NumPy 2.0.
             held &= ~np.isin(digests, digests[needed[classes]], kind="sort")
         if held.any():
             yield held
