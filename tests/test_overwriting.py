@@ -8,7 +8,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import click
 import numpy as np
 import pytest
 from click.testing import CliRunner
