@@ -39,11 +39,20 @@ def markdown(text: str) -> str:
     )
 
 
-def spreadsheet(text: str) -> str:
-    """``visible``, with an apostrophe before what a spreadsheet would take for a formula.
+def csv_field(text: str) -> str:
+    """In quotes if it needs them. Spreadsheets in many countries split at semicolons too."""
+    # The csv module, or a pattern, would take longer than reading a workbook does.
+    needs_quotes = "," in text or '"' in text or ";" in text or "\n" in text or "\r" in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
-    >>> spreadsheet("=1+1"), spreadsheet("a=b")
-    ("'=1+1", 'a=b')
+
+def spreadsheet(value: object) -> str:
+    """A CSV field that is ``visible``, with an apostrophe before what would start a formula.
+
+    >>> print(*map(spreadsheet, ["=1+1", "a,b", -2]))
+    '=1+1 "a,b" -2
     """
-    text = visible(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    if isinstance(value, int | float):
+        return str(value)
+    text = "" if value is None else visible(str(value))
+    return csv_field(f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text)

@@ -1,7 +1,5 @@
 """A table as CSV, JSON, Markdown, LaTeX, HTML or plain text."""
 
-import csv
-import io
 from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -28,12 +26,9 @@ def leaks(table: "pd.DataFrame") -> bool:
 
 
 def to_csv(table: "pd.DataFrame") -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [x if isinstance(x, int | float | None) else escaping.spreadsheet(str(x)) for x in row]
-        for row in _values(table)
-    )
-    return text.getvalue()
+    lines = (",".join(map(escaping.spreadsheet, row)) for row in _values(table))
+    # A lone empty field would be a blank line, which readers skip.
+    return "".join((line or '""') + "\r\n" for line in lines)
 
 
 def to_json(table: "pd.DataFrame") -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..common import escaping
+from ..common.escaping import spreadsheet
 from ..linear import regression
 from .model import Matches, Model
 
@@ -28,8 +28,11 @@ class Lines:
         classes = model.classes.tolist()
         if as_csv:
             names = ["label", *(f"p_{x}" for x in classes), *["intercept", "terms"] * explain]
-            self.header, self._reasons = ",".join(map(_csv, names)) + "\n", f",{_NUMBER},%s\n"
-            labels, shares, end = list(map(_csv, classes)), f",{_SHARE}" * len(classes), "\n"
+            self.header, self._reasons = (
+                ",".join(map(spreadsheet, names)) + "\n",
+                f",{_NUMBER},%s\n",
+            )
+            labels, shares, end = list(map(spreadsheet, classes)), f",{_SHARE}" * len(classes), "\n"
         else:
             self.header, self._reasons = "", f', "intercept": {_NUMBER}, "terms": {{%s}}}}\n'
             labels, end = [f'{{"label": {_json(x)}' for x in classes], "}\n"
@@ -67,7 +70,7 @@ class Lines:
         items = map(str.__mod__, templates, added.tolist())
         sizes = np.minimum(matches.sizes, min(self._top or len(order), len(order))).tolist()
         if self._as_csv:
-            return [_csv("; ".join(islice(items, size))) for size in sizes]
+            return [spreadsheet("; ".join(islice(items, size))) for size in sizes]
         return [", ".join(islice(items, size)) for size in sizes]
 
     def _term_template(self, term: int) -> str:
@@ -88,10 +91,3 @@ def _decimals(shares: NDArray[np.float64]) -> NDArray[np.uint8]:
 def _json(value: Any) -> str:
     """Readable in any script, but with nothing that could steer a terminal."""
     return json.dumps(value, ensure_ascii=not str(value).isprintable())
-
-
-def _csv(value: Any) -> str:
-    if not isinstance(value, str):
-        return str(value)
-    text = escaping.spreadsheet(value)
-    return '"{}"'.format(text.replace('"', '""')) if any(c in text for c in '",;') else text

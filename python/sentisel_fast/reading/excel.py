@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from .. import _core
 from ..common import extras
-from ..common.escaping import visible
+from ..common.escaping import csv_field, visible
 from . import fields
 from .files import File
 from .options import Options
@@ -111,13 +111,7 @@ def _as_csv(sheet: Any) -> bytes:
             f"the sheet {sheet.name!r} reaches row {last_row + 1:,} and column "
             f"{last_column + 1:,}, past the limit of {_MOST_CELLS:,} cells. Delete its stray cells."
         )
-    # The csv module looks at each character in turn, which takes longer than reading the sheet.
     rows = sheet.to_python(skip_empty_area=False)
-    columns = [map(_field, map(itemgetter(at), rows)) for at in range(len(rows[0]) if rows else 0)]
+    cells = (map(itemgetter(at), rows) for at in range(len(rows[0]) if rows else 0))
+    columns = [map(csv_field, map(str, column)) for column in cells]
     return b"\r\n".join([*map(str.encode, map(",".join, zip(*columns, strict=True))), b""])
-
-
-def _field(cell: object) -> str:
-    text = str(cell)
-    needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
-    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
