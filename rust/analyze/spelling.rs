@@ -55,26 +55,28 @@ fn may_be_within(a: u32, b: u32, edits: usize) -> bool {
 impl Speller {
     pub fn new(frequencies: impl Iterator<Item = (String, f64)>, english: bool) -> Self {
         let mut totals = HashMap::<String, f64>::default();
+        // The English list gives no frequency to a word that it only wants left alone.
+        let mut uncounted = Vec::new();
         for (word, frequency) in frequencies {
-            *totals.entry(word).or_default() += frequency;
+            if english && frequency == 0.0 {
+                uncounted.push(word);
+            } else {
+                *totals.entry(word).or_default() += frequency;
+            }
         }
         // A correction is one token, so it cannot be a phrase.
         totals.retain(|word, _| !word.is_empty() && word.bytes().all(|byte| byte > b' '));
         let mut ranked: Vec<_> = totals.into_iter().collect();
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        let word_costs = english.then(|| {
-            // The English list gives no frequency to a word that it only wants left alone.
-            let counted = ranked.iter().map(|word| word.1).take_while(|&count| count > 0.0);
-            let total: f64 = counted.clone().sum();
-            counted.map(|count| (total / count).log10() as f32).collect::<Vec<_>>()
-        });
+        let total: f64 = ranked.iter().map(|(_, count)| count).sum();
+        let word_costs = english
+            .then(|| ranked.iter().map(|(_, count)| (total / count).log10() as f32).collect());
+        let ranked: Vec<String> = ranked.into_iter().map(|(word, _)| word).collect();
 
         let (mut words, mut index) = (Strings::default(), Index::default());
-        for (word, _) in &ranked {
+        for word in ranked.iter().chain(&uncounted) {
             index.intern(&mut words, word.as_bytes());
         }
-        let targets = word_costs.as_ref().map_or(ranked.len(), Vec::len);
-        let ranked: Vec<&str> = (0..targets).map(|id| words.str(id)).collect();
         let buckets = 4 * ranked.len() + 1;
         let mut starts = vec![0; buckets + 1];
         for word in &ranked {

@@ -62,8 +62,12 @@ def english_frequencies() -> list[tuple[str, float]]:
     british = dict(read_frequencies(_british_list()))
     american = json.loads(_american_list())
     scale, uncounted = sum(british.values()) / sum(american.values()), min(american.values())
-    words = {word: scale * n if n > uncounted else 0.0 for word, n in american.items()}
-    return list((dict.fromkeys(_everyday_words(), 0.0) | words | british).items())
+    others = [
+        (word, scale * count if count > uncounted else 0.0)
+        for word, count in american.items()
+        if word not in british and "'" not in word
+    ]
+    return [*british.items(), *others, *((word, 0.0) for word in _everyday_words())]
 
 
 @cache
