@@ -1,11 +1,10 @@
 """The settings that turn a text into tokens."""
 
 import re
-import unicodedata
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from . import _core
 from .reading import wordlists
@@ -28,19 +27,30 @@ _REVIEW: dict[str, Any] = {
     "negators": None,
     "stem": None,
 }
-# scikit-learn's pattern sees only runs of word characters, so it cannot take these steps.
-_FIXED_IN_SKLEARN = {
-    "nfc": False,
-    "punctuation": False,
-    "emoticons": "drop",
-    "emoji": False,
-    "sentences": False,
-    "syllables": False,
-    "negation": False,
-}
+
+
+class _Grammar(NamedTuple):
+    """What counts as a token. The core has a grammar of the same name."""
+
+    name: str
+    fixed_steps: dict[str, Any]
+    has_language_rules: bool
+    stop_words: Callable[[str], frozenset[str]]
+
+
+_WORDS = _Grammar("review", {}, has_language_rules=True, stop_words=wordlists.stop_words)
+_SKLEARN = _Grammar(
+    "sklearn",
+    # scikit-learn's pattern sees only runs of word characters, so it cannot take these steps.
+    dict.fromkeys(["nfc", "punctuation", "emoji", "sentences", "syllables", "negation"], False)
+    | {"emoticons": "drop"},
+    has_language_rules=False,
+    stop_words=wordlists.sklearn_stop_words,
+)
+_GRAMMARS = {"review": _WORDS, "sklearn": _SKLEARN, "qer": _WORDS, "saig": _WORDS}
 PRESETS = {
     "review": _REVIEW,
-    "sklearn": _REVIEW | _FIXED_IN_SKLEARN | {"html": False},
+    "sklearn": _REVIEW | _SKLEARN.fixed_steps | {"html": False},
     "qer": _REVIEW | {"emoji": False, "sentences": False},
     "saig": _REVIEW
     | {"squeeze": True, "punctuation": False, "emoticons": "label", "emoji": False}
@@ -124,14 +134,14 @@ class Analyzer:
                 stacklevel=2,
             )
         if steps["stem"] != PRESETS[preset]["stem"]:
-            _compile(self)
+            compiled(self)  # Only the core knows the stemmers' names, so it checks them now.
 
     def __call__(self, text: str | Sequence[str] | None) -> list[str]:
         return [token for sentence in self.split(text) for token in sentence]
 
     def split(self, text: str | Sequence[str] | None) -> list[list[str]]:
         """The tokens of ``text``, in the stretches within which n-grams are made."""
-        return _compile(self).sentences(_core.Input.from_iterable([text], None), _core.Limits(1, 0))
+        return compiled(self).sentences(_core.Input.from_iterable([text], None), _core.Limits(1, 0))
 
     def replace(self, **steps: Any) -> "Analyzer":
         """A copy with other values for some steps. It uses the installed spelling list."""
@@ -163,7 +173,7 @@ class Analyzer:
             isinstance(other, Analyzer)
             and self._steps == other._steps
             and self._other_list == other._other_list
-            and (self.preset == "sklearn") == (other.preset == "sklearn")
+            and _GRAMMARS[self.preset] is _GRAMMARS[other.preset]
         )
 
     def __hash__(self) -> int:
@@ -188,7 +198,7 @@ class Analyzer:
 
     @property
     def _compiled(self) -> _core.Analyzer:
-        return _compile(self)
+        return compiled(self)
 
 
 def as_analyzer(analyzer: Analyzer | str, **overrides: Any) -> Analyzer:
@@ -209,6 +219,7 @@ _preset = lru_cache(maxsize=len(PRESETS))(Analyzer)
 
 
 def _from_dict(arguments: dict[str, Any]) -> Analyzer:
+    """Saved pickles name this function."""
     return Analyzer(**arguments)
 
 
@@ -262,13 +273,12 @@ def _words(name: str, words: Iterable[Any]) -> tuple[str, ...]:
 
 
 def _check_together(preset: str, steps: dict[str, Any]) -> None:
-    if preset == "sklearn":
-        changed = [name for name, value in _FIXED_IN_SKLEARN.items() if steps[name] != value]
-        if changed or steps["language"] in _DOTLESS_I:
-            raise ValueError(
-                f"The 'sklearn' preset keeps scikit-learn's tokens, which rules out "
-                f"{(changed or ['Turkish casing'])[0]}. Start from 'review'."
-            )
+    grammar = _GRAMMARS[preset]
+    ruled_out = [name for name, value in grammar.fixed_steps.items() if steps[name] != value]
+    if steps["language"] in _DOTLESS_I and not grammar.has_language_rules:
+        ruled_out.append("Turkish casing")
+    if ruled_out:
+        raise ValueError(f"The {preset!r} preset rules out {ruled_out[0]}. Start from 'review'.")
     if steps["language"] != "en":
         if steps["spelling"] is True:
             raise ValueError("The built-in spelling list is English. Pass your word frequencies.")
@@ -285,22 +295,17 @@ def _language_of_rules(steps: dict[str, Any]) -> str:
 
 
 @lru_cache(maxsize=16)
-def _compile(analyzer: Analyzer) -> _core.Analyzer:
-    steps = dict(analyzer._steps)
-    sklearn = analyzer.preset == "sklearn"
-    language = "en" if sklearn else _language_of_rules(steps)
-    if sklearn and steps["stop_words"] == "english":
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-        steps["stop_words"] = ENGLISH_STOP_WORDS
-    elif isinstance(steps["stop_words"], str):
-        steps["stop_words"] = wordlists.stop_words(wordlists.LANGUAGE_CODES[steps["stop_words"]])
+def compiled(analyzer: Analyzer) -> _core.Analyzer:
+    """The core's form of ``analyzer``, with its word lists loaded."""
+    steps, grammar = dict(analyzer._steps), _GRAMMARS[analyzer.preset]
+    language = _language_of_rules(steps) if grammar.has_language_rules else "en"
+    if isinstance(steps["stop_words"], str):
+        steps["stop_words"] = grammar.stop_words(wordlists.LANGUAGE_CODES[steps["stop_words"]])
     if steps["negators"] is None:
         needed = steps["negation"] or steps["spelling"]
         steps["negators"] = wordlists.NEGATORS.get(steps["language"], ()) if needed else ()
     spelling = wordlists.english_frequencies() if steps["spelling"] is True else steps["spelling"]
     steps.update(
-        unicode=unicodedata.unidata_version.rsplit(".", 1)[0] if sklearn else None,
         turkish=language in _DOTLESS_I,
         elision=language in wordlists.ELIDING,
         spelling=spelling or None,
@@ -308,4 +313,4 @@ def _compile(analyzer: Analyzer) -> _core.Analyzer:
         stop_words=list(steps["stop_words"] or ()),
         negators=list(steps["negators"]),
     )
-    return _core.Analyzer(steps)
+    return _core.Analyzer(grammar.name, steps)

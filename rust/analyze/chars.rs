@@ -1,4 +1,4 @@
-//! One lookup for all that the rules ask about a character.
+//! The Unicode properties that the rules need, gathered so that one lookup gives them all.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -14,7 +14,7 @@ pub const JOINER: char = '\u{200D}';
 pub const NON_JOINER: char = '\u{200C}';
 pub const KEYCAP: char = '\u{20E3}';
 
-/// A property of every character, worked out a page at a time as the pages are met.
+/// A property of every character, worked out for 256 code points at a time, when first needed.
 pub struct CharTable<T>(Box<[OnceLock<Box<[T; 256]>>]>);
 
 impl<T: Copy> CharTable<T> {
@@ -58,7 +58,7 @@ pub struct Traits {
     pub kind: Kind,
     /// No step of normalization changes it, or composes it with the character before.
     pub inert: bool,
-    /// NFC puts a run of marks in the order of this, where it is not 0.
+    /// NFC sorts adjacent marks by this class. It is 0 for a character that never moves.
     pub combining_class: u8,
 }
 
@@ -90,12 +90,9 @@ pub fn is_letter_or_number(char: char) -> bool {
     group.contains(CodePointMapData::<GeneralCategory>::new().get(char))
 }
 
-pub fn word_break(char: char) -> WordBreak {
-    CodePointMapData::<WordBreak>::new().get(char)
-}
-
 fn kind(char: char) -> Kind {
     let category = CodePointMapData::<GeneralCategory>::new().get(char);
+    let word_break = CodePointMapData::<WordBreak>::new().get(char);
     match char {
         '\n' | '\r' | '…' | '\u{2028}' | '\u{2029}' => Kind::SentenceEnd,
         ',' | ';' | ':' | '，' | '；' | '：' | '、' | '،' | '؛' => Kind::ClauseEnd,
@@ -113,9 +110,7 @@ fn kind(char: char) -> Kind {
         _ if is_letter_or_number(char) && is_unspaced(char) => Kind::Unspaced,
         _ if is_letter_or_number(char) => Kind::Letter,
         _ if CodePointSetData::new::<SentenceTerminal>().contains(char) => Kind::SentenceEnd,
-        _ if matches!(word_break(char), WordBreak::MidLetter | WordBreak::ALetter) => {
-            Kind::MidLetter
-        }
+        _ if matches!(word_break, WordBreak::MidLetter | WordBreak::ALetter) => Kind::MidLetter,
         _ => Kind::Other,
     }
 }

@@ -1,32 +1,34 @@
 //! Text to tokens. The analyzer knows no files.
 //!
-//! Analysis has two levels. [`scan`] cuts a document into *pieces* with vector instructions, only
-//! at places where no rule looks across. [`Analyzer::analyze`] then applies every rule to one
-//! piece, in plain code, and the [`lexicon`] remembers the answer. So Unicode, spelling and
-//! stemming are paid once for each distinct piece, and each rule is written once.
+//! A document goes through four stages:
+//!
+//! 1. [`Analyzer::prepare`] applies the steps that need the whole text, such as HTML.
+//! 2. The [`Grammar`] cuts the text into *pieces*, at places that no later rule looks across.
+//! 3. [`Analyzer::analyze`] splits one piece into tokens, and applies the word steps to each.
+//! 4. The [`encoder`] gives each token an id, and marks negation.
+//!
+//! The [`Tokenizer`] runs them, and caches the ids of each piece. So stage 3 is plain code that is
+//! paid for once for each distinct piece.
 
 mod chars;
 mod contractions;
-mod emoticons;
-mod keyed;
-mod lexicon;
+mod encoder;
+mod grammar;
 mod markup;
 mod normalize;
-mod numbering;
-mod review;
-mod scan;
-mod sklearn;
+mod page;
+mod piece_cache;
 mod spelling;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
-mod typos;
 mod urls;
 
 use foldhash::HashSet;
 use frostem::Stemmer;
 
-pub use self::lexicon::{BREAK, FIRST_WORD};
+pub use self::grammar::{Grammar, SklearnRules};
+pub use self::piece_cache::{BREAK, FIRST_WORD};
 use self::spelling::Speller;
 pub use self::tokenizer::Tokenizer;
 use crate::error::{Error, Result};
@@ -34,26 +36,11 @@ use crate::error::{Error, Result};
 /// In bytes. No real word is longer, and Snowball's rules take quadratic time on one that is.
 const LONGEST_STEMMED: usize = 256;
 
-#[derive(Clone, Default, PartialEq, Eq)]
-pub enum Grammar {
-    #[default]
-    Review,
-    /// `CountVectorizer`'s tokens, as in a Python that knows this version of Unicode.
-    Sklearn { unicode: String },
-}
-
+/// What becomes of an emoticon or a URL.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Emoticons {
+pub enum Treatment {
     #[default]
     Keep,
-    Label,
-    Drop,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Urls {
-    #[default]
-    Split,
     Label,
     Drop,
 }
@@ -62,9 +49,8 @@ pub enum Urls {
 #[derive(Clone, Default)]
 #[allow(clippy::struct_excessive_bools, reason = "each is an independent step")]
 pub struct Settings {
-    pub grammar: Grammar,
     pub html: bool,
-    pub urls: Urls,
+    pub urls: Treatment,
     pub lowercase: bool,
     pub turkish: bool,
     /// An apostrophe ends a word, as in French `l'hôtel`.
@@ -72,7 +58,7 @@ pub struct Settings {
     pub nfc: bool,
     pub squeeze: bool,
     pub punctuation: bool,
-    pub emoticons: Emoticons,
+    pub emoticons: Treatment,
     pub emoji: bool,
     pub sentences: bool,
     pub syllables: bool,
@@ -86,7 +72,7 @@ pub struct Settings {
     pub stem: Option<String>,
 }
 
-/// What the rules make of a stretch of text.
+/// A token, or a mark between tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Item<'a> {
     Word(&'a str),
@@ -94,39 +80,26 @@ enum Item<'a> {
     Symbol(&'a str),
     Negator,
     ClauseEnd,
-    /// No n-gram bridges it.
+    /// A sentence end or a field end, which no n-gram bridges.
     Break,
 }
 
 pub struct Analyzer {
     settings: Settings,
-    sklearn: Option<sklearn::Rules>,
+    grammar: Grammar,
     speller: Option<Speller>,
     stop_words: HashSet<String>,
     negators: HashSet<String>,
     stemmer: Option<Stemmer>,
-    has_word_steps: bool,
 }
 
 impl Analyzer {
-    pub fn new(mut settings: Settings) -> Result<Self> {
-        let sklearn = match &settings.grammar {
-            Grammar::Sklearn { unicode } => Some(sklearn::Rules::new(unicode)),
-            Grammar::Review => None,
-        };
+    pub fn new(grammar: Grammar, mut settings: Settings) -> Result<Self> {
         let spelling = settings.spelling.take();
-        let normal = |word: &String| match sklearn {
-            // scikit-learn compares its stop words as they are given.
-            Some(_) => word.clone(),
-            None => normalize::normalize(word.trim(), &settings, &mut String::new()).to_owned(),
-        };
+        let normal = |word: &String| grammar.normalize_entry(word, &settings);
         // Tokens that the user cut are not normalized.
         let both_forms = |word: &String| [normal(word), word.clone()];
         Ok(Self {
-            has_word_steps: spelling.is_some()
-                || settings.negation
-                || !settings.stop_words.is_empty()
-                || settings.stem.is_some(),
             speller: spelling.map(|words| {
                 Speller::new(
                     words.iter().map(|(word, n)| (normal(word), *n)),
@@ -136,32 +109,40 @@ impl Analyzer {
             stop_words: settings.stop_words.iter().flat_map(both_forms).collect(),
             negators: settings.negators.iter().flat_map(both_forms).collect(),
             stemmer: settings.stem.as_deref().map(stemmer).transpose()?,
-            sklearn,
+            grammar,
             settings,
         })
     }
 
-    /// Applies every rule but HTML and the scope of negation, which reach across pieces.
+    /// Appends `document` and a space to `out`, after the steps that reach across pieces.
+    fn prepare(&self, document: &[u8], out: &mut Vec<u8>) {
+        let start = out.len();
+        if self.settings.html {
+            markup::resolve(document, out);
+        } else {
+            out.extend_from_slice(document);
+        }
+        if self.settings.urls != Treatment::Keep {
+            urls::replace(&out.split_off(start), self.settings.urls, out);
+        }
+        out.push(b' ');
+        if self.settings.negation {
+            contractions::rejoin(&mut out[start..], |word| self.is_negator(word));
+        }
+    }
+
+    /// Emits the tokens of one piece, and the marks that negation and n-grams need among them.
     fn analyze(&self, piece: &str, buffer: &mut String, emit: &mut impl FnMut(Item)) {
         let mut finish = |item: Item| match item {
-            Item::Word(word) => self.finish_word(word, emit),
+            Item::Word(word) => self.word_steps(word, emit),
             Item::ClauseEnd if !self.settings.negation => {}
             other => emit(other),
         };
-        if let Some(rules) = &self.sklearn {
-            rules.split(piece, &self.settings, buffer, &mut finish);
-        } else {
-            let normal = normalize::normalize(piece, &self.settings, buffer);
-            review::split(normal, &self.settings, &mut finish);
-        }
+        self.grammar.split(piece, &self.settings, buffer, &mut finish);
     }
 
     /// Spelling, negators, stop words and stemming, in that order.
     #[inline(always)]
-    fn finish_word(&self, word: &str, emit: &mut impl FnMut(Item)) {
-        if self.has_word_steps { self.word_steps(word, emit) } else { emit(Item::Word(word)) }
-    }
-
     fn word_steps(&self, word: &str, emit: &mut impl FnMut(Item)) {
         let word = match &self.speller {
             Some(speller) if !self.is_negator(word) && !self.stop_words.contains(word) => {
@@ -193,9 +174,4 @@ fn stemmer(name: &str) -> Result<Stemmer> {
         let names: Vec<_> = frostem::Algorithm::all().iter().map(|known| known.name()).collect();
         Error::Invalid(format!("stem={name:?} is unknown. Choose from {}.", names.join(", ")))
     })
-}
-
-/// NLTK's stop words for a language code such as `en`.
-pub fn stop_words(language: &str) -> Option<&'static [&'static str]> {
-    stop_words::lookup(language)
 }

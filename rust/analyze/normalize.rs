@@ -68,7 +68,8 @@ fn lowercase(text: &str, turkish: bool) -> String {
     lower
 }
 
-/// Each character with the length of the run that it ends. Digits make no runs.
+/// A function that takes each character in turn, and tells how often it has now come in a row.
+/// A digit always gives 1.
 fn runs() -> impl FnMut(char) -> usize {
     let (mut previous, mut length) = (None, 0);
     move |char| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Analyzer, BREAK, Item, Settings, Tokenizer};
+use super::{Analyzer, BREAK, Grammar, Item, Settings, Tokenizer};
 use crate::batch::Batch;
 
 const ALPHABET: &str =
@@ -37,7 +37,7 @@ fn no_rule_looks_across_a_cut() {
             elision: round % 3 == 2,
             ..Settings::default()
         };
-        let analyzer = Arc::new(Analyzer::new(settings).unwrap());
+        let analyzer = Arc::new(Analyzer::new(Grammar::Review, settings).unwrap());
         let mut text =
             || (0..random.usize(..150)).map(|_| *random.choice(&alphabet).unwrap()).collect();
         let texts: Vec<String> = (0..1500).map(|_| text()).collect();

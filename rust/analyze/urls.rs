@@ -2,7 +2,7 @@
 
 use linkify::{Link, LinkFinder, LinkKind};
 
-use super::Urls;
+use super::Treatment;
 
 /// Bytes that UTF-8 never uses, so no text can be taken for them.
 const URL: u8 = 0xFD;
@@ -25,7 +25,7 @@ pub fn label(piece: &[u8]) -> Option<&'static str> {
 }
 
 /// Appends `text` to `out`, with its URLs and addresses replaced.
-pub fn replace(text: &[u8], urls: Urls, out: &mut Vec<u8>) {
+pub fn replace(text: &[u8], urls: Treatment, out: &mut Vec<u8>) {
     let mut finder = LinkFinder::new();
     finder.url_must_have_scheme(false);
     // Only ASCII, or a URL would swallow the Chinese sentence or the emoji that follows it.
@@ -38,8 +38,8 @@ pub fn replace(text: &[u8], urls: Urls, out: &mut Vec<u8>) {
             for link in finder.links(word).filter(is_certain) {
                 out.extend_from_slice(&stretch.as_bytes()[copied..link.start()]);
                 out.extend_from_slice(match (urls, link.kind()) {
-                    (Urls::Label, LinkKind::Email) => &[b' ', EMAIL, b' '],
-                    (Urls::Label, _) => &[b' ', URL, b' '],
+                    (Treatment::Label, LinkKind::Email) => &[b' ', EMAIL, b' '],
+                    (Treatment::Label, _) => &[b' ', URL, b' '],
                     _ => b" ",
                 });
                 copied = link.end();

@@ -2,5 +2,6 @@
 
 pub(crate) use self::slices as branchless;
 pub(crate) mod pairs;
+pub(crate) mod short_strings;
 pub(crate) mod slices;
 pub mod strings;

@@ -3,36 +3,27 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use super::input::Input;
 use super::limits::Limits;
-use crate::analyze::{self, Emoticons, FIRST_WORD, Grammar, Settings, Tokenizer, Urls};
+use crate::analyze::{self, FIRST_WORD, Grammar, Settings, SklearnRules, Tokenizer, Treatment};
 
-/// The keys of the dictionary that `Analyzer` passes.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-#[allow(clippy::struct_excessive_bools, reason = "each is an independent step")]
-struct Steps {
-    /// For the `sklearn` tokenizer, Python's version of Unicode.
-    unicode: Option<String>,
-    html: bool,
-    urls: String,
-    lowercase: bool,
-    turkish: bool,
-    elision: bool,
-    nfc: bool,
-    squeeze: bool,
-    punctuation: bool,
-    emoticons: String,
-    emoji: bool,
-    sentences: bool,
-    syllables: bool,
-    spelling: Option<Vec<(String, f64)>>,
-    english_typos: bool,
-    stop_words: Vec<String>,
-    negators: Vec<String>,
-    negation: bool,
-    stem: Option<String>,
+fn grammar_named(py: Python, name: &str) -> PyResult<Grammar> {
+    if name == "review" {
+        return Ok(Grammar::Review);
+    }
+    let version: String = py.import("unicodedata")?.getattr("unidata_version")?.extract()?;
+    let major_minor = version.rsplit_once('.').map_or(&*version, |(start, _)| start);
+    Ok(Grammar::Sklearn(SklearnRules::new(major_minor)))
+}
+
+fn treatment(name: &str) -> Treatment {
+    match name {
+        "label" => Treatment::Label,
+        "drop" => Treatment::Drop,
+        _ => Treatment::Keep,
+    }
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
@@ -41,37 +32,30 @@ pub struct Analyzer(pub Arc<analyze::Analyzer>);
 #[pymethods]
 impl Analyzer {
     #[new]
-    fn new(py: Python, steps: Steps) -> PyResult<Self> {
+    fn new(py: Python, grammar: &str, steps: &Bound<PyDict>) -> PyResult<Self> {
+        let step = |name: &str| steps.as_any().get_item(name);
         let settings = Settings {
-            grammar: steps.unicode.map_or(Grammar::Review, |unicode| Grammar::Sklearn { unicode }),
-            html: steps.html,
-            urls: match steps.urls.as_str() {
-                "label" => Urls::Label,
-                "drop" => Urls::Drop,
-                _ => Urls::Split,
-            },
-            lowercase: steps.lowercase,
-            turkish: steps.turkish,
-            elision: steps.elision,
-            nfc: steps.nfc,
-            squeeze: steps.squeeze,
-            punctuation: steps.punctuation,
-            emoticons: match steps.emoticons.as_str() {
-                "label" => Emoticons::Label,
-                "drop" => Emoticons::Drop,
-                _ => Emoticons::Keep,
-            },
-            emoji: steps.emoji,
-            sentences: steps.sentences,
-            syllables: steps.syllables,
-            spelling: steps.spelling,
-            english_typos: steps.english_typos,
-            stop_words: steps.stop_words,
-            negators: steps.negators,
-            negation: steps.negation,
-            stem: steps.stem,
+            html: step("html")?.extract()?,
+            urls: treatment(step("urls")?.extract()?),
+            lowercase: step("lowercase")?.extract()?,
+            turkish: step("turkish")?.extract()?,
+            elision: step("elision")?.extract()?,
+            nfc: step("nfc")?.extract()?,
+            squeeze: step("squeeze")?.extract()?,
+            punctuation: step("punctuation")?.extract()?,
+            emoticons: treatment(step("emoticons")?.extract()?),
+            emoji: step("emoji")?.extract()?,
+            sentences: step("sentences")?.extract()?,
+            syllables: step("syllables")?.extract()?,
+            spelling: step("spelling")?.extract()?,
+            english_typos: step("english_typos")?.extract()?,
+            stop_words: step("stop_words")?.extract()?,
+            negators: step("negators")?.extract()?,
+            negation: step("negation")?.extract()?,
+            stem: step("stem")?.extract()?,
         };
-        Ok(Self(Arc::new(py.detach(|| analyze::Analyzer::new(settings))?)))
+        let grammar = grammar_named(py, grammar)?;
+        Ok(Self(Arc::new(py.detach(|| analyze::Analyzer::new(grammar, settings))?)))
     }
 
     /// The tokens of a single document, in stretches that no n-gram bridges.
@@ -92,7 +76,8 @@ impl Analyzer {
     }
 }
 
+/// NLTK's stop words for a language code such as `en`.
 #[pyfunction]
 pub fn stop_words(language: &str) -> Option<Vec<&'static str>> {
-    analyze::stop_words(language).map(<[_]>::to_vec)
+    ::stop_words::lookup(language).map(<[_]>::to_vec)
 }

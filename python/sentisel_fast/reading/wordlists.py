@@ -54,6 +54,13 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset(word for word in words if normalize("NFC", word) not in NEGATORS[language])
 
 
+def sklearn_stop_words(language: str) -> frozenset[str]:
+    """scikit-learn's own list for English, and ours for the other languages."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS) if language == "en" else stop_words(language)
+
+
 def english_frequencies() -> list[tuple[str, float]]:
     """The words that ``spelling=True`` knows. No word is corrected to one of frequency 0.
 

@@ -1,18 +1,56 @@
-//! The tokens of every preset but `sklearn`, from normalized text.
-//!
-//! A rule that looks across one of the cuts in `scan.rs` would never see the other side. The
-//! tests there compare the two.
+//! The tokens of every preset but `sklearn`: words, numbers, emoji, emoticons, and `!` and `?`.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x64, u8x64};
+use icu_properties::CodePointMapData;
 use icu_properties::props::WordBreak;
 
-use super::chars::{JOINER, KEYCAP, Kind, NON_JOINER, traits, word_break};
-use super::{Emoticons, Item, Settings, emoticons};
+use super::emoticons;
+use crate::analyze::chars::{JOINER, KEYCAP, Kind, NON_JOINER, traits};
+use crate::analyze::page::{Cuts, Cutter, after};
+use crate::analyze::{Item, Settings, Treatment};
 
 /// French words whose apostrophe marks no elision that a reader would still see.
 const NOT_ELIDED: [&str; 4] = ["aujourd", "presqu", "prud", "quelqu"];
 /// Hebrew's sign for a foreign sound or an abbreviation, which may end a word.
 const GERESH: char = '׳';
 
+/// Cuts at spaces, and cuts off the punctuation that most often clings to a word. Its fields are
+/// the masks of the previous block.
+#[derive(Default)]
+pub struct ReviewCutter {
+    inside: u64,
+    letter: u64,
+    non_ascii: u64,
+    /// The bytes that are a piece by themselves.
+    single: u64,
+}
+
+impl Cutter for ReviewCutter {
+    #[inline(always)]
+    fn cut<S: Simd>(&mut self, block: u8x64<S>, letters: mask8x64<S>, next: u8) -> Cuts {
+        let (letter, non_ascii) = (letters.to_bitmask(), block.simd_ge(0x80).to_bitmask());
+        let line_break = (block.simd_eq(b'\n') | block.simd_eq(b'\r')).to_bitmask();
+        // Hebrew writes a quotation mark inside its abbreviations.
+        let quote = block.simd_eq(b'"').to_bitmask() & !after(non_ascii, self.non_ascii);
+        let blank = block.simd_le(b' ').to_bitmask() | quote;
+        let inside = !blank | line_break;
+        let stop = (block.simd_eq(b'.') | block.simd_eq(b',')).to_bitmask();
+        let link = (block.simd_eq(b'-') | block.simd_eq(b'/') | block.simd_eq(b')')).to_bitmask();
+        let shout = (block.simd_eq(b'!') | block.simd_eq(b'?')).to_bitmask();
+        let after_letter = after(letter, self.letter);
+        let before_blank = blank >> 1 | u64::from(next <= b' ') << 63;
+        let single = line_break
+            | stop & (after_letter | before_blank)
+            | link & after_letter
+            | block.simd_eq(b'(').to_bitmask() & !after(inside, self.inside);
+        let forced = single | after(single, self.single) | shout & after_letter;
+        *self = Self { inside, letter, non_ascii, single };
+        Cuts { inside, forced }
+    }
+}
+
+/// Emits the tokens of normalized text.
 pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
@@ -30,13 +68,13 @@ pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
             length
         } else if let Some((length, label)) = emoticons::find(text.as_bytes(), at) {
             match settings.emoticons {
-                Emoticons::Keep => emit(Item::Symbol(&rest[..length])),
-                Emoticons::Label => emit(Item::Symbol(label)),
-                Emoticons::Drop => {}
+                Treatment::Keep => emit(Item::Symbol(&rest[..length])),
+                Treatment::Label => emit(Item::Symbol(label)),
+                Treatment::Drop => {}
             }
             length
         } else {
-            punctuation(rest, first, kind, settings, emit)
+            punctuation(rest, kind, settings, emit).max(first.len_utf8())
         };
         at += length;
     }
@@ -54,16 +92,12 @@ fn is_hangul(char: char) -> bool {
 }
 
 fn is_hebrew(char: char) -> bool {
-    word_break(char) == WordBreak::HebrewLetter
+    CodePointMapData::<WordBreak>::new().get(char) == WordBreak::HebrewLetter
 }
 
-fn punctuation(
-    text: &str,
-    first: char,
-    kind: Kind,
-    settings: &Settings,
-    emit: &mut impl FnMut(Item),
-) -> usize {
+/// Emits what the punctuation at the start of `text` stands for. Returns how many `!` and `?` it
+/// starts with.
+fn punctuation(text: &str, kind: Kind, settings: &Settings, emit: &mut impl FnMut(Item)) -> usize {
     let run = text.bytes().take_while(|byte| matches!(byte, b'!' | b'?')).count();
     if run > 0 && settings.punctuation {
         emit(Item::Symbol(&text[..run]));
@@ -74,7 +108,7 @@ fn punctuation(
     if kind == Kind::SentenceEnd && settings.sentences {
         emit(Item::Break);
     }
-    run.max(first.len_utf8())
+    run
 }
 
 /// The length of the word that `text` starts with.
@@ -82,10 +116,11 @@ fn word(text: &str, settings: &Settings) -> usize {
     let mut previous = ' ';
     for (at, char) in text.char_indices() {
         let after = || &text[at + char.len_utf8()..];
+        let is_word_so_far = |word: &&str| text[..at].eq_ignore_ascii_case(word);
         let continues = match (kind_of(char, settings), char) {
             (Kind::Letter, '0'..='9') => !after().starts_with(KEYCAP),
             (Kind::Letter | Kind::Mark, _) | (_, GERESH) => true,
-            (_, '\'') if settings.elision && is_elided(&text[..at]) => false,
+            (_, '\'') if settings.elision && !NOT_ELIDED.iter().any(is_word_so_far) => false,
             (_, '\'' | '_' | JOINER | NON_JOINER) => starts_word(after(), settings, |_| true),
             // Decimals, thousands and ratings.
             (_, '.' | ',' | '/' | '٫' | '٬' | '⁄') => {
@@ -107,10 +142,6 @@ fn word(text: &str, settings: &Settings) -> usize {
     text.len()
 }
 
-fn is_elided(word: &str) -> bool {
-    !NOT_ELIDED.iter().any(|whole| word.eq_ignore_ascii_case(whole))
-}
-
 fn starts_word(text: &str, settings: &Settings, wanted: impl Fn(&char) -> bool) -> bool {
     text.chars().next().filter(wanted).is_some_and(|first| {
         let kind = kind_of(first, settings);
@@ -118,6 +149,7 @@ fn starts_word(text: &str, settings: &Settings, wanted: impl Fn(&char) -> bool) 
     })
 }
 
+/// The length of the first character and the combining marks after it.
 fn with_marks(text: &str, first: char) -> usize {
     let rest = text[first.len_utf8()..].trim_start_matches(|char| traits(char).kind == Kind::Mark);
     text.len() - rest.len()

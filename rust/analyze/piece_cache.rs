@@ -1,10 +1,10 @@
-//! One thread's memory of the pieces it has analyzed and the words it has numbered.
+//! One thread's cache of the ids that each piece gives, and of the id of each word.
 //!
 //! Most pieces are a word as they stand, so one slot serves a string in both roles. Strings of up
 //! to 12 bytes go to one table and those of up to 28 to another. Longer pieces seldom repeat and
-//! are not remembered.
+//! are not cached.
 
-use super::keyed::{Key, Keyed};
+use crate::collections::short_strings::{Key, ShortStringMap};
 use crate::collections::strings::{Index, Strings};
 
 /// Stands for a piece that gives nothing. It never leaves the tokenizer.
@@ -15,28 +15,35 @@ pub const CLAUSE_END: u32 = 3;
 pub const NEGATOR: u32 = 4;
 pub const FIRST_WORD: u32 = 5;
 
-/// The low bits of a slot's value: an id, or a position in `expansions`.
+// A slot's value is two flags and a payload:
+//
+// | IS_WORD | IS_INDIRECT | The string is                       | The payload is             |
+// |---------|-------------|-------------------------------------|----------------------------|
+// | yes     | no          | a word, and a piece that gives it   | its id                     |
+// | no      | no          | a piece that gives one other id     | that id                    |
+// | yes     | yes         | a word not yet met as a piece       | its id                     |
+// | no      | yes         | a piece that gives several ids      | a position in `expansions` |
 pub const PAYLOAD: u32 = (1 << 30) - 1;
-/// The string is a word, and the payload is its id.
 const IS_WORD: u32 = 1 << 30;
-/// As a piece the string does not give just the payload: it is a word that has not been met as a
-/// piece, or else a piece that gives several ids.
-const IS_SPECIAL: u32 = 1 << 31;
+const IS_INDIRECT: u32 = 1 << 31;
 
 type ShortKey = Key<4>;
 type LongKey = Key<8>;
 
-pub struct Lexicon {
+pub struct PieceCache {
     /// A value that is positive as an `i32` has a piece's one id as its [`PAYLOAD`].
-    pub short: Keyed<4>,
-    long: Keyed<8>,
-    shared: Shared,
+    pub short: ShortStringMap<4>,
+    long: ShortStringMap<8>,
+    pub storage: Storage,
 }
 
-struct Shared {
-    words: Strings,
-    /// The words that have no slot: it is too small, or the same string as a piece has taken it.
-    others: Index,
+/// What the slots of both tables point into.
+pub struct Storage {
+    /// The word of each id. Those below `FIRST_WORD` are empty.
+    pub words: Strings,
+    /// The words without a slot: they are too long, or their slot holds what the same string gives
+    /// as a piece.
+    overflow: Index,
     /// For each piece that gives several ids, their number and then the ids.
     expansions: Vec<u32>,
 }
@@ -50,14 +57,14 @@ pub struct Padded<'a> {
 
 /// Calls `$action` with the table and the key of a [`Padded`] string, if it has them.
 macro_rules! with_key {
-    ($lexicon:ident, $string:ident, |$table:pat_param, $key:ident| $action:expr, $otherwise:expr) => {
+    ($cache:ident, $string:ident, |$table:pat_param, $key:ident| $action:expr, $otherwise:expr) => {
         match $string.bytes.len() {
             length @ 1..=ShortKey::BYTES => {
-                let ($table, $key) = (&mut $lexicon.short, Key::of_prefix($string.start, length));
+                let ($table, $key) = (&mut $cache.short, Key::of_prefix($string.start, length));
                 $action
             }
             length @ 1..=LongKey::BYTES => {
-                let ($table, $key) = (&mut $lexicon.long, Key::of_prefix($string.start, length));
+                let ($table, $key) = (&mut $cache.long, Key::of_prefix($string.start, length));
                 $action
             }
             _ => $otherwise,
@@ -65,28 +72,22 @@ macro_rules! with_key {
     };
 }
 
-impl Lexicon {
-    pub fn new() -> Self {
+impl Default for PieceCache {
+    fn default() -> Self {
         let words = (0..FIRST_WORD).map(|_| "").collect();
         Self {
-            short: Keyed::with_slots(1 << 12),
-            long: Keyed::with_slots(1 << 8),
-            shared: Shared { words, others: Index::default(), expansions: Vec::new() },
+            short: ShortStringMap::with_slots(1 << 12),
+            long: ShortStringMap::with_slots(1 << 8),
+            storage: Storage { words, overflow: Index::default(), expansions: Vec::new() },
         }
     }
+}
 
-    pub fn words(&self) -> &Strings {
-        &self.shared.words
-    }
-
-    pub fn into_words(self) -> Strings {
-        self.shared.words
-    }
-
+impl PieceCache {
     pub fn memory(&self) -> usize {
-        let Shared { words, others, expansions } = &self.shared;
+        let Storage { words, overflow, expansions } = &self.storage;
         let tables = self.short.memory() + self.long.memory();
-        tables + words.memory() + others.memory() + size_of_val(&expansions[..])
+        tables + words.memory() + overflow.memory() + size_of_val(&expansions[..])
     }
 
     /// Starts loading the slot of a piece that is too long for the short table.
@@ -96,14 +97,14 @@ impl Lexicon {
         self.long.prefetch(Key::of_prefix(piece.start, piece.bytes.len().min(LongKey::BYTES)));
     }
 
-    /// Appends the ids of a piece, if it has been remembered.
+    /// Appends the ids of a piece, if it is in the cache.
     #[inline(always)]
-    pub fn recall(&mut self, piece: Padded, ids: &mut Vec<u32>) -> bool {
+    pub fn get(&mut self, piece: Padded, ids: &mut Vec<u32>) -> bool {
         let value = with_key!(self, piece, |table, key| table.find(key).1, 0);
         if value as i32 > 0 {
             ids.push(value & PAYLOAD);
-        } else if value & !PAYLOAD == IS_SPECIAL {
-            let expansion = &self.shared.expansions[(value & PAYLOAD) as usize..];
+        } else if value & !PAYLOAD == IS_INDIRECT {
+            let expansion = &self.storage.expansions[(value & PAYLOAD) as usize..];
             expansion[1..=expansion[0] as usize].iter().for_each(|&id| ids.push(id));
         } else {
             return false;
@@ -112,17 +113,17 @@ impl Lexicon {
     }
 
     #[inline]
-    pub fn remember(&mut self, piece: Padded, ids: &[u32]) {
-        with_key!(self, piece, |table, key| self.shared.remember(table, key, ids), ());
+    pub fn insert(&mut self, piece: Padded, ids: &[u32]) {
+        with_key!(self, piece, |table, key| self.storage.insert(table, key, ids), ());
     }
 
-    /// The id of `word`, which is new if the word is.
+    /// The id of `word`. A word that is met for the first time gets the next id.
     #[inline(always)]
     fn intern(&mut self, word: Padded) -> u32 {
-        let Shared { words, others, .. } = &mut self.shared;
+        let Storage { words, overflow, .. } = &mut self.storage;
         // A final NUL would be taken for padding.
         if word.bytes.ends_with(&[0]) {
-            return others.intern(words, word.bytes);
+            return overflow.intern(words, word.bytes);
         }
         with_key!(
             self,
@@ -131,19 +132,19 @@ impl Lexicon {
                 (at, 0) => {
                     let id = words.len() as u32;
                     words.push(word.bytes);
-                    table.set(at, key, IS_SPECIAL | IS_WORD | id);
+                    table.set(at, key, IS_INDIRECT | IS_WORD | id);
                     id
                 }
                 (_, value) if value & IS_WORD != 0 => value & PAYLOAD,
-                _ => others.intern(words, word.bytes),
+                _ => overflow.intern(words, word.bytes),
             },
-            others.intern(words, word.bytes)
+            overflow.intern(words, word.bytes)
         )
     }
 
-    /// The id of a word that may lie inside `text`, where reading past its end saves a copy.
+    /// The id of `word`. If it is a slice of `text`, the bytes after it serve as its padding.
     #[inline]
-    pub fn intern_near(&mut self, word: &[u8], text: &[u8]) -> u32 {
+    pub fn intern_from(&mut self, word: &[u8], text: &[u8]) -> u32 {
         let offset = (word.as_ptr() as usize).wrapping_sub(text.as_ptr() as usize);
         if let Some(start) = text.get(offset..).and_then(<[u8]>::first_chunk) {
             return self.intern(Padded { bytes: word, start });
@@ -154,9 +155,9 @@ impl Lexicon {
     }
 }
 
-impl Shared {
+impl Storage {
     #[inline(always)]
-    fn remember<const N: usize>(&mut self, table: &mut Keyed<N>, key: Key<N>, ids: &[u32]) {
+    fn insert<const N: usize>(&mut self, table: &mut ShortStringMap<N>, key: Key<N>, ids: &[u32]) {
         let (at, old) = table.find(key);
         let word = (old & IS_WORD != 0).then_some(old & PAYLOAD);
         let value = match *ids {
@@ -168,11 +169,11 @@ impl Shared {
                 let position = self.expansions.len() as u32;
                 self.expansions.push(ids.len() as u32);
                 self.expansions.extend_from_slice(ids);
-                IS_SPECIAL | position
+                IS_INDIRECT | position
             }
         };
         if let Some(id) = word {
-            self.others.insert(&self.words, id);
+            self.overflow.insert(&self.words, id);
         }
         table.set(at, key, value);
     }

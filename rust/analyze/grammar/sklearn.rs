@@ -1,25 +1,46 @@
 //! `CountVectorizer`'s tokens: `str.lower`, then runs of two or more of Python's `\w`.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x64, u8x64};
+use memchr::memmem;
 use regex_syntax::hir::{Class, ClassUnicodeRange, HirKind};
 
-use super::chars::{CharTable, is_letter_or_number};
-use super::{Item, Settings, normalize};
+use crate::analyze::chars::{CharTable, is_letter_or_number};
+use crate::analyze::page::{Cuts, Cutter, Page, within};
+use crate::analyze::{Item, Settings, normalize};
 
 #[derive(Clone, Copy)]
-struct Traits {
+struct PythonTraits {
     /// Python's Unicode has it. Ours is newer, and must not find letters where Python finds none.
     known: bool,
     word: bool,
     has_lower: bool,
 }
 
-pub struct Rules {
-    /// The characters of Python's Unicode version; `None` if it is as new as ours.
-    known: Option<Vec<ClassUnicodeRange>>,
-    traits: CharTable<Traits>,
+/// Cuts at every ASCII character that is not a word character.
+#[derive(Default)]
+struct WordCutter {
+    /// Not 0 once a byte has been seen that starts a Greek capital.
+    greek: u64,
 }
 
-impl Rules {
+impl Cutter for WordCutter {
+    #[inline(always)]
+    fn cut<S: Simd>(&mut self, block: u8x64<S>, letters: mask8x64<S>, _: u8) -> Cuts {
+        self.greek |= block.simd_eq(0xCE).to_bitmask();
+        let word = letters | within(block, b'0', b'9') | block.simd_eq(b'_');
+        Cuts { inside: (word | block.simd_ge(0x80)).to_bitmask(), forced: 0 }
+    }
+}
+
+pub struct SklearnRules {
+    /// The characters of Python's Unicode version; `None` if it is as new as ours.
+    known: Option<Vec<ClassUnicodeRange>>,
+    traits: CharTable<PythonTraits>,
+}
+
+impl SklearnRules {
+    /// As scikit-learn runs in a Python that knows this version of Unicode, such as `14.0`.
     pub fn new(unicode: &str) -> Self {
         let age = regex_syntax::parse(&format!(r"\p{{Age={unicode}}}"));
         let known = age.ok().and_then(|age| match age.kind() {
@@ -30,7 +51,7 @@ impl Rules {
     }
 
     #[inline]
-    fn traits(&self, char: char) -> Traits {
+    fn traits(&self, char: char) -> PythonTraits {
         self.traits.get(char, |char| {
             let known = self.known.as_ref().is_none_or(|ranges| {
                 let range = ranges.get(ranges.partition_point(|range| range.end() < char));
@@ -38,16 +59,40 @@ impl Rules {
             });
             let word = known && (char == '_' || is_letter_or_number(char));
             let has_lower = known && !char.to_lowercase().eq([char]);
-            Traits { known, word, has_lower }
+            PythonTraits { known, word, has_lower }
         })
     }
 
-    /// `str.lower`, which needs the whole text only for Σ: it is ς at the end of a word.
-    pub fn lowercase(&self, text: &str) -> String {
+    #[inline(always)]
+    pub(super) fn cut<S: Simd>(&self, simd: S, page: &mut Page, settings: &Settings) {
+        let mut cutter = WordCutter::default();
+        page.scan(simd, settings, &mut cutter);
+        let text = &mut page.text;
+        if cutter.greek != 0 && settings.lowercase && memmem::find(text, "Σ".as_bytes()).is_some()
+        {
+            self.lower_sigmas(text);
+        }
+    }
+
+    /// Σ becomes ς at the end of a word, and otherwise σ. Python decides by looking past
+    /// punctuation, and so past the end of a piece. All three take two bytes.
+    fn lower_sigmas(&self, text: &mut [u8]) {
+        let lower: String = text.utf8_chunks().map(|chunk| self.lowercase(chunk.valid())).collect();
+        let mut sigmas = lower.matches(['σ', 'ς']);
+        for at in 0..text.len() - 1 {
+            if ["Σ", "σ", "ς"].iter().any(|sigma| text[at..].starts_with(sigma.as_bytes())) {
+                let sigma = sigmas.next().expect("each sigma is lowered to a sigma");
+                text[at..at + 2].copy_from_slice(sigma.as_bytes());
+            }
+        }
+    }
+
+    /// Python's `str.lower`.
+    fn lowercase(&self, text: &str) -> String {
         text.replace(|char| !self.traits(char).known, "\u{FFFD}").to_lowercase()
     }
 
-    pub fn split(
+    pub(super) fn split(
         &self,
         piece: &str,
         settings: &Settings,

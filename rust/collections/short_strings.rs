@@ -2,7 +2,7 @@
 //!
 //! The table is as small as it can be, because cache and TLB misses on rare words cost more than
 //! all the frequent ones do. Keys are made of 32-bit words, so that sixteen can be cut, hashed and
-//! compared at once.
+//! compared at once. A string's *home* is the slot that its hash picks, where probing starts.
 
 use std::hash::BuildHasher;
 
@@ -12,8 +12,8 @@ use fearless_simd::u32x16;
 use foldhash::fast::RandomState;
 
 pub const LANES: usize = 16;
-/// The most strings that [`Keyed::peek`] takes at once.
-pub const GROUP: usize = 8 * LANES;
+/// The most strings that [`ShortStringMap::get_at_home`] takes at once.
+pub const KEYS_AT_ONCE: usize = 8 * LANES;
 
 const SPREAD: u32 = 0x9E37_79B1;
 
@@ -49,14 +49,14 @@ impl<const N: usize> Key<N> {
 }
 
 /// Open addressing with linear probing. A value of 0 marks an empty slot.
-pub struct Keyed<const N: usize> {
+pub struct ShortStringMap<const N: usize> {
     slots: Vec<Key<N>>,
     filled: usize,
     /// Random and odd, so that no text can be written to collide.
     multipliers: [u32; N],
 }
 
-impl<const N: usize> Keyed<N> {
+impl<const N: usize> ShortStringMap<N> {
     pub fn with_slots(slots: usize) -> Self {
         assert!(slots > 1 && slots.is_power_of_two());
         let random = RandomState::default();
@@ -99,7 +99,7 @@ impl<const N: usize> Keyed<N> {
         (at, self.slots[at].value())
     }
 
-    /// Writes to the slot that [`Keyed::find`] has just given for `key`.
+    /// Writes to the slot that [`ShortStringMap::find`] has just given for `key`.
     #[inline(always)]
     pub fn set(&mut self, at: usize, mut key: Key<N>, value: u32) {
         self.filled += usize::from(self.slots[at].value() == 0);
@@ -124,32 +124,32 @@ impl<const N: usize> Keyed<N> {
     }
 }
 
-/// Room for [`Keyed::peek`].
+/// Scratch space for [`ShortStringMap::get_at_home`].
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
-pub struct Staging {
+pub struct LookupBuffers {
     /// First each string's bytes, and then its home slot.
-    fetched: [[Key<4>; LANES]; GROUP / LANES],
-    keys: [[[u32; LANES]; 3]; GROUP / LANES],
-    homes: [[u32; LANES]; GROUP / LANES],
+    fetched: [[Key<4>; LANES]; KEYS_AT_ONCE / LANES],
+    keys: [[[u32; LANES]; 3]; KEYS_AT_ONCE / LANES],
+    homes: [[u32; LANES]; KEYS_AT_ONCE / LANES],
 }
 
-impl Keyed<4> {
+impl ShortStringMap<4> {
     /// Sets `values` to the value of each string `text[start..end]` that sits in its home slot,
     /// and to 0 for any other. No step branches on the data, so cache misses overlap.
     ///
     /// # Safety
     /// Sixteen bytes of `text` must follow each start.
     #[inline(always)]
-    pub unsafe fn peek<S: Simd>(
+    pub unsafe fn get_at_home<S: Simd>(
         &self,
         simd: S,
         text: &[u8],
         (starts, ends): (&[[u32; LANES]], &[[u32; LANES]]),
-        staging: &mut Staging,
+        buffers: &mut LookupBuffers,
         values: &mut [[u32; LANES]],
     ) {
-        let Staging { fetched, keys, homes } = staging;
+        let LookupBuffers { fetched, keys, homes } = buffers;
         let fetched = &mut fetched[..starts.len()];
         for (fetched, starts) in fetched.iter_mut().zip(starts) {
             for lane in 0..LANES {

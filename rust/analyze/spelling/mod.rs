@@ -1,13 +1,16 @@
 //! Corrects an unknown word to a known one within two edits, by Damerau-Levenshtein distance.
 //!
 //! Two words within `d` edits become equal after at most `d` deletions from each, and so do their
-//! first letters. So known words are filed under every such deletion of their first letters, and
-//! a lookup measures the distance only to the few words filed under its own deletions.
+//! first letters. So known words are indexed under every such deletion of their first letters,
+//! and a lookup measures the distance only to the few words under its own deletions. For example,
+//! `lmap` finds `lamp` because deleting one letter from each gives `lap`.
+
+mod typos;
 
 use foldhash::{HashMap, HashSet};
 
+use self::typos::{CHEAPEST_TYPO, typo_cost, unlisted_cost};
 use super::normalize::is_lengthened;
-use super::typos::{CHEAPEST_TYPO, typo_cost, unlisted_cost};
 use crate::collections::branchless::extend_if;
 use crate::collections::strings::{Index, Strings};
 use crate::runtime::simd::prefetch;
@@ -22,14 +25,14 @@ pub struct Speller {
     /// For English, minus the base-10 logarithm of each word's share of all text.
     word_costs: Option<Vec<f32>>,
     alphabet: HashSet<char>,
-    /// The words under bucket `b` are `filed[starts[b]..starts[b + 1]]`.
+    /// The words under bucket `b` are `entries[starts[b]..starts[b + 1]]`.
     starts: Vec<u32>,
-    filed: Vec<Filed>,
+    entries: Vec<Entry>,
 }
 
 /// A word's id, and enough of the word to rule out most candidates without fetching them.
 #[derive(Clone, Copy, Default)]
-struct Filed {
+struct Entry {
     id: u32,
     /// A bit for each letter, and the length in the top six bits.
     shape: u32,
@@ -87,17 +90,17 @@ impl Speller {
             total += *start;
             *start = total;
         }
-        let mut filed = vec![Filed::default(); total as usize];
+        let mut entries = vec![Entry::default(); total as usize];
         for (id, word) in ranked.iter().enumerate().rev() {
-            let entry = Filed { id: id as u32, shape: shape(word) };
+            let entry = Entry { id: id as u32, shape: shape(word) };
             deletions(word, MAX_EDITS, buckets, |bucket| {
                 starts[bucket] -= 1;
-                filed[starts[bucket] as usize] = entry;
+                entries[starts[bucket] as usize] = entry;
             });
         }
         let letters = ranked.iter().flat_map(|word| word.chars());
         let alphabet = letters.filter(|char| char.is_alphabetic()).collect();
-        Self { words, index, word_costs, alphabet, starts, filed }
+        Self { words, index, word_costs, alphabet, starts, entries }
     }
 
     pub fn correct<'a>(&'a self, word: &'a str) -> &'a str {
@@ -152,16 +155,17 @@ impl Speller {
     /// The ids of all the words within `edits` of `word`, and of a few others, most frequent first.
     fn candidates(&self, word: &str, edits: usize) -> Vec<usize> {
         let (shape, mut candidates) = (shape(word), Vec::new());
-        // In steps, so that the cache misses of each overlap.
+        // All the buckets are found before any is read, so that their cache misses overlap.
         let mut buckets = Vec::with_capacity(32);
         deletions(word, edits, self.starts.len() - 1, |bucket| {
-            buckets
-                .push(&self.filed[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]);
+            buckets.push(
+                &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize],
+            );
         });
         buckets.iter().for_each(|bucket| prefetch(bucket.as_ptr()));
         for bucket in buckets {
             let near =
-                |filed: &Filed| (filed.id as usize, may_be_within(shape, filed.shape, edits));
+                |entry: &Entry| (entry.id as usize, may_be_within(shape, entry.shape, edits));
             extend_if(&mut candidates, bucket.iter().map(near));
         }
         candidates.sort_unstable();
@@ -178,8 +182,9 @@ fn is_within(a: &str, b: &str, edits: usize) -> bool {
     let (a, b) = (&a[start..], &b[start..]);
     let end: usize = a.chars().rev().zip(b.chars().rev()).take_while(equal).map(length).sum();
     let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
-    // Far quicker, and too high only when an edit falls between two swapped letters. That takes
-    // both edits, and leaves two letters that differ in one word and three in the other.
+    // Optimal string alignment is far quicker than the full distance, and too high only
+    // when an edit falls between two swapped letters. That takes both edits, and leaves
+    // two letters that differ in one word and three in the other.
     strsim::osa_distance(a, b) <= edits
         || edits > 1
             && a.chars().count() + b.chars().count() == 5
@@ -188,22 +193,23 @@ fn is_within(a: &str, b: &str, edits: usize) -> bool {
 
 /// Visits the bucket of `word`'s first letters with each choice of up to `edits` of them deleted.
 fn deletions(word: &str, edits: usize, buckets: usize, mut visit: impl FnMut(usize)) {
-    // A byte a letter. Letters that share one only add candidates, which are measured anyway.
+    // Each letter is packed into one byte.
+    // Letters with the same low byte only add candidates, which are measured anyway.
     let prefix = word.chars().take(PREFIX);
     let (packed, length) =
         prefix.fold((0, 0), |(all, n), c| (all << 8 | u64::from(c as u8), n + 1));
     let without =
         |all: u64, at: usize| all >> 8 >> (8 * at) << (8 * at) | all & ((1 << (8 * at)) - 1);
-    let mut file = |key: u64| {
+    let mut visit_key = |key: u64| {
         let hash = key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
         visit(((hash * buckets as u64) >> 32) as usize);
     };
-    file(packed);
+    visit_key(packed);
     for first in 0..length {
         let shorter = without(packed, first);
-        file(shorter);
+        visit_key(shorter);
         if edits > 1 {
-            (0..first).for_each(|second| file(without(shorter, second)));
+            (0..first).for_each(|second| visit_key(without(shorter, second)));
         }
     }
 }

@@ -1,0 +1,88 @@
+//! What counts as a token: where text is cut, how a piece is split, and what joins an n-gram.
+//!
+//! A new kind of token is a variant of [`Grammar`], with a file here. Its [`Cutter`] may cut only
+//! where its `split` never looks across, which `tests.rs` checks.
+//!
+//! [`Cutter`]: super::page::Cutter
+
+mod emoticons;
+mod review;
+mod sklearn;
+
+use fearless_simd::Simd;
+
+pub use self::sklearn::SklearnRules;
+use super::normalize::normalize;
+use super::page::Page;
+use super::piece_cache::Padded;
+use super::{Item, Settings};
+
+pub enum Grammar {
+    /// Words, numbers, emoji and emoticons, in any script.
+    Review,
+    /// `CountVectorizer`'s runs of two or more word characters.
+    Sklearn(SklearnRules),
+}
+
+impl Grammar {
+    /// Stands between the tokens of an n-gram. No token has this character, or a lower one.
+    pub fn joiner(&self) -> char {
+        match self {
+            Self::Review | Self::Sklearn(_) => ' ',
+        }
+    }
+
+    /// Finds the pieces of a page. It may change the case of its text, but not its length.
+    #[inline(always)]
+    pub(super) fn cut<S: Simd>(&self, simd: S, page: &mut Page, settings: &Settings) {
+        match self {
+            Self::Review => page.scan(simd, settings, &mut review::ReviewCutter::default()),
+            Self::Sklearn(rules) => rules.cut(simd, page, settings),
+        }
+    }
+
+    /// The piece as a word, if it is one as it stands. This spares most new pieces a `split`.
+    #[inline]
+    pub(super) fn plain_word<'a>(&self, piece: Padded<'a>, settings: &Settings) -> Option<&'a str> {
+        match self {
+            Self::Review | Self::Sklearn(_) => ascii_word(piece).filter(|_| !settings.squeeze),
+        }
+    }
+
+    /// Emits the tokens of one piece. `buffer` is scratch space.
+    pub(super) fn split(
+        &self,
+        piece: &str,
+        settings: &Settings,
+        buffer: &mut String,
+        emit: &mut impl FnMut(Item),
+    ) {
+        match self {
+            Self::Review => review::split(normalize(piece, settings, buffer), settings, emit),
+            Self::Sklearn(rules) => rules.split(piece, settings, buffer, emit),
+        }
+    }
+
+    /// The form in which a stop word, or an entry of another list, is compared with tokens.
+    pub(super) fn normalize_entry(&self, word: &str, settings: &Settings) -> String {
+        match self {
+            Self::Review => normalize(word.trim(), settings, &mut String::new()).to_owned(),
+            // scikit-learn compares its stop words as they are given.
+            Self::Sklearn(_) => word.to_owned(),
+        }
+    }
+}
+
+/// The piece, if it is 2 to 32 digits and letters from a to z.
+#[inline]
+fn ascii_word(piece: Padded<'_>) -> Option<&str> {
+    let length = piece.bytes.len();
+    // Over all 32 bytes, which compiles to a few vector instructions.
+    let others = (0..).zip(piece.start).fold(0, |others, (at, byte): (u8, &u8)| {
+        let plain = (byte.wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
+        others | u8::from(!plain & (at < length as u8))
+    });
+    // SAFETY: every byte of the piece has been seen to be ASCII.
+    (others == 0 && (2..=32).contains(&length))
+        .then(|| unsafe { str::from_utf8_unchecked(piece.bytes) })
+}
