@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from .analyzer import Analyzer, as_analyzer
+from .analyzer import Analyzer, as_analyzer, compiled
 from .common import checks, resources
 from .common.arrays import Indices
 from .counting import matrices
@@ -202,7 +202,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         if "_transformer" not in vars(self):
             analyzer, ngram_range = self._settings
             self._transformer = _core.Transformer(
-                analyzer._compiled, self._terms, ngram_range, limits
+                compiled(analyzer), self._terms, ngram_range, limits
             )
         shape = self._transformer, documents, len(self._terms)
         return matrices.build(*shape, limits, self.binary, self.dtype)

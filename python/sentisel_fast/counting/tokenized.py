@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..analyzer import Analyzer, as_analyzer
+from ..analyzer import Analyzer, as_analyzer, compiled
 from ..common import checks, labels, resources
 from ..common.checks import DfRange
 from ..counts import Counts, require_terms
@@ -86,7 +86,7 @@ class Tokenized:
         )
         phrases = ngram_range[1] > 1
         self.tokens = _core.Tokens(
-            reading.input, analyzer._compiled, limits, phrases=phrases, keep=keep
+            reading.input, compiled(analyzer), limits, phrases=phrases, keep=keep
         )
         names, report = reading.finish()
         sizes = self.tokens.n_docs

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from .. import _core
-from ..analyzer import Analyzer
+from ..analyzer import Analyzer, compiled
 from . import matrices
 from .documents import in_memory
 
@@ -40,7 +40,7 @@ def warn_of_unmatchable(
         plain = plain.replace(stop_words=None)
     strings, transformer = (
         terms.strings(),
-        _core.Transformer(plain._compiled, terms, ngram_range, limits),
+        _core.Transformer(compiled(plain), terms, ngram_range, limits),
     )
     found = matrices.build(transformer, in_memory(strings), len(terms), limits).diagonal()
     marks = ["NOT_"] * analyzer.negation + ["EMO_"] * (analyzer.emoticons == "label")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from ..analyzer import compiled
 from ..counting.tokenized import Tokenized
 from ..scoring.table import CountTable
 
@@ -18,7 +19,7 @@ def from_tokens(
     A row's length is its number of words if ``by_words``, and otherwise its sum, as in
     ``from_matrix``. With ``last``, the documents are used up.
     """
-    limits, analyzer = tokenized.limits, tokenized.analyzer._compiled
+    limits, analyzer = tokenized.limits, compiled(tokenized.analyzer)
     transformer = _core.Transformer(analyzer, counts.terms, tokenized.ngram_range, limits)
     # The counts, a copy without the held-out rows, and what ranking makes of them.
     reserved = 3 * (counts.df.nbytes + counts.tf.nbytes) + 64 * counts.n_terms

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..analyzer import Analyzer
+from ..analyzer import Analyzer, compiled
 from ..common import archive, checks, labels, resources
 from ..common.arrays import Floats
 from ..report import Report
@@ -84,7 +84,7 @@ class Model:
     @cached_property
     def _predictor(self) -> _core.Predictor:
         with resources.limits(n_jobs=1) as limits:
-            settings = self.analyzer._compiled, self.terms, self.ngram_range
+            settings = compiled(self.analyzer), self.terms, self.ngram_range
             return _core.Predictor(*settings, self.weights, limits)
 
     def __getstate__(self) -> dict[str, Any]:
