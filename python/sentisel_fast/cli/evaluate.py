@@ -1,18 +1,15 @@
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..output import PICTURE_ENDINGS, tables
 from . import options
 from .analyzing import analyzing
-from .output import note, printable
+from .output import note, print_table
 from .reading import Files, reading
-
-_FORMATS = {".csv": "to_csv", ".json": "to_json", ".md": "to_markdown", ".tex": "to_latex"}
-_PICTURES = (".png", ".svg", ".pdf")
 
 
 def _list_option(*names: str, help: str) -> Callable[[options.Command], options.Command]:
@@ -60,11 +57,13 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
     "-o",
     "--output",
     "outputs",
-    endings=tuple(_FORMATS),
+    endings=tuple(tables.FORMATS),
     multiple=True,
     help="Write every fold to .csv or .json, or the summary to .md or .tex.",
 )
-@options.output("--plot", endings=_PICTURES, help="Draw score against k, to .png, .svg or .pdf.")
+@options.output(
+    "--plot", endings=PICTURE_ENDINGS, help="Draw score against k, to .png, .svg or .pdf."
+)
 @options.output("--report", help="Write one HTML page with all tables and plots.")
 @reading
 @options.terms
@@ -84,14 +83,13 @@ def evaluate(
 ) -> None:
     """Compare selection methods by the classifiers that their terms give."""
     from .. import evaluation
-    from ..common.atomic import atomic_write
-    from ..evaluation import export, metrics, results
+    from ..evaluation import metrics, results
 
     # Every mistake should show before the work, not after it.
     metrics.check_metric(metric)
     results.check_table(table or "summary", settings["selection"] == "both")
     if plot or report:
-        import_module("..output.plots", __package__)
+        from ..output import plots
     settings |= settings.pop("terms") | settings.pop("resources")
     settings["k"] = settings["k"] and list(map(_size, settings["k"]))
     settings["analyzer"] = settings["analyzer"]("review")
@@ -100,20 +98,15 @@ def evaluate(
 
     for path in outputs:
         default = "table" if path.suffix.lower() in (".csv", ".json") else "summary"
-        getattr(found, _FORMATS[path.suffix.lower()])(path, found._table(table or default, metric))
+        found.formatted(table or default, metric).save(path)
     if plot:
-        with atomic_write(plot) as file:
-            found.plot(metric).savefig(file, format=plot.suffix[1:].lower(), dpi=150)
+        plots.save(found.plot(metric), plot)
     if report:
         found.to_html(report, metric)
     default = "inflation" if settings["selection"] == "both" and not as_json else "summary"
-    shown = found._table(table or default, metric)
-    text = export.to_json(shown) if as_json else export.to_text(shown)
-    click.echo("\n".join(map(printable, text.splitlines())))
-    for name, outcome in found._outcomes.items():
-        removed = outcome.n_removed if outcome.has_test else 0
-        copies = f"; {removed:,} copies of test texts left out" * bool(removed)
-        note(f"{name}: " * separate + f"{outcome.report}{copies}")
+    print_table(found.formatted(table or default, metric), as_json)
+    for name, line in found.reports().items():
+        note(f"{name}: {line}" if separate else line)
 
 
 def _size(text: str) -> int | str:

@@ -1,13 +1,11 @@
 """What commands print."""
 
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any
 
 import click
 
 from ..common import escaping
-from ..output import tables
+from ..output.tables import Table
 
 
 def printable(value: object) -> str:
@@ -22,20 +20,10 @@ def note(message: object) -> None:
     click.echo(printable(message), err=True)
 
 
-def print_table(columns: Mapping[str, Sequence[Any]]) -> None:
-    """Aligned columns that are never cut or wrapped, with numbers to the right."""
-
-    def shown(value: Any) -> str:
-        if isinstance(value, float):
-            return f"{value:.5g}"
-        return f"{value:,}" if type(value) is int else printable(value)
-
-    cells = [[printable(name), *map(shown, values)] for name, values in columns.items()]
-    numeric = [all(isinstance(x, int | float) for x in values) for values in columns.values()]
-    header, *rows = tables.aligned(list(zip(*cells, strict=True)), numeric)
-    click.secho(header, bold=True)
-    click.echo("\n".join(rows))
-
-
-def print_json(columns: Mapping[str, Sequence[Any]]) -> None:
-    click.echo(tables.as_json(list(columns), zip(*columns.values(), strict=True)))
+def print_table(table: Table, as_json: bool) -> None:
+    if as_json:
+        click.echo(table.to_json(), nl=False)
+    else:
+        header, _, rows = table.to_text(printable).partition("\n")
+        click.secho(header, bold=True)
+        click.echo(rows)

@@ -3,10 +3,11 @@ from typing import Any
 
 import click
 
+from ..output.tables import Table
 from . import options
 from .analyzing import analyzing
 from .count import obtain_counts
-from .output import note, print_json, print_table
+from .output import note, print_table
 from .reading import reading
 
 
@@ -63,5 +64,5 @@ def top(method: str, k: int, per_class: bool, as_json: bool, **arguments: Any) -
     counts = obtain_counts(**arguments)
     ranker = ranker_of(counts)
     columns = top_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
-    (print_json if as_json else print_table)({name: x.tolist() for name, x in columns.items()})
+    print_table(Table.from_columns({name: x.tolist() for name, x in columns.items()}), as_json)
     note(f"{counts.report}; {counts.n_terms:,} terms")

@@ -46,6 +46,14 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise
 
 
+def write_text(path: str | os.PathLike[str] | None, text: str) -> str:
+    """Returns ``text``, and writes it in UTF-8 if there is a ``path``."""
+    if path is not None:
+        with atomic_write(path) as file:
+            file.write(text.encode(errors="backslashreplace"))
+    return text
+
+
 def is_stream(path: str | os.PathLike[str]) -> bool:
     """Whether writing to ``path`` adds to what is there, where a file would be replaced."""
     return os.path.exists(path) and (not os.path.isfile(path) or _descriptor(path) is not None)

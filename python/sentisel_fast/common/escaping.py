@@ -1,7 +1,6 @@
 """Keeps terms and labels plain text, wherever they are written."""
 
 import re
-from html import escape as _escape_html
 
 # Control characters, lone surrogates, line separators, and marks that reorder the text around them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
@@ -22,10 +21,6 @@ def visible(text: str) -> str:
     red\x1b[31m\n
     """
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-def html(text: str) -> str:
-    return _escape_html(visible(text))
 
 
 def latex(text: str) -> str:

@@ -1,13 +1,19 @@
 """What ``evaluate`` returns: its tables, and the ways to show and write them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import _core
 from ..common import checks
-from . import comparison, description, export
+from ..common.atomic import write_text
+from ..output import pages
+from ..output.tables import Table
+from . import comparison, description
 from .comparison import Standing
 from .description import Rows
 from .grid import ALL, BASELINE, Cell, Grid
@@ -18,8 +24,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-Path = str | PathLike[str]
-# Those that take a metric, and the rest.
+Destination = str | PathLike[str] | None
+LEAK_NOTE = "corpus: terms were ranked with the test labels in view, so scores are inflated."
+# The tables that take a metric, and the rest.
 SCORE_TABLES = ("summary", "by_dataset", "inflation", "means", "compare", "anova", "post_hoc")
 OTHER_TABLES = ("table", "datasets", "top_terms", "overlap", "stability", "composition")
 
@@ -184,55 +191,86 @@ class Results:
     def plot(self, metric: str = "accuracy") -> "Figure":
         """Score against k for each method, in a band of one standard deviation over the folds."""
         from ..output.plots import new_figure
-        from . import curves
+        from .plots import draw_curves
 
         means = self.means(metric)
         with new_figure() as figure:
-            curves.draw(figure, means, metric)
+            draw_curves(figure, means, metric)
         return figure
 
-    def to_csv(self, path: Path | None = None, table: "str | pd.DataFrame" = "table") -> str:
+    def to_csv(self, path: Destination = None, table: "str | pd.DataFrame" = "table") -> str:
         """A table as text, which is also written to ``path`` if there is one.
 
         ``table`` is the name of any table here, or a frame such as ``results.summary("f1")``.
         """
-        return export.write(export.to_csv(self._table(table)), path)
+        return write_text(path, self.formatted(table).to_csv())
 
-    def to_json(self, path: Path | None = None, table: "str | pd.DataFrame" = "table") -> str:
+    def to_json(self, path: Destination = None, table: "str | pd.DataFrame" = "table") -> str:
         """As ``to_csv``: an array with an object for each row."""
-        return export.write(export.to_json(self._table(table)), path)
+        return write_text(path, self.formatted(table).to_json())
 
-    def to_markdown(self, path: Path | None = None, table: "str | pd.DataFrame" = "summary") -> str:
+    def to_markdown(self, path: Destination = None, table: "str | pd.DataFrame" = "summary") -> str:
         """As ``to_csv``."""
-        return export.write(export.to_markdown(self._table(table)), path)
+        return write_text(path, self.formatted(table).to_markdown())
 
-    def to_latex(self, path: Path | None = None, table: "str | pd.DataFrame" = "summary") -> str:
+    def to_latex(self, path: Destination = None, table: "str | pd.DataFrame" = "summary") -> str:
         """As ``to_csv``: a ``tabular`` for the ``booktabs`` package."""
-        return export.write(export.to_latex(self._table(table)), path)
+        return write_text(path, self.formatted(table).to_latex())
 
-    def to_html(self, path: Path | None = None, metric: str = "accuracy") -> str:
+    def to_html(self, path: Destination = None, metric: str = "accuracy") -> str:
         """One self-contained page with the tables and the plots."""
-        from .page import page
+        from ..output.plots import inline_svg
+        from .plots import draw_curves, draw_terms
 
-        return export.write(page(self, metric), path)
+        grid = self._grid
+        folds = f"{grid.n_repeats} × " * (grid.n_repeats > 1) + f"{grid.cv} stratified folds"
+        term_plots = {
+            name: inline_svg(partial(draw_terms, outcome=outcome, grid=grid))
+            for name, outcome in self._outcomes.items()
+            if grid.sizes
+        }
+        page = pages.render(
+            Path(__file__).with_name("page.html"),
+            grid=grid,
+            scored_on="a test set" if self._has_test else folds,
+            version=_core.__version__,
+            leak_note=LEAK_NOTE,
+            get_table=partial(self.formatted, metric=metric),
+            curves=inline_svg(partial(draw_curves, means=self.means(metric), metric=metric)),
+            term_plots=term_plots,
+        )
+        return write_text(path, page)
+
+    def formatted(self, table: "str | pd.DataFrame" = "summary", metric: str = "accuracy") -> Table:
+        """A table, by name or as a frame, ready to write, with a note if scores are inflated."""
+        if isinstance(table, str):
+            check_table(table, len(self._grid.protocols) > 1)
+            arguments = [metric] if table in SCORE_TABLES else []
+            frame = self.table if table == "table" else getattr(self, table)(*arguments)
+        else:
+            # A pivot keeps its keys in the index.
+            frame = table.reset_index(drop=all(name is None for name in table.index.names))
+        leaks = "corpus" in frame or "corpus" in set(frame.get("selection", ()))
+        return Table.from_frame(frame, LEAK_NOTE if leaks else "", numeric=["k"])
+
+    def reports(self) -> dict[Any, str]:
+        """For each dataset, a line on the rows that were read, used and left out."""
+        lines = {}
+        for name, outcome in self._outcomes.items():
+            lines[name] = str(outcome.report)
+            if outcome.has_test and outcome.n_removed:
+                lines[name] += f"; {outcome.n_removed:,} copies of test texts left out"
+        return lines
 
     def __repr__(self) -> str:
-        return export.to_text(self.summary())
+        return self.formatted().to_text()
 
     def _repr_html_(self) -> str:
-        return export.to_html(self.summary())
+        return self.formatted().to_html()
 
     @property
     def _has_test(self) -> bool:
         return next(iter(self._outcomes.values())).has_test
-
-    def _table(self, table: "str | pd.DataFrame", metric: str = "accuracy") -> "pd.DataFrame":
-        if not isinstance(table, str):
-            # A pivot keeps its keys in the index.
-            return table.reset_index(drop=all(name is None for name in table.index.names))
-        check_table(table, len(self._grid.protocols) > 1)
-        arguments = [metric] if table in SCORE_TABLES else []
-        return self.table if table == "table" else getattr(self, table)(*arguments)
 
     def _standings(
         self, metric: str, classifier: str | None = None

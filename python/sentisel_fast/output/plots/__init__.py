@@ -5,8 +5,10 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from ...common import extras
+from ...common.atomic import atomic_write
 from ...common.process_settings import shared, temporary_warning_filters
 
 with extras.needed("plot", "Plotting"):
@@ -25,6 +27,12 @@ def new_figure() -> Iterator[Figure]:
     yield figure
     for label in lettering.as_plain_text(figure):
         lettering.find_fonts(label)
+
+
+def save(figure: Figure, path: Path) -> None:
+    """In the format that the ending of ``path`` names."""
+    with atomic_write(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=150)
 
 
 def inline_svg(draw: Callable[[Figure], None]) -> str:

@@ -1,4 +1,4 @@
-"""Score against the number of terms, a line for each method."""
+"""The plots of an evaluation: score against the number of terms, and each class's first terms."""
 
 import math
 from itertools import cycle, product
@@ -8,19 +8,31 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..counts import ranker_of
+from ..output.plots import terms
 from ..output.plots.lettering import shortened
 from ..output.plots.panels import COLOURS, GREY, panels
-from .grid import BASELINE
+from .grid import BASELINE, Grid
 from .metrics import TITLES
+from .run import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _PROTOCOLS = {"fold": "ranked in training folds", "corpus": "ranked on the corpus: inflated"}
 _MOST_TICKS = 6
+_TERMS_PER_CLASS = 12
 
 
-def draw(figure: Figure, means: "pd.DataFrame", metric: str) -> None:
+def draw_terms(figure: Figure, outcome: Outcome, grid: Grid) -> None:
+    """The terms that the grid's first method ranks highest on the whole corpus."""
+    name, method = next(iter(grid.methods.items()))
+    best = outcome.whole.terms[name]
+    favoured = ranker_of(outcome.counts).favoured(method, best)
+    terms.draw(figure, outcome.counts.table.take(best), favoured, _TERMS_PER_CLASS)
+
+
+def draw_curves(figure: Figure, means: "pd.DataFrame", metric: str) -> None:
     """A panel for each dataset, classifier and protocol of ``Results.means``."""
     keys = {key: means[key].unique().tolist() for key in ("dataset", "classifier", "selection")}
     groups = dict(iter(means.groupby(list(keys), sort=False)))
