@@ -31,7 +31,7 @@ def check_classifier(classifier: Any) -> Any:
     return classifier
 
 
-class Learner:
+class Fitter:
     """A classifier that is seeded and keeps to one thread, for any number of fits.
 
     Naive Bayes needs none, since the core works it out from the counts.

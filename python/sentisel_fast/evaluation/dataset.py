@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from ..analyzer import Analyzer
 from ..common import checks
 from ..common.arrays import Indices, Mask
 from ..common.resources import MemoryLimitError
@@ -18,19 +19,28 @@ from ..counts import Counts
 from ..report import Report
 from .grid import Grid
 from .matrix import Matrix, stack
-from .metrics import AnswerKey
-from .sources import Source
+from .metrics import TrueClasses
+
+
+class Source(NamedTuple):
+    """A dataset that is not yet read. ``documents`` and ``test`` are pairs of ``X`` and ``y``."""
+
+    documents: tuple[Any, Any]
+    test: tuple[Any, Any] | None
+    analyzer: Analyzer
 
 
 class Split(NamedTuple):
+    """The rows to train on and to score, for one fold of one repeat."""
+
     train: Mask
     test: Indices
-    key: AnswerKey
+    truth: TrueClasses
     repeat: int
 
 
 class Dataset:
-    """The matrix of every row, a test set's last, over every term that a split could keep.
+    """The counts of every row, over every term that a split could keep. Test rows come last.
 
     A test set is cut into folds too, though one model is scored on all of them: the summary picks
     each fold's cell on the other folds, and would otherwise have to pick it on the test labels.
@@ -58,7 +68,7 @@ class Dataset:
         self.n_splits = 1 if self.has_test else grid.n_repeats * grid.cv
         self._cv = grid.cv
         fewest = min(self._check_classes(self.split(number)) for number in range(self.n_splits))
-        # The rows behind counts, and those that the ranking of the whole corpus sees.
+        # `_counted` are the rows in `counts`; `whole` are those that rank the whole corpus.
         self._counted = self.whole = self.classes >= 0
         if self.has_test and "corpus" in grid.protocols:
             self.counts = own.count() + parts[1].count()
@@ -106,7 +116,7 @@ class Dataset:
             raise ValueError(f"cv={grid.cv} is too many{where}: {error}") from None
 
     def _check_classes(self, split: Split) -> int:
-        """The number of training rows, which must have every class."""
+        """Refuses a split that trains without some class. Returns its number of training rows."""
         sizes = self.class_sizes(split.train)
         if not sizes.all():
             label = self._labels[int(sizes.argmin())]
@@ -122,10 +132,10 @@ class Dataset:
         folds = self._folds[repeat]
         tested = folds >= 0 if self.has_test else folds == fold
         test = np.flatnonzero(tested)
-        key = AnswerKey(
+        truth = TrueClasses(
             self.classes[test], folds[test].astype(np.intp), len(self._labels), self._cv
         )
-        return Split(self._trainable & ~tested, test, key, repeat)
+        return Split(self._trainable & ~tested, test, truth, repeat)
 
     def class_sizes(self, rows: Mask) -> NDArray[np.int64]:
         return np.bincount(self.classes[rows], minlength=len(self._labels)).astype(np.int64)
@@ -141,7 +151,7 @@ class Dataset:
         return replace(self.counts, table=table, report=Report(table.total_docs, table.total_docs))
 
     def in_order(self, rows: Mask) -> Indices:
-        """By content, since many solvers' answers depend on the order of the rows."""
+        """``rows`` sorted by content, since many solvers' answers depend on their order."""
         return self._order[rows[self._order]]
 
     @cached_property

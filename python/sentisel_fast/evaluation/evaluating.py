@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
-from ..analyzer import Analyzer
+from ..analyzer import Analyzer, as_analyzer
 from ..common import checks, resources
 from ..common.progress import Bar
+from ..counting.documents import is_corpus
 from ..scoring.methods import MethodLike
-from .dataset import Dataset
+from .dataset import Dataset, Source
 from .grid import SIX_METHODS, Grid
 from .results import Results
 from .run import run
-from .sources import sources
 
 
 def evaluate(
@@ -91,7 +91,7 @@ def evaluate(
     )
     if test is not None and n_repeats > 1:
         raise ValueError("n_repeats draws new folds, but test fixes the split. Pass one of them.")
-    named, outcomes = sources(X, y, test, analyzer), {}
+    named, outcomes = _sources(X, y, test, analyzer), {}
     for number, (name, source) in enumerate(named.items(), 1):
         description = "Evaluating" + (f" {number} of {len(named)}" if len(named) > 1 else "")
         try:
@@ -106,3 +106,41 @@ def evaluate(
             raise
         del dataset
     return Results(grid.by_name(), outcomes)
+
+
+def _sources(X: Any, y: Any, test: Any, analyzer: Any) -> dict[Any, Source]:
+    """Each dataset by name, not yet read. A lone one is called "data"."""
+    if not isinstance(X, Mapping):
+        if y is None and not is_corpus(X):
+            raise TypeError("evaluate needs labels. Pass y, or a Corpus from read(path).")
+        held_out = None if test is None else _labelled("test", test)
+        return {"data": Source((X, y), held_out, as_analyzer(analyzer))}
+    if not X:
+        raise ValueError("X is an empty mapping. Give it at least one dataset.")
+    if y is not None:
+        raise TypeError("With a mapping as X, pass no y: map each name to (texts, labels).")
+    if test is not None:
+        _check_names("test", test, X)
+    if isinstance(analyzer, Mapping):
+        _check_names("analyzer", analyzer, X)
+    return {
+        name: Source(
+            _labelled(f"X[{name!r}]", documents),
+            None if test is None else _labelled(f"test[{name!r}]", test[name]),
+            as_analyzer(analyzer[name] if isinstance(analyzer, Mapping) else analyzer),
+        )
+        for name, documents in X.items()
+    }
+
+
+def _labelled(name: str, value: Any) -> tuple[Any, Any]:
+    if is_corpus(value):
+        return value, None
+    if isinstance(value, tuple | list) and len(value) == 2 and value[1] is not None:
+        return value[0], value[1]
+    raise TypeError(f"{name} must be a Corpus from read(path), or a pair (texts, labels).")
+
+
+def _check_names(name: str, value: Any, X: Mapping[Any, Any]) -> None:
+    if not isinstance(value, Mapping) or value.keys() != X.keys():
+        raise ValueError(f"{name} must be a mapping with the same names as X: {list(X)}.")

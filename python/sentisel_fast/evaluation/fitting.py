@@ -10,14 +10,14 @@ from .. import _core
 from ..common.arrays import Indices
 from ..common.process_settings import temporary_warning_filters
 from ..counts import Counts
-from .classifiers import Learner, one_blas_thread
+from .classifiers import Fitter, one_blas_thread
 from .dataset import Dataset, Split
 from .grid import BASELINE, Cell, Grid
 from .matrix import Matrix
-from .metrics import AnswerKey, Tallies
+from .metrics import Tallies, TrueClasses
 from .selection import TermsByProtocol
 
-# A cell, the repeat, and what one split adds to their tallies.
+# A cell, a repeat, and the tallies that one split adds to that cell in that repeat.
 Scored = tuple[Cell, int, Tallies]
 
 
@@ -47,7 +47,7 @@ def naive_bayes(
         predicted = _core.naive_bayes(
             X, own, terms, [*sizes], (tf, training.n_docs.tolist()), limits
         )
-        by_size = split.key.tally(predicted.reshape(-1, len(sizes)).T)
+        by_size = split.truth.tally(predicted.reshape(-1, len(sizes)).T)
         for ks, tallies in zip(sizes.values(), by_size, strict=True):
             cells = (Cell(protocol, method, k, name) for k in ks for name in names)
             scored += [(cell, split.repeat, tallies) for cell in cells]
@@ -72,7 +72,7 @@ def fit_estimators(
     labels = dataset.counts.classes
     labels = np.arange(len(labels)) if named or labels.dtype.kind not in "biuU" else labels
 
-    def jobs(learners: dict[str, Learner]) -> Iterator[Any]:
+    def jobs(fitters: dict[str, Fitter]) -> Iterator[Any]:
         for number, selection in enumerate(selections):
             split = dataset.split(number)
             rows = dataset.in_order(split.train)
@@ -86,43 +86,46 @@ def fit_estimators(
                         columns = np.searchsorted(kept, np.sort(terms[:size]))
                         train, test = (x.take(np.arange(x.n_rows), columns) for x in (train, test))
                         kept = kept[columns]
-                    for name, learner in learners.items():
+                    for name, fitter in fitters.items():
                         cells = [Cell(protocol, method, k, name) for k in ks]
-                        scoring = labels, split.key, cells, split.repeat
-                        yield delayed(_score)(learner, train, y, test, *scoring)
+                        scoring = labels, split.truth, cells, split.repeat
+                        yield delayed(_score)(fitter, train, y, test, *scoring)
 
-    # The named classifiers free the interpreter and share no state. Others may do neither.
+    # The named classifiers release the GIL and share no state. A user's own may do neither.
     backend = {"backend": "threading"} if named else {"backend": "loky", "inner_max_num_threads": 1}
     # scikit-learn saves and restores the warning filters, which its threads can leave half changed.
     with temporary_warning_filters():
-        learners = {name: Learner(x, grid.seed, dense_bytes) for name, x in chosen.items()}
+        fitters = {name: Fitter(x, grid.seed, dense_bytes) for name, x in chosen.items()}
         with parallel_config(**backend), one_blas_thread():
-            for scored in Parallel(limits.threads, return_as="generator_unordered")(jobs(learners)):
+            for scored in Parallel(limits.threads, return_as="generator_unordered")(jobs(fitters)):
                 record(scored)
 
 
 def _score(
-    learner: Learner,
+    fitter: Fitter,
     train: Matrix,
     y: NDArray[Any],
     test: Matrix,
     labels: NDArray[Any],
-    key: AnswerKey,
+    truth: TrueClasses,
     cells: list[Cell],
     repeat: int,
 ) -> list[Scored]:
-    predicted = learner.fit_predict(train, y, test)
+    predicted = fitter.fit_predict(train, y, test)
     positions = np.searchsorted(labels, predicted.astype(labels.dtype)).clip(max=len(labels) - 1)
     if not np.array_equal(labels[positions], predicted):
         raise ValueError(f"The classifier {cells[0].classifier} predicts values that are no class.")
-    (tallies,) = key.tally(positions[np.newaxis])
+    (tallies,) = truth.tally(positions[np.newaxis])
     return [(cell, repeat, tallies) for cell in cells]
 
 
 def _rankings(
     selections: TermsByProtocol, grid: Grid
 ) -> Iterator[tuple[str, str, Indices, dict[int, list[int | str]]]]:
-    """Each protocol and method, its terms, and the values of k that take each number of them."""
+    """Each protocol and method with its terms, and the values of k for each number of terms.
+
+    Every k past the end of the ranking takes all of it, so those values share one model.
+    """
     for protocol, by_method in selections.items():
         # The baseline's fits are the longest, and should not be left for last.
         for method in reversed(grid.contenders):

@@ -26,12 +26,15 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
+    """Every method, number of terms, classifier and protocol to try, and how to fold."""
+
     methods: dict[str, MethodLike]
     method_params: Mapping[str, Mapping[str, Any]]
-    # Ascending, and without "all".
+    # The values of k in ascending order. `baseline` says whether "all" is one too.
     sizes: list[int]
     baseline: bool
     classifiers: dict[str, Any]
+    # The values of `selection`: where terms are ranked.
     protocols: list[str]
     cv: int
     n_repeats: int

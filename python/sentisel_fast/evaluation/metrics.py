@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from ..common.arrays import Indices, Scores
 
-# The last two axes: right answers, predictions and documents, by class.
+# Its last axis is the class. The one before has three counts: the rows rightly predicted as the
+# class, all rows predicted as it, and the rows that truly have it.
 Tallies = NDArray[np.int64]
 
 METRICS = ("accuracy", "precision", "recall", "f1", "f1_micro")
@@ -16,7 +17,7 @@ TITLES = dict(
 )
 
 
-class AnswerKey(NamedTuple):
+class TrueClasses(NamedTuple):
     """The class and the fold of each test row."""
 
     classes: Indices
@@ -25,13 +26,14 @@ class AnswerKey(NamedTuple):
     n_folds: int
 
     def tally(self, predicted: NDArray[np.integer[Any]]) -> Tallies:
-        """Models × folds × 3 × classes, from models × rows."""
+        """Tallies of models × folds × 3 × classes, from predictions of models × rows."""
         starts, size = self.folds * self.n_classes, self.n_folds * self.n_classes
         tallies = np.empty((len(predicted), 3, size), dtype=np.int64)
         tallies[:, 2] = np.bincount(starts + self.classes, minlength=size)
         for own, answers in zip(tallies, predicted, strict=True):
-            marks = np.bincount(2 * (starts + answers) + (answers == self.classes), None, 2 * size)
-            own[0], own[1] = marks[1::2], marks[::2] + marks[1::2]
+            # Each fold and predicted class has two bins: wrong, then right.
+            bins = np.bincount(2 * (starts + answers) + (answers == self.classes), None, 2 * size)
+            own[0], own[1] = bins[1::2], bins[::2] + bins[1::2]
         return tallies.reshape(-1, 3, self.n_folds, self.n_classes).swapaxes(1, 2)
 
 

@@ -14,7 +14,7 @@ from ..common.atomic import write_text
 from ..output import pages
 from ..output.tables import Table
 from . import comparison, description
-from .comparison import Standing
+from .comparison import MethodScore
 from .description import Rows
 from .grid import ALL, BASELINE, Cell, Grid
 from .metrics import METRICS, score
@@ -85,8 +85,8 @@ class Results:
         rows = [
             (name, *own.best, own.mean, own.scores.std(ddof=1))
             for classifier in (self._grid.classifiers if by_classifier else [None])
-            for name, _, standings in self._standings(metric, classifier)
-            for own in standings.values()
+            for name, _, methods in self._method_scores(metric, classifier)
+            for own in methods.values()
         ]
         if by_classifier:
             names = list(self._outcomes)
@@ -96,15 +96,15 @@ class Results:
     def by_dataset(self, metric: str = "accuracy") -> "pd.DataFrame":
         """The summary's figures with a column for each method, as a paper prints them."""
         rows = [
-            (name, protocol, *(own.mean for own in standings.values()))
-            for name, protocol, standings in self._standings(metric)
+            (name, protocol, *(own.mean for own in methods.values()))
+            for name, protocol, methods in self._method_scores(metric)
         ]
         return _frame(rows, "dataset", "selection", *self._grid.contenders)
 
     def inflation(self, metric: str = "accuracy") -> "pd.DataFrame":
         """The summary's figures under the two protocols, side by side."""
         check_table("inflation", len(self._grid.protocols) > 1)
-        both = list(self._standings(metric))
+        both = list(self._method_scores(metric))
         rows = [
             (name, method, own.mean, corpus[method].mean, corpus[method].mean - own.mean)
             for (name, _, fold), (_, _, corpus) in zip(both[::2], both[1::2], strict=True)
@@ -156,10 +156,12 @@ class Results:
                 frame.insert(0, "dataset", [name] * len(frame))
                 frames.append(frame)
         if not frames:
-            return self._marked(_frame([], "dataset", "method", "rank", "term", "score", "class"))
+            return self._marked_as_corpus(
+                _frame([], "dataset", "method", "rank", "term", "score", "class")
+            )
         # Datasets with other classes leave gaps, which must not turn counts into floats.
         frames = [x.astype(dict.fromkeys(x.columns[6:], "Int64")) for x in frames]
-        return printable(self._marked(pd.concat(frames, ignore_index=True)))
+        return printable(self._marked_as_corpus(pd.concat(frames, ignore_index=True)))
 
     def overlap(self) -> "pd.DataFrame":
         """The share of terms that each two methods have in common, on the whole corpus."""
@@ -272,34 +274,34 @@ class Results:
     def _has_test(self) -> bool:
         return next(iter(self._outcomes.values())).has_test
 
-    def _standings(
+    def _method_scores(
         self, metric: str, classifier: str | None = None
-    ) -> Iterator[tuple[Any, str, dict[str, Standing]]]:
+    ) -> Iterator[tuple[Any, str, dict[str, MethodScore]]]:
         for name, outcome in self._outcomes.items():
             for protocol in self._grid.protocols:
-                standings = {}
+                methods = {}
                 for method in self._grid.contenders:
                     cells = self._grid.cells(protocol, method)
                     cells = [cell for cell in cells if classifier in (None, cell.classifier)]
-                    standings[method] = comparison.standing(outcome, cells, metric)
-                yield name, protocol, standings
+                    methods[method] = comparison.method_score(outcome, cells, metric)
+                yield name, protocol, methods
 
     def _tests(
-        self, test: Callable[[dict[str, Standing]], Rows], metric: str, *columns: str
+        self, test: Callable[[dict[str, MethodScore]], Rows], metric: str, *columns: str
     ) -> "pd.DataFrame":
         rows = [
             (name, protocol, *row)
-            for name, protocol, standings in self._standings(metric)
-            for row in test(standings)
+            for name, protocol, methods in self._method_scores(metric)
+            for row in test(methods)
         ]
         return _frame(rows, "dataset", "selection", *columns)
 
     def _described(self, describe: Callable[[Outcome], Rows], *columns: str) -> "pd.DataFrame":
         rows = [(name, *row) for name, own in self._outcomes.items() for row in describe(own)]
-        return self._marked(_frame(rows, "dataset", *columns))
+        return self._marked_as_corpus(_frame(rows, "dataset", *columns))
 
-    def _marked(self, frame: "pd.DataFrame") -> "pd.DataFrame":
-        """A table of the whole corpus's ranking, which is the one that selection="corpus" uses."""
+    def _marked_as_corpus(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        """Marks a table of the whole corpus's ranking, if selection="corpus" scored with it."""
         if "corpus" in self._grid.protocols:
             frame.insert(1, "selection", "corpus")
         return frame

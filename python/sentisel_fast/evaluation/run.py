@@ -20,23 +20,24 @@ from .grid import BASELINE, Cell, Grid
 from .metrics import Tallies
 from .selection import Selection, TermsByProtocol, select
 
-# What a split holds while it ranks, in copies of the dataset's table of DF.
+# The memory that ranking one split takes, as a multiple of the dataset's array of DF.
 _TABLES_PER_SPLIT = 8
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What is kept of a dataset."""
+    """What ``Results`` keeps of one dataset. Pickles name this class and its fields."""
 
     # Each is repeats × folds × 3 × classes.
     tallies: dict[Cell, Tallies]
-    # Of the whole corpus. They describe it, and no score under selection="fold" depends on them.
+    # The whole corpus's counts and ranking. No score under selection="fold" depends on them.
     counts: Counts
     whole: Selection
     # Each split's own terms, by method.
     selected: list[dict[str, Indices]]
     report: Report
     has_test: bool
+    # Training copies of test texts, or under folds the surplus copies of a very common text.
     n_removed: int
 
     def by_split(self, cells: Iterable[Cell]) -> Tallies:
