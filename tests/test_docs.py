@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and its tables fit on a page."""
 
 import re
 from pathlib import Path
@@ -32,3 +32,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall("^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_no_table_is_wider_than_ten_columns(page):
+    rules = re.findall(r"^[ |:-]*\|[ |:-]*$", page.read_text("utf-8"), re.MULTILINE)
+    assert [rule for rule in rules if len(re.findall("-+", rule)) > 10] == []
