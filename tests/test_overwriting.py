@@ -86,6 +86,8 @@ def test_reviews_are_seen_in_any_form(name, contents, options):
     "arguments",
     [
         "count a.json --word-frequencies f.csv",
+        "train a.json --stop-words f.csv",
+        "evaluate a.json --negators f.csv",
         "evaluate a.json --test f.csv",
         "predict f.csv a.json",
         "count *.csv",

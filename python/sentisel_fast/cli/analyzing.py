@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import bundle, given, switch
+from .options import INPUT, bundle, given, switch
 
 if TYPE_CHECKING:
     from ..analyzer import Analyzer
@@ -71,9 +71,12 @@ analyzing = bundle(
         help="Correct spelling by these lines of word and count.",
     ),
     click.Option(
-        ["--stop-words"], metavar="LIST", help="A language such as french, none, a file, or a,b,c."
+        ["--stop-words"],
+        type=INPUT,
+        metavar="LIST",
+        help="A language such as french, none, a file, or a,b,c.",
     ),
     switch("negation", "Prefix NOT_ to negated words."),
-    click.Option(["--negators"], metavar="LIST", help="A file, or a,b,c."),
+    click.Option(["--negators"], type=INPUT, metavar="LIST", help="A file, or a,b,c."),
     click.Option(["--stem"], metavar="NAME", help="porter, a language such as turkish, or none."),
 )
