@@ -57,6 +57,7 @@ class Tokens:
     def __new__(
         cls, input: Input, analyzer: Analyzer, limits: Limits, *, phrases: bool, keep: bool
     ) -> Tokens: ...
+    def share(self) -> Tokens: ...
     @property
     def n_docs(self) -> list[int]: ...
     @property
@@ -70,7 +71,6 @@ class Tokens:
         rows: Sequence[int],
         limits: Limits,
         *,
-        last: bool,
         class_min_df: Sequence[tuple[int, int]] = ...,
     ) -> tuple[Terms, NDArray[np.int64], NDArray[np.int64]]: ...
     def rows(self, limits: Limits) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
@@ -81,7 +81,7 @@ class Transformer:
         cls, analyzer: Analyzer, terms: Terms, ngram_range: tuple[int, int], limits: Limits
     ) -> Transformer: ...
     def transform(
-        self, documents: Input | Tokens, limits: Limits, binary: bool, dtype: str, last: bool = True
+        self, documents: Input | Tokens, limits: Limits, binary: bool, dtype: str
     ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...
 
 # A CSR matrix as its data, its indices, its row offsets and its number of columns.
@@ -109,11 +109,11 @@ class Examples:
         tokens: Tokens,
         transformer: Transformer,
         positions: Sequence[int],
-        shape: tuple[int, int, int],
         limits: Limits,
         *,
         by_words: bool,
-        last: bool,
+        entries: int,
+        reserved: int,
     ) -> Examples: ...
     @staticmethod
     def from_csr(

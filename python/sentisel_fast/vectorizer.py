@@ -164,16 +164,17 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             reading = open_documents(X, y if labelled else None, labelled=labelled, every_row=keep)
             needs_rows = keep or (labelled and is_greedy(self.method))
             tokenized = Tokenized(reading, analyzer, ngram_range, limits, needs_rows)
-            counts = tokenized.count(self.min_df, self.max_df)
+            counts = (tokenized.share() if needs_rows else tokenized).count(
+                self.min_df, self.max_df
+            )
             counts = replace(counts, table=self._most_frequent(counts.table))
             terms = counts.table.terms
             if k is not None:
 
                 def documents(best: Indices) -> _core.Examples:
                     candidates = counts.table.take(best)
-                    return examples.from_tokens(
-                        tokenized, candidates, by_words=False, last=not keep
-                    )
+                    source = tokenized.share() if keep else tokenized
+                    return examples.from_tokens(source, candidates, by_words=False)
 
                 ranker, params = ranker_of(counts, limits), self.method_params
                 best, scores = select_terms(ranker, self.method, k, params, documents, limits)

@@ -1,36 +1,40 @@
 //! DF and TF as the dense arrays that callers get.
 
+use std::sync::Arc;
+
 use crate::collections::slices::front;
 use crate::error::Result;
-use crate::runtime::memory::Reservation;
+use crate::runtime::memory::{Memory, Reservation};
 use crate::runtime::workers::Workers;
 
 pub const KEEP_FEWER: &str = "Raise min_df to keep fewer terms, or raise memory_limit.";
 
 /// Row-major arrays of classes × terms.
-#[derive(Default)]
 pub struct DenseCounts {
     pub classes: usize,
     pub terms: usize,
     pub df: Vec<i64>,
     pub tf: Vec<i64>,
+    _reservation: Reservation,
 }
 
 /// Some consecutive columns, for one thread to fill: a slice of DF and one of TF for each class.
 pub type Window<'a> = Vec<(&'a mut [i64], &'a mut [i64])>;
 
 impl DenseCounts {
-    /// Resizes `reservation` to the arrays and `term_bytes` more, or fails with `remedy`.
+    /// Reserves memory for the arrays and `term_bytes` more, or fails with `remedy`.
     pub(super) fn zeros(
         classes: usize,
         terms: usize,
         term_bytes: usize,
-        reservation: &mut Reservation,
+        memory: &Arc<Memory>,
         remedy: &str,
     ) -> Result<Self> {
         let what = format!("the counts of {terms} terms in {classes} classes");
+        let mut reservation = memory.reserve();
         reservation.resize(term_bytes + 16 * terms * classes, &what, remedy)?;
-        Ok(Self { classes, terms, df: vec![0; classes * terms], tf: vec![0; classes * terms] })
+        let zeros = || vec![0; classes * terms];
+        Ok(Self { classes, terms, df: zeros(), tf: zeros(), _reservation: reservation })
     }
 
     /// Cuts the columns into consecutive windows of the given `lengths`.
@@ -57,14 +61,17 @@ impl DenseCounts {
         totals
     }
 
-    /// The columns of `terms`.
+    /// The columns of the ascending `terms`. All of them need no copy, unless the counts are shared.
     pub(super) fn take(
-        &self,
+        mut self: Arc<Self>,
         terms: &[u32],
-        reservation: &mut Reservation,
+        memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<Self> {
-        let mut taken = Self::zeros(self.classes, terms.len(), 0, reservation, KEEP_FEWER)?;
+        if terms.len() == self.terms && Arc::get_mut(&mut self).is_some() {
+            return Ok(Arc::into_inner(self).expect("nothing shares it"));
+        }
+        let mut taken = Self::zeros(self.classes, terms.len(), 0, memory, KEEP_FEWER)?;
         let arrays = vec![(&self.df, &mut taken.df), (&self.tf, &mut taken.tf)];
         workers.sized_for(self.df.len()).map(arrays, |(from, to)| {
             for (from, to) in from.chunks(self.terms.max(1)).zip(to.chunks_mut(terms.len().max(1)))

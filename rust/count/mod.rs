@@ -13,7 +13,7 @@ mod words;
 
 pub use self::dense::DenseCounts;
 pub use self::distinct::distinct_columns;
-pub use self::tokens::{TokenizedBatch, Tokens};
+pub use self::tokens::{Documents, TokenizedBatch, Tokens};
 
 /// Which terms to keep.
 #[derive(Clone, Copy)]

@@ -31,20 +31,38 @@ pub struct TokenizedBatch {
 }
 
 /// A corpus after tokenizing: its words counted and, if asked for, its documents as word ids.
+///
+/// Whatever uses a corpus consumes it, and frees it piece by piece on the way, which keeps the peak
+/// of memory low. To use one twice, clone it first. A clone shares all the data.
+#[derive(Clone)]
 pub struct Tokens {
     /// The number of documents in each class.
     pub n_docs: Vec<u64>,
     words: Arc<Strings>,
     /// The words' counts, with a row for each class in the source's numbering.
-    pub(crate) table: DenseCounts,
-    /// For each thread, the position in `words` of each of its ids.
-    ranks: Vec<Vec<u32>>,
-    /// In row order.
-    batches: Vec<Arc<TokenizedBatch>>,
+    pub(crate) counts: Arc<DenseCounts>,
+    pub(crate) documents: Documents,
+}
+
+/// The documents as word ids.
+#[derive(Clone)]
+pub struct Documents {
+    /// In row order. Empty if the documents were not kept.
+    pub batches: Vec<Arc<TokenizedBatch>>,
+    /// For each thread, the rank of each of its word ids.
+    ranks: Arc<[Vec<u32>]>,
     /// The most ids in one document.
-    pub(crate) longest: usize,
-    pub(crate) memory: Arc<Memory>,
-    reservation: Reservation,
+    longest: usize,
+    pub memory: Arc<Memory>,
+}
+
+impl Documents {
+    /// Turns a list indexed by rank into a list for each thread, indexed by that thread's word ids.
+    /// An id with no rank, or with one past the end of `by_rank`, gets `none`.
+    pub fn by_id<T: Copy>(&self, by_rank: &[T], none: T) -> Vec<Vec<T>> {
+        let item = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(none);
+        self.ranks.iter().map(|ranks| ranks.iter().map(item).collect()).collect()
+    }
 }
 
 /// One thread's state during the pass.
@@ -152,70 +170,46 @@ impl Tokens {
         }
         batches.sort_unstable_by_key(|batch| batch.position);
 
-        let (mut merging, mut reservation) = (memory.reserve(), memory.reserve());
+        let mut merging = memory.reserve();
         let bytes = threads.iter().map(ThreadWords::memory_to_merge).sum();
         merging.resize(bytes, words::WHAT, words::REMEDY)?;
-        let (words, table, ranks) =
-            words::merge(&threads, n_docs.len(), &mut reservation, workers)?;
-        Ok(Self {
-            n_docs,
-            words: Arc::new(words),
-            table,
-            ranks,
-            batches,
-            longest,
-            memory,
-            reservation,
-        })
+        let (words, counts, ranks) = words::merge(&threads, n_docs.len(), &memory, workers)?;
+        let documents = Documents { batches, ranks: ranks.into(), longest, memory };
+        Ok(Self { n_docs, words: Arc::new(words), counts: Arc::new(counts), documents })
     }
 
     pub fn words(&self) -> &Strings {
         &self.words
     }
 
-    /// The kept documents. With `last`, they are given up, and freed as they are used.
-    pub fn batches(&mut self, last: bool) -> Vec<Arc<TokenizedBatch>> {
-        if last { std::mem::take(&mut self.batches) } else { self.batches.clone() }
-    }
-
-    /// Counts the `filter` terms. `rows` gives each class its row in the table. With `last`, this
-    /// corpus is used up, which saves memory.
+    /// Counts the terms that pass `filter`. `rows` gives each class its row in the result.
     pub fn count(
-        &mut self,
+        mut self,
         filter: TermFilter,
         rows: &[usize],
-        last: bool,
         workers: &Workers,
     ) -> Result<(Terms, DenseCounts)> {
         let filter = TermFilter {
-            max_n: filter.max_n.min(self.longest.max(1)),
+            max_n: filter.max_n.min(self.documents.longest.max(1)),
             max_df: filter.max_df.filter(|&most| most < self.n_docs.iter().sum()),
             ..filter
         };
-        let (batches, mut reservation) = (self.batches(last), self.memory.reserve());
-        let kept = self.needed_words(filter);
-        let (words, mut table) = if last && kept.len() == self.words.len() {
-            std::mem::swap(&mut reservation, &mut self.reservation);
-            (self.words.clone(), std::mem::take(&mut self.table))
-        } else {
-            let words = self.words.take(kept.iter().map(|&rank| rank as usize));
-            (Arc::new(words), self.table.take(&kept, &mut reservation, workers)?)
-        };
+        let (kept, memory) = (self.needed_words(filter), self.documents.memory.clone());
+        if kept.len() < self.words.len() {
+            self.words = Arc::new(self.words.take(kept.iter().map(|&rank| rank as usize)));
+        }
+        let mut counts = self.counts.take(&kept, &memory, workers)?;
         if filter.max_n == 1 {
-            table.move_rows(rows);
-            return Ok((Terms::Spelt(words), table));
+            counts.move_rows(rows);
+            return Ok((Terms::Spelt(self.words), counts));
         }
-        if last {
-            (self.words, self.table, self.reservation) =
-                (Arc::default(), DenseCounts::default(), self.memory.reserve());
-        }
-        let parts = ngrams::count(self, &table, &kept, batches, filter, workers)?;
-        drop(table);
-        let (phrases, table) = ngrams::assemble(words, parts, rows, &mut reservation, workers)?;
-        Ok((Terms::Phrases(phrases), table))
+        let parts = ngrams::count(self.documents, &counts, &kept, filter, workers)?;
+        drop(counts);
+        let (phrases, counts) = ngrams::assemble(self.words, parts, rows, &memory, workers)?;
+        Ok((Terms::Phrases(phrases), counts))
     }
 
-    /// The ranks of the words that a `filter` term may hold.
+    /// The ranks of the words that can be in a term that passes `filter`.
     fn needed_words(&self, filter: TermFilter) -> Vec<u32> {
         let all = 0..self.words.len() as u32;
         if filter.min_n == 1 && filter.min_df <= 1 && filter.max_df.is_none() {
@@ -223,19 +217,12 @@ impl Tokens {
         }
         // An n-gram is in no more documents than any of its words.
         let is_needed = |(rank, df)| {
-            let df_in = |class| self.table.df[class * self.words.len() + rank] as u64;
+            let df_in = |class| self.counts.df[class * self.words.len() + rank] as u64;
             filter.is_frequent(df, df_in) && (filter.max_n > 1 || filter.keeps(1, || df))
         };
-        let (df, mut needed) = (self.table.totals(&self.table.df), Vec::new());
+        let (df, mut needed) = (self.counts.totals(&self.counts.df), Vec::new());
         extend_if(&mut needed, all.zip(df.into_iter().enumerate().map(is_needed)));
         needed
-    }
-
-    /// Turns a list indexed by rank into a list for each thread, indexed by that thread's word ids.
-    /// An id with no rank, or with one past the end of `by_rank`, gets `none`.
-    pub(crate) fn by_id<T: Copy>(&self, by_rank: &[T], none: T) -> Vec<Vec<T>> {
-        let item = |&rank: &u32| by_rank.get(rank as usize).copied().unwrap_or(none);
-        self.ranks.iter().map(|ranks| ranks.iter().map(item).collect()).collect()
     }
 
     /// Each row's class, and a digest that is equal for rows with the same tokens.
@@ -243,8 +230,9 @@ impl Tokens {
         // Hashes of the words, unlike their ranks, let the rows of two corpora be compared.
         let hashes: Vec<u64> = self.words().iter().map(|word| xxh3_64(word).to_le()).collect();
         let buffers = || (Vec::new(), Vec::new());
-        let rows = workers.map_with(self.batches.clone(), buffers, |(buffer, hashed), batch| {
-            let ranks = &self.ranks[batch.thread];
+        let batches = self.documents.batches.clone();
+        let rows = workers.map_with(batches, buffers, |(buffer, hashed), batch| {
+            let ranks = &self.documents.ranks[batch.thread];
             let rows = tagged_rows(batch.ids.read(buffer)?).map(|(class, ids)| {
                 hashed.clear();
                 let words = ids.iter().map(|&id| ranks[id as usize]);

@@ -7,6 +7,7 @@
 //! Each thread's words are sorted alone. The sorted lists are then cut at the same words, and the
 //! stretches between the cuts are merged in parallel.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::dense::DenseCounts;
@@ -15,7 +16,7 @@ use crate::collections::slices::front;
 use crate::collections::strings::Strings;
 use crate::count::terms::NO_RANK;
 use crate::error::{Error, Result};
-use crate::runtime::memory::Reservation;
+use crate::runtime::memory::Memory;
 use crate::runtime::simd::prefetch;
 use crate::runtime::workers::Workers;
 
@@ -87,7 +88,7 @@ struct Origin {
 pub fn merge(
     threads: &[ThreadWords],
     classes: usize,
-    reservation: &mut Reservation,
+    memory: &Arc<Memory>,
     workers: &Workers,
 ) -> Result<(Strings, DenseCounts, Vec<Vec<u32>>)> {
     let workers =
@@ -98,8 +99,7 @@ pub fn merge(
     let runs = sort(threads, workers)?;
     let n_words = runs.iter().map(|run| run.0.len()).sum();
     let n_bytes = runs.iter().map(|run| run.0.bytes.len()).sum();
-    let mut table =
-        DenseCounts::zeros(classes, n_words, n_bytes + 8 * n_words, reservation, REMEDY)?;
+    let mut table = DenseCounts::zeros(classes, n_words, n_bytes + 8 * n_words, memory, REMEDY)?;
     let mut words = Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_words + 1] };
     let (mut bytes, mut ends) = (&mut words.bytes[..], &mut words.offsets[1..]);
     let windows = table.windows(runs.iter().map(|run| run.0.len()));
@@ -216,7 +216,6 @@ fn stretches(lists: &[Vec<SortKey>]) -> Vec<Vec<&[SortKey]>> {
 mod tests {
     use super::*;
     use crate::count::tally::Document;
-    use crate::runtime::memory::Memory;
 
     #[test]
     fn tf_is_exact_past_32_bits() {
@@ -229,9 +228,8 @@ mod tests {
             }
             ThreadWords { words: ["the"].into_iter().collect(), tally }
         };
-        let mut reservation = Memory::new(1 << 20).reserve();
-        let (_, table, _) =
-            merge(&[thread(), thread()], 1, &mut reservation, &Workers::unwatched(1)).unwrap();
-        assert_eq!((table.df, table.tf), (vec![6], vec![6 << 31]));
+        let (memory, workers) = (Memory::new(1 << 20), Workers::unwatched(1));
+        let counts = merge(&[thread(), thread()], 1, &memory, &workers).unwrap().1;
+        assert_eq!((counts.df, counts.tf), (vec![6], vec![6 << 31]));
     }
 }

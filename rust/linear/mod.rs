@@ -14,7 +14,6 @@ use std::sync::LazyLock;
 
 pub use self::examples::Examples;
 pub use self::predict::{Matches, Predictor};
-pub use self::shuffle::Shape;
 pub use self::solver::{Problem, Solution};
 use crate::analyze::FIRST_WORD;
 

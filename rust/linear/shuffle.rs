@@ -8,7 +8,7 @@ use super::examples::{COUNT_BITS, Examples, MOST_COLUMNS, MOST_COUNT, Row, rows}
 use super::{count_words, length_scale};
 use crate::batch::UNCOUNTED;
 use crate::collections::slices::tagged_rows;
-use crate::count::Tokens;
+use crate::count::{Documents, Tokens};
 use crate::error::{Error, Result};
 use crate::matrix::{Scratch, Transformer, count_runs, sort};
 use crate::runtime::memory::Memory;
@@ -23,15 +23,6 @@ const MOST_BUCKETS: usize = 512;
 const BLOCK_VALUES: usize = 1 << 12;
 const BUCKETS_PER_WRITER: usize = 128;
 
-/// The size of the rows to come.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub columns: usize,
-    pub entries: usize,
-    /// Bytes that the caller will need beside them.
-    pub reserved: usize,
-}
-
 /// One thread's rows on their way to the buckets.
 struct RowShuffler {
     /// The row in the making: room for its scale, then its entries.
@@ -41,8 +32,8 @@ struct RowShuffler {
 }
 
 impl RowShuffler {
-    fn new(shape: Shape, memory: &Arc<Memory>) -> Self {
-        let buckets = (shape.entries / PAGE_VALUES).clamp(1, MOST_BUCKETS);
+    fn new(entries: usize, memory: &Arc<Memory>) -> Self {
+        let buckets = (entries / PAGE_VALUES).clamp(1, MOST_BUCKETS);
         let writers = buckets.div_ceil(BUCKETS_PER_WRITER);
         Self {
             content: vec![0],
@@ -80,24 +71,27 @@ fn entry(column: u32, count: u32) -> u32 {
 impl Examples {
     /// The counted documents of `tokens`. `positions` renumbers their classes. A row's length is
     /// its number of words if `by_words`, and otherwise that of the terms found in it.
-    /// With `last`, the corpus is used up.
+    /// The rows will have about so many `entries`, and leave `reserved` bytes for the caller.
     pub fn from_tokens(
-        (tokens, last): (&mut Tokens, bool),
+        tokens: Tokens,
         transformer: &Transformer,
         positions: &[u32],
         by_words: bool,
-        shape: Shape,
+        entries: usize,
+        reserved: usize,
         workers: &Workers,
     ) -> Result<Self> {
-        check_columns(shape.columns)?;
-        let mut reserved = tokens.memory.reserve();
-        let bytes = shape.reserved.min(tokens.memory.limit() / 2);
-        reserved.resize(bytes, "the terms' counts", "Raise min_df or memory_limit.")?;
-        let (batches, nodes) = (tokens.batches(last), transformer.nodes(tokens));
+        let columns = transformer.vocabulary().columns as usize;
+        check_columns(columns)?;
+        let nodes = transformer.nodes(&tokens);
+        let Documents { batches, memory, .. } = tokens.documents;
+        let mut reservation = memory.reserve();
+        let bytes = reserved.min(memory.limit() / 2);
+        reservation.resize(bytes, "the terms' counts", "Raise min_df or memory_limit.")?;
         let (vocabulary, level) = (transformer.vocabulary(), crate::runtime::simd::level());
         let scattered = workers.fold(
             batches,
-            || (RowShuffler::new(shape, &tokens.memory), Scratch::default(), Vec::new()),
+            || (RowShuffler::new(entries, &memory), Scratch::default(), Vec::new()),
             |(shuffler, scratch, buffer), batch| {
                 let mut columns = Vec::new();
                 let counted = tagged_rows(batch.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED);
@@ -112,23 +106,24 @@ impl Examples {
             },
             |(shuffler, ..)| shuffler.scatter.finish(),
         )?;
-        let examples = sort_buckets(gather(scattered), shape, &tokens.memory, workers)?;
-        Ok(Self { _reserved: Some(reserved), ..examples })
+        let examples = sort_buckets(gather(scattered), columns, &memory, workers)?;
+        Ok(Self { _reserved: Some(reservation), ..examples })
     }
 
     /// The rows of a CSR matrix of counts, with sorted columns. A row's length is its sum.
     pub fn from_csr(
-        (indptr, indices, counts): (&[i64], &[u32], &[u32]),
+        indptr: &[i64],
+        indices: &[u32],
+        counts: &[u32],
         classes: &[u32],
         columns: usize,
         memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<Self> {
         check_columns(columns)?;
-        let shape = Shape { columns, entries: indices.len(), reserved: 0 };
         let scattered = workers.fold(
             (0..classes.len()).step_by(256).collect(),
-            || RowShuffler::new(shape, memory),
+            || RowShuffler::new(indices.len(), memory),
             |shuffler, first| {
                 for row in first..classes.len().min(first + 256) {
                     let span = indptr[row] as usize..indptr[row + 1] as usize;
@@ -141,7 +136,7 @@ impl Examples {
             },
             |shuffler| shuffler.scatter.finish(),
         )?;
-        sort_buckets(gather(scattered), shape, memory, workers)
+        sort_buckets(gather(scattered), columns, memory, workers)
     }
 }
 
@@ -156,7 +151,7 @@ fn check_columns(columns: usize) -> Result<()> {
 
 fn sort_buckets(
     buckets: BucketBlocks,
-    shape: Shape,
+    columns: usize,
     memory: &Arc<Memory>,
     workers: &Workers,
 ) -> Result<Examples> {
@@ -180,7 +175,7 @@ fn sort_buckets(
         }
         Ok(pages)
     })?;
-    Ok(Examples::new(pages.into_iter().flatten(), shape.columns, memory))
+    Ok(Examples::new(pages.into_iter().flatten(), columns, memory))
 }
 
 /// Spreads each class evenly among the `copies` of one text, which come sorted by class: `aaaabb`

@@ -103,16 +103,11 @@ impl Transformer {
         Ok(all.into_iter().map(|(_, block)| block).collect())
     }
 
-    /// The rows of a corpus that is already tokenized. With `last`, the corpus is used up.
-    pub fn transform_tokens(
-        &self,
-        tokens: &mut Tokens,
-        last: bool,
-        workers: &Workers,
-    ) -> Result<PendingRows> {
-        let (batches, nodes) = (tokens.batches(last), self.nodes(tokens));
-        let worker = || (RowWriter::new(&self.vocabulary, &tokens.memory), Vec::new());
-        let blocks = workers.map_with(batches, worker, |(writer, buffer), batch| {
+    /// The rows of a corpus that is already tokenized.
+    pub fn transform_tokens(&self, tokens: Tokens, workers: &Workers) -> Result<PendingRows> {
+        let (nodes, documents) = (self.nodes(&tokens), tokens.documents);
+        let worker = || (RowWriter::new(&self.vocabulary, &documents.memory), Vec::new());
+        let blocks = workers.map_with(documents.batches, worker, |(writer, buffer), batch| {
             for (_, ids) in tagged_rows(batch.ids.read(buffer)?) {
                 writer.add(ids, &nodes[batch.thread]);
             }
@@ -125,7 +120,7 @@ impl Transformer {
     pub fn nodes(&self, tokens: &Tokens) -> Vec<Vec<u32>> {
         let by_rank: Vec<u32> =
             tokens.words().iter().map(|word| self.vocabulary.word(word)).collect();
-        tokens.by_id(&by_rank, NO_NODE)
+        tokens.documents.by_id(&by_rank, NO_NODE)
     }
 
     fn node_tokenizer(&self) -> NodeTokenizer {

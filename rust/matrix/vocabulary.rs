@@ -21,7 +21,7 @@ pub const NO_NODE: u32 = ABSENT;
 const GROUP: usize = 128;
 
 pub struct Vocabulary {
-    columns: u32,
+    pub columns: u32,
     max_n: usize,
     words: Arc<Strings>,
     /// Finds a word in `words`, if it has a node.

@@ -3,6 +3,7 @@
 use numpy::{
     IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods,
 };
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::analyzer::Analyzer;
@@ -15,8 +16,23 @@ use crate::runtime::memory::Memory;
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Counts<'py> = Bound<'py, PyArray2<i64>>;
 
+/// Counting, transforming and making training rows each consume it, and leave `None`.
 #[pyclass(module = "sentisel_fast._core")]
-pub struct Tokens(pub count::Tokens);
+pub struct Tokens(Option<count::Tokens>);
+
+impl Tokens {
+    fn get(&self) -> PyResult<&count::Tokens> {
+        self.0.as_ref().ok_or_else(consumed)
+    }
+
+    pub fn take(&mut self) -> PyResult<count::Tokens> {
+        self.0.take().ok_or_else(consumed)
+    }
+}
+
+fn consumed() -> PyErr {
+    PyValueError::new_err("these tokens have been consumed. To use them twice, share() them first.")
+}
 
 #[pymethods]
 impl Tokens {
@@ -32,26 +48,33 @@ impl Tokens {
     ) -> PyResult<Self> {
         let (source, memory) = (&*input.0, Memory::new(limits.memory_limit));
         limits.run(py, Some(source), |workers| {
-            count::Tokens::new(source, &analyzer.0, phrases, keep, memory, workers).map(Self)
+            count::Tokens::new(source, &analyzer.0, phrases, keep, memory, workers)
+                .map(Some)
+                .map(Self)
         })
     }
 
-    #[getter]
-    fn n_docs(&self) -> Vec<u64> {
-        self.0.n_docs.clone()
+    /// Another handle to the same data, which stays until every handle is consumed or dropped.
+    fn share(&self) -> Self {
+        Self(self.0.clone())
     }
 
     #[getter]
-    fn n_words(&self) -> usize {
-        self.0.words().len()
+    fn n_docs(&self) -> PyResult<Vec<u64>> {
+        Ok(self.get()?.n_docs.clone())
     }
 
     #[getter]
-    fn n_tokens(&self) -> i64 {
-        self.0.table.tf.iter().sum()
+    fn n_words(&self) -> PyResult<usize> {
+        Ok(self.get()?.words().len())
     }
 
-    #[pyo3(signature = (ngram_range, df_range, rows, limits, *, last, class_min_df = Vec::new()))]
+    #[getter]
+    fn n_tokens(&self) -> PyResult<i64> {
+        Ok(self.get()?.counts.tf.iter().sum())
+    }
+
+    #[pyo3(signature = (ngram_range, df_range, rows, limits, *, class_min_df = Vec::new()))]
     fn count<'py>(
         &mut self,
         py: Python<'py>,
@@ -59,14 +82,15 @@ impl Tokens {
         df_range: (u64, u64),
         rows: Vec<usize>,
         limits: &Limits,
-        last: bool,
+
         class_min_df: Vec<(usize, u64)>,
     ) -> PyResult<(Terms, Counts<'py>, Counts<'py>)> {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
         let filter =
             TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
+        let tokens = self.take()?;
         let (terms, table) =
-            limits.run(py, None, |workers| self.0.count(filter, &rows, last, workers))?;
+            limits.run(py, None, |workers| tokens.count(filter, &rows, workers))?;
         let shape = [rows.len(), terms.len()];
         let array = |counts: Vec<i64>| counts.into_pyarray(py).reshape(shape);
         Ok((Terms(terms), array(table.df)?, array(table.tf)?))
@@ -77,7 +101,8 @@ impl Tokens {
         py: Python<'py>,
         limits: &Limits,
     ) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
-        let (classes, digests) = limits.run(py, None, |workers| self.0.rows(workers))?;
+        let tokens = self.get()?;
+        let (classes, digests) = limits.run(py, None, |workers| tokens.rows(workers))?;
         Ok((classes.into_pyarray(py), digests.into_pyarray(py)))
     }
 }

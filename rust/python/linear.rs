@@ -13,7 +13,7 @@ use super::input::Input;
 use super::limits::Limits;
 use super::matrix::Transformer;
 use super::terms::Terms;
-use crate::linear::{self, Problem, Shape, Solution};
+use crate::linear::{self, Problem, Solution};
 use crate::runtime::memory::Memory;
 
 type Array<'py, T> = PyResult<Bound<'py, PyArray1<T>>>;
@@ -30,31 +30,31 @@ pub struct Examples(linear::Examples);
 #[pymethods]
 impl Examples {
     #[staticmethod]
-    #[pyo3(signature = (tokens, transformer, positions, shape, limits, *, by_words, last))]
+    #[pyo3(signature = (tokens, transformer, positions, limits, *, by_words, entries, reserved))]
     fn from_tokens(
         tokens: &Bound<Tokens>,
         transformer: &Transformer,
         positions: Vec<u32>,
-        shape: (usize, usize, usize),
+
         limits: &Limits,
         by_words: bool,
-        last: bool,
+        entries: usize,
+        reserved: usize,
     ) -> PyResult<Self> {
-        let (columns, entries, reserved) = shape;
-        let (py, shape) = (tokens.py(), Shape { columns, entries, reserved });
-        let tokens = (&mut tokens.try_borrow_mut()?.0, last);
-        limits
-            .run(py, None, |workers| {
-                linear::Examples::from_tokens(
-                    tokens,
-                    &transformer.0,
-                    &positions,
-                    by_words,
-                    shape,
-                    workers,
-                )
-            })
+        let (py, tokens, transformer) =
+            (tokens.py(), tokens.try_borrow_mut()?.take()?, &transformer.0);
+        limits.run(py, None, |workers| {
+            linear::Examples::from_tokens(
+                tokens,
+                transformer,
+                &positions,
+                by_words,
+                entries,
+                reserved,
+                workers,
+            )
             .map(Self)
+        })
     }
 
     #[staticmethod]
@@ -66,10 +66,13 @@ impl Examples {
         columns: usize,
         limits: &Limits,
     ) -> PyResult<Self> {
-        let matrix = (indptr.as_slice()?, indices.as_slice()?, counts.as_slice()?);
+        let py = indptr.py();
+        let (indptr, indices, counts) =
+            (indptr.as_slice()?, indices.as_slice()?, counts.as_slice()?);
         let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
-        limits.run(indptr.py(), None, |workers| {
-            linear::Examples::from_csr(matrix, classes, columns, &memory, workers).map(Self)
+        limits.run(py, None, |workers| {
+            linear::Examples::from_csr(indptr, indices, counts, classes, columns, &memory, workers)
+                .map(Self)
         })
     }
 

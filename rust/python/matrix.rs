@@ -34,23 +34,21 @@ impl Transformer {
     }
 
     /// `(data, indices, indptr)`. The data are int64 unless `dtype` is `f`, `d` or `i`.
-    /// With `last`, tokens are used up.
-    #[pyo3(signature = (documents, limits, binary, dtype, last=true))]
+    /// `documents` is an `Input`, or `Tokens`, which are consumed.
     fn transform<'py>(
         &self,
         documents: &Bound<'py, PyAny>,
         limits: &Limits,
         binary: bool,
         dtype: char,
-        last: bool,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let py = documents.py();
         let rows = if let Ok(input) = documents.cast::<Input>() {
             let (source, memory) = (&*input.get().0, Memory::new(limits.memory_limit));
             limits.run(py, Some(source), |workers| self.0.transform(source, &memory, workers))?
         } else {
-            let tokens = &mut documents.cast::<Tokens>()?.try_borrow_mut()?.0;
-            limits.run(py, None, |workers| self.0.transform_tokens(tokens, last, workers))?
+            let tokens = documents.cast::<Tokens>()?.try_borrow_mut()?.take()?;
+            limits.run(py, None, |workers| self.0.transform_tokens(tokens, workers))?
         };
         match dtype {
             'f' => arrays::<f32>(py, rows, binary, limits),

@@ -18,11 +18,10 @@ def build(
     limits: _core.Limits,
     binary: bool = False,
     dtype: DTypeLike = np.int64,
-    last: bool = True,
 ) -> Any:
-    """A CSR matrix with sorted columns. With ``last``, tokens are freed as it grows."""
+    """A CSR matrix with sorted columns. Tokens are consumed, and freed as it grows."""
     dtype = np.dtype(dtype)
-    data, indices, indptr = transformer.transform(documents, limits, bool(binary), dtype.char, last)
+    data, indices, indptr = transformer.transform(documents, limits, bool(binary), dtype.char)
     as_array = get_config().get("sparse_interface") == "sparray"
     make: Any = sparse.csr_array if as_array else sparse.csr_matrix
     arrays = data.astype(dtype, copy=False), indices, indptr

@@ -1,8 +1,9 @@
 """From documents to counts."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +68,8 @@ def count(
 class Tokenized:
     """Documents after their one pass through the analyzer.
 
-    With ``keep`` they stay, as word ids, for any number of counts and matrices.
+    With ``keep`` they stay, as word ids, for a matrix or for training rows. Making either of those,
+    or counts, consumes them. To use them more than once, ``share`` them first.
     """
 
     def __init__(
@@ -78,12 +80,7 @@ class Tokenized:
         limits: _core.Limits,
         keep: bool = False,
     ) -> None:
-        self.analyzer, self.ngram_range, self.limits, self._keep = (
-            analyzer,
-            ngram_range,
-            limits,
-            keep,
-        )
+        self.analyzer, self.ngram_range, self.limits = analyzer, ngram_range, limits
         phrases = ngram_range[1] > 1
         self.tokens = _core.Tokens(
             reading.input, compiled(analyzer), limits, phrases=phrases, keep=keep
@@ -96,6 +93,12 @@ class Tokenized:
         self.n_docs = np.zeros(len(sizes), dtype=np.int64)
         self.n_docs[self.positions] = sizes
         self.report = report or Report(sum(sizes), sum(sizes))
+
+    def share(self) -> Self:
+        """Another handle to the same documents, to consume in place of this one."""
+        shared = copy(self)
+        shared.tokens = self.tokens.share()
+        return shared
 
     def count(
         self, min_df: float = 1, max_df: float = 1.0, class_min_df: Mapping[int, int] = {}
@@ -118,7 +121,6 @@ class Tokenized:
             wanted,
             self.positions,
             self.limits,
-            last=not self._keep,
             class_min_df=[(numbers[at], least) for at, least in class_min_df.items()],
         )
         kept = wanted if wanted.prunes(int(self.n_docs.sum())) else None

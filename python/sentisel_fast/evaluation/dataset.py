@@ -71,10 +71,10 @@ class Dataset:
         # `_counted` are the rows in `counts`; `whole` are those that rank the whole corpus.
         self._counted = self.whole = self.classes >= 0
         if self.has_test and "corpus" in grid.protocols:
-            self.counts = own.count() + parts[1].count()
+            self.counts = own.share().count() + parts[1].share().count()
         else:
             # A term too rare in the whole corpus is too rare in every part of it.
-            self.counts = own.count(checks.df_range(*grid.df_range, fewest)[0])
+            self.counts = own.share().count(checks.df_range(*grid.df_range, fewest)[0])
             self.whole = self._trainable
             if self.has_test:
                 self._counted = self._counted & (self._folds[0] < 0)

@@ -11,27 +11,24 @@ from ..counting.tokenized import Tokenized
 from ..scoring.table import CountTable
 
 
-def from_tokens(
-    tokenized: Tokenized, counts: CountTable, *, by_words: bool, last: bool
-) -> _core.Examples:
+def from_tokens(tokenized: Tokenized, counts: CountTable, *, by_words: bool) -> _core.Examples:
     """The counted documents, with a column for each term of ``counts``.
 
     A row's length is its number of words if ``by_words``, and otherwise its sum, as in
-    ``from_matrix``. With ``last``, the documents are used up.
+    ``from_matrix``. ``tokenized`` is consumed.
     """
     limits, analyzer = tokenized.limits, compiled(tokenized.analyzer)
     transformer = _core.Transformer(analyzer, counts.terms, tokenized.ngram_range, limits)
     # The counts, a copy without the held-out rows, and what ranking makes of them.
     reserved = 3 * (counts.df.nbytes + counts.tf.nbytes) + 64 * counts.n_terms
-    shape = counts.n_terms, int(counts.df.sum()), reserved
     return _core.Examples.from_tokens(
         tokenized.tokens,
         transformer,
         tokenized.positions,
-        shape,
         limits,
         by_words=by_words,
-        last=last,
+        entries=int(counts.df.sum()),
+        reserved=reserved,
     )
 
 

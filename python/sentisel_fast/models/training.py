@@ -105,8 +105,8 @@ def train(X: Any, y: Any, parameters: Parameters) -> Model:
         pruning = (
             Pruning.by_size(tokenized, max_df) if min_df is None else Pruning(min_df, max_df, {})
         )
-        counts = tokenized.count(*pruning)
-        rows = examples.from_tokens(tokenized, counts.table, by_words=True, last=True)
+        counts = tokenized.share().count(*pruning)
+        rows = examples.from_tokens(tokenized, counts.table, by_words=True)
         del reading, tokenized
         recipe = Recipe(rows, counts, limit, method, method_params, pruning, limits)
         settings = tuning.tune(recipe, cost, seed)

@@ -15,7 +15,7 @@ use crate::collections::strings::Strings;
 use crate::count::dense::{DenseCounts, KEEP_FEWER};
 use crate::count::terms::{NO_PARENT, Phrases};
 use crate::error::{Error, Result};
-use crate::runtime::memory::{Memory, Reservation};
+use crate::runtime::memory::Memory;
 use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
@@ -99,7 +99,7 @@ pub fn assemble(
     words: Arc<Strings>,
     parts: Vec<PartitionTerms>,
     rows: &[usize],
-    reservation: &mut Reservation,
+    memory: &Arc<Memory>,
     workers: &Workers,
 ) -> Result<(Phrases, DenseCounts)> {
     let n_terms = parts.iter().map(|part| part.terms).sum();
@@ -109,7 +109,7 @@ pub fn assemble(
     }
     let n_chosen = if n_terms < n_nodes { n_terms } else { 0 };
     let bytes = words.memory() + 8 * n_nodes + 4 * n_chosen;
-    let mut counts = DenseCounts::zeros(rows.len(), n_terms, bytes, reservation, KEEP_FEWER)?;
+    let mut counts = DenseCounts::zeros(rows.len(), n_terms, bytes, memory, KEEP_FEWER)?;
     let (mut nodes, mut chosen) = (bytemuck::zeroed_vec(n_nodes), vec![0; n_chosen]);
     let (mut free_nodes, mut free_chosen) = (&mut nodes[..], &mut chosen[..]);
     let windows = counts.windows(parts.iter().map(|part| part.terms));

@@ -38,14 +38,13 @@ mod scatter;
 mod trie_order;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use self::assemble::PartitionTerms;
 pub use self::assemble::assemble;
 use self::occurrence::Layout;
 use self::partition::PartitionCounter;
 use self::scatter::{OccurrenceWriter, Route};
-use crate::count::{DenseCounts, TermFilter, TokenizedBatch, Tokens};
+use crate::count::{DenseCounts, Documents, TermFilter};
 use crate::error::Result;
 use crate::runtime::scatter::gather;
 use crate::runtime::workers::Workers;
@@ -57,14 +56,13 @@ const MOST_PARTITIONS: u64 = 2048;
 /// Steps 1 to 3. N-grams are made only of the `kept` words, given by their ranks in the whole
 /// corpus. They are ranked anew from 0, and `words` has their counts in that order.
 pub fn count(
-    tokens: &Tokens,
+    documents: Documents,
     words: &DenseCounts,
     kept: &[u32],
-    batches: Vec<Arc<TokenizedBatch>>,
     filter: TermFilter,
     workers: &Workers,
 ) -> Result<Vec<PartitionTerms>> {
-    let (tf, memory) = (words.totals(&words.tf), &tokens.memory);
+    let (tf, memory) = (words.totals(&words.tf), &documents.memory);
     let layout = Layout::new(tf.len(), words.classes, filter.max_n);
     let positions = tf.iter().sum::<u64>() as usize;
     let ranges = partitions(&tf, positions as u64, layout.most_words());
@@ -74,9 +72,9 @@ pub fn count(
             routes[kept[rank] as usize] = Route::new(rank, partition, offset);
         }
     }
-    let routes = tokens.by_id(&routes, Route::NONE);
+    let routes = documents.by_id(&routes, Route::NONE);
     let scattered = workers.fold(
-        batches,
+        documents.batches,
         || OccurrenceWriter::new(layout, ranges.len(), positions, memory, workers.threads()),
         |writer, batch| writer.write(&batch, &routes[batch.thread]),
         |writer| writer.scatter.finish(),
