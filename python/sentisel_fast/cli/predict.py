@@ -39,9 +39,8 @@ def predict(
     """
     from ..common.atomic import atomic_write
     from ..common.resources import limits as open_limits
-    from ..corpus import file_set
     from ..models.model import Model
-    from ..models.predictions import Lines
+    from ..models.predictions import PredictionWriter
 
     if files.groups or "dedupe" in files.options:
         raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
@@ -49,15 +48,10 @@ def predict(
     if not output_format and ending in _OTHER_FORMATS:
         raise ValueError(f"predict does not write {ending} files. Name a .csv or .jsonl file.")
     as_csv = output_format == "csv" if output_format else ending == ".csv"
-    lines = Lines(Model.load(model), as_csv, explain or top is not None, top)
-    rows = file_set(files.corpus()).open(labelled=False, every_row=True)
+    writer = PredictionWriter(Model.load(model), as_csv, explain or top is not None, top)
     with (
         open_limits(**resources) as limits,
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
-        file.write(lines.header.encode())
-        for chunk in rows.chunks():
-            file.write(lines.of(chunk.input, limits))
-            file.flush()
-        _, report = rows.finish()
+        report = writer.write(files.corpus(), file, limits)
     note(f"{report}" + "; each skipped row was predicted as an empty text" * bool(report.skipped))

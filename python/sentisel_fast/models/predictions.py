@@ -1,65 +1,83 @@
-"""A model's predictions as lines of JSON or CSV."""
+"""Streaming a model's predictions as lines of JSON or CSV.
+
+Formatting each line in Python would take longer than predicting it. So each class has a template
+line of bytes. A batch copies its winners' templates, and fills in the digits a column at a time.
+"""
 
 import json
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
 from ..common.escaping import spreadsheet
+from ..corpus import Corpus, file_set
 from ..linear import regression
+from ..report import Report
 from .model import Matches, Model
 
 _NUMBER = "%.6f"
 # Stands for a probability in a line. No label has it, since control characters are escaped.
-_SHARE = "\1" * len("0.000000")
+_PLACEHOLDER = "\1" * len("0.000000")
 _THREE_DIGITS = np.array([f"{n:03}" for n in range(1000)], dtype="S3")
 
 
-class Lines:
-    """Formats a batch of documents at a time. With ``explain``, a line has its ``top`` terms, or
-    all of them, and what each adds to the decision value, as in ``Classifier.explain``."""
+class PredictionWriter:
+    """With ``explain``, a line also has its ``top`` terms, or all, as in ``Classifier.explain``."""
 
     def __init__(self, model: Model, as_csv: bool, explain: bool, top: int | None = None) -> None:
         self._model, self._as_csv, self._explain, self._top = model, as_csv, explain, top
         classes = model.classes.tolist()
         if as_csv:
             names = ["label", *(f"p_{x}" for x in classes), *["intercept", "terms"] * explain]
-            self.header, self._reasons = (
-                ",".join(map(spreadsheet, names)) + "\n",
-                f",{_NUMBER},%s\n",
+            self._header = ",".join(map(spreadsheet, names)) + "\n"
+            self._explanation = f",{_NUMBER},%s\n"
+            labels, shares, end = (
+                list(map(spreadsheet, classes)),
+                f",{_PLACEHOLDER}" * len(classes),
+                "\n",
             )
-            labels, shares, end = list(map(spreadsheet, classes)), f",{_SHARE}" * len(classes), "\n"
         else:
-            self.header, self._reasons = "", f', "intercept": {_NUMBER}, "terms": {{%s}}}}\n'
+            self._header = ""
+            self._explanation = f', "intercept": {_NUMBER}, "terms": {{%s}}}}\n'
             labels, end = [f'{{"label": {_json(x)}' for x in classes], "}\n"
-            shares = ", ".join(f"{_json(str(x))}: {_SHARE}" for x in classes)
+            shares = ", ".join(f"{_json(str(x))}: {_PLACEHOLDER}" for x in classes)
             shares = f', "probabilities": {{{shares}}}'
-        # Each class's line, after as many NULs as make them all equally long.
+        # The templates are padded to one length with NULs, which are removed from the output.
         lines = [(label + shares + end * (not explain)).encode() for label in labels]
         longest = max(map(len, lines))
         padded = b"".join(line.rjust(longest, b"\0") for line in lines)
-        self._patterns = np.frombuffer(padded, np.uint8).reshape(len(lines), -1)
-        self._places = np.flatnonzero(self._patterns[0] == 1)[:: len(_SHARE)]
+        self._templates = np.frombuffer(padded, np.uint8).reshape(len(lines), -1)
+        self._share_offsets = np.flatnonzero(self._templates[0] == 1)[:: len(_PLACEHOLDER)]
         self._term = cache(self._term_template)
 
-    def of(self, documents: _core.Input, limits: _core.Limits) -> bytes:
+    def write(self, corpus: Corpus, file: IO[bytes], limits: _core.Limits) -> Report:
+        """A line for every row, in order, a batch at a time."""
+        rows = file_set(corpus).open(labelled=False, every_row=True)
+        file.write(self._header.encode())
+        for chunk in rows.chunks():
+            file.write(self._lines(chunk.input, limits))
+            file.flush()
+        return rows.finish()[1]
+
+    def _lines(self, documents: _core.Input, limits: _core.Limits) -> bytes:
         matches = self._model.match(documents, limits) if self._explain else None
         decisions = matches.decisions if matches else self._model.decide(documents, limits)
         winners = regression.winners(decisions)
-        lines = self._patterns.take(winners, axis=0)
-        for place, shares in zip(self._places, regression.probabilities(decisions).T, strict=True):
-            lines[:, place : place + len(_SHARE)] = _decimals(shares)
+        lines = self._templates.take(winners, axis=0)
+        for place, shares in zip(
+            self._share_offsets, regression.probabilities(decisions).T, strict=True
+        ):
+            lines[:, place : place + len(_PLACEHOLDER)] = _decimals(shares)
         if not matches:
             return lines.tobytes().replace(b"\0", b"")
         outputs = winners if decisions.shape[1] > 1 else np.zeros_like(winners)
-        reasons = zip(
-            self._model.weights[-1, outputs].tolist(), self._terms(matches, outputs), strict=True
-        )
-        ends = (self._reasons % own for own in reasons)
+        intercepts = self._model.weights[-1, outputs].tolist()
+        explanations = zip(intercepts, self._terms(matches, outputs), strict=True)
+        ends = (self._explanation % values for values in explanations)
         return b"".join(
             x.tobytes().lstrip(b"\0") + end.encode() for x, end in zip(lines, ends, strict=True)
         )
@@ -79,13 +97,13 @@ class Lines:
 
 
 def _decimals(shares: NDArray[np.float64]) -> NDArray[np.uint8]:
-    """The characters of each, to six places. Formatting them singly is slower than predicting."""
+    """The characters of each probability, to six decimal places."""
     millionths = np.rint(shares * 1e6).astype(np.int32)
     digits = np.empty(len(shares), dtype=[("whole", "S2"), ("high", "S3"), ("low", "S3")])
     digits["whole"] = np.where(millionths == 10**6, b"1.", b"0.")
     digits["high"] = _THREE_DIGITS[millionths // 1000 % 1000]
     digits["low"] = _THREE_DIGITS[millionths % 1000]
-    return digits.view(np.uint8).reshape(-1, len(_SHARE))
+    return digits.view(np.uint8).reshape(-1, len(_PLACEHOLDER))
 
 
 def _json(value: Any) -> str:
