@@ -128,7 +128,7 @@ impl Examples {
         }
         let worker = || (SpillWriter::new(&self.memory), Vec::new(), Vec::new());
         let pages = self.pages_up_to(kept.len()).iter().collect();
-        let blocks = workers.map_with(pages, worker, |(spool, buffer, values), page| {
+        let blocks = workers.map_with(pages, worker, |(spill, buffer, values), page| {
             let old = page.values.read(buffer)?;
             values.resize(values.len().max(old.len()), 0);
             let (mut len, mut n_rows) = (0, 0);
@@ -145,7 +145,7 @@ impl Examples {
                 header.copy_from_slice(&[n as u32 + 1, row.class, row.content[0]]);
                 (len, n_rows) = (len + 3 + n, n_rows + 1);
             }
-            Ok((spool.put(&values[..len])?, n_rows))
+            Ok((spill.put(&values[..len])?, n_rows))
         })?;
         Ok(Self::new(blocks, columns.len(), &self.memory))
     }

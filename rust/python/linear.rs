@@ -18,6 +18,7 @@ use crate::runtime::memory::Memory;
 
 type Array<'py, T> = PyResult<Bound<'py, PyArray1<T>>>;
 type Table<'py, T> = PyResult<Bound<'py, PyArray2<T>>>;
+type Counts<'py> = Bound<'py, PyArray2<i64>>;
 
 fn table<T: Element>(py: Python<'_>, values: Vec<T>, width: usize) -> Table<'_, T> {
     let shape = [values.len() / width.max(1), width];
@@ -108,7 +109,7 @@ impl Examples {
         chosen: PyReadonlyArray1<'py, bool>,
         n_classes: usize,
         limits: &Limits,
-    ) -> PyResult<(Bound<'py, PyArray2<i64>>, Bound<'py, PyArray2<i64>>)> {
+    ) -> PyResult<(Counts<'py>, Counts<'py>)> {
         let (py, chosen) = (chosen.py(), chosen.as_slice()?);
         let [df, tf] =
             limits.run(py, None, |workers| self.0.class_counts(chosen, n_classes, workers))?;
