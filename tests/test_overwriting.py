@@ -18,6 +18,7 @@ from sentisel_fast import cli
 from sentisel_fast.common.atomic import atomic_write
 from sentisel_fast.evaluation.results import OTHER_TABLES, SCORE_TABLES
 from sentisel_fast.output.overwriting import check_output
+from sentisel_fast.output.tables import FORMATS
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout and signals")
 WRITERS = [
@@ -134,14 +135,8 @@ def test_our_own_output_is_replaced(arguments):
 def test_every_table_of_evaluate_may_be_replaced(selection):
     results = sf.evaluate(sf.read(SAMPLE), methods=["ig", "df"], k=5, cv=2, selection=selection)
     for table in {*SCORE_TABLES, *OTHER_TABLES} - ({"inflation"} if selection == "fold" else set()):
-        for ending, kind in {
-            "csv": "csv",
-            "json": "json",
-            "md": "markdown",
-            "tex": "latex",
-        }.items():
-            path = Path(f"{table}.{ending}")
-            getattr(results, f"to_{kind}")(path, table)
+        for ending in FORMATS:
+            results.formatted(table).save(path := Path(table + ending))
             # As lines, any text at all would pass for reviews.
             assert check_output(path, [], {"format": "lines"}) is None
 

@@ -88,6 +88,17 @@ def test_markdown_renders_as_the_text_itself(results):
     assert {*TERMS, *map(escaping.visible, LABELS)} <= set(page.texts)
 
 
+def test_a_table_is_saved_by_its_ending(results, tmp_path):
+    for name in ("top.html", "top.TXT"):
+        results.formatted("top_terms").save(tmp_path / name)
+    page = Page((tmp_path / "top.html").read_text("utf-8"))
+    assert {*TERMS, *map(escaping.visible, LABELS)} <= set(page.texts)
+    assert "script" not in page.tags
+    assert set(TERMS) <= set((tmp_path / "top.TXT").read_text("utf-8").split())
+    with pytest.raises(ValueError, match="must end in one of"):
+        results.formatted().save(tmp_path / "top.xls")
+
+
 def test_latex_has_no_live_markup():
     assert escaping.latex("[a]_b & 5% \\x{}") == r"{[}a{]}\_b \& 5\% \textbackslash{}x\{\}"
 

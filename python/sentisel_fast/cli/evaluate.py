@@ -59,7 +59,7 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
     "outputs",
     endings=tuple(tables.FORMATS),
     multiple=True,
-    help="Write every fold to .csv or .json, or the summary to .md or .tex.",
+    help="Write every fold to .csv or .json, or the summary to .md, .tex, .txt or .html.",
 )
 @options.output(
     "--plot", endings=PICTURE_ENDINGS, help="Draw score against k, to .png, .svg or .pdf."

@@ -61,9 +61,11 @@ class Table:
         to_right = [dtype.kind in "iuf" or name in numeric for name, dtype in frame.dtypes.items()]
         return cls(list(map(str, frame.columns)), rows, to_right, four_decimals, note)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | Path) -> None:
         """In the format that the ending of ``path`` has in ``FORMATS``."""
-        write_text(path, FORMATS[path.suffix.lower()](self))
+        if (ending := Path(path).suffix.lower()) not in FORMATS:
+            raise ValueError(f"{path} must end in one of {', '.join(FORMATS)}.")
+        write_text(path, FORMATS[ending](self))
 
     def cells(self, escape: Escape = escaping.visible) -> list[list[str]]:
         """The header and the rows, as a person reads them."""
@@ -122,9 +124,11 @@ class Table:
         return pages.render(pages.TEMPLATES / "table.html", table=self)
 
 
-FORMATS = {
+FORMATS: dict[str, Callable[[Table], str]] = {
     ".csv": Table.to_csv,
     ".json": Table.to_json,
     ".md": Table.to_markdown,
     ".tex": Table.to_latex,
+    ".txt": lambda table: table.to_text() + "\n",
+    ".html": lambda table: pages.render(pages.TEMPLATES / "table_page.html", table=table),
 }
