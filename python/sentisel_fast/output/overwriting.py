@@ -41,7 +41,7 @@ def check_output(output: Path, inputs: Iterable[str | Path], options: Mapping[st
         raise ValueError(f"{output} is also an input, and would be lost. {remedy}")
     if is_stream(output) or _is_own_output(output):
         return
-    names = inspect.signature(read).parameters.keys() - {"paths"}
+    names = inspect.signature(read).parameters.keys() - {"paths", "on_error"}
     reading = {name: x for name, x in options.items() if name in names and x not in (None, ())}
     if _holds_reviews(output, reading) or _holds_reviews(output, {}):
         raise ValueError(f"{output} seems to hold reviews, which would be lost. {remedy}")
@@ -62,7 +62,7 @@ def _is_own_output(path: Path) -> bool:
 
 def _holds_reviews(path: Path, options: dict[str, Any]) -> bool:
     try:
-        corpus = read(path.absolute(), **options | {"on_error": "skip"})
+        corpus = read(path.absolute(), on_error="skip", **options)
         chunks = file_set(corpus).open(labelled=False).chunks()
         return any(any(chunk.texts()) for chunk in chunks)
     except ImportError:
