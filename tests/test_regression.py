@@ -6,7 +6,7 @@ from scipy import optimize, sparse, special
 from sklearn.linear_model import LogisticRegression
 
 from sentisel_fast import _core
-from sentisel_fast.linear import examples, regression
+from sentisel_fast.linear import regression, training_rows
 from sentisel_fast.linear.weighting import Prior
 from sentisel_fast.models.calibration import Calibration
 
@@ -18,9 +18,9 @@ def problem(n_classes, n_rows=300, n_terms=25):
     random = np.random.default_rng(n_classes)
     classes = random.integers(n_classes, size=n_rows)
     counts = random.poisson(random.gamma(1, 0.5, (n_classes, n_terms))[classes])
-    rows = examples.from_matrix(sparse.csr_array(counts), classes, LIMITS)
+    rows = training_rows.from_matrix(sparse.csr_array(counts), classes, LIMITS)
     values = rows.multiply(np.eye(n_terms, dtype=np.float32), LIMITS).astype(float)
-    return rows, values, rows.classes(LIMITS), (counts, classes)
+    return rows, values, rows.headers(LIMITS)[0], (counts, classes)
 
 
 def test_rows_hold_damped_counts_over_the_root_of_their_length():

@@ -14,7 +14,7 @@ from .common import checks, labels, resources
 from .common.arrays import Indices
 from .counting import matrices
 from .counts import Counts, ranker_of
-from .linear import examples
+from .linear import training_rows
 from .linear.selection import select_terms
 from .report import Report
 from .scoring.methods import MethodLike, is_greedy
@@ -74,8 +74,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         ranker = ranker_of(counts, limits)
         if is_greedy(method):
 
-            def documents(terms: Indices) -> _core.Examples:
-                return examples.from_matrix(X[:, terms], numbers, limits)
+            def documents(terms: Indices) -> _core.TrainingRows:
+                return training_rows.from_matrix(X[:, terms], numbers, limits)
 
             self.selected_, gains = select_terms(ranker, method, k, params, documents, limits)
             self.scores_ = np.zeros(counts.n_terms)

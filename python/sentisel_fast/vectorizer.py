@@ -19,7 +19,7 @@ from .counting.documents import open_documents
 from .counting.tokenized import Tokenized
 from .counting.vocabulary import fixed_terms, warn_of_unmatchable
 from .counts import ranker_of
-from .linear import examples
+from .linear import training_rows
 from .linear.selection import select_terms
 from .scoring.methods import MethodLike, check_method, is_greedy
 from .scoring.table import CountTable
@@ -171,10 +171,10 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             terms = counts.table.terms
             if k is not None:
 
-                def documents(best: Indices) -> _core.Examples:
+                def documents(best: Indices) -> _core.TrainingRows:
                     candidates = counts.table.take(best)
                     source = tokenized.share() if keep else tokenized
-                    return examples.from_tokens(source, candidates, by_words=False)
+                    return training_rows.from_tokens(source, candidates, by_words=False)
 
                 ranker, params = ranker_of(counts, limits), self.method_params
                 best, scores = select_terms(ranker, self.method, k, params, documents, limits)

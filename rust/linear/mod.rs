@@ -1,19 +1,19 @@
 //! Linear models of text: the training rows, the solver, and prediction with no matrix.
 //!
 //! A term's value in a document is `(1 + ln count) / sqrt(words + PIVOT)`. It depends on no other
-//! term, so a model needs only its own, and dropping columns changes none of those that stay.
+//! term, so a model needs only its own terms, and dropping columns leaves the others as they are.
 
-mod examples;
-mod lanes;
 mod predict;
 mod products;
+mod rows;
 mod shuffle;
 mod solver;
+mod weights;
 
 use std::sync::LazyLock;
 
-pub use self::examples::Examples;
 pub use self::predict::{Matches, Predictor};
+pub use self::rows::TrainingRows;
 pub use self::solver::{Problem, Solution};
 use crate::analyze::FIRST_WORD;
 

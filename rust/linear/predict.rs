@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use super::lanes::with_lanes;
+use super::weights::with_strip_width;
 use super::{DAMPED, count_words, length_scale};
 use crate::batch::Source;
 use crate::error::Result;
@@ -69,11 +69,11 @@ impl Predictor {
 struct Decider<'a> {
     model: &'a Predictor,
     scratch: Scratch,
-    /// Of each occurrence in the document.
+    /// The column of each occurrence of a term in the document.
     columns: Vec<u32>,
     /// Each term's count. All are 0 between documents.
     seen: Vec<u8>,
-    /// A term's whole value at its first occurrence, and 0 at the others.
+    /// For each of `columns`: the term's value at its first occurrence, and 0 at the others.
     values: Vec<f64>,
     decisions: Vec<f64>,
     matches: Option<Matches>,
@@ -111,7 +111,8 @@ impl DocumentSink for Decider<'_> {
         self.columns.clear();
         self.model.transformer.vocabulary().find(ids, nodes, &mut self.scratch, &mut self.columns);
         let scale = length_scale(count_words(ids));
-        with_lanes!(self.model.width, N => dispatch!(crate::runtime::simd::level(), _ => self.decide::<N>(scale)));
+        let level = crate::runtime::simd::level();
+        with_strip_width!(self.model.width, N => dispatch!(level, _ => self.decide::<N>(scale)));
         if let Some(matches) = &mut self.matches {
             self.columns.sort_unstable();
             let mut runs = vec![(0, 0); self.columns.len()];

@@ -1,24 +1,24 @@
-//! Products of the examples' matrix `X` with dense arrays, which are row-major.
+//! Products of the training rows' matrix `X` with dense arrays, which are row-major.
 
 use fearless_simd::dispatch;
 
-use super::examples::{Examples, Page, column, rows};
-use super::lanes::{Table, damped, value, with_lanes};
+use super::rows::{Page, TrainingRows, column, decode_rows};
+use super::weights::{WeightMatrix, damped, value, with_strip_width};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
 /// Sums over rows are made in this many parts, not one a thread, so that rounding is repeatable.
 const PARTS: usize = 4;
 
-impl Examples {
+impl TrainingRows {
     /// `X weights`, for `weights` of `width` columns.
     pub fn multiply(&self, weights: &[f32], width: usize, workers: &Workers) -> Result<Vec<f32>> {
-        with_lanes!(width, N => {
-            let table = Table::<N>::new(weights, width);
+        with_strip_width!(width, N => {
+            let matrix = WeightMatrix::<N>::new(weights, width);
             let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
                 let mut products = vec![0.0; page.rows * width];
-                let rows = rows(page.values.read(buffer)?).zip(products.chunks_mut(width));
-                rows.for_each(|(row, products)| table.multiply(row, products));
+                let rows = decode_rows(page.values.read(buffer)?).zip(products.chunks_mut(width));
+                rows.for_each(|(row, products)| matrix.multiply(row, products));
                 Ok(products)
             })?;
             Ok(parts.concat())
@@ -28,21 +28,22 @@ impl Examples {
     /// `X' values`, over as many rows as `values` has.
     pub fn correlate(&self, values: &[f32], width: usize, workers: &Workers) -> Result<Vec<f32>> {
         let mut sums = vec![0.0; self.n_columns * width];
-        with_lanes!(width, N => {
-            let tables = workers.map(self.parts(values.len() / width), |pages| {
-                let (mut table, mut buffer) = (Table::<N>::zeros(self.n_columns, width), Vec::new());
+        with_strip_width!(width, N => {
+            let matrices = workers.map(self.parts(values.len() / width), |pages| {
+                let mut matrix = WeightMatrix::<N>::zeros(self.n_columns, width);
+                let mut buffer = Vec::new();
                 for page in pages {
                     workers.check()?;
                     let values = values[page.first * width..].chunks(width);
-                    let rows = rows(page.values.read(&mut buffer)?).zip(values);
+                    let rows = decode_rows(page.values.read(&mut buffer)?).zip(values);
                     dispatch!(crate::runtime::simd::level(), _ => for (row, values) in rows {
-                        table.add(row, values, |_| 1.0);
+                        matrix.add(row, values, |_| 1.0);
                     });
                 }
-                Ok(table)
+                Ok(matrix)
             })?;
-            for table in tables {
-                table.add_to(&mut sums);
+            for matrix in matrices {
+                matrix.add_to(&mut sums);
             }
         });
         Ok(sums)
@@ -57,7 +58,7 @@ impl Examples {
             for page in pages {
                 workers.check()?;
                 for (row, weight) in
-                    rows(page.values.read(&mut buffer)?).zip(&weights[page.first..])
+                    decode_rows(page.values.read(&mut buffer)?).zip(&weights[page.first..])
                 {
                     for (at, &entry) in row.entries().iter().enumerate() {
                         let x = weight * row.scale() * row.scale() * value(damped, entry);

@@ -1,10 +1,10 @@
-//! Makes [`Examples`]: scatters rows to buckets by their digest, then sorts each bucket.
+//! Makes [`TrainingRows`]: scatters rows to buckets by their digest, then sorts each bucket.
 
 use std::sync::Arc;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::examples::{COUNT_BITS, Examples, MOST_COLUMNS, MOST_COUNT, Row, rows};
+use super::rows::{COUNT_BITS, MOST_COLUMNS, MOST_COUNT, Row, TrainingRows, decode_rows};
 use super::{count_words, length_scale};
 use crate::batch::UNCOUNTED;
 use crate::collections::slices::tagged_rows;
@@ -68,7 +68,7 @@ fn entry(column: u32, count: u32) -> u32 {
     column << COUNT_BITS | count.min(MOST_COUNT)
 }
 
-impl Examples {
+impl TrainingRows {
     /// The counted documents of `tokens`. `positions` renumbers their classes. A row's length is
     /// its number of words if `by_words`, and otherwise that of the terms found in it.
     /// The rows will have about so many `entries`, and leave `reserved` bytes for the caller.
@@ -106,8 +106,8 @@ impl Examples {
             },
             |(shuffler, ..)| shuffler.scatter.finish(),
         )?;
-        let examples = sort_buckets(gather(scattered), columns, &memory, workers)?;
-        Ok(Self { _reserved: Some(reservation), ..examples })
+        let rows = sort_buckets(gather(scattered), columns, &memory, workers)?;
+        Ok(Self { _reserved: Some(reservation), ..rows })
     }
 
     /// The rows of a CSR matrix of counts, with sorted columns. A row's length is its sum.
@@ -154,14 +154,14 @@ fn sort_buckets(
     columns: usize,
     memory: &Arc<Memory>,
     workers: &Workers,
-) -> Result<Examples> {
+) -> Result<TrainingRows> {
     let worker = || (SpillWriter::new(memory), Vec::new(), Vec::new(), Vec::new());
     let pages = workers.map_with(buckets, worker, |(spill, buffer, values, page), blocks| {
         values.clear();
         for block in blocks {
             values.extend_from_slice(block.read(buffer)?);
         }
-        let mut sorted: Vec<_> = rows(values).map(|row| (row.digest(), row)).collect();
+        let mut sorted: Vec<_> = decode_rows(values).map(|row| (row.digest(), row)).collect();
         sorted.sort_unstable_by_key(|&(digest, row)| (digest, row.class));
         sorted.chunk_by_mut(|a, b| a.0 == b.0).for_each(interleave_classes);
         let mut pages = Vec::new();
@@ -175,7 +175,7 @@ fn sort_buckets(
         }
         Ok(pages)
     })?;
-    Ok(Examples::new(pages.into_iter().flatten(), columns, memory))
+    Ok(TrainingRows::new(pages.into_iter().flatten(), columns, memory))
 }
 
 /// Spreads each class evenly among the `copies` of one text, which come sorted by class: `aaaabb`

@@ -1,7 +1,7 @@
 //! Training rows and prediction. The package's own Python passes arrays of the right shapes.
 
 use numpy::{
-    Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    Element, IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
     PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
@@ -16,20 +16,19 @@ use super::terms::Terms;
 use crate::linear::{self, Problem, Solution};
 use crate::runtime::memory::Memory;
 
-type Array<'py, T> = PyResult<Bound<'py, PyArray1<T>>>;
-type Table<'py, T> = PyResult<Bound<'py, PyArray2<T>>>;
+type Matrix<'py, T> = PyResult<Bound<'py, PyArray2<T>>>;
 type Counts<'py> = Bound<'py, PyArray2<i64>>;
 
-fn table<T: Element>(py: Python<'_>, values: Vec<T>, width: usize) -> Table<'_, T> {
+fn matrix<T: Element>(py: Python<'_>, values: Vec<T>, width: usize) -> Matrix<'_, T> {
     let shape = [values.len() / width.max(1), width];
     values.into_pyarray(py).reshape(shape)
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Examples(linear::Examples);
+pub struct TrainingRows(linear::TrainingRows);
 
 #[pymethods]
-impl Examples {
+impl TrainingRows {
     #[staticmethod]
     #[pyo3(signature = (tokens, transformer, positions, limits, *, by_words, entries, reserved))]
     fn from_tokens(
@@ -45,7 +44,7 @@ impl Examples {
         let (py, tokens, transformer) =
             (tokens.py(), tokens.try_borrow_mut()?.take()?, &transformer.0);
         limits.run(py, None, |workers| {
-            linear::Examples::from_tokens(
+            linear::TrainingRows::from_tokens(
                 tokens,
                 transformer,
                 &positions,
@@ -72,8 +71,10 @@ impl Examples {
             (indptr.as_slice()?, indices.as_slice()?, counts.as_slice()?);
         let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
         limits.run(py, None, |workers| {
-            linear::Examples::from_csr(indptr, indices, counts, classes, columns, &memory, workers)
-                .map(Self)
+            linear::TrainingRows::from_csr(
+                indptr, indices, counts, classes, columns, &memory, workers,
+            )
+            .map(Self)
         })
     }
 
@@ -81,16 +82,11 @@ impl Examples {
         self.0.n_rows
     }
 
-    fn classes<'py>(&self, py: Python<'py>, limits: &Limits) -> Array<'py, u32> {
-        Ok(limits.run(py, None, |workers| self.0.classes(workers))?.into_pyarray(py))
-    }
-
-    fn scales<'py>(&self, py: Python<'py>, limits: &Limits) -> Array<'py, f32> {
-        Ok(limits.run(py, None, |workers| self.0.scales(workers))?.into_pyarray(py))
-    }
-
-    fn digests<'py>(&self, py: Python<'py>, limits: &Limits) -> Array<'py, u64> {
-        Ok(limits.run(py, None, |workers| self.0.digests(workers))?.into_pyarray(py))
+    /// Each row's class, scale and digest.
+    fn headers<'py>(&self, py: Python<'py>, limits: &Limits) -> PyResult<Bound<'py, PyTuple>> {
+        let (classes, scales, digests) = limits.run(py, None, |workers| self.0.headers(workers))?;
+        (classes.into_pyarray(py), scales.into_pyarray(py), digests.into_pyarray(py))
+            .into_pyobject(py)
     }
 
     fn take(
@@ -121,23 +117,23 @@ impl Examples {
         &self,
         weights: PyReadonlyArray2<'py, f32>,
         limits: &Limits,
-    ) -> Table<'py, f32> {
+    ) -> Matrix<'py, f32> {
         let (py, width, weights) = (weights.py(), weights.shape()[1], weights.as_slice()?);
-        table(py, limits.run(py, None, |workers| self.0.multiply(weights, width, workers))?, width)
+        matrix(py, limits.run(py, None, |workers| self.0.multiply(weights, width, workers))?, width)
     }
 
     fn correlate<'py>(
         &self,
         values: PyReadonlyArray2<'py, f32>,
         limits: &Limits,
-    ) -> Table<'py, f32> {
+    ) -> Matrix<'py, f32> {
         let (py, width, values) = (values.py(), values.shape()[1], values.as_slice()?);
-        table(py, limits.run(py, None, |workers| self.0.correlate(values, width, workers))?, width)
+        matrix(py, limits.run(py, None, |workers| self.0.correlate(values, width, workers))?, width)
     }
 
-    fn gram<'py>(&self, weights: PyReadonlyArray1<'py, f32>, limits: &Limits) -> Table<'py, f32> {
+    fn gram<'py>(&self, weights: PyReadonlyArray1<'py, f32>, limits: &Limits) -> Matrix<'py, f32> {
         let (py, weights) = (weights.py(), weights.as_slice()?);
-        table(py, limits.run(py, None, |workers| self.0.gram(weights, workers))?, self.0.n_columns)
+        matrix(py, limits.run(py, None, |workers| self.0.gram(weights, workers))?, self.0.n_columns)
     }
 
     /// For each row of `variances`: the weights, the residuals, and whether the solver converged.
@@ -152,11 +148,11 @@ impl Examples {
         let problem = |variances| Problem { variances, coupling, width, tolerance };
         let problems = variances.as_slice()?.chunks(self.0.n_columns + 1).map(problem).collect();
         let solutions = limits.run(py, None, |workers| self.0.solve_each(problems, workers))?;
-        let tables = |s: Solution| {
-            (table(py, s.weights, width)?, table(py, s.residuals, width)?, s.converged)
+        let to_tuple = |s: Solution| {
+            (matrix(py, s.weights, width)?, matrix(py, s.residuals, width)?, s.converged)
                 .into_pyobject(py)
         };
-        solutions.into_iter().map(tables).collect()
+        solutions.into_iter().map(to_tuple).collect()
     }
 }
 
@@ -177,11 +173,11 @@ impl Predictor {
         Ok(Self(linear::Predictor::new(transformer.0, weights.as_slice()?, weights.shape()[1])))
     }
 
-    fn decide<'py>(&self, py: Python<'py>, input: &Input, limits: &Limits) -> Table<'py, f64> {
+    fn decide<'py>(&self, py: Python<'py>, input: &Input, limits: &Limits) -> Matrix<'py, f64> {
         let source = &*input.0;
         let (decisions, _) =
             limits.run(py, Some(source), |workers| self.0.decide(source, false, workers))?;
-        table(py, decisions, self.0.width())
+        matrix(py, decisions, self.0.width())
     }
 
     /// The decisions, each document's number of terms, and the terms' columns, counts and values.
@@ -196,7 +192,10 @@ impl Predictor {
             limits.run(py, Some(source), |workers| self.0.decide(source, true, workers))?;
         let [sizes, columns, counts] =
             [found.sizes, found.columns, found.counts].map(|values| values.into_pyarray(py));
-        let decisions = table(py, decisions, self.0.width())?;
+        let decisions = matrix(py, decisions, self.0.width())?;
         (decisions, sizes, columns, counts, found.values.into_pyarray(py)).into_pyobject(py)
     }
 }
+
+/// The name under which `python/mod.rs` registers the class.
+pub type Examples = TrainingRows;

@@ -9,7 +9,7 @@ from .. import _core
 from ..common import checks
 from ..common.arrays import Indices, Mask, Scores
 from ..counts import Counts, ranker_of, require_terms
-from ..linear import examples
+from ..linear import training_rows
 from ..linear.selection import select_terms
 from .dataset import Dataset
 from .grid import BASELINE, Grid
@@ -37,10 +37,12 @@ def select(
     if not grid.sizes:
         return selection
 
-    def documents(terms: Indices) -> _core.Examples:
+    def documents(terms: Indices) -> _core.TrainingRows:
         ordered = dataset.in_order(rows)
         matrix = dataset.matrix.take(ordered, vocabulary[terms])
-        return examples.from_matrix(matrix.to_scipy(np.int64), dataset.classes[ordered], limits)
+        return training_rows.from_matrix(
+            matrix.to_scipy(np.int64), dataset.classes[ordered], limits
+        )
 
     # One ranker finds the patterns of counts for all the scores.
     ranker, k = ranker_of(counts, limits), grid.sizes[-1]

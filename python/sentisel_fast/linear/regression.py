@@ -28,17 +28,17 @@ class Fit(NamedTuple):
 
 
 def solve(
-    examples: _core.Examples,
+    rows: _core.TrainingRows,
     prior: Prior,
     costs: Sequence[float],
     limits: _core.Limits,
     tolerance: float | None = None,
 ) -> list[Fit]:
     """A fit for each of ``costs``, which multiply the prior's variances like scikit-learn's C."""
-    tolerance = tolerance or (_TOLERANCE if len(examples) > _FEW_ROWS else _FINE_TOLERANCE)
+    tolerance = tolerance or (_TOLERANCE if len(rows) > _FEW_ROWS else _FINE_TOLERANCE)
     variances = np.full((len(costs), len(prior.variances) + 1), _INTERCEPT_VARIANCE, np.float32)
     variances[:, :-1] = np.outer(costs, prior.variances)
-    solutions = examples.solve(variances, prior.coupling, tolerance, limits)
+    solutions = rows.solve(variances, prior.coupling, tolerance, limits)
     fits = []
     for cost, (weights, residuals, converged) in zip(costs, solutions, strict=True):
         if not converged:

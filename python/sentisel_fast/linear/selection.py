@@ -44,7 +44,7 @@ def select_terms(
     method: MethodLike,
     k: int,
     params: Mapping[str, Any] | None,
-    documents: Callable[[Indices], _core.Examples],
+    documents: Callable[[Indices], _core.TrainingRows],
     limits: _core.Limits,
 ) -> tuple[Indices, Scores]:
     """The ``k`` best terms, best first, and their scores. A smaller ``k`` gives a prefix.
@@ -65,35 +65,36 @@ def select_terms(
 
 
 def _pick_terms(
-    examples: _core.Examples, prior: Prior, k: int, limits: _core.Limits
+    rows: _core.TrainingRows, prior: Prior, k: int, limits: _core.Limits
 ) -> tuple[Indices, Scores]:
     """Up to ``k`` columns in order, and the log loss that each was to save, in nats a row."""
     n_columns = len(prior.variances)
-    if not (kept := copies.rows_to_learn(examples.classes(limits), examples.digests(limits))).all():
-        examples = examples.take(np.arange(n_columns), kept, limits)
-    classes, scales = examples.classes(limits), examples.scales(limits)
+    classes, scales, digests = rows.headers(limits)
+    if not (kept := copies.rows_to_learn(classes, digests)).all():
+        rows = rows.take(np.arange(n_columns), kept, limits)
+        classes, scales = classes[kept], scales[kept]
     ridges = 1 / (_COST * prior.variances)
     picked, gains = np.empty(0, dtype=np.intp), np.empty(0)
     while len(picked) < min(k, n_columns, MOST_PICKS):
-        n_rows = min(max(_FEWEST_ROWS, _ROWS_PER_TERM * len(picked)), _MOST_ROWS, len(examples))
+        n_rows = min(max(_FEWEST_ROWS, _ROWS_PER_TERM * len(picked)), _MOST_ROWS, len(rows))
         sample = np.ones(n_rows, dtype=bool)
-        so_far = examples.take(picked, sample, limits)
+        so_far = rows.take(picked, sample, limits)
         (fit,) = regression.solve(so_far, prior.take(picked), [_COST], limits, _TOLERANCE)
         loss = _QuadraticLoss(classes[:n_rows], fit.residuals, prior.coupling)
 
         # Taking each count as 1 in the curvature lets one pass give it along with the slopes.
         columns = np.column_stack([loss.slopes, loss.curvatures * scales[:n_rows]])
-        sums = np.ascontiguousarray(examples.correlate(columns, limits).T)
+        sums = np.ascontiguousarray(rows.correlate(columns, limits).T)
         estimates = loss.gains(sums[:-1], sums[-1], ridges)
         estimates[picked] = -1
         size = min(max(int(_GROWTH * len(picked)), _FEWEST_PER_ROUND), _MOST_PER_ROUND)
         length = min(_SHORTLIST * size + 50, n_columns - len(picked))
         shortlist = _highest(estimates, length)
 
-        rows = examples.take(shortlist, sample, limits)
-        means = rows.correlate(loss.curvatures[:, np.newaxis], limits)[:, 0]
+        listed = rows.take(shortlist, sample, limits)
+        means = listed.correlate(loss.curvatures[:, np.newaxis], limits)[:, 0]
         # The model has an intercept, so only a term's variation about its mean counts.
-        gram = rows.gram(loss.curvatures, limits) - np.outer(means, means / loss.curvatures.sum())
+        gram = listed.gram(loss.curvatures, limits) - np.outer(means, means / loss.curvatures.sum())
         picks = loss.pick(sums[:-1, shortlist], gram, ridges[shortlist], min(size, length))
         places, saved = zip(*picks, strict=True)
         picked = np.append(picked, shortlist[list(places)])

@@ -23,7 +23,7 @@ class ChosenTerms(NamedTuple):
     """The chosen columns, and for just those the training rows and what their counts say."""
 
     columns: Indices
-    rows: _core.Examples
+    rows: _core.TrainingRows
     prior: Prior
     naive_bayes: Floats
 
@@ -32,21 +32,16 @@ class ChosenTerms(NamedTuple):
 class Recipe:
     """All the rows, with a column for each counted term, and how to choose among the terms."""
 
-    rows: _core.Examples
+    rows: _core.TrainingRows
+    # Of each row.
+    classes: NDArray[np.uint32]
+    digests: NDArray[np.uint64]
     counts: Counts
     k: int | None
     method: MethodLike
     params: Mapping[str, Any] | None
     pruning: Pruning
     limits: _core.Limits
-
-    @cached_property
-    def classes(self) -> NDArray[np.uint32]:
-        return self.rows.classes(self.limits)
-
-    @cached_property
-    def digests(self) -> NDArray[np.uint64]:
-        return self.rows.digests(self.limits)
 
     @cached_property
     def learnt(self) -> Mask:
@@ -77,7 +72,7 @@ class Recipe:
         """``table`` has the counts of ``columns`` in the rows that are ``kept``."""
         counts = replace(self.counts, table=table)
 
-        def documents(terms: Indices) -> _core.Examples:
+        def documents(terms: Indices) -> _core.TrainingRows:
             return self.rows.take(columns[terms], kept, self.limits)
 
         if self.k is None or self.k >= counts.n_terms:

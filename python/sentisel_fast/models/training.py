@@ -15,7 +15,7 @@ from ..analyzer import Analyzer, as_analyzer
 from ..common import checks, resources
 from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
-from ..linear import examples, regression, selection
+from ..linear import regression, selection, training_rows
 from ..scoring.methods import GREEDY, MethodLike, check_method
 from ..scoring.table import require_two_classes
 from . import tuning
@@ -106,9 +106,12 @@ def train(X: Any, y: Any, parameters: Parameters) -> Model:
             Pruning.by_size(tokenized, max_df) if min_df is None else Pruning(min_df, max_df, {})
         )
         counts = tokenized.share().count(*pruning)
-        rows = examples.from_tokens(tokenized, counts.table, by_words=True)
+        rows = training_rows.from_tokens(tokenized, counts.table, by_words=True)
         del reading, tokenized
-        recipe = Recipe(rows, counts, limit, method, method_params, pruning, limits)
+        classes, _, digests = rows.headers(limits)
+        recipe = Recipe(
+            rows, classes, digests, counts, limit, method, method_params, pruning, limits
+        )
         settings = tuning.tune(recipe, cost, seed)
         chosen = recipe.choose()
         ((weights, _),) = regression.solve(chosen.rows, chosen.prior, [settings.cost], limits)

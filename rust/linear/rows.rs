@@ -1,7 +1,9 @@
-//! Training rows, at four bytes an entry, in blocks that go to disk past the memory limit.
+//! Training rows, at four bytes an entry, in pages that go to disk past the memory limit.
 //!
-//! The rows are in the order of a digest of their content. That is a shuffle, as the solver needs,
-//! and the same one whatever order they came in. Any first rows are therefore a fair sample.
+//! A row is stored as its length, its class, its scale, and an entry for each of its terms. The
+//! rows are sorted by a digest of their content. That shuffles them, as the solver needs, into the
+//! same order however they arrived. The first rows are therefore a fair sample of the texts, and
+//! the copies of a text are side by side.
 
 use std::sync::Arc;
 
@@ -13,7 +15,7 @@ use crate::runtime::memory::{Memory, Reservation};
 use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
-/// An entry is a column, and below it this many bits of count.
+/// An entry holds a term's count in this many low bits, and its column in the rest.
 pub(super) const COUNT_BITS: u32 = 8;
 pub(super) const MOST_COUNT: u32 = (1 << COUNT_BITS) - 1;
 pub(super) const MOST_COLUMNS: usize = 1 << (32 - COUNT_BITS);
@@ -31,6 +33,7 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// The factor that the row's length gives its values.
     pub fn scale(self) -> f32 {
         f32::from_bits(self.content[0])
     }
@@ -39,6 +42,7 @@ impl<'a> Row<'a> {
         &self.content[1..]
     }
 
+    /// Equal for rows that differ at most in their class.
     pub fn digest(self) -> u64 {
         xxh3_64(bytemuck::cast_slice(self.content))
     }
@@ -49,18 +53,18 @@ impl<'a> Row<'a> {
     }
 }
 
-pub(super) fn rows(values: &[u32]) -> impl Iterator<Item = Row<'_>> {
+pub(super) fn decode_rows(values: &[u32]) -> impl Iterator<Item = Row<'_>> {
     tagged_rows(values).map(|(class, content)| Row { class, content })
 }
 
-/// Consecutive rows.
+/// Consecutive rows, of which the first is row number `first`.
 pub(super) struct Page {
     pub values: SpillBlock<u32>,
     pub first: usize,
     pub rows: usize,
 }
 
-pub struct Examples {
+pub struct TrainingRows {
     pub(super) pages: Vec<Page>,
     pub(super) memory: Arc<Memory>,
     /// Room kept free of rows, for the caller's own arrays.
@@ -69,8 +73,7 @@ pub struct Examples {
     pub n_columns: usize,
 }
 
-#[expect(clippy::redundant_closure_for_method_calls, reason = "a path fixes the row's lifetime")]
-impl Examples {
+impl TrainingRows {
     /// From blocks in order, each with its number of rows.
     pub(super) fn new(
         blocks: impl IntoIterator<Item = (SpillBlock<u32>, usize)>,
@@ -90,36 +93,19 @@ impl Examples {
         &self.pages[..self.pages.partition_point(|page| page.first < n_rows)]
     }
 
-    /// `describe` of each row.
-    pub(super) fn map<T: Send>(
-        &self,
-        describe: impl Fn(Row) -> T + Sync,
-        workers: &Workers,
-    ) -> Result<Vec<T>> {
+    /// Each row's class, scale and digest.
+    pub fn headers(&self, workers: &Workers) -> Result<(Vec<u32>, Vec<f32>, Vec<u64>)> {
         let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
-            Ok(rows(page.values.read(buffer)?).map(&describe).collect::<Vec<_>>())
+            let rows = decode_rows(page.values.read(buffer)?);
+            Ok(rows.map(|row| (row.class, row.scale(), row.digest())).collect::<Vec<_>>())
         })?;
         Ok(parts.into_iter().flatten().collect())
-    }
-
-    pub fn classes(&self, workers: &Workers) -> Result<Vec<u32>> {
-        self.map(|row| row.class, workers)
-    }
-
-    /// The factor that each row's length gives its values.
-    pub fn scales(&self, workers: &Workers) -> Result<Vec<f32>> {
-        self.map(|row| row.scale(), workers)
-    }
-
-    /// Equal for rows that differ at most in their class.
-    pub fn digests(&self, workers: &Workers) -> Result<Vec<u64>> {
-        self.map(|row| row.digest(), workers)
     }
 
     /// The distinct `columns`, renumbered in that order, of the rows that are `kept`. Rows past the
     /// end of `kept` are left out.
     pub fn take(&self, columns: &[usize], kept: &[bool], workers: &Workers) -> Result<Self> {
-        // Most entries are dropped, and the bits that tell which stay in the cache.
+        // Most entries are dropped, so they are tested against a bit set, which fits in the cache.
         let mut wanted = vec![0_u32; self.n_columns.div_ceil(32)];
         let mut renumbered = vec![0; self.n_columns];
         for (new, &old) in (0_u32..).zip(columns) {
@@ -132,7 +118,7 @@ impl Examples {
             let old = page.values.read(buffer)?;
             values.resize(values.len().max(old.len()), 0);
             let (mut len, mut n_rows) = (0, 0);
-            for (row, _) in rows(old).zip(&kept[page.first..]).filter(|&(_, &kept)| kept) {
+            for (row, _) in decode_rows(old).zip(&kept[page.first..]).filter(|&(_, &kept)| kept) {
                 let (header, entries) = values[len..].split_at_mut(3);
                 let mut n = 0;
                 for &entry in row.entries() {
@@ -161,7 +147,7 @@ impl Examples {
         let mut buffer = Vec::new();
         for page in self.pages_up_to(chosen.len()) {
             workers.check()?;
-            let rows = rows(page.values.read(&mut buffer)?).zip(&chosen[page.first..]);
+            let rows = decode_rows(page.values.read(&mut buffer)?).zip(&chosen[page.first..]);
             for (row, _) in rows.filter(|&(_, &chosen)| chosen) {
                 for &entry in row.entries() {
                     let at = row.class as usize * self.n_columns + column(entry);

@@ -1,17 +1,18 @@
-//! A dense table with a row for each term, laid out for sparse rows to read and update.
+//! A dense matrix of weights with a row for each term, for sparse rows to read and update.
 //!
-//! Its columns are cut into strips of `N`, the width of a vector register or less, so that a term's
-//! values in a strip take one load. Sums run in a fixed order at every vector level.
+//! Its columns are cut into strips of `N`, at most the width of a vector register, so that one load
+//! fetches a term's weights in a strip. With 20 classes, one strip of 16 holds classes 0 to 15 for
+//! every term, and a second holds the other 4 and padding. Sums run in the same order on every CPU.
 
 use std::sync::LazyLock;
 
 use super::DAMPED;
-use super::examples::{MOST_COUNT, Row, column};
+use super::rows::{MOST_COUNT, Row, column};
 
 /// Evaluates `$body` with the constant `$n` set to the strip width that suits `$width` columns.
-macro_rules! with_lanes {
+macro_rules! with_strip_width {
     ($width:expr, $n:ident => $body:expr) => {
-        with_lanes!($width, $n => $body; 1 => 1, 2 => 2, 3 | 4 => 4, 5..=8 => 8, _ => 16)
+        with_strip_width!($width, $n => $body; 1 => 1, 2 => 2, 3 | 4 => 4, 5..=8 => 8, _ => 16)
     };
     ($width:expr, $n:ident => $body:expr; $($widths:pat => $lanes:literal),*) => {
         match $width {
@@ -22,8 +23,9 @@ macro_rules! with_lanes {
         }
     };
 }
-pub(super) use with_lanes;
+pub(super) use with_strip_width;
 
+/// `1 + ln count` for each count, in single precision.
 pub type Damped = [f32; 256];
 
 pub fn damped() -> &'static Damped {
@@ -37,17 +39,17 @@ pub fn value(damped: &Damped, entry: u32) -> f32 {
     damped[(entry & MOST_COUNT) as usize]
 }
 
-pub struct Table<const N: usize> {
+pub struct WeightMatrix<const N: usize> {
     /// The strips, one after another from `start`.
     values: Vec<f32>,
-    /// Skips to a cache line's edge, so that no term's strip lies across two.
+    /// Aligns the strips to a cache line, so that no term's weights in a strip lie across two.
     start: usize,
     terms: usize,
     width: usize,
     damped: &'static Damped,
 }
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> WeightMatrix<N> {
     pub fn zeros(terms: usize, width: usize) -> Self {
         let values = vec![0.0; terms * width.next_multiple_of(N) + 16];
         let start = values.as_ptr().align_offset(64).min(16);
@@ -56,16 +58,16 @@ impl<const N: usize> Table<N> {
 
     /// From row-major `values`.
     pub fn new(values: &[f32], width: usize) -> Self {
-        let mut table = Self::zeros(values.len() / width, width);
+        let mut matrix = Self::zeros(values.len() / width, width);
         for (term, values) in values.chunks(width).enumerate() {
             for (strip, values) in values.chunks(N).enumerate() {
-                table.strip_mut(strip)[term][..values.len()].copy_from_slice(values);
+                matrix.strip_mut(strip)[term][..values.len()].copy_from_slice(values);
             }
         }
-        table
+        matrix
     }
 
-    /// Adds the table to row-major `sums`.
+    /// Adds the matrix to row-major `sums`.
     pub fn add_to(&self, sums: &mut [f32]) {
         for (term, sums) in sums.chunks_mut(self.width).enumerate() {
             for (strip, sums) in sums.chunks_mut(N).enumerate() {
@@ -84,7 +86,7 @@ impl<const N: usize> Table<N> {
         &mut self.values[self.start..].as_chunks_mut().0[strip * self.terms..][..self.terms]
     }
 
-    /// Sets `products` to the row times the table.
+    /// Sets `products` to the row times the matrix.
     #[inline(always)]
     pub fn multiply(&self, row: Row, products: &mut [f32]) {
         for (strip, products) in products.chunks_mut(N).enumerate() {

@@ -11,7 +11,7 @@ from ..counting.tokenized import Tokenized
 from ..scoring.table import CountTable
 
 
-def from_tokens(tokenized: Tokenized, counts: CountTable, *, by_words: bool) -> _core.Examples:
+def from_tokens(tokenized: Tokenized, counts: CountTable, *, by_words: bool) -> _core.TrainingRows:
     """The counted documents, with a column for each term of ``counts``.
 
     A row's length is its number of words if ``by_words``, and otherwise its sum, as in
@@ -21,7 +21,7 @@ def from_tokens(tokenized: Tokenized, counts: CountTable, *, by_words: bool) -> 
     transformer = _core.Transformer(analyzer, counts.terms, tokenized.ngram_range, limits)
     # The counts, a copy without the held-out rows, and what ranking makes of them.
     reserved = 3 * (counts.df.nbytes + counts.tf.nbytes) + 64 * counts.n_terms
-    return _core.Examples.from_tokens(
+    return _core.TrainingRows.from_tokens(
         tokenized.tokens,
         transformer,
         tokenized.positions,
@@ -32,7 +32,7 @@ def from_tokens(tokenized: Tokenized, counts: CountTable, *, by_words: bool) -> 
     )
 
 
-def from_matrix(matrix: Any, classes: NDArray[Any], limits: _core.Limits) -> _core.Examples:
+def from_matrix(matrix: Any, classes: NDArray[Any], limits: _core.Limits) -> _core.TrainingRows:
     """The rows of a matrix of counts, whose class positions are ``classes``."""
     from scipy import sparse
 
@@ -48,4 +48,4 @@ def from_matrix(matrix: Any, classes: NDArray[Any], limits: _core.Limits) -> _co
     arrays = (np.ascontiguousarray(x, np.uint32) for x in (matrix.indices, counts, classes))
     indices, counts, classes = arrays
     indptr = matrix.indptr.astype(np.int64)
-    return _core.Examples.from_csr(indptr, indices, counts, classes, matrix.shape[1], limits)
+    return _core.TrainingRows.from_csr(indptr, indices, counts, classes, matrix.shape[1], limits)
