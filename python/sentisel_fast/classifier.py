@@ -95,6 +95,7 @@ class Classifier(training.Parameters, ClassifierMixin, BaseEstimator):  # type: 
         model = self._fitted()
         if y is None and not is_corpus(X):
             raise TypeError("score needs the true labels. Pass y, or a Corpus as X.")
+        parts: list[tuple[NDArray[np.float64], NDArray[Any]]]
         with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
             if is_corpus(X):
                 if y is not None:
