@@ -7,11 +7,11 @@ const LONGEST_VERB: usize = 16;
 /// Rewrites `didn 't`, `didn ' t` and `didn t` as `didn't`, and pads it with spaces so that no
 /// other word moves. `text` ends in a space.
 pub fn rejoin(text: &mut [u8], is_negator: impl Fn(&str) -> bool) {
-    for start in (0..text.len()).step_by(CHUNK) {
+    for start in (0..text.len().saturating_sub(2)).step_by(CHUNK) {
         let end = text.len().min(start + CHUNK + 2);
         let chunk = &text[start..end];
         // Without a branch, so that the compiler tests a whole vector at a time.
-        let triples = chunk.iter().zip(chunk.iter().skip(1)).zip(chunk.iter().skip(2));
+        let triples = chunk.iter().zip(&chunk[1..]).zip(&chunk[2..]);
         if triples.fold(false, |found, ((&a, &b), &c)| found | may_be_gap(a, b, c)) {
             (start..end).for_each(|at| rejoin_at(text, at, &is_negator));
         }

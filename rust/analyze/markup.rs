@@ -42,6 +42,11 @@ pub fn resolve(mut text: &[u8], out: &mut Vec<u8>) {
         out.extend_from_slice(&text[..at]);
         text = &text[at..];
         let length = match text[0] {
+            // Nearly every tag in a review is this one.
+            b'<' if text.starts_with(b"<br />") => {
+                out.push(b'\n');
+                Some(6)
+            }
             b'<' => hidden(text, &mut unsearched, out).or_else(|| tag(text, out)),
             b'&' => entity(text, out),
             _ => escape(text, out),

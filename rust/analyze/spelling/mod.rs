@@ -9,7 +9,7 @@ mod typos;
 
 use foldhash::{HashMap, HashSet};
 
-use self::typos::{CHEAPEST_TYPO, typo_cost, unlisted_cost};
+use self::typos::{CHEAPEST_TYPO, least_typo_cost, typo_cost, unlisted_cost};
 use super::normalize::is_lengthened;
 use crate::collections::branchless::extend_if;
 use crate::collections::strings::{Index, Strings};
@@ -125,8 +125,8 @@ impl Speller {
     /// The most frequent of the words that take the fewest edits.
     fn nearest(&self, word: &str) -> Option<&str> {
         (1..=MAX_EDITS).find_map(|edits| {
-            let mut known = self.candidates(word, edits).into_iter().map(|id| self.words.str(id));
-            known.find(|known| is_within(word, known, edits))
+            let ids = self.candidates(word, edits, self.words.len());
+            ids.into_iter().map(|id| self.words.str(id)).find(|known| is_within(word, known, edits))
         })
     }
 
@@ -137,14 +137,21 @@ impl Speller {
             return word;
         }
         let (mut best, mut lowest) = (word, unlisted_cost(word));
-        for id in self.candidates(word, MAX_EDITS) {
-            if word_costs[id] + CHEAPEST_TYPO >= lowest {
-                break;
-            }
-            let known = self.words.str(id);
-            if is_within(word, known, MAX_EDITS) {
-                let cost = word_costs[id] + typo_cost(word.as_bytes(), known.as_bytes());
-                if cost < lowest {
+        for edits in 1..=MAX_EDITS {
+            // Only a frequent word can make up for the cost of its slips.
+            let slips = edits as f32 * CHEAPEST_TYPO;
+            let frequent = word_costs.partition_point(|cost| cost + slips < lowest);
+            for id in self.candidates(word, edits, frequent) {
+                if word_costs[id] + slips >= lowest {
+                    break;
+                }
+                let known = self.words.str(id);
+                let (typed, meant) = (word.as_bytes(), known.as_bytes());
+                if word_costs[id] + least_typo_cost(typed, meant, edits) >= lowest {
+                    continue;
+                }
+                let cost = word_costs[id] + typo_cost(typed, meant);
+                if cost < lowest && is_within(word, known, edits) {
                     (best, lowest) = (known, cost);
                 }
             }
@@ -152,8 +159,9 @@ impl Speller {
         best
     }
 
-    /// The ids of all the words within `edits` of `word`, and of a few others, most frequent first.
-    fn candidates(&self, word: &str, edits: usize) -> Vec<usize> {
+    /// Of the ids `below` a limit, those of all the words within `edits` of `word` and a few others,
+    /// most frequent first.
+    fn candidates(&self, word: &str, edits: usize, below: usize) -> Vec<usize> {
         let (shape, mut candidates) = (shape(word), Vec::new());
         // All the buckets are found before any is read, so that their cache misses overlap.
         let mut buckets = Vec::with_capacity(32);
@@ -166,7 +174,8 @@ impl Speller {
         for bucket in buckets {
             let near =
                 |entry: &Entry| (entry.id as usize, may_be_within(shape, entry.shape, edits));
-            extend_if(&mut candidates, bucket.iter().map(near));
+            let frequent = bucket.partition_point(|entry| (entry.id as usize) < below);
+            extend_if(&mut candidates, bucket[..frequent].iter().map(near));
         }
         candidates.sort_unstable();
         candidates.dedup();

@@ -21,13 +21,35 @@ pub fn unlisted_cost(word: &str) -> f32 {
     2.5 + word.len() as f32
 }
 
+/// A quick lower bound on [`typo_cost`] for words that are `edits` apart: a letter that only one
+/// of them has takes a slip that is dearer than the cheapest.
+pub fn least_typo_cost(typed: &[u8], meant: &[u8], edits: usize) -> f32 {
+    let letters = |word: &[u8]| word.iter().fold(0_u32, |all, letter| all | 1 << (letter % 32));
+    let dearer = |letters: u32, cost: f32| letters.count_ones() as f32 * (cost - CHEAPEST_TYPO);
+    let (ours, theirs) = (letters(typed), letters(meant));
+    let extra = ours & !theirs;
+    let (vowels, like_c) = (letters(b"aeiouy"), letters(b"ckqsz"));
+    let for_extra = dearer(extra & vowels, OTHER_VOWEL)
+        + dearer(extra & like_c, LIKE_SOUND)
+        + dearer(extra & !(vowels | like_c), EXTRA_CONSONANT);
+    let first_letter = if typed.first() == meant.first() { 0.0 } else { FIRST_LETTER };
+    edits as f32 * CHEAPEST_TYPO + for_extra.max(dearer(theirs & !ours, OMISSION)) + first_letter
+}
+
 /// The cost of the cheapest slips that turn `meant` into `typed`: a weighted edit distance.
 pub fn typo_cost(typed: &[u8], meant: &[u8]) -> f32 {
+    let first_letter = if typed.first() == meant.first() { 0.0 } else { FIRST_LETTER };
+    // Equal letters cost nothing. Two of them stay on each side, to tell whether a slip doubles one.
+    let start = typed.iter().zip(meant).take_while(|(a, b)| a == b).count().saturating_sub(2);
+    let (typed, meant) = (&typed[start..], &meant[start..]);
+    let end = typed.iter().rev().zip(meant.iter().rev()).take_while(|(a, b)| a == b).count();
+    let end = end.saturating_sub(2);
+    let (typed, meant) = (&typed[..typed.len() - end], &meant[..meant.len() - end]);
     let width = meant.len() + 1;
     // At `i * width + j`, the cost of typing `typed[..i]` for `meant[..j]`.
     let mut costs = vec![0.0; (typed.len() + 1) * width];
-    for at in 1..costs.len() {
-        let (typed, meant) = (&typed[..at / width], &meant[..at % width]);
+    for (i, j) in (0..=typed.len()).flat_map(|i| (0..width).map(move |j| (i, j))).skip(1) {
+        let (at, typed, meant) = (i * width + j, &typed[..i], &meant[..j]);
         let mut best = f32::INFINITY;
         if let [.., last] = *typed {
             let extra = if is_vowel(last) { EXTRA_VOWEL } else { EXTRA_CONSONANT };
@@ -44,7 +66,7 @@ pub fn typo_cost(typed: &[u8], meant: &[u8]) -> f32 {
         }
         costs[at] = best;
     }
-    costs[costs.len() - 1] + if typed.first() == meant.first() { 0.0 } else { FIRST_LETTER }
+    costs[costs.len() - 1] + first_letter
 }
 
 fn substitution(a: u8, b: u8) -> f32 {
