@@ -196,10 +196,6 @@ class Analyzer:
             arguments.append(f"spelling_digest={self._other_list!r}")
         return f"Analyzer({', '.join(arguments)})"
 
-    @property
-    def _compiled(self) -> _core.Analyzer:
-        return compiled(self)
-
 
 def as_analyzer(analyzer: Analyzer | str, **overrides: Any) -> Analyzer:
     """What an ``analyzer=`` argument means, with each of ``overrides`` that is not None."""

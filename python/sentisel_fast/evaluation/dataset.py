@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..analyzer import Analyzer
+from ..analyzer import Analyzer, compiled
 from ..common import checks
 from ..common.arrays import Indices, Mask
 from ..common.resources import MemoryLimitError
@@ -165,7 +165,7 @@ def _matrix(parts: list[Tokenized], counts: Counts, limits: _core.Limits) -> Mat
             f"The matrix of counts needs {size / 1e6:,.0f} MB, above memory_limit. "
             "Raise min_df or memory_limit, or evaluate on a sample."
         )
-    analyzer, ngram_range = parts[0].analyzer._compiled, parts[0].ngram_range
+    analyzer, ngram_range = compiled(parts[0].analyzer), parts[0].ngram_range
     transformer = _core.Transformer(analyzer, counts.table.terms, ngram_range, limits)
     arrays = (transformer.transform(part.tokens, limits, False, "i") for part in parts)
     return stack([Matrix(*csr, counts.n_terms) for csr in arrays])
