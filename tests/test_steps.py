@@ -267,3 +267,9 @@ def test_an_analyzer_is_a_frozen_value():
 def test_bad_steps_are_named(error, steps, message):
     with pytest.raises(error, match=message):
         Analyzer(**steps)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_vocabulary_may_name_the_label_of_urls():
+    vectorizer = sf.Vectorizer(analyzer=Analyzer(urls="label"), vocabulary=["URL"])
+    assert vectorizer.fit_transform(["see www.x.org"]).nnz == 1

@@ -44,6 +44,7 @@ def warn_of_unmatchable(
     )
     found = matrices.build(transformer, in_memory(strings), len(terms), limits).diagonal()
     marks = ["NOT_"] * analyzer.negation + ["EMO_"] * (analyzer.emoticons == "label")
+    marks += ["URL", "EMAIL"] * (analyzer.urls == "label")
     lost = [x for x in strings[np.flatnonzero(found == 0)] if not any(m in x for m in marks)]
     if lost:
         more = f" and {len(lost) - _TERMS_SHOWN:,} more" * (len(lost) > _TERMS_SHOWN)
