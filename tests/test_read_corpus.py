@@ -297,3 +297,11 @@ def test_reading_imports_no_heavy_library(tmp_path):
 )
 def test_a_pass_names_the_text_fields_that_it_takes(tmp_path, files, options, taken):
     assert file_set(sf.read(write(tmp_path, files), **options)).open().text_fields == taken
+
+
+def test_preferred_text_fields_are_taken_where_a_file_has_them(tmp_path):
+    write(tmp_path, {"a.csv": "Summary,Text\nOk,Fine\n", "b.jsonl": '{"text": "Poor"}\n'})
+    for options, texts in ({}, ["Ok", "Poor"]), ({"text": "text"}, ["Fine", "Poor"]):
+        files = file_set(sf.read(tmp_path, **options))
+        (chunk,) = files.open(labelled=False, preferred_text=("Summary",)).chunks()
+        assert chunk.texts() == texts

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::reader::Reader;
 use crate::batch::{Batch, Source};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
@@ -39,16 +40,20 @@ impl Held {
 }
 
 impl Chunk {
-    /// The next rows of `source`, about `size` bytes of them. They are in row order as long as no
-    /// other thread takes from `source`.
-    pub fn take(source: &dyn Source, size: usize, workers: &Workers) -> Result<Option<Self>> {
+    /// The next rows of `reader`: about `size` bytes of them, or fewer if its pipe pauses. They
+    /// are in row order as long as no other thread takes from `reader`.
+    pub fn take(reader: &Reader, size: usize, workers: &Workers) -> Result<Option<Self>> {
         let (mut batches, mut held) = (Vec::new(), 0);
         let mut batch = Batch::default();
-        while held < size && source.next(&mut batch, workers)? {
-            let rows = Held::new(&batch);
-            held += rows.size();
-            batches.push(rows);
-            batch.clear();
+        while held < size && reader.step(&mut batch, workers)? {
+            if !batch.is_empty() {
+                let rows = Held::new(&batch);
+                held += rows.size();
+                batches.push(rows);
+            }
+            if held > 0 && reader.is_paused() {
+                break;
+            }
         }
         Ok((held > 0).then(|| Self(batches.into())))
     }

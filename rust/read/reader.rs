@@ -40,6 +40,11 @@ pub trait Part: Send {
         false
     }
 
+    /// Whether the last block was cut short, perhaps to nothing, because a pipe is slow.
+    fn is_paused(&self) -> bool {
+        false
+    }
+
     /// Progress so far, in the unit of the reader's total.
     fn consumed(&self) -> u64;
 }
@@ -145,6 +150,19 @@ impl Reader {
         self.ledger.lock().unwrap()
     }
 
+    /// Parses one block into `batch`, which stays empty if it has no rows to use. False at the end.
+    pub fn step(&self, batch: &mut Batch, workers: &Workers) -> Result<bool> {
+        workers.check()?;
+        let Some(block) = self.next_block(workers)? else { return Ok(false) };
+        self.deliver(block, batch, workers)?;
+        Ok(true)
+    }
+
+    /// Whether the next step would wait for a slow pipe.
+    pub fn is_paused(&self) -> bool {
+        self.schedule().idle.values().next().is_some_and(|cursor| cursor.part.is_paused())
+    }
+
     fn schedule(&self) -> Guard<'_> {
         self.schedule.lock().unwrap()
     }
@@ -223,8 +241,7 @@ impl Reader {
         Ok(schedule)
     }
 
-    /// Parses `block` into `batch`, and returns whether that is worth handing out.
-    fn deliver(&self, block: Block, batch: &mut Batch, workers: &Workers) -> Result<bool> {
+    fn deliver(&self, block: Block, batch: &mut Batch, workers: &Workers) -> Result<()> {
         let Block { position, turn, fields, parse, mut scratch } = block;
         let Scratch { buffer, rows, digests } = &mut scratch;
         batch.clear();
@@ -261,17 +278,19 @@ impl Reader {
         if turn.is_some() || schedule.failure.is_some() {
             self.changed.notify_all();
         }
-        Ok(schedule.failure.is_none() && !batch.is_empty())
+        if schedule.failure.is_some() {
+            batch.clear();
+        }
+        Ok(())
     }
 }
 
 impl Source for Reader {
     fn next(&self, batch: &mut Batch, workers: &Workers) -> Result<bool> {
-        while let Some(block) = self.next_block(workers)? {
-            if self.deliver(block, batch, workers)? {
+        while self.step(batch, workers)? {
+            if !batch.is_empty() {
                 return Ok(true);
             }
-            workers.check()?;
         }
         Ok(false)
     }

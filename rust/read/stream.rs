@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
@@ -12,6 +13,10 @@ use crate::error::{Error, Result};
 use crate::runtime::workers::Workers;
 
 const INPUT_BUFFER: usize = 64 << 10;
+/// How long a live stream waits for the rest of a block.
+const BLOCK_PATIENCE: Duration = Duration::from_millis(20);
+/// How long it waits, after the first line, for more lines that could show its format.
+const PEEK_PATIENCE: Duration = Duration::from_millis(500);
 
 pub enum Origin {
     File(PathBuf),
@@ -30,6 +35,10 @@ pub struct Stream {
     /// Bytes that were peeked at and not yet read.
     head: Cursor<Vec<u8>>,
     compressed: bool,
+    live: bool,
+    paused: bool,
+    /// How much of `head` the last `peek` gave. The next one waits for a line past it.
+    shown: usize,
     consumed: Arc<AtomicU64>,
 }
 
@@ -42,8 +51,22 @@ impl Stream {
             bytes: Box::new(io::empty()),
             head: Cursor::default(),
             compressed: false,
+            live: false,
+            paused: false,
+            shown: 0,
             consumed: Arc::default(),
         }
+    }
+
+    /// A live stream gives what it has when its pipe is slow, and is then paused.
+    #[must_use]
+    pub fn live(self, live: bool) -> Self {
+        Self { live: live && matches!(self.origin, Some(Origin::Pipe(_))), ..self }
+    }
+
+    /// Whether the last `peek` or `fill` came short although more may follow.
+    pub fn is_paused(&self) -> bool {
+        self.paused
     }
 
     pub fn is_compressed(&self) -> bool {
@@ -55,17 +78,28 @@ impl Stream {
         self.consumed.load(Relaxed)
     }
 
-    /// The first `size` bytes, or all if there are fewer. Reading still starts at the first.
+    /// The first `size` bytes, or all if there are fewer, or the whole lines before a pause.
+    /// Reading still starts at the first.
     pub fn peek(&mut self, size: usize, workers: &Workers) -> Result<&[u8]> {
         self.open(workers)?;
-        self.fill_head(size, workers)
+        self.fill_head(size, workers)?;
+        self.shown = self.peeked(size).len();
+        Ok(self.peeked(size))
     }
 
-    /// Fills `buffer` from `filled` on. It stays short only at the end of the stream or on an error.
+    /// What the last `peek` of `size` bytes gave.
+    pub fn peeked(&self, size: usize) -> &[u8] {
+        let head = self.head.get_ref();
+        let head = &head[..size.min(head.len())];
+        &head[..if self.paused { lines_length(head) } else { head.len() }]
+    }
+
+    /// Fills `buffer` from `filled` on. It stays short at the end, at a pause, or on an error.
     pub fn fill(&mut self, buffer: &mut [u8], filled: &mut usize, workers: &Workers) -> Result<()> {
         self.open(workers)?;
         *filled += self.head.read(&mut buffer[*filled..]).expect("memory can be read");
-        self.fill_from_bytes(buffer, filled, workers)
+        let started = Instant::now();
+        self.fill_from_bytes(buffer, filled, |_| started.elapsed() >= BLOCK_PATIENCE, workers)
     }
 
     fn fill_head(&mut self, size: usize, workers: &Workers) -> Result<&[u8]> {
@@ -73,19 +107,30 @@ impl Stream {
         let mut filled = head.len();
         head.reserve_exact(size.saturating_sub(filled));
         head.resize(size.max(filled), 0);
-        self.fill_from_bytes(&mut head, &mut filled, workers)?;
+        let seen = if self.paused { self.shown } else { 0 };
+        let mut first_line: Option<Instant> = None;
+        let waited = |head: &[u8]| {
+            if first_line.is_none() && lines_length(&head[seen..]) > 0 {
+                first_line = Some(Instant::now());
+            }
+            first_line.is_some_and(|time| time.elapsed() >= PEEK_PATIENCE)
+        };
+        self.fill_from_bytes(&mut head, &mut filled, waited, workers)?;
         head.truncate(filled);
         self.head = Cursor::new(head);
         Ok(&self.head.get_ref()[..size.min(filled)])
     }
 
+    /// A live stream pauses once `waited`, given the bytes so far, says that it has waited enough.
     fn fill_from_bytes(
         &mut self,
         buffer: &mut [u8],
         filled: &mut usize,
+        mut waited: impl FnMut(&[u8]) -> bool,
         workers: &Workers,
     ) -> Result<()> {
-        while *filled < buffer.len() {
+        self.paused = false;
+        while *filled < buffer.len() && !self.paused {
             match self.bytes.read(&mut buffer[*filled..]) {
                 Ok(0) => break,
                 Ok(count) => *filled += count,
@@ -95,6 +140,7 @@ impl Stream {
                 },
             }
             workers.check()?;
+            self.paused = self.live && *filled < buffer.len() && waited(&buffer[..*filled]);
         }
         Ok(())
     }
@@ -151,6 +197,11 @@ impl Stream {
         let rest = std::mem::take(&mut self.head).chain(bytes);
         BufReader::with_capacity(INPUT_BUFFER, Box::new(rest))
     }
+}
+
+/// The length of `bytes` up to its last line end of any kind.
+fn lines_length(bytes: &[u8]) -> usize {
+    memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1)
 }
 
 struct Metered(Box<dyn Read + Send>, Arc<AtomicU64>);

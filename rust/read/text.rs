@@ -35,7 +35,7 @@ impl TextFile {
         Self { stream, format, preamble, mac_lines, carry, line: 1, end: None, finished: false }
     }
 
-    /// Reads until `buffer` holds `size` bytes or the stream ends.
+    /// Reads until `buffer` holds `size` bytes or the stream ends or pauses.
     fn fill(&mut self, buffer: &mut Vec<u8>, filled: &mut usize, size: usize, workers: &Workers) {
         if self.end.is_some() {
             return;
@@ -45,7 +45,7 @@ impl TextFile {
         }
         let start = *filled;
         let result = self.stream.fill(&mut buffer[..size], filled, workers);
-        if result.is_err() || *filled < size {
+        if result.is_err() || (*filled < size && !self.stream.is_paused()) {
             self.end = Some(result);
         }
         if self.mac_lines {
@@ -84,7 +84,7 @@ impl Part for TextFile {
                 None => {}
             }
             let length = self.format.whole_records(&buffer[..filled]);
-            if length > 0 {
+            if length > 0 || self.is_paused() {
                 break length;
             }
             self.end.take().transpose()?;
@@ -109,6 +109,10 @@ impl Part for TextFile {
 
     fn is_slow(&self) -> bool {
         self.stream.is_compressed()
+    }
+
+    fn is_paused(&self) -> bool {
+        self.stream.is_paused()
     }
 
     fn consumed(&self) -> u64 {

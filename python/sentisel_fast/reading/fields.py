@@ -62,9 +62,11 @@ def absent(field: Field, option: str, names: Sequence[Field]) -> str:
 
 def choose(names: Sequence[str], options: Options, *, labelled: bool) -> Choice:
     """The text and the label among `names`, as indexes."""
+    has_preferred = all(isinstance(f, str) and matches(f, names) for f in options.preferred_text)
+    wanted = options.text or (options.preferred_text if has_preferred else ())
     text = (
-        [_given(field, names, "text") for field in options.text]
-        if options.text
+        [_given(field, names, "text") for field in wanted]
+        if wanted
         else [_usual(_TEXT_NAMES, names, "text", taken=_given_label(names, options))]
     )
     if not labelled:

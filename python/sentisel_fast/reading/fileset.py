@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import parts
 from .files import File
-from .options import Options
+from .options import Field, Options
 from .passes import Dedupe, Pass, Policy
 from .regrouping import Regrouping
 
@@ -25,11 +25,20 @@ class FileSet:
     spent_pipes: set[File] = field(default_factory=set)
     """The pipes that have been read. The sets made from this one share it."""
 
-    def open(self, *, labelled: bool = True, every_row: bool = False) -> Pass:
+    def open(
+        self,
+        *,
+        labelled: bool = True,
+        every_row: bool = False,
+        live: bool = False,
+        preferred_text: tuple[Field, ...] = (),
+    ) -> Pass:
         """Starts one pass.
 
         Unless `labelled`, every row has class 0. With `every_row`, rows that lack text or label,
-        or are malformed and skipped, are delivered too, but not counted.
+        or are malformed and skipped, are delivered too, but not counted. A `live` pass gives the
+        rows of a slow pipe as they arrive, and so tells its format from the lines that came first.
+        Unless the user named the text, `preferred_text` is taken from each file that has it.
         """
         if again := self.spent_pipes.intersection(self.files):
             raise ValueError(
@@ -48,7 +57,8 @@ class FileSet:
             groups=self.regrouping.numbered(),
             dedupe=self.dedupe,
         )
-        planned = list(parts.plan(self.files, self.options, labels))
+        options = replace(self.options, live=live, preferred_text=preferred_text)
+        planned = list(parts.plan(self.files, options, labels))
         return Pass(planned, policy, self.regrouping, is_part=self.is_part)
 
     def split(self, at_least: int, most_bytes: int) -> list["FileSet"]:

@@ -42,6 +42,10 @@ class Options:
     header: bool | None = None
     dedupe: bool = False
     on_error: str = "raise"
+    live: bool = False
+    """Whether to go on with the lines that have come when a pipe pauses."""
+    preferred_text: tuple[Field, ...] = ()
+    """Without `text`, the fields to take from each file that has them all."""
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:

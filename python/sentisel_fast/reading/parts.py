@@ -59,7 +59,7 @@ def plan(corpus: Sequence[File], options: Options, labels: Labels) -> Iterator[P
 
 
 def _plan_file(file: File, options: Options, labels: Labels) -> list[Planned]:
-    head = Head(open_stream(file, options.encoding))
+    head = Head(open_stream(file, options.encoding, live=options.live))
     head.grow_to_lines()
     if head.is_whole and not head.data.strip():
         return []

@@ -7,7 +7,7 @@ from . import classes, fields
 from .fields import Choice, FieldError
 from .files import File
 from .options import Options
-from .streams import SEARCH_LIMIT, Head
+from .streams import Head
 from .syntax import Record, Syntax
 
 _FIRST_SAMPLE = 100
@@ -34,7 +34,7 @@ def settle(
     with suppress(FieldError):
         return syntax, choose(names), names
 
-    while head.grow(SEARCH_LIMIT):
+    while head.search_on():
         pass
     while not (records := head.sample(syntax, _WHOLE_SEARCH)) and head.grow():
         pass

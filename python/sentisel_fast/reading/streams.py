@@ -17,16 +17,16 @@ from .syntax import Record, Syntax
 
 _FIRST_PEEK = 32 << 10
 _ENOUGH_LINES = re.compile(rb"(?:[^\n]*+\n){10}")
-SEARCH_LIMIT = 2 << 20
+_SEARCH_LIMIT = 2 << 20
 """How far into a file to look for evidence of its layout."""
 _BLOCK = 512 << 10
 
 
-def open_stream(file: File, encoding: str | None) -> _core.Stream:
+def open_stream(file: File, encoding: str | None, *, live: bool = False) -> _core.Stream:
     if file.path != STDIN:
-        return _core.Stream(file.name, file.path, encoding, pipe=not file.is_regular)
+        return _core.Stream(file.name, file.path, encoding, pipe=not file.is_regular, live=live)
     if sys.stdin is sys.__stdin__:
-        return _core.Stream(file.name, None, encoding, pipe=True)
+        return _core.Stream(file.name, None, encoding, pipe=True, live=live)
     # A test runner or a notebook has put an object of its own there.
     contents = getattr(sys.stdin, "buffer", sys.stdin).read()
     return _core.Stream(
@@ -70,21 +70,28 @@ class Head:
 
     def _peek(self, size: int) -> None:
         self._size = size
-        self.data, self.is_whole = self.stream.peek(size, SEARCH_LIMIT)
+        self.data, self.is_whole, self.is_paused = self.stream.peek(size, _SEARCH_LIMIT)
         self.mac_lines = _has_mac_lines(self.data)
         if self.mac_lines:
             self.data = self.data.replace(b"\r", b"\n")
 
     def grow(self, limit: int = _core.RECORD_LIMIT) -> bool:
-        """Looks further, unless the end or `limit` has been reached."""
-        if self.is_whole or self._size >= limit:
+        """Looks further, unless the end or `limit` has been reached. It waits for a paused pipe."""
+        if self.is_paused:
+            self._peek(self._size)
+        elif self.is_whole or self._size >= limit:
             return False
-        self._peek(min(4 * self._size, limit))
+        else:
+            self._peek(min(4 * self._size, limit))
         return True
+
+    def search_on(self) -> bool:
+        """Looks further for evidence, as long as that is cheap."""
+        return not self.is_paused and self.grow(_SEARCH_LIMIT)
 
     def grow_to_lines(self) -> None:
         """Makes sure of a few whole lines, as far as that is cheap."""
-        while not _ENOUGH_LINES.match(self.data) and self.grow(SEARCH_LIMIT):
+        while not _ENOUGH_LINES.match(self.data) and self.search_on():
             pass
 
     def sample(self, syntax: Syntax, most: int, layouts: bool = False) -> list[Record]:

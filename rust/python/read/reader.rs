@@ -64,7 +64,7 @@ impl Reader {
     }
 
     fn chunk(&self, py: Python, size: usize) -> PyResult<Option<Chunk>> {
-        Ok(interruptible(py, |workers| read::Chunk::take(&*self.0, size, workers))?.map(Chunk))
+        Ok(interruptible(py, |workers| read::Chunk::take(&self.0, size, workers))?.map(Chunk))
     }
 
     fn used(&self) -> u64 {

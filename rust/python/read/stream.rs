@@ -30,50 +30,55 @@ pub struct Stream(Mutex<Option<read::Stream>>);
 impl Stream {
     /// `origin` is the bytes themselves, a path, or `None` for standard input.
     #[new]
-    #[pyo3(signature = (name, origin, encoding, *, pipe = false))]
+    #[pyo3(signature = (name, origin, encoding, *, pipe = false, live = false))]
     fn new(
         name: String,
         origin: &Bound<PyAny>,
         encoding: Option<&str>,
         pipe: bool,
+        live: bool,
     ) -> PyResult<Self> {
         let origin = match origin.cast::<PyBytes>() {
             Ok(bytes) => Origin::Memory(bytes.as_bytes().to_vec()),
             Err(_) if pipe => Origin::Pipe(origin.extract()?),
             Err(_) => Origin::File(origin.extract()?),
         };
-        Ok(Self(Mutex::new(Some(read::Stream::new(name, origin, self::encoding(encoding)?)))))
+        let stream = read::Stream::new(name, origin, self::encoding(encoding)?).live(live);
+        Ok(Self(Mutex::new(Some(stream))))
     }
 
-    /// Looks `size` bytes ahead. Returns up to `shown` of them, and whether the stream is shorter.
+    /// Looks `size` bytes ahead. Returns up to `shown` of them, whether the stream ended before,
+    /// and whether it paused before.
     fn peek<'py>(
         &self,
         py: Python<'py>,
         size: usize,
         shown: usize,
-    ) -> PyResult<(Bound<'py, PyBytes>, bool)> {
-        self.with_head(py, size, |head| {
-            (PyBytes::new(py, &head[..shown.min(head.len())]), head.len() < size)
+    ) -> PyResult<(Bound<'py, PyBytes>, bool, bool)> {
+        self.lend(|stream| {
+            let head = interruptible(py, |workers| stream.peek(size, workers))?;
+            let (bytes, short) =
+                (PyBytes::new(py, &head[..shown.min(head.len())]), head.len() < size);
+            Ok((bytes, short && !stream.is_paused(), stream.is_paused()))
         })
     }
 
-    /// Up to `most` of the records in the first `size` bytes. With `layouts`, a run of records
+    /// Up to `most` of the records that a `peek` of `size` saw. With `layouts`, a run of records
     /// with the same field names is cut to two, which saves making Python objects of the rest.
     fn sample(
         &self,
-        py: Python,
         syntax: Syntax,
         size: usize,
         most: usize,
         layouts: bool,
     ) -> PyResult<Vec<Sampled>> {
         let format = syntax.format()?;
-        let mut records = self.with_head(py, size, |head| {
-            let mut head = Cow::from(head);
+        let mut records = self.lend(|stream| {
+            let mut head = Cow::from(stream.peeked(size));
             if syntax.mac_lines {
                 read::mend_mac_lines(head.to_mut());
             }
-            read::sample(&format, &head, head.len() < size, most)
+            Ok(read::sample(&format, &head, head.len() < size && !stream.is_paused(), most))
         })?;
         if layouts {
             let mut repeats = 0;
@@ -88,7 +93,15 @@ impl Stream {
     /// Reads on into `buffer`, and returns how much of it is filled. Only the end leaves it short.
     fn fill(&self, py: Python, mut buffer: PyReadwriteArray1<u8>) -> PyResult<usize> {
         let (buffer, mut filled) = (buffer.as_slice_mut()?, 0);
-        self.lend(|stream| interruptible(py, |workers| stream.fill(buffer, &mut filled, workers)))?;
+        self.lend(|stream| {
+            interruptible(py, |workers| {
+                stream.fill(buffer, &mut filled, workers)?;
+                while stream.is_paused() {
+                    stream.fill(buffer, &mut filled, workers)?;
+                }
+                Ok(())
+            })
+        })?;
         Ok(filled)
     }
 
@@ -98,10 +111,6 @@ impl Stream {
 }
 
 impl Stream {
-    fn with_head<T>(&self, py: Python, size: usize, view: impl FnOnce(&[u8]) -> T) -> PyResult<T> {
-        self.lend(|stream| interruptible(py, |workers| stream.peek(size, workers)).map(view))
-    }
-
     /// Holds no lock during `work`, which lets go of the GIL.
     fn lend<T>(&self, work: impl FnOnce(&mut read::Stream) -> PyResult<T>) -> PyResult<T> {
         let mut stream = self.take()?;

@@ -56,10 +56,7 @@ struct Cell {
 
 impl Table {
     pub(super) fn whole_records(&self, bytes: &[u8]) -> usize {
-        // The last row always waits for the next block, so that a file's last block holds it.
-        // In one column, only a later row can tell whether blank lines are rows.
-        let blank = if self.is_one_column() { 0 } else { bytes.len() };
-        let bytes = &bytes[..self.filled_length(bytes).unwrap_or(blank)];
+        let bytes = &bytes[..self.settled_length(bytes)];
         if self.quoting == Quoting::Off {
             return whole_lines(bytes);
         }
@@ -85,6 +82,20 @@ impl Table {
                 Quote::Undecided => return whole,
             };
             plain = at;
+        }
+    }
+
+    /// The length of `bytes` without the lines whose meaning depends on whether a row follows:
+    /// totals, and blank lines in a table of one column.
+    fn settled_length(&self, bytes: &[u8]) -> usize {
+        let Some(filled) = self.filled_length(bytes) else {
+            return if self.is_one_column() { 0 } else { bytes.len() };
+        };
+        let last_line = whole_lines(&bytes[..filled]);
+        if !self.is_one_column() && self.is_totals(&bytes[last_line..]) {
+            last_line
+        } else {
+            next_line(bytes, filled)
         }
     }
 

@@ -13,7 +13,9 @@ from .sample import Table
 def choose(table: Table, columns: Sequence[int], *, labelled: bool) -> Choice:
     """Those that the user numbered, and for the rest what is left of `columns`."""
     options = table.options
-    text = [_numbered(table, field) for field in options.text or ()]
+    has_preferred = all(field in columns for field in options.preferred_text)
+    wanted = options.text or (options.preferred_text if has_preferred else ())
+    text = [_numbered(table, field) for field in wanted]
     label = []
     # A file to predict need not have the label's column.
     if options.label is not None and (labelled or _is_column(table, options.label)):

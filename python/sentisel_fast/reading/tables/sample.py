@@ -38,7 +38,7 @@ class Table:
     def _best_header(self) -> tuple[int | None, int]:
         if self.options.header is False:
             return None, 0
-        given = [*(self.options.text or ()), self.options.label]
+        given = [*(self.options.text or self.options.preferred_text), self.options.label]
         names = fields.USUAL_NAMES | {
             fields.plain(f) for f in given if isinstance(f, str) and not f.isdecimal()
         }

@@ -69,7 +69,7 @@ def split(head: Head, options: Options, separator: str) -> Table:
     def table(quoting: bool | None) -> Table:
         syntax = Syntax("table", separator, quoting)
         records = head.sample(syntax, 50)
-        while len(records) < 2 and head.grow():
+        while len(records) < (1 if head.is_paused else 2) and head.grow():
             records = head.sample(syntax, 50)
         return Table(syntax, records[1:] if EXCEL_HINT.match(head.data) else records, options)
 
