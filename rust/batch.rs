@@ -1,6 +1,5 @@
 //! The one form in which every input reaches the analyzer.
 
-use std::any::Any;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -62,7 +61,6 @@ impl Workers<'_> {
                     None if !ended && source.next(&mut batch, self)? => {}
                     None => return Ok(state),
                 }
-                batch.encode();
                 step(&mut state, &batch)?;
             }
         })
@@ -72,8 +70,6 @@ impl Workers<'_> {
 enum Text {
     Owned(Range<usize>),
     Borrowed(*const [u8]),
-    /// Borrowed code points.
-    Wide(*const [u32]),
 }
 
 /// Consecutive rows: the UTF-8 text and the class of each.
@@ -85,12 +81,11 @@ pub struct Batch {
     pub bytes: Vec<u8>,
     /// Classes are numbered from 0. Unlabelled rows have class 0.
     pub classes: Vec<u32>,
-    /// Keeps borrowed text alive.
-    pub owner: Option<Box<dyn Any + Send>>,
     texts: Vec<Text>,
+    owners: Vec<Box<dyn Send>>,
 }
 
-// SAFETY: the raw pointers are to immutable text that `owner`, which is `Send`, keeps alive.
+// SAFETY: the raw pointers are to immutable text that `owners`, which are `Send`, keep alive.
 unsafe impl Send for Batch {}
 
 impl Batch {
@@ -98,7 +93,7 @@ impl Batch {
         self.texts.clear();
         self.bytes.clear();
         self.classes.clear();
-        self.owner = None;
+        self.owners.clear();
     }
 
     pub fn len(&self) -> usize {
@@ -121,42 +116,27 @@ impl Batch {
         self.classes.push(class);
     }
 
-    /// Adds a row of code points, for the worker that takes the batch to encode.
-    ///
-    /// # Safety
-    /// As for [`Batch::push_borrowed`].
-    pub unsafe fn push_wide(&mut self, text: &[u32], class: u32) {
-        self.texts.push(Text::Wide(text));
-        self.classes.push(class);
-    }
-
     /// Adds a row without copying its text.
     ///
     /// # Safety
-    /// `text` must stay alive and unchanged for as long as `owner` does.
+    /// Before any row is read, an owner that keeps `text` alive and unchanged must be given to
+    /// [`Batch::keep_alive`].
     pub unsafe fn push_borrowed(&mut self, text: &[u8], class: u32) {
         self.texts.push(Text::Borrowed(text));
         self.classes.push(class);
     }
 
-    /// Encodes the rows added by [`Batch::push_wide`]. Call it before reading them.
-    pub fn encode(&mut self) {
-        for text in &mut self.texts {
-            if let Text::Wide(wide) = *text {
-                let start = self.bytes.len();
-                // SAFETY: `push_wide` requires that `owner` keeps the text alive.
-                crate::utf8::encode(unsafe { &*wide }, &mut self.bytes);
-                *text = Text::Owned(start..self.bytes.len());
-            }
-        }
+    /// Holds `owner` until the batch is cleared. Nothing else can take it away, so no borrowed
+    /// text outlives it.
+    pub fn keep_alive(&mut self, owner: impl Send + 'static) {
+        self.owners.push(Box::new(owner));
     }
 
     pub fn text(&self, row: usize) -> &[u8] {
         match &self.texts[row] {
             Text::Owned(range) => &self.bytes[range.clone()],
-            // SAFETY: `push_borrowed` requires that `owner` keeps the text alive.
+            // SAFETY: `push_borrowed` requires that an owner keeps the text alive.
             Text::Borrowed(text) => unsafe { &**text },
-            Text::Wide(_) => unreachable!("the batch was not encoded"),
         }
     }
 

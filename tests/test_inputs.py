@@ -163,3 +163,33 @@ def test_given_tokens_stay_as_they_are():
     phrases = sf.count([["New York", "is"]], ngram_range=(1, 2))
     assert phrases.terms.tolist() == ["New_York", "New_York is", "is"]
     assert sf.Vectorizer().fit(documents).transform([["New York"]]).sum() == 1
+
+
+def unchecked_strings(values, kind):
+    """An Arrow column of strings that nobody has checked for UTF-8."""
+    if kind == "view":
+        return pa.array(values, pa.binary_view()).view(pa.string_view())
+    if kind == "large":
+        return pa.array(values, pa.large_binary()).view(pa.large_string())
+    strings = pa.array(values, pa.binary()).view(pa.string())
+    positions = pa.array(range(len(values) + 1), pa.int32())
+    if kind == "dictionary":
+        return pa.DictionaryArray.from_arrays(positions[:-1], strings, safe=False)
+    return pa.ListArray.from_arrays(positions, strings) if kind == "tokens" else strings
+
+
+@pytest.mark.parametrize("kind", ["small", "large", "view", "dictionary", "tokens"])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        [b"\xfeone\xfetwo"],
+        [b"a field \xff and another"],
+        [b"half a character \xc3", b"\xa9 and its other half"],
+    ],
+)
+def test_arrow_text_that_is_not_utf8_is_refused_at_its_first_row(kind, bad):
+    sound = ["a sound café text".encode()] * 5000
+    column = unchecked_strings([*sound, *bad, *sound, *bad], kind)
+    with pytest.raises(ValueError, match=r"X\[5000\] is not UTF-8"):
+        sf.count(column, n_jobs=3)
+    assert sf.count(column[:5000]).n_docs.tolist() == [5000]

@@ -1,5 +1,6 @@
 //! Arrow columns through the PyCapsule interface, without a copy of their text.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -13,6 +14,9 @@ use pyo3::types::PyCapsule;
 
 use super::input::Column;
 use crate::batch::{Batch, TOKEN_START};
+
+/// A typical token's size, with the byte that starts it.
+const TOKEN_BYTES: usize = 6;
 
 /// The chunks of an object that has `__arrow_c_stream__` or `__arrow_c_array__`.
 pub fn import(column: &Bound<PyAny>) -> PyResult<Vec<Arc<dyn Column>>> {
@@ -107,6 +111,10 @@ impl Texts {
                 let offsets = list.offsets().iter().map(|&at| at as usize).collect();
                 Self::Tokens { offsets, tokens: inner(list.values())?, array }
             }
+            // A table of one column, such as a query's result.
+            DataType::Struct(columns) if columns.len() == 1 && array.null_count() == 0 => {
+                Self::new(array.as_struct().column(0).clone())?
+            }
             other => {
                 let message = format!("X holds {other}, not text. Pass one column of strings.");
                 return Err(PyTypeError::new_err(message));
@@ -114,17 +122,41 @@ impl Texts {
         })
     }
 
-    /// A null is an empty text.
-    fn text(&self, row: usize) -> &str {
+    /// The buffer that holds a row's text, and where. A null is an empty text. These are bytes and
+    /// not a `str`, since whoever made the array may not have checked them.
+    #[inline]
+    fn locate(&self, row: usize) -> (&[u8], Range<usize>) {
         match self {
-            Self::Small(array) if array.is_valid(row) => array.value(row),
-            Self::Large(array) if array.is_valid(row) => array.value(row),
-            Self::View(array) if array.is_valid(row) => array.value(row),
-            Self::Dictionary { keys, array, values } if array.is_valid(row) => {
-                values.text(keys[row])
+            Self::Small(array) if array.is_valid(row) => {
+                let offsets = array.value_offsets();
+                (array.value_data(), offsets[row] as usize..offsets[row + 1] as usize)
             }
-            _ => "",
+            Self::Large(array) if array.is_valid(row) => {
+                let offsets = array.value_offsets();
+                (array.value_data(), offsets[row] as usize..offsets[row + 1] as usize)
+            }
+            Self::View(array) if array.is_valid(row) => {
+                // A view is a length, then up to 12 bytes of text or else a prefix, a buffer's
+                // number and an offset.
+                let view = array.views()[row];
+                let length = view as u32 as usize;
+                let (buffer, start) = if length <= 12 {
+                    (array.views().inner(), 16 * row + 4)
+                } else {
+                    (&array.data_buffers()[(view >> 64) as u32 as usize], (view >> 96) as usize)
+                };
+                (buffer, start..start + length)
+            }
+            Self::Dictionary { keys, array, values } if array.is_valid(row) => {
+                values.locate(keys[row])
+            }
+            _ => (&[], 0..0),
         }
+    }
+
+    fn text(&self, row: usize) -> &[u8] {
+        let (buffer, range) = self.locate(row);
+        &buffer[range]
     }
 }
 
@@ -139,21 +171,56 @@ impl Column for Texts {
         }
     }
 
-    unsafe fn push(&self, row: usize, class: u32, batch: &mut Batch) -> usize {
-        if let Self::Tokens { offsets, array, tokens } = self
-            && array.is_valid(row)
-        {
-            let start = batch.bytes.len();
-            for token in offsets[row]..offsets[row + 1] {
-                batch.bytes.push(TOKEN_START);
-                batch.bytes.extend_from_slice(tokens.text(token).as_bytes());
-            }
-            batch.push_range(start..batch.bytes.len(), class);
-            return batch.bytes.len() - start;
+    fn size(&self, row: usize) -> usize {
+        match self {
+            Self::Tokens { offsets, .. } => TOKEN_BYTES * (offsets[row + 1] - offsets[row]),
+            _ => self.locate(row).1.len(),
         }
-        let text = self.text(row).as_bytes();
-        // SAFETY: Arrow buffers are immutable, and the caller has the owner keep them alive.
-        unsafe { batch.push_borrowed(text, class) };
-        text.len()
+    }
+
+    /// Texts that lie end to end are checked as one, which is several times quicker. Each of them
+    /// is then UTF-8 too, unless it starts inside a character.
+    fn is_utf8(&self, rows: Range<usize>) -> bool {
+        if let Self::Tokens { offsets, array, tokens } = self {
+            let mut rows = rows.filter(|&row| array.is_valid(row));
+            return rows.all(|row| tokens.is_utf8(offsets[row]..offsets[row + 1]));
+        }
+        let is_sound = |bytes| simdutf8::basic::from_utf8(bytes).is_ok();
+        let (mut held, mut run): (&[u8], _) = (&[], 0..0);
+        let mut sound = true;
+        for (buffer, range) in rows.map(|row| self.locate(row)).filter(|(_, at)| !at.is_empty()) {
+            if std::ptr::eq(buffer, held) && range.start == run.end {
+                sound &= buffer[range.start] & 0xC0 != 0x80;
+                run.end = range.end;
+            } else {
+                sound &= is_sound(&held[run]);
+                (held, run) = (buffer, range);
+            }
+        }
+        sound && is_sound(&held[run])
+    }
+
+    fn push(
+        self: Arc<Self>,
+        rows: Range<usize>,
+        class_of: &dyn Fn(usize) -> u32,
+        batch: &mut Batch,
+    ) {
+        batch.keep_alive(self.clone());
+        for row in rows {
+            if let Self::Tokens { offsets, array, tokens } = &*self
+                && array.is_valid(row)
+            {
+                let start = batch.bytes.len();
+                for token in offsets[row]..offsets[row + 1] {
+                    batch.bytes.push(TOKEN_START);
+                    batch.bytes.extend_from_slice(tokens.text(token));
+                }
+                batch.push_range(start..batch.bytes.len(), class_of(row));
+            } else {
+                // SAFETY: Arrow buffers are immutable, and the batch keeps them alive.
+                unsafe { batch.push_borrowed(self.text(row), class_of(row)) };
+            }
+        }
     }
 }

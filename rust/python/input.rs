@@ -1,8 +1,11 @@
 //! Documents in memory, with their classes, as a source of batches.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use numpy::{PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{PyArrayMethods, PyReadonlyArray1};
+use pyo3::buffer::PyBuffer;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::{arrow, iterable::Iterable};
@@ -33,12 +36,11 @@ impl Input {
 
     /// From a NumPy `U` array viewed as rows of code points, padded with zeros.
     #[staticmethod]
-    fn from_code_points(rows: PyReadonlyArray2<u32>, classes: ClassArray) -> PyResult<Self> {
-        let column = CodePoints {
-            values: rows.as_slice()?,
-            shape: [rows.shape()[0], rows.shape()[1]],
-            _array: rows.as_any().clone().unbind(),
-        };
+    fn from_code_points(rows: PyBuffer<u32>, classes: ClassArray) -> PyResult<Self> {
+        if rows.dimensions() != 2 || !rows.is_c_contiguous() {
+            return Err(PyValueError::new_err("expected contiguous rows of code points"));
+        }
+        let column = CodePoints(rows);
         Self::from_columns(vec![Arc::new(column)], classes)
     }
 }
@@ -48,12 +50,7 @@ impl Input {
         let (rows, classes) =
             (chunks.iter().map(|chunk| chunk.len()).sum(), Classes::new(classes)?);
         classes.check_length(rows)?;
-        Ok(Self(Arc::new(Columns {
-            chunks: Arc::new(chunks),
-            rows,
-            classes,
-            cursor: Mutex::default(),
-        })))
+        Ok(Self(Arc::new(Columns { chunks, rows, classes, cursor: Mutex::default() })))
     }
 }
 
@@ -88,44 +85,66 @@ impl Classes {
 pub trait Column: Send + Sync {
     fn len(&self) -> usize;
 
-    /// Adds a row to `batch` and returns about its size in bytes.
-    ///
-    /// # Safety
-    /// The batch's owner must keep this column alive.
-    unsafe fn push(&self, row: usize, class: u32, batch: &mut Batch) -> usize;
+    /// About the work that a row makes, in bytes of text.
+    fn size(&self, row: usize) -> usize;
+
+    fn is_utf8(&self, _rows: Range<usize>) -> bool {
+        true
+    }
+
+    /// Adds `rows` to `batch`, which keeps the column alive if it borrows their text.
+    fn push(
+        self: Arc<Self>,
+        rows: Range<usize>,
+        class_of: &dyn Fn(usize) -> u32,
+        batch: &mut Batch,
+    );
 }
 
-struct CodePoints {
-    values: *const [u32],
-    shape: [usize; 2],
-    _array: Py<PyAny>,
-}
-
-// SAFETY: `values` is only read, and `_array` keeps it alive.
-unsafe impl Send for CodePoints {}
-// SAFETY: as above.
-unsafe impl Sync for CodePoints {}
+/// A NumPy `U` array. Its memory stays where it is for as long as the buffer is held.
+struct CodePoints(PyBuffer<u32>);
 
 impl Column for CodePoints {
     fn len(&self) -> usize {
-        self.shape[0]
+        self.0.shape()[0]
     }
 
-    unsafe fn push(&self, row: usize, class: u32, batch: &mut Batch) -> usize {
-        // SAFETY: `_array` keeps the values alive.
-        let mut text = &unsafe { &*self.values }[row * self.shape[1]..][..self.shape[1]];
-        while let Some((rest, [0, ..])) = text.split_last_chunk::<64>()
-            && text[rest.len()..].iter().fold(0, |all, code| all | code) == 0
-        {
-            text = rest;
+    /// Most of a row's width is usually padding, which is quick to pass.
+    fn size(&self, _: usize) -> usize {
+        self.0.shape()[1] / 2
+    }
+
+    fn push(
+        self: Arc<Self>,
+        rows: Range<usize>,
+        class_of: &dyn Fn(usize) -> u32,
+        batch: &mut Batch,
+    ) {
+        assert!(rows.end <= self.len());
+        let width = self.0.shape()[1];
+        for row in rows {
+            // SAFETY: the buffer is held, aligned and contiguous, and has this row. As for NumPy's
+            // own functions, no other thread may write to the array during the call.
+            let padded = unsafe {
+                std::slice::from_raw_parts(self.0.buf_ptr().cast::<u32>().add(row * width), width)
+            };
+            let start = batch.bytes.len();
+            crate::utf8::encode(without_padding(padded), &mut batch.bytes);
+            batch.push_range(start..batch.bytes.len(), class_of(row));
         }
-        let length = text.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
-        // SAFETY: the caller has the owner keep `_array` alive.
-        unsafe { batch.push_wide(&text[..length], class) };
-        length
     }
 }
 
+fn without_padding(mut text: &[u32]) -> &[u32] {
+    while let Some((rest, last @ [0, ..])) = text.split_last_chunk::<64>()
+        && last.iter().fold(0, |all, code| all | code) == 0
+    {
+        text = rest;
+    }
+    &text[..text.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1)]
+}
+
+/// The first row that no batch has taken.
 #[derive(Default)]
 struct Cursor {
     chunk: usize,
@@ -134,31 +153,69 @@ struct Cursor {
     batches: u32,
 }
 
+/// Consecutive rows of one chunk.
+struct Span {
+    chunk: usize,
+    rows: Range<usize>,
+    /// The rows of all earlier chunks.
+    rows_before: usize,
+}
+
 struct Columns {
-    chunks: Arc<Vec<Arc<dyn Column>>>,
+    chunks: Vec<Arc<dyn Column>>,
     rows: usize,
     classes: Classes,
     cursor: Mutex<Cursor>,
 }
 
+impl Columns {
+    /// The next batch's number and rows. Their text is read later, without the lock.
+    fn claim(&self) -> (u32, Vec<Span>) {
+        let mut cursor = self.cursor.lock().unwrap();
+        let (mut spans, mut room) = (Vec::new(), batch_bytes(cursor.batches));
+        while let Some(chunk) = self.chunks.get(cursor.chunk).filter(|_| room > 0) {
+            let (mut rows, len) = (cursor.row_in_chunk..cursor.row_in_chunk, chunk.len());
+            while rows.end < len && room > 0 {
+                room = room.saturating_sub(chunk.size(rows.end) + ROW_BYTES);
+                rows.end += 1;
+            }
+            let span = Span { chunk: cursor.chunk, rows_before: cursor.row - rows.start, rows };
+            cursor.row += span.rows.len();
+            cursor.row_in_chunk = span.rows.end;
+            if span.rows.end == len {
+                (cursor.chunk, cursor.row_in_chunk) = (cursor.chunk + 1, 0);
+            }
+            spans.push(span);
+        }
+        cursor.batches += 1;
+        (cursor.batches - 1, spans)
+    }
+
+    /// Names the first bad row of all, so that the error does not depend on the threads' timing.
+    fn not_utf8(&self) -> Error {
+        let mut rows = self
+            .chunks
+            .iter()
+            .flat_map(|chunk| (0..chunk.len()).map(|row| chunk.is_utf8(row..row + 1)));
+        let row = rows.position(|sound| !sound).unwrap_or_default();
+        Error::Invalid(format!(
+            "X[{row}] is not UTF-8, which Arrow requires of strings. Decode it first."
+        ))
+    }
+}
+
 impl Source for Columns {
     fn next(&self, batch: &mut Batch, _: &Workers) -> Result<bool> {
-        let mut cursor = self.cursor.lock().unwrap();
-        batch.owner = Some(Box::new(self.chunks.clone()));
-        batch.position = (0, cursor.batches);
-        let mut room = batch_bytes(cursor.batches);
-        cursor.batches += 1;
-        while let Some(chunk) = self.chunks.get(cursor.chunk).filter(|_| room > 0) {
-            if cursor.row_in_chunk == chunk.len() {
-                (cursor.chunk, cursor.row_in_chunk) = (cursor.chunk + 1, 0);
-                continue;
+        let (number, spans) = self.claim();
+        batch.position = (0, number);
+        for Span { chunk, rows, rows_before } in spans {
+            let chunk = self.chunks[chunk].clone();
+            if !chunk.is_utf8(rows.clone()) {
+                return Err(self.not_utf8());
             }
-            let class = self.classes.get(cursor.row).expect("the lengths were checked");
-            // SAFETY: the batch's owner holds every chunk.
-            let bytes = unsafe { chunk.push(cursor.row_in_chunk, class, batch) };
-            room = room.saturating_sub(bytes + ROW_BYTES);
-            cursor.row_in_chunk += 1;
-            cursor.row += 1;
+            let class_of =
+                |row| self.classes.get(rows_before + row).expect("the lengths were checked");
+            chunk.push(rows, &class_of, batch);
         }
         Ok(!batch.is_empty())
     }

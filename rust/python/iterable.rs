@@ -107,7 +107,7 @@ impl Iterable {
                     .try_fold(0, |n, item| item.and(py.check_signals()).map(|()| n + 1))?;
                 break false;
             };
-            // SAFETY: `strings` becomes the batch's owner.
+            // SAFETY: the batch keeps `strings` alive below, or is dropped unread on an error.
             let bytes =
                 unsafe { producer.extractor.push(item, (row, class), batch, &mut strings) }?;
             row += 1;
@@ -120,7 +120,7 @@ impl Iterable {
             }
         };
         let strings = Arc::new(strings);
-        batch.owner = Some(Box::new(strings.clone()));
+        batch.keep_alive(strings.clone());
         batch.position = (0, producer.batches);
         producer.lent.push(strings);
         producer.batches += 1;

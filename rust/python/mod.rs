@@ -56,7 +56,8 @@ impl From<PyErr> for Error {
     }
 }
 
-#[pymodule]
+// The GIL is what keeps a list from changing between a check of its length and a read of its item.
+#[pymodule(gil_used = true)]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("MOST_CLASSES", crate::batch::MOST_CLASSES)?;

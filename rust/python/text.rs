@@ -37,7 +37,7 @@ impl Extractor {
     /// takes the object.
     ///
     /// # Safety
-    /// `lent` must become the batch's owner.
+    /// The batch must keep `lent` alive.
     #[inline]
     pub unsafe fn push(
         &mut self,

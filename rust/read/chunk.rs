@@ -78,7 +78,7 @@ impl Source for Replay {
         let index = self.next.fetch_add(1, Relaxed);
         let Some(held) = self.chunk.0.get(index) else { return Ok(false) };
         batch.position = (0, index as u32);
-        batch.owner = Some(Box::new(self.chunk.clone()));
+        batch.keep_alive(self.chunk.clone());
         for (text, class) in held.rows() {
             // SAFETY: the owner shares the chunk, which keeps `text` and never changes it.
             unsafe { batch.push_borrowed(text, class) };
