@@ -67,6 +67,18 @@ def test_a_frame_or_two_series_give_the_local_result(client):
     assert sf.distributed.count(frame, label="id", client=client).classes.tolist() == [0]
 
 
+def test_tokens_that_dask_turned_into_strings_are_refused_with_a_remedy(client):
+    import dask
+    import dask.dataframe as dd
+
+    frame = pd.DataFrame({"text": [["New York", "is"], [], ["it's"]] * 2, "label": [0, 1] * 3})
+    with pytest.raises(ValueError, match="convert-string"):
+        sf.distributed.count(dd.from_pandas(frame, npartitions=2), client=client)
+    with dask.config.set({"dataframe.convert-string": False}):
+        counts = sf.distributed.count(dd.from_pandas(frame, npartitions=2), client=client)
+    assert counts == sf.count(frame["text"], frame["label"])
+
+
 def test_a_partition_may_hold_each_class_only_once(client):
     import dask.dataframe as dd
 

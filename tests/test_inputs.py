@@ -14,6 +14,11 @@ TEXTS = ["Good lamp", None, "naïve café 😀, and a text past twelve bytes", "
 LABELS = ["b", "a", "b", "a", "a", "b"]
 FILLED = [text or "" for text in TEXTS]
 TOKENS = [None if text is None else sf.Analyzer()(text) for text in TEXTS]
+WITH_A_NULL = [
+    pa.chunked_array([labels[:2], labels[2:]]).dictionary_encode(nulls)
+    for labels in (["a", None, "b"], [1, None, 0])
+    for nulls in ("mask", "encode")
+]
 
 COLUMNS = {
     "tuple": lambda: tuple(TEXTS),
@@ -94,6 +99,10 @@ def test_labels_stay_as_they_are(labels, classes):
         pd.Series(["a", pd.NA, "b"], dtype="string"),
         pl.Series([1, None, 0]),
         pa.array(["a", None, "b"]),
+        *WITH_A_NULL,
+        *(pa.table({"label": labels}) for labels in WITH_A_NULL),
+        *(pd.Series(pd.arrays.ArrowExtensionArray(labels)) for labels in WITH_A_NULL),
+        pl.Series(["a", None, "b"], dtype=pl.Categorical),
     ],
 )
 def test_a_missing_label_is_an_error_with_its_position(labels):
@@ -193,3 +202,40 @@ def test_arrow_text_that_is_not_utf8_is_refused_at_its_first_row(kind, bad):
     with pytest.raises(ValueError, match=r"X\[5000\] is not UTF-8"):
         sf.count(column, n_jobs=3)
     assert sf.count(column[:5000]).n_docs.tolist() == [5000]
+
+
+@pytest.mark.parametrize("convert", [list, iter, tuple, pd.Series, lambda x: list(np.array(x))])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["good lamp"], ["bad lamp"], ["fine"]] * 50,
+        [["This lamp broke in a week"]],
+        [["7", "A good lamp", "pos"], ["8", "It broke at once", "neg"]],
+        [["这盏灯很好用我很喜欢它"], ["用了一个星期就坏了"]] * 2,
+    ],
+)
+def test_a_tables_rows_are_not_taken_for_tokens(convert, rows):
+    with pytest.raises(ValueError, match=r"frame\['text'\]"):
+        sf.count(convert(rows))
+
+
+@pytest.mark.parametrize("convert", [list, iter])
+def test_equally_long_lists_of_words_are_tokens(convert):
+    rows = [["in", "New York"], ["good", "lamp"], ["bad", "lamp"]] * 50
+    assert sf.count(convert(rows)).df.tolist() == [[50, 50, 50, 50, 100]]
+
+
+def test_only_a_corpus_is_taken_for_one():
+    class Texts(list):
+        def _open(self):
+            raise AssertionError
+
+    assert sf.count(Texts(FILLED), LABELS) == sf.count(FILLED, LABELS)
+
+
+def test_a_query_of_one_column_is_its_texts():
+    duckdb = pytest.importorskip("duckdb")
+    query = duckdb.from_arrow(pa.table({"text": TEXTS, "label": LABELS}))
+    assert sf.count(query.select("text"), LABELS) == sf.count(TEXTS, LABELS)
+    with pytest.raises(TypeError, match="one column"):
+        sf.count(query)

@@ -1,5 +1,6 @@
 """Whatever users pass as ``X`` and ``y``, to one pass over documents for the core."""
 
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -12,6 +13,8 @@ from .. import _core
 from ..common import labels
 from ..corpus import Corpus, file_set
 from ..report import Report
+
+_ROWS_INSPECTED = 100
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,15 @@ def open_documents(
 
 def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
     if type(X) is list:
-        return _core.Input.from_iterable(X, classes)
+        return _core.Input.from_iterable(_checked_for_table_rows(X), classes)
     if isinstance(X, str | bytes | PathLike):
         raise TypeError(
             f"X is a single {type(X).__name__}, but must hold many documents. "
             "Pass [text] for one document, or read(path) for a file."
         )
+    if hasattr(X, "__arrow_c_stream__") and hasattr(X, "fetchall"):
+        # A query's result. Asking for its shape would run the query once more.
+        return _core.Input.from_arrow(X, classes)
     X = labels.single_column(X, "X")
     if hasattr(X, "iloc"):
         # pandas would export a column of Python strings to Arrow by copying it.
@@ -75,4 +81,40 @@ def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
             f"X is of type {type(X).__name__}. Pass a list, a generator or a column of texts, "
             "or read(path)."
         )
-    return _core.Input.from_iterable(X, classes)
+    return _core.Input.from_iterable(_checked_for_table_rows(X), classes)
+
+
+def _checked_for_table_rows(X: Iterable[Any]) -> Iterable[Any]:
+    """The documents of ``X``, unless they are a table's rows, whose cells would pass for tokens."""
+    rest, first = iter(X), []
+    for row in itertools.islice(rest, _ROWS_INSPECTED):
+        if not (isinstance(row, list) or getattr(row, "ndim", None) == 1):
+            first.append(row)
+            break
+        # A copy, since a generator may fill one list again and again.
+        first.append(list(row))
+    else:
+        if _are_table_rows(first):
+            raise ValueError(
+                f"X holds rows such as {first[-1]!r:.80}, but a list is taken as one document's "
+                "tokens. Pass the texts themselves, as in frame['text'] or [row[0] for row in X]. "
+                "If these are tokens, join the words within each by '_'."
+            )
+    return X if isinstance(X, Sequence | np.ndarray) else itertools.chain(first, rest)
+
+
+def _are_table_rows(rows: list[list[Any]]) -> bool:
+    """Whether the lists are equally long, and one position holds texts and not words or names."""
+    widths = set(map(len, rows))
+    if len(widths) != 1 or (len(rows) == 1 and widths != {1}):
+        return False
+    breaks = (sum(map(_word_breaks, column)) for column in zip(*rows, strict=True))
+    return max(breaks, default=0) >= max(3, len(rows) / 2)
+
+
+def _word_breaks(cell: Any) -> int:
+    if not isinstance(cell, str):
+        return 0
+    # Chinese and Japanese have no spaces, and no words this long.
+    unspaced = len(cell) // 8 if cell and max(cell) >= "\u3000" else 0
+    return cell.strip().count(" ") + unspaced

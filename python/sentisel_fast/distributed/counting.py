@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,7 @@ _PART_BYTES = 512 << 20
 # The most pieces that one task adds up, which bounds its memory however many parts there are.
 _FAN_IN = 8
 _MOST_SHARDS = 256
+_PRINTED_TOKENS = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
 
 
 def count(
@@ -118,12 +120,26 @@ def _count_part(
     X: Any,
     y: Any,
 ) -> list[Counts]:
+    if hasattr(X, "iloc"):
+        _refuse_printed_tokens(X)
     with resources.limits(n_jobs, memory_limit or worker_memory()) as limits:
         tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, limits)
         part = tokenized.count_within(DfRange(1, int(tokenized.n_docs.sum())))
     part = _narrowed(part)
     by_shard = members(part.table.terms.shards(shards), shards)
     return [replace(part, table=part.table.take(terms)) for terms in by_shard]
+
+
+def _refuse_printed_tokens(texts: Any) -> None:
+    """Dask turns a column of Python objects into strings, and so a list into its ``repr``."""
+    first = texts.head(100).dropna().tolist()
+    matches = [isinstance(text, str) and _PRINTED_TOKENS.fullmatch(text) for text in first]
+    if all(matches) and any(match and match[1] for match in matches):
+        raise ValueError(
+            f"The texts are printed lists, such as {max(first, key=len)!r:.60}: Dask has turned "
+            "the tokens into strings. Make and count the frame under "
+            "dask.config.set({'dataframe.convert-string': False})."
+        )
 
 
 def _sum(pieces: list[Task], min_df: float, max_df: float) -> Task:
