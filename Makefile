@@ -6,7 +6,7 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(VIRTUAL_ENV)/bin/python
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 
-.PHONY: demo test lint bench wheel check-wheel check-cpus check-targets check-oldest
+.PHONY: demo test lint bench wheel check-wheel check-cpus check-targets check-oldest check-memory
 
 demo: .venv/built
 	$(BIN)/sentisel top examples/reviews.jsonl --class neg=1,2 --class pos=4,5 \
@@ -49,6 +49,11 @@ check-cpus: .venv/built .venv/group-test
 	env -u OPENBLAS_CORETYPE SENTISEL_EXAMPLES=20 qemu-x86_64 -cpu Nehalem $(BIN)/python -m pytest -q \
 		tests/test_count.py tests/test_tokens.py tests/test_estimators.py \
 		-k "plain or offset or review_tokens or replaces"
+
+# Needs valgrind. For example: make check-memory TESTS=read::
+check-memory:
+	cargo test --locked --lib \
+		--config 'target."cfg(unix)".runner="valgrind -q --error-exitcode=1"' $(TESTS)
 
 # Needs these Rust targets. Clippy links nothing, so zstd's C is skipped, and with it any SDK.
 TARGETS ?= aarch64-apple-darwin x86_64-apple-darwin x86_64-pc-windows-msvc

@@ -171,9 +171,15 @@ RECORD_LIMIT: int
 @final
 class Stream:
     def __init__(
-        self, name: str, origin: str | bytes | None, encoding: str | None, *, pipe: bool = False
+        self,
+        name: str,
+        origin: str | bytes | None,
+        encoding: str | None,
+        *,
+        pipe: bool = False,
+        live: bool = False,
     ) -> None: ...
-    def peek(self, size: int, shown: int) -> tuple[bytes, bool]: ...
+    def peek(self, size: int, shown: int) -> tuple[bytes, bool, bool]: ...
     def sample(
         self, syntax: Syntax, size: int, most: int, layouts: bool
     ) -> list[tuple[int, list[str], list[str], str | None]]: ...
