@@ -39,7 +39,7 @@ def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]
 
 
 def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
-    if hasattr(y, "to_pylist") and getattr(y, "null_count", 0):
+    if hasattr(y, "to_pylist") and getattr(y, "null_count", False):
         # On its way to NumPy, a null in a chunked dictionary column would become some other label.
         y = y.to_pylist()
     elif hasattr(y, "__array__") and not np.ma.is_masked(y):
