@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -165,3 +166,35 @@ def test_predict_reports_the_rows_that_it_could_not_use(folder, tmp_path):
     _, malformed, empty = result.stdout.splitlines()
     assert malformed == empty
     assert result.stderr.startswith("3 rows read, 1 used, 2 skipped")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "option", "label", "field"),
+    [
+        ("a.csv", "Text,Summary\nbad,good\n", [], "pos", "'Summary'"),
+        ("a.jsonl", '{"Text": "bad", "Summary": "good"}\n', [], "pos", "'Summary'"),
+        ("a.csv", "Text,Summary\nbad,good\n", ["--text", "Text"], "neg", "'Text'"),
+        ("a.csv", "id,review\n1,bad\n", [], "neg", "'review'"),
+        ("a.txt", "good\n", [], "pos", None),
+    ],
+)
+def test_predict_reads_the_field_of_training(tmp_path, name, content, option, label, field):
+    (tmp_path / "train.csv").write_text("Text,Summary,label\nfine,good,pos\nfine,bad,neg\n")
+    sentisel("train", tmp_path / "train.csv", "--text", "Summary", "-o", tmp_path / "model")
+    (tmp_path / name).write_text(content)
+    result = sentisel("predict", tmp_path / "model", tmp_path / name, *option)
+    assert json.loads(result.stdout)["label"] == label
+    assert result.stderr.strip().partition("; text read from ")[2] == (field or "")
+
+
+def test_predict_answers_a_line_of_a_pipe_that_stays_open(folder):
+    command = [sys.executable, "-m", "sentisel_fast", "predict", folder / "model", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(jsonl(text=["w20 w21"]).encode())
+        process.stdin.flush()
+        with ThreadPoolExecutor() as pool:
+            try:
+                line = pool.submit(process.stdout.readline).result(timeout=60)
+            finally:
+                process.stdin.close()
+    assert json.loads(line)["label"] == 1

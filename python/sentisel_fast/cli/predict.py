@@ -35,7 +35,8 @@ def predict(
 ) -> None:
     """Give a label and probabilities for each row of each FILE, in order.
 
-    The rows need no labels. A FILE of - is standard input.
+    The rows need no labels. A FILE of - is standard input. Without --text, the text comes from the
+    fields that the model was trained on, in each file that has them.
     """
     from ..common.atomic import atomic_write
     from ..common.resources import limits as open_limits
@@ -53,5 +54,10 @@ def predict(
         open_limits(**resources) as limits,
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
-        report = writer.write(files.corpus(), file, limits)
-    note(f"{report}" + "; each skipped row was predicted as an empty text" * bool(report.skipped))
+        report, fields = writer.write(files.corpus(), file, limits)
+    summary = [str(report)]
+    if fields:
+        summary.append(f"text read from {', '.join(fields)}")
+    if report.skipped:
+        summary.append("each skipped row was predicted as an empty text")
+    note("; ".join(summary))
