@@ -196,6 +196,3 @@ impl Predictor {
         (decisions, sizes, columns, counts, found.values.into_pyarray(py)).into_pyobject(py)
     }
 }
-
-/// The name under which `python/mod.rs` registers the class.
-pub type Examples = TrainingRows;

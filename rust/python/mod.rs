@@ -65,7 +65,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<limits::Limits>()?;
     module.add_class::<counting::Tokens>()?;
     module.add_class::<Input>()?;
-    module.add_class::<linear::Examples>()?;
+    module.add_class::<linear::TrainingRows>()?;
     module.add_class::<linear::Predictor>()?;
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;
