@@ -1,7 +1,7 @@
 //! The core of `sentisel_fast`. Each module uses only those to its left:
 //!
 //! ```text
-//! error < runtime < collections | utf8 < batch < read | analyze < count < matrix < linear < python
+//! error < runtime < collections | utf8 < batch < read | analyze < count < matrix < linear | findings < python
 //! ```
 
 pub mod analyze;
@@ -9,6 +9,7 @@ pub mod batch;
 pub mod collections;
 pub mod count;
 pub mod error;
+pub mod findings;
 pub mod linear;
 pub mod matrix;
 #[cfg(feature = "python")]

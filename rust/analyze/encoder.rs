@@ -1,5 +1,8 @@
 //! Gives ids to what the analyzer makes of a piece, and marks negation among them.
 
+use std::borrow::Cow;
+
+use super::phrase::Phrase;
 use super::piece_cache::{BREAK, CLAUSE_END, NEGATOR, Padded, PieceCache};
 use super::{Analyzer, Item, urls};
 use crate::batch::FIELD_BREAK;
@@ -53,11 +56,7 @@ impl Encoder {
         phrases: bool,
         ids: &mut Vec<u32>,
     ) {
-        let mut token = String::from_utf8_lossy(token);
-        let joiner = analyzer.grammar.joiner();
-        if phrases && token.bytes().any(|byte| char::from(byte) <= joiner) {
-            token = token.replace(|char| char <= joiner, "_").into();
-        }
+        let token = as_one_word(String::from_utf8_lossy(token), analyzer, phrases);
         let mut emit = |item: Item| ids.push(self.id_of(analyzer, item, &[]));
         if analyzer.settings.negation && token.chars().all(|char| ",;:.!?".contains(char)) {
             emit(Item::ClauseEnd);
@@ -65,6 +64,15 @@ impl Encoder {
         if !token.is_empty() {
             analyzer.word_steps(&token, &mut emit);
         }
+    }
+
+    /// `words` are spelt as in terms. An empty one lets a sentence end there.
+    pub fn phrase(&mut self, analyzer: &Analyzer, words: &[String], phrases: bool) -> Phrase {
+        let id = |word: &String| match &*as_one_word(word.into(), analyzer, phrases) {
+            "" => BREAK,
+            word => self.cache.intern_from(word.as_bytes(), &[]),
+        };
+        Phrase(words.iter().map(id).collect())
     }
 
     #[inline(always)]
@@ -111,6 +119,16 @@ impl Encoder {
             negated => negated,
         }
     }
+}
+
+/// A token that will be part of `phrases` must not hold what joins their words.
+#[inline]
+fn as_one_word<'a>(token: Cow<'a, str>, analyzer: &Analyzer, phrases: bool) -> Cow<'a, str> {
+    let joiner = analyzer.grammar.joiner();
+    if phrases && token.bytes().any(|byte| char::from(byte) <= joiner) {
+        return token.replace(|char| char <= joiner, "_").into();
+    }
+    token
 }
 
 fn entry(values: &mut Vec<u32>, id: u32) -> &mut u32 {

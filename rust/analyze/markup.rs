@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use memchr::{memchr2_iter, memchr3};
 
+use super::edits::EditLog;
+
 /// Looking no further than this for a tag's end keeps the time linear.
 const LONGEST_TAG: usize = 2048;
 const LONGEST_ENTITY: usize = 33;
@@ -36,11 +38,14 @@ const HIDDEN: [(&[u8], &[u8]); 5] = [
 ];
 
 /// Appends `text` to `out` with its markup resolved.
-pub fn resolve(mut text: &[u8], out: &mut Vec<u8>) {
+pub fn resolve(mut text: &[u8], out: &mut Vec<u8>, edits: &mut impl EditLog) {
+    edits.start_step();
+    let total = text.len();
     let mut unsearched = [usize::MAX; HIDDEN.len()];
     while let Some(at) = memchr3(b'<', b'&', b'\\', text) {
         out.extend_from_slice(&text[..at]);
         text = &text[at..];
+        let (read, written) = (total - text.len(), out.len());
         let length = match text[0] {
             // Nearly every tag in a review is this one.
             b'<' if text.starts_with(b"<br />") => {
@@ -51,8 +56,9 @@ pub fn resolve(mut text: &[u8], out: &mut Vec<u8>) {
             b'&' => entity(text, out),
             _ => escape(text, out),
         };
-        if length.is_none() {
-            out.push(text[0]);
+        match length {
+            Some(length) => edits.replace(read..read + length, written..out.len()),
+            None => out.push(text[0]),
         }
         text = &text[length.unwrap_or(1)..];
     }

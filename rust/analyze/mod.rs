@@ -8,27 +8,34 @@
 //! 4. The [`encoder`] gives each token an id, and marks negation.
 //!
 //! The [`Tokenizer`] runs them, and caches the ids of each piece. So stage 3 is plain code that is
-//! paid for once for each distinct piece.
+//! paid for once for each distinct piece. The [`Locator`] traces tokens back through the stages.
 
 mod chars;
 mod contractions;
+mod edits;
 mod encoder;
 mod grammar;
 mod markup;
 mod normalize;
 mod page;
+mod phrase;
 mod piece_cache;
+mod spans;
 mod spelling;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
 mod urls;
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use frostem::Stemmer;
 
+use self::edits::EditLog;
 pub use self::grammar::{Grammar, SklearnRules};
 pub use self::piece_cache::{BREAK, FIRST_WORD};
+pub use self::spans::{Locator, Spans};
 use self::spelling::Speller;
 pub use self::tokenizer::Tokenizer;
 use crate::error::{Error, Result};
@@ -84,13 +91,16 @@ enum Item<'a> {
     Break,
 }
 
+#[derive(Clone)]
 pub struct Analyzer {
     settings: Settings,
-    grammar: Grammar,
-    speller: Option<Speller>,
+    grammar: Arc<Grammar>,
+    speller: Option<Arc<Speller>>,
     stop_words: HashSet<String>,
     negators: HashSet<String>,
-    stemmer: Option<Stemmer>,
+    stemmer: Option<Arc<Stemmer>>,
+    /// The words of a phrase, and how many tokens to keep on each side of it.
+    near: Option<(Vec<String>, usize)>,
 }
 
 impl Analyzer {
@@ -101,33 +111,43 @@ impl Analyzer {
         let both_forms = |word: &String| [normal(word), word.clone()];
         Ok(Self {
             speller: spelling.map(|words| {
-                Speller::new(
-                    words.iter().map(|(word, n)| (normal(word), *n)),
-                    settings.english_typos,
-                )
+                let words = words.iter().map(|(word, n)| (normal(word), *n));
+                Arc::new(Speller::new(words, settings.english_typos))
             }),
             stop_words: settings.stop_words.iter().flat_map(both_forms).collect(),
             negators: settings.negators.iter().flat_map(both_forms).collect(),
-            stemmer: settings.stem.as_deref().map(stemmer).transpose()?,
-            grammar,
+            stemmer: settings.stem.as_deref().map(stemmer).transpose()?.map(Arc::new),
+            grammar: Arc::new(grammar),
             settings,
+            near: None,
         })
     }
 
+    /// This analyzer, keeping only a phrase and the `window` tokens on each side of it.
+    #[must_use]
+    pub fn near(&self, words: Vec<String>, window: usize) -> Self {
+        Self { near: Some((words, window)), ..self.clone() }
+    }
+
     /// Appends `document` and a space to `out`, after the steps that reach across pieces.
-    fn prepare(&self, document: &[u8], out: &mut Vec<u8>) {
+    fn prepare(&self, document: &[u8], out: &mut Vec<u8>, edits: &mut impl EditLog) {
         let start = out.len();
-        if self.settings.html {
-            markup::resolve(document, out);
-        } else {
-            out.extend_from_slice(document);
-        }
+        self.resolve_markup(document, out, edits);
         if self.settings.urls != Treatment::Keep {
-            urls::replace(&out.split_off(start), self.settings.urls, out);
+            urls::replace(&out.split_off(start), self.settings.urls, out, edits);
         }
         out.push(b' ');
         if self.settings.negation {
-            contractions::rejoin(&mut out[start..], |word| self.is_negator(word));
+            contractions::rejoin(&mut out[start..], |word| self.is_negator(word), edits);
+        }
+    }
+
+    #[inline]
+    fn resolve_markup(&self, text: &[u8], out: &mut Vec<u8>, edits: &mut impl EditLog) {
+        if self.settings.html {
+            markup::resolve(text, out, edits);
+        } else {
+            out.extend_from_slice(text);
         }
     }
 

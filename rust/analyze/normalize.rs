@@ -1,5 +1,6 @@
 //! One spelling for text that reads the same: case, composition, quotes and lengthening.
 
+use unicode_normalization::char::{canonical_combining_class, decompose_canonical};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::Settings;
@@ -27,6 +28,17 @@ pub fn normalize<'a>(text: &'a str, settings: &Settings, buffer: &'a mut String)
         squeeze(buffer);
     }
     buffer
+}
+
+/// Whether nothing that is done to `char` can join it to the characters before it.
+pub fn starts_cluster(char: char) -> bool {
+    let mut first = None;
+    decompose_canonical(char, |part| first = first.or(Some(part)));
+    traits(char).kind != Kind::Invisible
+        && first.is_some_and(|first| {
+            canonical_combining_class(first) == 0
+                && is_nfc_quick([first].into_iter()) == IsNormalized::Yes
+        })
 }
 
 fn is_normal(text: &str) -> bool {

@@ -3,6 +3,8 @@
 //! Each property of a block's bytes is a 64-bit mask, with a bit for each byte. A grammar's
 //! [`Cutter`] works out two such masks, and this file turns them into list.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
 
@@ -41,8 +43,13 @@ pub struct Page {
 
 impl Page {
     #[inline(always)]
+    pub fn range(&self, at: usize) -> Range<usize> {
+        self.starts[at] as usize..self.ends[at] as usize
+    }
+
+    #[inline(always)]
     pub fn piece(&self, at: usize) -> Padded<'_> {
-        let (start, end) = (self.starts[at] as usize, self.ends[at] as usize);
+        let Range { start, end } = self.range(at);
         let padded = self.text[start..].first_chunk().expect("the page ends in a block of spaces");
         Padded { bytes: &self.text[start..end], start: padded }
     }

@@ -23,7 +23,8 @@ use fearless_simd::{Level, dispatch, u32x16};
 use super::Analyzer;
 use super::encoder::Encoder;
 use super::page::{BLOCK, Page, append_bits};
-use super::piece_cache::{NOTHING, PAYLOAD};
+use super::phrase::{Phrase, Windows};
+use super::piece_cache::{BREAK, NOTHING, PAYLOAD};
 use crate::batch::{Batch, TOKEN_START};
 use crate::collections::short_strings::{KEYS_AT_ONCE, LANES, LookupBuffers};
 use crate::collections::strings::Strings;
@@ -37,8 +38,10 @@ pub struct Tokenizer {
     pub(super) level: Level,
     analyzer: Arc<Analyzer>,
     /// Whether the ids will make n-grams, so that no token may hold the grammar's joiner.
-    phrases: bool,
-    encoder: Encoder,
+    pub(super) phrases: bool,
+    pub(super) encoder: Encoder,
+    /// The phrase that the analyzer keeps tokens near to, and how many on each side.
+    near: Option<(Phrase, usize)>,
     page: Page,
     buffers: Box<LookupBuffers>,
     /// The last id of each piece, in the low bits.
@@ -49,16 +52,19 @@ pub struct Tokenizer {
     /// The pieces that give several ids, with the place in `extra_ids` of all but the last.
     expanded: Vec<(usize, Range<usize>)>,
     extra_ids: Vec<u32>,
-    ids: Vec<u32>,
+    pub(super) ids: Vec<u32>,
 }
 
 impl Tokenizer {
     pub fn new(analyzer: &Arc<Analyzer>, phrases: bool) -> Self {
+        let mut encoder = Encoder::default();
+        let near = analyzer.near.as_ref();
         Self {
             level: crate::runtime::simd::level(),
             analyzer: analyzer.clone(),
             phrases,
-            encoder: Encoder::default(),
+            near: near.map(|(words, window)| (encoder.phrase(analyzer, words, phrases), *window)),
+            encoder,
             page: Page::default(),
             buffers: bytemuck::zeroed_box(),
             values: Vec::new(),
@@ -113,14 +119,30 @@ impl Tokenizer {
                 } else {
                     dispatch!(self.level, simd => self.gather(simd, pieces, &mut expansion));
                 }
-                if self.analyzer.settings.negation {
-                    self.encoder.mark_negation(&mut self.ids);
-                }
+                self.finish_document();
                 visit(batch.classes[row], &self.ids, self.words())?;
             }
             first += self.page.document_ends.len();
         }
         Ok(())
+    }
+
+    /// `words`, which are spelt as in terms, in this tokenizer's ids.
+    pub fn phrase(&mut self, words: &[String]) -> Phrase {
+        self.encoder.phrase(&self.analyzer, words, self.phrases)
+    }
+
+    /// Applies to `ids` the steps that need all of a document's. Returns the windows that were
+    /// kept, if only those were.
+    #[inline]
+    pub(super) fn finish_document(&mut self) -> Option<Windows> {
+        if self.analyzer.settings.negation {
+            self.encoder.mark_negation(&mut self.ids);
+        }
+        let (phrase, window) = self.near.as_ref()?;
+        let windows = phrase.windows(&self.ids, *window);
+        windows.keep(&mut self.ids, BREAK);
+        Some(windows)
     }
 
     /// Fills the page with rows from `first` on.
@@ -139,7 +161,7 @@ impl Tokenizer {
             }
             // A list of tokens leaves only its padding in the page.
             let text = if document.first() == Some(&TOKEN_START) { &[] } else { document };
-            self.analyzer.prepare(text, &mut self.page.text);
+            self.analyzer.prepare(text, &mut self.page.text, &mut ());
             let end = self.page.text.len().next_multiple_of(BLOCK);
             self.page.text.extend_from_slice(&[b' '; BLOCK]);
             self.page.text.truncate(end);

@@ -3,6 +3,7 @@
 use linkify::{Link, LinkFinder, LinkKind};
 
 use super::Treatment;
+use super::edits::EditLog;
 
 /// Bytes that UTF-8 never uses, so no text can be taken for them.
 const URL: u8 = 0xFD;
@@ -25,7 +26,8 @@ pub fn label(piece: &[u8]) -> Option<&'static str> {
 }
 
 /// Appends `text` to `out`, with its URLs and addresses replaced.
-pub fn replace(text: &[u8], urls: Treatment, out: &mut Vec<u8>) {
+pub fn replace(text: &[u8], urls: Treatment, out: &mut Vec<u8>, edits: &mut impl EditLog) {
+    edits.start_step();
     let mut finder = LinkFinder::new();
     finder.url_must_have_scheme(false);
     // Only ASCII, or a URL would swallow the Chinese sentence or the emoji that follows it.
@@ -37,11 +39,13 @@ pub fn replace(text: &[u8], urls: Treatment, out: &mut Vec<u8>) {
             let mut copied = 0;
             for link in finder.links(word).filter(is_certain) {
                 out.extend_from_slice(&stretch.as_bytes()[copied..link.start()]);
+                let (read, written) = (word.as_ptr().addr() - text.as_ptr().addr(), out.len());
                 out.extend_from_slice(match (urls, link.kind()) {
                     (Treatment::Label, LinkKind::Email) => &[b' ', EMAIL, b' '],
                     (Treatment::Label, _) => &[b' ', URL, b' '],
                     _ => b" ",
                 });
+                edits.replace(read + link.start()..read + link.end(), written..out.len());
                 copied = link.end();
             }
             out.extend_from_slice(&stretch.as_bytes()[copied..]);

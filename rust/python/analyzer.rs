@@ -5,6 +5,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use super::concordance::check_phrase;
 use super::input::Input;
 use super::limits::Limits;
 use crate::analyze::{self, FIRST_WORD, Grammar, Settings, SklearnRules, Tokenizer, Treatment};
@@ -56,6 +57,12 @@ impl Analyzer {
         };
         let grammar = grammar_named(py, grammar)?;
         Ok(Self(Arc::new(py.detach(|| analyze::Analyzer::new(grammar, settings))?)))
+    }
+
+    /// This analyzer, keeping only the phrase `words` and the `window` tokens on each side of it.
+    fn near(&self, words: Vec<String>, window: usize) -> PyResult<Self> {
+        check_phrase(&words)?;
+        Ok(Self(Arc::new(self.0.near(words, window))))
     }
 
     /// The tokens of a single document, in stretches that no n-gram bridges.

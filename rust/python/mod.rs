@@ -2,6 +2,7 @@
 
 mod analyzer;
 mod arrow;
+mod concordance;
 mod counting;
 mod input;
 mod iterable;
@@ -70,6 +71,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;
     module.add_function(wrap_pyfunction!(analyzer::stop_words, module)?)?;
+    module.add_function(wrap_pyfunction!(concordance::first_matches, module)?)?;
     module.add_function(wrap_pyfunction!(limits::cpu_count, module)?)?;
     module.add_function(wrap_pyfunction!(limits::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;

@@ -63,6 +63,32 @@ impl Grammar {
         }
     }
 
+    /// The first half of [`Grammar::split`]: the text that the tokens are slices of.
+    pub(super) fn normalize<'a>(
+        &self,
+        text: &'a str,
+        settings: &Settings,
+        buffer: &'a mut String,
+    ) -> &'a str {
+        match self {
+            Self::Review => normalize(text, settings, buffer),
+            Self::Sklearn(rules) => rules.normalize(text, settings, buffer),
+        }
+    }
+
+    /// The second half of [`Grammar::split`].
+    pub(super) fn split_normalized(
+        &self,
+        text: &str,
+        settings: &Settings,
+        emit: &mut impl FnMut(Item),
+    ) {
+        match self {
+            Self::Review => review::split(text, settings, emit),
+            Self::Sklearn(rules) => rules.split_normalized(text, emit),
+        }
+    }
+
     /// The form in which a stop word, or an entry of another list, is compared with tokens.
     pub(super) fn normalize_entry(&self, word: &str, settings: &Settings) -> String {
         match self {

@@ -99,7 +99,6 @@ impl SklearnRules {
         buffer: &mut String,
         emit: &mut impl FnMut(Item),
     ) {
-        let mut text = piece;
         // Nearly every piece is one word as it stands, which one pass can tell.
         let as_it_stands = |length: usize, char| {
             let traits = self.traits(char);
@@ -108,14 +107,30 @@ impl SklearnRules {
         if !settings.squeeze && piece.chars().try_fold(0, as_it_stands) > Some(1) {
             return emit(Item::Word(piece));
         }
-        let lower = settings.lowercase && piece.chars().any(|char| self.traits(char).has_lower);
-        if lower || settings.squeeze {
-            *buffer = if lower { self.lowercase(piece) } else { piece.to_owned() };
-            if settings.squeeze {
-                normalize::squeeze(buffer);
-            }
-            text = buffer;
+        self.split_normalized(self.normalize(piece, settings, buffer), emit);
+    }
+
+    #[inline]
+    pub(super) fn normalize<'a>(
+        &self,
+        text: &'a str,
+        settings: &Settings,
+        buffer: &'a mut String,
+    ) -> &'a str {
+        let changes = |traits: PythonTraits| traits.has_lower || !traits.known;
+        let lower = settings.lowercase && text.chars().any(|char| changes(self.traits(char)));
+        if !lower && !settings.squeeze {
+            return text;
         }
+        *buffer = if lower { self.lowercase(text) } else { text.to_owned() };
+        if settings.squeeze {
+            normalize::squeeze(buffer);
+        }
+        buffer
+    }
+
+    #[inline]
+    pub(super) fn split_normalized(&self, text: &str, emit: &mut impl FnMut(Item)) {
         for word in text.split(|char| !self.traits(char).word) {
             if word.chars().nth(1).is_some() {
                 emit(Item::Word(word));

@@ -1,0 +1,3 @@
+//! The passes over documents that lead from counts back to the texts.
+
+pub mod concordance;
