@@ -2,10 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from ..common import escaping
 from ..common.atomic import write_text
@@ -132,3 +132,28 @@ FORMATS: dict[str, Callable[[Table], str]] = {
     ".txt": lambda table: table.to_text() + "\n",
     ".html": lambda table: pages.render(pages.TEMPLATES / "table_page.html", table=table),
 }
+
+
+def write_in_parts(parts: Iterable[Table], ending: str, file: IO[bytes]) -> None:
+    """Writes as one table the rows of ``parts``, of which there is at least one.
+
+    CSV and JSON are written as the parts come. The other formats need the whole table.
+    """
+
+    def write(text: str) -> None:
+        file.write(text.encode(errors="backslashreplace"))
+        file.flush()
+
+    if ending == ".csv":
+        for number, part in enumerate(parts):
+            write(part.to_csv().partition("\r\n")[2] if number else part.to_csv())
+    elif ending == ".json":
+        is_open = False
+        for part in parts:
+            if part.rows:
+                write((", " if is_open else "[") + part.to_json()[1:].removesuffix("]\n"))
+                is_open = True
+        write("]\n" if is_open else "[]\n")
+    else:
+        tables = list(parts)
+        write(FORMATS[ending](replace(tables[0], rows=[row for x in tables for row in x.rows])))
