@@ -41,7 +41,9 @@ impl Limits {
                 Ok(())
             })
         };
-        Ok(py.detach(|| work(&Workers::new(self.threads, &watch)))?)
+        let result = py.detach(|| work(&Workers::new(self.threads, &watch)));
+        crate::runtime::trim_memory();
+        Ok(result?)
     }
 }
 

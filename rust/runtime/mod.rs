@@ -8,3 +8,9 @@ pub(crate) mod scatter;
 pub mod simd;
 pub(crate) mod spill;
 pub mod workers;
+
+/// Gives the memory that a call has freed back to the system.
+pub fn trim_memory() {
+    #[cfg(all(any(feature = "python", test), target_os = "linux"))]
+    allocator::trim();
+}

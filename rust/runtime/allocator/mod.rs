@@ -1,13 +1,16 @@
-//! Large allocations as their own mappings, on huge pages.
+//! Puts all but the smallest allocations on huge pages.
 //!
 //! Counting probes tables at random and fills large arrays once. With 4 KiB pages, TLB misses and
-//! first-touch faults cost about as much as the counting. All but a few mappings go back to the
-//! system when they are freed, which keeps the process near its memory limit.
+//! first-touch faults cost about as much as the counting.
 //!
-//! Smaller allocations go to mimalloc. glibc gives back a growing table's pages and faults in new
-//! ones at every step, which costs a third of the time on a corpus of a megabyte.
+//! | Size                | Comes from                                                       |
+//! |---------------------|------------------------------------------------------------------|
+//! | a huge page or more | a mapping of its own, which goes back to the system when freed   |
+//! | from 4 KiB          | the [`pool`], or mimalloc if that is full                        |
+//! | less                | mimalloc                                                         |
 
 mod mappings;
+mod pool;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +18,7 @@ use std::alloc::{GlobalAlloc, Layout};
 
 use mimalloc::MiMalloc;
 
+pub use self::pool::trim;
 use crate::runtime::memory::HUGE_PAGE;
 
 #[cfg_attr(not(test), global_allocator)]
@@ -22,60 +26,71 @@ static ALLOCATOR: HugePages = HugePages;
 
 struct HugePages;
 
-fn is_large(layout: Layout) -> bool {
-    layout.size() >= HUGE_PAGE && layout.align() <= 4096
+#[derive(PartialEq)]
+enum Size {
+    Small,
+    Middling,
+    Large,
 }
 
-fn mapped(size: usize) -> usize {
-    size.next_multiple_of(HUGE_PAGE)
+#[inline]
+fn size(layout: Layout) -> Size {
+    match layout.size() {
+        _ if layout.align() > pool::UNIT => Size::Small,
+        ..pool::UNIT => Size::Small,
+        pool::UNIT..HUGE_PAGE => Size::Middling,
+        _ => Size::Large,
+    }
 }
 
-// SAFETY: a block's layout alone decides whether it is a mapping or mimalloc's, so
-// each block goes back where it came from. Mappings are aligned to a page.
+// SAFETY: a block's layout says whether it is a mapping, and its address whether it is in the pool,
+// so each block goes back where it came from. Both align their blocks to 4 KiB.
 unsafe impl GlobalAlloc for HugePages {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if is_large(layout) {
-            return mappings::obtain(mapped(layout.size())).0;
-        }
         // SAFETY: the caller's contract is passed on.
-        unsafe { MiMalloc.alloc(layout) }
+        let from_mimalloc = || unsafe { MiMalloc.alloc(layout) };
+        match size(layout) {
+            Size::Small => from_mimalloc(),
+            Size::Middling => pool::allocate(layout.size()).unwrap_or_else(from_mimalloc),
+            Size::Large => mappings::map(layout.size()),
+        }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        if !is_large(layout) {
-            // SAFETY: the caller's contract is passed on.
-            return unsafe { MiMalloc.alloc_zeroed(layout) };
+        // SAFETY: the caller's contract is passed on, and the block is as long as its layout.
+        unsafe {
+            let block = self.alloc(layout);
+            if !block.is_null() && size(layout) != Size::Large {
+                block.write_bytes(0, layout.size());
+            }
+            block
         }
-        let (block, used) = mappings::obtain(mapped(layout.size()));
-        if !block.is_null() {
-            // SAFETY: the mapping is at least this long.
-            unsafe { block.write_bytes(0, used.min(layout.size())) };
-        }
-        block
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: `block` came from `alloc` with this layout.
         unsafe {
-            if is_large(layout) {
-                mappings::release(block, mapped(layout.size()));
-            } else {
-                MiMalloc.dealloc(block, layout);
+            match pool::unit_of(block) {
+                Some(unit) => pool::free(unit, layout.size()),
+                None if size(layout) == Size::Large => mappings::unmap(block, layout.size()),
+                None => MiMalloc.dealloc(block, layout),
             }
         }
     }
 
-    unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
-        // SAFETY: `block` came from `alloc` with layout `old`, and `size` is valid for its alignment.
+    unsafe fn realloc(&self, block: *mut u8, old: Layout, bytes: usize) -> *mut u8 {
+        // SAFETY: `block` came from `alloc` with layout `old`, and `bytes` suits its alignment.
         unsafe {
-            let new = Layout::from_size_align_unchecked(size, old.align());
-            match (is_large(old), is_large(new)) {
-                (false, false) => MiMalloc.realloc(block, old, size),
-                (true, true) => mappings::resize(block, mapped(old.size()), mapped(size)),
+            let new = Layout::from_size_align_unchecked(bytes, old.align());
+            let resize_in_pool = |unit| pool::resize(unit, old.size(), bytes);
+            match (size(old), size(new)) {
+                (Size::Small, Size::Small) => MiMalloc.realloc(block, old, bytes),
+                (Size::Large, Size::Large) => mappings::resize(block, old.size(), bytes),
+                (_, Size::Middling) if pool::unit_of(block).is_some_and(resize_in_pool) => block,
                 _ => {
                     let moved = self.alloc(new);
                     if !moved.is_null() {
-                        moved.copy_from_nonoverlapping(block, old.size().min(size));
+                        moved.copy_from_nonoverlapping(block, old.size().min(bytes));
                         self.dealloc(block, old);
                     }
                     moved

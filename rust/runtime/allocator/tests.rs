@@ -5,7 +5,7 @@ use std::sync::Barrier;
 
 use fastrand::Rng;
 
-use super::{ALLOCATOR, HUGE_PAGE, mappings};
+use super::{ALLOCATOR, HUGE_PAGE, pool};
 
 /// An allocation, and a `Vec` of what it should hold.
 struct Allocation {
@@ -39,7 +39,7 @@ impl Allocation {
         self.check_and_fill(random);
     }
 
-    /// Never fills with zeros, so that a reused mapping that was not cleared shows.
+    /// Never fills with zeros, so that a reused block that was not cleared shows.
     fn check_and_fill(&mut self, random: &mut Rng) {
         assert!(!self.start.is_null() && self.start.addr().is_multiple_of(self.layout.align()));
         // SAFETY: as many bytes as `expected` has were written or asked for as zeros.
@@ -59,12 +59,14 @@ impl Allocation {
     }
 }
 
-/// Small, large, or within a byte of a whole number of huge pages.
+/// Small, middling, large, or within a byte of a whole number of huge pages.
 fn random_size(random: &mut Rng) -> usize {
-    match random.u8(..3) {
+    match random.u8(..8) {
         0 => random.usize(1..5000),
+        3..6 => random.usize(5000..300_000),
+        6.. => random.usize(300_000..HUGE_PAGE),
         1 => random.usize(HUGE_PAGE..4 * HUGE_PAGE),
-        _ => random.usize(1..4) * HUGE_PAGE + random.usize(..3) - 1,
+        2 => random.usize(1..4) * HUGE_PAGE + random.usize(..3) - 1,
     }
 }
 
@@ -80,7 +82,7 @@ fn allocate_at_random(seed: u64) {
     live.into_iter().for_each(|allocation| allocation.free(random));
 }
 
-/// One test, because the kept mappings belong to the whole process.
+/// One test, because the pool belongs to the whole process.
 #[test]
 fn allocations_hold_what_a_vec_does_and_are_given_back() {
     allocate_at_random(0);
@@ -93,18 +95,26 @@ fn allocations_hold_what_a_vec_does_and_are_given_back() {
             });
         }
     });
-    assert_eq!(mappings::bytes_in_use_and_kept().0, 0);
+    // More than the pool can hold.
+    let middling = Layout::from_size_align(HUGE_PAGE - 5000, 8).unwrap();
+    // SAFETY: the size is not zero, and each block is freed with its layout.
+    unsafe {
+        let blocks: Vec<_> = (0..40).map(|_| ALLOCATOR.alloc(middling)).collect();
+        assert!(pool::unit_of(blocks[0]).is_some() && pool::unit_of(blocks[39]).is_none());
+        blocks.into_iter().for_each(|block| ALLOCATOR.dealloc(block, middling));
+    }
+    super::trim();
+    assert!(pool::is_empty());
 
-    let too_large_to_keep = Layout::from_size_align(2 * mappings::MOST_KEPT, 8).unwrap();
+    let large = Layout::from_size_align(2 * HUGE_PAGE, 8).unwrap();
     let impossible = Layout::from_size_align(1 << (usize::BITS - 2), 8).unwrap();
     // SAFETY: no size is zero, and the one block is freed with its layout.
     unsafe {
         assert!(ALLOCATOR.alloc_zeroed(impossible).is_null());
-        let block = ALLOCATOR.alloc(too_large_to_keep);
+        let block = ALLOCATOR.alloc(large);
         block.write(7);
-        assert!(ALLOCATOR.realloc(block, too_large_to_keep, impossible.size()).is_null());
+        assert!(ALLOCATOR.realloc(block, large, impossible.size()).is_null());
         assert_eq!(block.read(), 7);
-        ALLOCATOR.dealloc(block, too_large_to_keep);
+        ALLOCATOR.dealloc(block, large);
     }
-    assert_eq!(mappings::bytes_in_use_and_kept(), (0, mappings::MOST_KEPT));
 }
