@@ -1,12 +1,12 @@
 //! A few kilobytes of documents, which are lower-cased and cut into pieces 64 bytes at a time.
 //!
 //! Each property of a block's bytes is a 64-bit mask, with a bit for each byte. A grammar's
-//! [`Cutter`] works out two such masks, and this file turns them into list.
+//! [`Cutter`] works out two such masks, and this file turns them into lists.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x64};
+use fearless_simd::{mask8x64, u8x64, u32x8};
 
 use super::Settings;
 use super::piece_cache::Padded;
@@ -104,6 +104,21 @@ pub fn within<S: Simd>(block: u8x64<S>, low: u8, high: u8) -> mask8x64<S> {
     (block - low).simd_le(high - low)
 }
 
+/// For each byte, the positions of its set bits.
+static SET_BITS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let (mut rest, mut at) = (byte, 0);
+        while rest != 0 {
+            table[byte][at] = usize::trailing_zeros(rest);
+            (rest, at) = (rest & (rest - 1), at + 1);
+        }
+        byte += 1;
+    }
+    table
+};
+
 /// Writes the positions of the set bits of `mask`, plus `base`, at `list[*len..]`.
 #[inline(always)]
 pub fn append_bits<S: Simd>(simd: S, list: &mut Vec<u32>, len: &mut usize, mask: u64, base: usize) {
@@ -112,6 +127,17 @@ pub fn append_bits<S: Simd>(simd: S, list: &mut Vec<u32>, len: &mut usize, mask:
     }
     let out = &mut list[*len..*len + 64];
     let count = mask.count_ones() as usize;
+    *len += count;
+    // Only AVX-512 has an instruction to compress bytes.
+    if S::u8s::LEN < 64 {
+        let (mut first, mut written) = (u32x8::splat(simd, base as u32), 0);
+        for byte in mask.to_le_bytes() {
+            let positions = u32x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + first;
+            positions.store_slice(&mut out[written..written + 8]);
+            (first, written) = (first + 8, written + byte.count_ones() as usize);
+        }
+        return;
+    }
     let offsets = u8x64::from_fn(simd, |lane| lane as u8);
     let (low, high) = offsets.compress(mask8x64::from_bitmask(simd, mask)).widen();
     // Writing more than `count` is cheaper than a loop whose length cannot be predicted.
@@ -123,5 +149,4 @@ pub fn append_bits<S: Simd>(simd: S, list: &mut Vec<u32>, len: &mut usize, mask:
         (third + base as u32).store_slice(&mut out[32..48]);
         (fourth + base as u32).store_slice(&mut out[48..]);
     }
-    *len += count;
 }
