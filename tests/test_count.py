@@ -56,10 +56,12 @@ def test_many_batches_at_any_thread_count_and_row_order(reviews, preset, ngram_r
         assert sf.count(texts[::-1], labels[::-1], n_jobs=n_jobs, **options) == counts
 
 
-def test_hundreds_of_classes():
-    texts, labels = reference.random_reviews(3000, words=200, length=8, classes=300)
-    counts = sf.count(texts, labels, analyzer="sklearn", ngram_range=(1, 2))
-    assert reference.as_dict(counts) == reference.count(texts, labels, (1, 2))
+@pytest.mark.parametrize("classes", [9, 14, 15, 300])
+@pytest.mark.parametrize(("ngram_range", "min_df"), [((1, 2), 1), ((2, 3), 2)])
+def test_few_and_many_classes(classes, ngram_range, min_df):
+    reviews = reference.random_reviews(3000, words=200, length=8, classes=classes)
+    counts = sf.count(*reviews, analyzer="sklearn", ngram_range=ngram_range, min_df=min_df)
+    assert reference.as_dict(counts) == reference.count(*reviews, ngram_range, min_df=min_df)
 
 
 def test_one_long_document():

@@ -68,8 +68,8 @@ def test_a_full_disk_is_a_clear_error(reviews, nothing_left_behind):
 
 
 def test_a_result_that_cannot_fit_names_min_df(reviews):
-    with pytest.raises(sf.MemoryLimitError, match=r"terms in 3 classes cannot fit.*Raise min_df"):
-        sf.count(*reviews, ngram_range=(1, 3), memory_limit="30MB", n_jobs=2)
+    with pytest.raises(sf.MemoryLimitError, match=r"terms cannot fit.*Raise min_df"):
+        sf.count(*reviews, ngram_range=(1, 3), memory_limit="8MB", n_jobs=1)
     with pytest.raises(ValueError, match="memory_limit"):
         sf.count(*reviews, memory_limit=100)
 
@@ -83,20 +83,19 @@ def test_a_limit_that_suits_two_cores_suits_many(reviews):
     ]
 
 
-def test_the_threads_words_count_against_the_limit_until_they_are_merged():
-    # 8 MB as they are counted and 16 MB as the result, and for a moment both.
-    texts, labels = [f"w{n}" for n in range(10_000)], list(range(100)) * 100
-    with pytest.raises(sf.MemoryLimitError, match="fewer classes"):
-        sf.count(texts, labels, memory_limit="20MB", n_jobs=1)
-    assert sf.count(texts, labels, memory_limit="30MB", n_jobs=1).n_terms == 10_000
+def test_distinct_words_count_against_the_limit():
+    texts = [f"w{n}" for n in range(100_000)]
+    with pytest.raises(sf.MemoryLimitError, match="the distinct words cannot fit"):
+        sf.count(texts, memory_limit="4MB", n_jobs=1)
+    assert sf.count(texts, memory_limit="12MB", n_jobs=1).n_terms == 100_000
 
 
-def test_many_classes_are_refused_before_they_take_the_memory():
+def test_many_classes_take_memory_only_where_they_have_counts():
     texts = [f"a{n % 100} b{n // 100}" for n in range(10_000)]
     labels = list(range(1000)) * 10
-    # All the bigrams would take 80 MB.
-    with pytest.raises(sf.MemoryLimitError, match=r"needs at least [23]\d[.\d]* MB.*fewer classes"):
-        sf.count(texts, labels, ngram_range=(1, 2), memory_limit="20MB", n_jobs=1)
+    # As dense arrays, the counts would take 160 MB.
+    counts = sf.count(texts, labels, ngram_range=(1, 2), memory_limit="3MB", n_jobs=1)
+    assert counts.n_terms == 10_200
 
 
 def test_a_document_that_cannot_fit_is_named():

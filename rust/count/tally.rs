@@ -1,11 +1,27 @@
 //! DF and TF by id and class. A tally knows no text.
+//!
+//! Each id has a small *record*, with a byte of DF and a byte of TF for each of the first classes:
+//!
+//! ```text
+//! [last document] [DF, TF of class 0] [DF, TF of class 1] ...
+//! ```
+//!
+//! All occurrences in one document must be added before any in the next. DF then grows only when
+//! the last document changes, and needs no set.
+//!
+//! Whatever a record has no room for goes to a *log*: counts that pass a byte, and the occurrences
+//! in all the other classes. So a few classes are counted in the cache, and thousands take memory
+//! only where they have counts. [`Tally::group`] sorts the log by id, after which it can be read.
 
 use fearless_simd::dispatch;
 
+use super::sums::{Cell, ClassSums};
 use crate::runtime::simd::prefetch;
 
-/// TF has 32 bits. Before any could overflow, this much is moved out of each that has it.
-const CARRY: u64 = 1 << 31;
+/// The most classes in a record, which then takes half of a cache line.
+pub const RECORD_CLASSES: usize = 14;
+/// A shorter log is not worth compacting.
+const SHORTEST_COMPACTED: usize = 1 << 19;
 
 /// The document that an occurrence is in.
 #[derive(Clone, Copy, Default)]
@@ -15,49 +31,95 @@ pub struct Document {
     pub class: u32,
 }
 
-/// Each id has one record, so that counting it usually touches one cache line:
-///
-/// ```text
-/// [last document] [TF | DF of class 0] [TF | DF of class 1] ...
-/// ```
-///
-/// All occurrences in one document must be added before any in the next. DF then grows only when
-/// the last document changes, and needs no set. DF and TF share a `u64`, so one addition does both.
+/// A part of an id's counts in one class.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+struct Entry {
+    class: u16,
+    df: u16,
+    tf: u16,
+}
+
+impl Entry {
+    /// From a record's two bytes for `class`.
+    #[inline(always)]
+    fn new(class: usize, bytes: u16) -> Self {
+        Self { class: class as u16, df: bytes & 0xFF, tf: bytes >> 8 }
+    }
+
+    #[inline(always)]
+    fn cell(self) -> Cell {
+        Cell { class: self.class.into(), df: self.df.into(), tf: self.tf.into() }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, packed(2))]
+struct Logged {
+    id: u32,
+    entry: Entry,
+}
+
 pub struct Tally {
-    records: Vec<u64>,
-    /// The length of a record.
+    records: Vec<u32>,
+    /// The length of a record: one `u32` for the document, and one for every two classes.
     stride: usize,
-    /// Occurrences since every TF was last below [`CARRY`].
-    added: usize,
-    /// An id and a class for each time that [`CARRY`] was taken out of their TF.
-    carries: Vec<(u32, usize)>,
+    log: Vec<Logged>,
+    /// The log up to the last [`Tally::group`]. An id has `grouped[starts[id]..starts[id + 1]]`.
+    grouped: Vec<Entry>,
+    starts: Vec<usize>,
+    /// More than any class so far.
+    classes: usize,
 }
 
 impl Tally {
-    pub fn new(classes: usize) -> Self {
-        Self { records: Vec::new(), stride: 1 + classes, added: 0, carries: Vec::new() }
+    /// With a place in the records for the first `record_classes` classes.
+    pub fn new(record_classes: usize) -> Self {
+        Self {
+            records: Vec::new(),
+            stride: 1 + record_classes.min(RECORD_CLASSES).div_ceil(2),
+            log: Vec::new(),
+            grouped: Vec::new(),
+            starts: Vec::new(),
+            classes: 0,
+        }
     }
 
-    /// Makes room for the ids below `ids` in `class`.
+    /// Forgets all ids.
+    pub fn clear(&mut self) {
+        self.records.clear();
+        self.log.clear();
+        self.grouped.clear();
+        self.starts.clear();
+    }
+
+    /// The number of ids that there is room for.
+    pub fn len(&self) -> usize {
+        self.records.len() / self.stride
+    }
+
+    /// Makes room for the ids below `ids`.
     #[inline(always)]
-    pub fn reserve(&mut self, ids: usize, class: usize) {
-        if class + 1 >= self.stride {
-            self.widen(class + 1);
-        }
+    pub fn reserve(&mut self, ids: usize) {
         if self.records.len() < ids * self.stride {
-            self.records.resize(ids * self.stride + 1024, 0);
+            self.records.resize(ids * self.stride, 0);
         }
     }
 
-    /// The memory after [`Tally::reserve`].
-    pub fn memory_for(&self, ids: usize, class: usize) -> usize {
-        8 * ids * self.stride.max(class + 2)
+    /// The bytes that this takes at most, which is while the log is being grouped.
+    pub fn memory(&self) -> usize {
+        let log = self.log.len() * (size_of::<Logged>() + size_of::<Entry>());
+        let grouped = size_of_val(&self.grouped[..]) + size_of_val(&self.starts[..]);
+        size_of_val(&self.records[..]) + log + grouped * if self.log.is_empty() { 1 } else { 2 }
     }
 
+    fn record_classes(&self) -> usize {
+        2 * (self.stride - 1)
+    }
+
+    /// Gives the records a place for `class`, if it is one of the first.
     #[cold]
-    fn widen(&mut self, classes: usize) {
-        let (old, stride) = (self.stride, (1 + classes).max(self.stride + self.stride / 8));
-        let ids = self.records.len() / old;
+    fn widen(&mut self, class: usize) {
+        let (ids, old, stride) = (self.len(), self.stride, 2 + class / 2);
         self.records.resize(ids * stride, 0);
         for id in (0..ids).rev() {
             self.records.copy_within(id * old..(id + 1) * old, id * stride);
@@ -66,136 +128,254 @@ impl Tally {
         self.stride = stride;
     }
 
-    /// Adds the occurrences of one document. There must be room for the `ids` in `class`.
+    /// Adds the occurrences of one document. There must be room for the `ids`.
     #[inline(never)]
     pub fn add_document(&mut self, ids: &[u32], document: Document) {
-        self.check_room(ids, document.class);
-        let (fours, rest) = ids.as_chunks::<4>();
-        let (records, stride) = (self.records.as_mut_ptr(), self.stride);
-        // SAFETY: the ids and the class were checked above.
-        let add = |&id| unsafe { add(records.add(id as usize * stride), document) };
-        fours.iter().for_each(|four| four.iter().for_each(add));
-        rest.iter().for_each(add);
+        let class = document.class as usize;
+        if (self.record_classes()..RECORD_CLASSES).contains(&class) {
+            self.widen(class);
+        }
+        self.add(ids, std::iter::repeat(document), class);
     }
 
     /// Adds an occurrence of each of `ids`, in the document at the same place in `documents`.
     #[inline(never)]
     pub fn add_each(&mut self, ids: &[u32], documents: &[Document]) {
         let classes = documents.iter().map(|document| document.class);
-        self.check_room(
-            ids,
-            dispatch!(crate::runtime::simd::level(), _ => classes.fold(0, u32::max)),
-        );
-        let (records, stride) = (self.records.as_mut_ptr(), self.stride);
-        for (&id, &document) in ids.iter().zip(documents) {
-            // SAFETY: the ids and the classes were checked above.
-            unsafe { add(records.add(id as usize * stride), document) };
-        }
+        let highest = dispatch!(crate::runtime::simd::level(), _ => classes.fold(0, u32::max));
+        self.add(ids, documents.iter().copied(), highest as usize);
     }
 
-    /// Checks once what the loops would otherwise check for each occurrence.
     #[inline(always)]
-    fn check_room(&mut self, ids: &[u32], highest_class: u32) {
-        let highest =
-            dispatch!(crate::runtime::simd::level(), _ => ids.iter().copied().fold(0, u32::max));
-        let has_room = (highest as usize + 1) * self.stride <= self.records.len()
-            && highest_class as usize + 1 < self.stride;
-        assert!(has_room || ids.is_empty(), "no room was reserved");
-        if self.added + ids.len() > CARRY as usize {
-            self.carry();
+    fn add(&mut self, ids: &[u32], documents: impl Iterator<Item = Document>, highest: usize) {
+        self.classes = self.classes.max(highest + 1);
+        let (stride, has_place) = (self.stride, highest < self.record_classes());
+        let (records, log) = (&mut self.records[..], &mut self.log);
+        // 1 if the last document is an earlier one. A comparison would compile to a branch, which
+        // could not be predicted.
+        let enter = |last: &mut u32, number: u32| {
+            (u64::from(std::mem::replace(last, number)).wrapping_sub(number.into()) >> 63) as u16
+        };
+        if has_place {
+            for (&id, Document { number, class }) in ids.iter().zip(documents) {
+                assert!(id as usize * stride < records.len(), "no room was reserved");
+                // SAFETY: a whole record starts here, and it has a place for the highest class.
+                let (last, bytes) = unsafe {
+                    let record = records.as_mut_ptr().add(id as usize * stride);
+                    (&mut *record, &mut *record.add(1).cast::<u16>().add(class as usize))
+                };
+                add_bytes(bytes, 0x100 | enter(last, number), (id, class as usize), log);
+            }
+        } else {
+            log.extend(ids.iter().zip(documents).map(|(&id, Document { number, class })| {
+                let df = enter(&mut records[id as usize * stride], number);
+                Logged { id, entry: Entry { class: class as u16, df, tf: 1 } }
+            }));
         }
-        self.added += ids.len();
+        if self.log.len() > SHORTEST_COMPACTED.max(self.grouped.len()) {
+            self.compact();
+        }
     }
 
-    #[cold]
-    fn carry(&mut self) {
-        for (id, record) in (0..).zip(self.records.chunks_exact_mut(self.stride)) {
-            for (class, cell) in record[1..].iter_mut().enumerate() {
-                if *cell >> 32 >= CARRY {
-                    *cell -= CARRY << 32;
-                    self.carries.push((id, class));
-                }
+    /// Adds to `id` the counts that `other` has for `other_id`. `other` must be grouped, and have
+    /// records no longer than these.
+    #[inline(always)]
+    pub fn add_from(&mut self, id: u32, other: &Self, other_id: u32) {
+        let record = &mut self.records[id as usize * self.stride..][1..other.stride];
+        for (at, (two, &more)) in record.iter_mut().zip(other.counts(other_id)).enumerate() {
+            let [first, second] = bytemuck::cast_mut::<_, [u16; 2]>(two);
+            add_bytes(first, more as u16, (id, 2 * at), &mut self.log);
+            add_bytes(second, (more >> 16) as u16, (id, 2 * at + 1), &mut self.log);
+        }
+        self.log.extend(other.entries(other_id).iter().map(|&entry| Logged { id, entry }));
+        self.classes = self.classes.max(other.classes);
+    }
+
+    /// Sorts the log by id. Counts can be read only while nothing has been added since.
+    pub fn group(&mut self) {
+        if self.log.is_empty() {
+            return;
+        }
+        // Each id's size, then its end, and once it has been filled backwards, its start.
+        let mut places = vec![0; self.len() + 1];
+        self.log.iter().for_each(|logged| places[logged.id as usize] += 1);
+        let mut grouped = bytemuck::zeroed_vec(self.grouped.len() + self.log.len());
+        let mut end = 0;
+        for (id, place) in (0..).zip(&mut places) {
+            let older = self.entries(id);
+            *place += end;
+            end = *place + older.len();
+            if !older.is_empty() {
+                grouped[*place..end].copy_from_slice(older);
             }
         }
-        self.added = 0;
+        for Logged { id, entry } in self.log.drain(..) {
+            places[id as usize] -= 1;
+            grouped[places[id as usize]] = entry;
+        }
+        (self.grouped, self.starts) = (grouped, places);
     }
 
-    fn record(&self, id: u32) -> &[u64] {
-        self.records.get(id as usize * self.stride..(id as usize + 1) * self.stride).unwrap_or(&[0])
+    /// [`Tally::group`], and then adds up each id's entries, so that few classes have several.
+    #[cold]
+    pub fn compact(&mut self) {
+        self.group();
+        let (mut sums, mut read, mut written) = (ClassSums::new(self.classes), 0, 0);
+        for end in self.starts.iter_mut().skip(1) {
+            self.grouped[read..*end].iter().for_each(|entry| sums.add(entry.cell()));
+            sums.drain(|Cell { class, mut df, mut tf }| {
+                while tf > 0 {
+                    let part = |count: u64| count.min(u16::MAX.into()) as u16;
+                    let entry = Entry { class: class as u16, df: part(df), tf: part(tf) };
+                    (df, tf) = (df - u64::from(entry.df), tf - u64::from(entry.tf));
+                    self.grouped[written] = entry;
+                    written += 1;
+                }
+            });
+            read = std::mem::replace(end, written);
+        }
+        self.grouped.truncate(written);
+        self.grouped.shrink_to_fit();
+        self.log = Vec::new();
+    }
+
+    /// The record of `id`, without its document.
+    #[inline(always)]
+    fn counts(&self, id: u32) -> &[u32] {
+        &self.records[id as usize * self.stride..][1..self.stride]
+    }
+
+    #[inline(always)]
+    fn entries(&self, id: u32) -> &[Entry] {
+        match self.starts.get(id as usize..id as usize + 2) {
+            Some(&[start, end]) => &self.grouped[start..end],
+            _ => &[],
+        }
     }
 
     pub fn prefetch(&self, id: u32) {
-        let start = self.records.as_ptr().wrapping_add(id as usize * self.stride);
-        prefetch(start);
-        prefetch(start.wrapping_add(self.stride - 1));
+        prefetch(self.records.as_ptr().wrapping_add(id as usize * self.stride));
+        prefetch(self.starts.as_ptr().wrapping_add(id as usize));
     }
 
-    /// DF and TF in each class. The list may be shorter or longer than the number of classes, but
-    /// only by zeros.
-    #[inline(always)]
-    pub fn counts(&self, id: u32) -> impl ExactSizeIterator<Item = (u32, u64)> {
-        let wraps = self.carries.iter().any(|carry| carry.0 == id);
-        self.record(id)[1..].iter().enumerate().map(move |(class, &cell)| {
-            (cell as u32, (cell >> 32) + if wraps { self.carried(id, class) } else { 0 })
-        })
-    }
-
-    #[cold]
-    fn carried(&self, id: u32, class: usize) -> u64 {
-        self.carries.iter().filter(|&&carry| carry == (id, class)).count() as u64 * CARRY
-    }
-
-    /// Whether `id` has been counted at all.
+    /// Whether an occurrence of `id` has been added.
     pub fn has(&self, id: u32) -> bool {
-        self.record(id)[0] != 0
+        self.records.get(id as usize * self.stride).is_some_and(|&last| last != 0)
     }
 
-    /// The sum of DF over all classes.
-    #[inline]
-    pub fn df(&self, id: u32) -> u64 {
-        self.record(id)[1..].iter().map(|&cell| u64::from(cell as u32)).sum()
+    /// Visits counts of `id` that add up to all of them. A class may come several times.
+    #[inline(always)]
+    pub fn for_each_cell(&self, id: u32, mut visit: impl FnMut(Cell)) {
+        let in_record = bytemuck::cast_slice::<_, u16>(self.counts(id)).iter().enumerate();
+        for (class, &bytes) in in_record.filter(|(_, bytes)| **bytes != 0) {
+            visit(Entry::new(class, bytes).cell());
+        }
+        self.entries(id).iter().for_each(|entry| visit(entry.cell()));
     }
 
-    #[inline]
-    pub fn df_in(&self, id: u32, class: usize) -> u64 {
-        self.record(id).get(1 + class).map_or(0, |&cell| u64::from(cell as u32))
+    /// DF and TF over all classes.
+    #[inline(always)]
+    pub fn totals(&self, id: u32) -> (u64, u64) {
+        let (mut df, mut tf) = (0, 0);
+        for &two in self.counts(id) {
+            let [df_0, tf_0, df_1, tf_1] = two.to_le_bytes().map(u64::from);
+            (df, tf) = (df + df_0 + df_1, tf + tf_0 + tf_1);
+        }
+        let add = |(df, tf), entry: &Entry| (df + u64::from(entry.df), tf + u64::from(entry.tf));
+        self.entries(id).iter().fold((df, tf), add)
     }
 
-    /// Gives the counts of `old` to the id `new`, which is no higher and loses its own.
-    pub fn renumber(&mut self, old: u32, new: u32) {
-        let start = old as usize * self.stride;
-        self.records.copy_within(start..start + self.stride, new as usize * self.stride);
-        self.carries.retain(|carry| carry.0 != new || old == new);
-        self.carries.iter_mut().filter(|carry| carry.0 == old).for_each(|carry| carry.0 = new);
-    }
-
-    /// Forgets the ids from `ids` on.
-    pub fn truncate(&mut self, ids: usize) {
-        self.records.truncate(ids * self.stride);
-        self.carries.retain(|carry| (carry.0 as usize) < ids);
-    }
-
-    pub fn memory(&self) -> usize {
-        size_of_val(&self.records[..])
-    }
-
-    /// Adds occurrences without the time that it would take to count them.
-    #[cfg(test)]
-    pub fn add_tf(&mut self, id: u32, class: usize, tf: u32) {
-        self.records[id as usize * self.stride + 1 + class] += u64::from(tf) << 32;
-        self.added += tf as usize;
+    /// A number that two ids share only if their counts are equal, in tallies with records of one
+    /// length. It is neither 0 nor `u64::MAX`. Only small counts have one.
+    #[inline(always)]
+    pub fn key(&self, id: u32) -> Option<u64> {
+        // The record is folded into eight bytes, where each of its own gets this many bits.
+        let bits = [8, 8, 8, 8, 4, 4, 2, 2, 2][self.stride];
+        let (mut key, mut all) = (0, 0);
+        for (at, &two) in self.counts(id).iter().enumerate() {
+            key |= u64::from(two) << (32 * (at % 2) + bits * (at / 2));
+            all |= two;
+        }
+        let fits = all & !(0x0101_0101 * ((1 << bits) - 1)) == 0;
+        match self.entries(id) {
+            [] => (fits && key != u64::MAX).then_some(key),
+            // No record folds to this, which has nothing in the bytes for TF.
+            [Entry { class, df: 1, tf: 1 }] if all == 0 => {
+                let [low, high] = class.to_le_bytes();
+                Some(u64::from_le_bytes([low, 0, high, 0, 1, 0, 0, 0]))
+            }
+            _ => None,
+        }
     }
 }
 
-/// # Safety
-/// `record` must point to a record that has a place for `class`.
+/// Adds `more` to a record's two bytes for an id and a class, which move to the log if TF would
+/// overflow. DF is never above TF, so it cannot overflow first.
 #[inline(always)]
-unsafe fn add(record: *mut u64, Document { number, class }: Document) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        // 1 if the last document is an earlier one. A comparison would compile to a branch, which
-        // could not be predicted.
-        let is_new = record.replace(number.into()).wrapping_sub(number.into()) >> 63;
-        *record.add(1 + class as usize) += 1 << 32 | is_new;
+fn add_bytes(bytes: &mut u16, more: u16, (id, class): (u32, usize), log: &mut Vec<Logged>) {
+    #[cold]
+    fn carry(log: &mut Vec<Logged>, id: u32, class: usize, bytes: u16) {
+        log.push(Logged { id, entry: Entry::new(class, bytes) });
+    }
+    *bytes = bytes.checked_add(more).unwrap_or_else(|| {
+        carry(log, id, class, *bytes);
+        more
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, HashMap};
+
+    use fastrand::Rng;
+
+    use super::*;
+
+    type Counts = BTreeMap<usize, (u64, u64)>;
+
+    fn counts(tally: &Tally, id: u32) -> Counts {
+        let mut counts = Counts::new();
+        tally.for_each_cell(id, |Cell { class, df, tf }| {
+            let sum = counts.entry(class).or_default();
+            *sum = (sum.0 + df, sum.1 + tf);
+        });
+        counts
+    }
+
+    #[test]
+    fn counts_are_exact_and_equal_keys_mean_equal_counts() {
+        let mut random = Rng::with_seed(4);
+        for classes in [1, 2, 5, 9, 14, 15, 5000] {
+            let (mut tally, mut expected) = (Tally::new(0), vec![Counts::new(); 3000]);
+            tally.reserve(expected.len());
+            for number in 1..2000 {
+                let class = random.usize(..classes.min(number as usize));
+                let mut ids: Vec<_> = (0..9).map(|_| 3000_f32.powf(random.f32()) as u32).collect();
+                // Enough of one id to overflow an entry.
+                ids.resize(if number % 999 == 0 { 70_000 } else { 10 }, 0);
+                tally.add_document(&ids, Document { number, class: class as u32 });
+                ids.sort_unstable();
+                for same in ids.chunk_by(u32::eq) {
+                    let sum = expected[same[0] as usize].entry(class).or_default();
+                    *sum = (sum.0 + 1, sum.1 + same.len() as u64);
+                }
+                if number % 600 == 0 {
+                    tally.compact();
+                }
+            }
+            tally.group();
+            let (mut twice, mut by_key) = (Tally::new(classes), HashMap::new());
+            twice.reserve(expected.len());
+            (0..6000).for_each(|id| twice.add_from(id / 2, &tally, id / 2));
+            twice.group();
+            for (id, expected) in (0..).zip(&expected) {
+                assert_eq!(&counts(&tally, id), expected);
+                let (df, tf) = expected.values().fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+                assert_eq!([tally.totals(id), twice.totals(id)], [(df, tf), (2 * df, 2 * tf)]);
+                if let Some(key) = tally.key(id) {
+                    assert_eq!(*by_key.entry(key).or_insert(expected), expected);
+                }
+            }
+        }
     }
 }

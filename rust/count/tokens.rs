@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::dense::DenseCounts;
+use super::patterns::{Patterns, SharedPatterns};
+use super::selector::Selector;
 use super::tally::{Document, Tally};
-use super::words::{self, ThreadWords};
+use super::words::{self, ThreadWords, WordCounts};
 use super::{TermFilter, ngrams};
 use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::{Batch, MOST_CLASSES, Source, UNCOUNTED};
-use crate::collections::slices::{extend_if, tagged_rows};
+use crate::collections::slices::tagged_rows;
 use crate::collections::strings::Strings;
 use crate::count::terms::{NO_RANK, Terms};
 use crate::error::{Error, Result};
@@ -19,7 +20,7 @@ use crate::runtime::memory::{Memory, Reservation};
 use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
-/// DF is 32 bits wide until the table is put together.
+/// A tally numbers documents in 32 bits.
 const MOST_DOCUMENTS: u64 = u32::MAX as u64 - 1;
 
 /// One batch as word ids. Each document is its length, its class, and then its ids.
@@ -39,9 +40,16 @@ pub struct Tokens {
     /// The number of documents in each class.
     pub n_docs: Vec<u64>,
     words: Arc<Strings>,
-    /// The words' counts, with a row for each class in the source's numbering.
-    pub(crate) counts: Arc<DenseCounts>,
+    /// The words' counts, by the source's numbers for the classes, and the memory for them.
+    counts: Arc<(WordCounts, Reservation)>,
     pub(crate) documents: Documents,
+}
+
+/// Terms, each with the number of its pattern of counts.
+pub struct Counts {
+    pub terms: Terms,
+    pub of_terms: Vec<u32>,
+    pub patterns: Patterns,
 }
 
 /// The documents as word ids.
@@ -85,7 +93,6 @@ impl WordCounter {
         let Self {
             tokenizer, tally, n_docs, document, longest, ids: kept, spill, reservation, ..
         } = self;
-        let lexicon_bytes = tokenizer.memory();
         kept.clear();
         tokenizer.tokenize(batch, |class, ids, words| {
             *longest = ids.len().max(*longest);
@@ -105,12 +112,7 @@ impl WordCounter {
             }
             n_docs[class] += 1;
             *document += 1;
-            // With thousands of classes, one batch could take all the memory there is.
-            let tally_bytes = tally.memory_for(words.len(), class);
-            if tally_bytes > reservation.bytes() {
-                reservation.resize(lexicon_bytes + tally_bytes, words::WHAT, words::REMEDY)?;
-            }
-            tally.reserve(words.len(), class);
+            tally.reserve(words.len());
             tally.add_document(ids, Document { number: *document, class: class as u32 });
             Ok(())
         })?;
@@ -173,56 +175,51 @@ impl Tokens {
         let mut merging = memory.reserve();
         let bytes = threads.iter().map(ThreadWords::memory_to_merge).sum();
         merging.resize(bytes, words::WHAT, words::REMEDY)?;
-        let (words, counts, ranks) = words::merge(&threads, n_docs.len(), &memory, workers)?;
+        let (words, counts, ranks) = words::merge(threads, n_docs.len(), keep || phrases, workers)?;
+        merging.resize(words.memory() + counts.memory(), words::WHAT, words::REMEDY)?;
         let documents = Documents { batches, ranks: ranks.into(), longest, memory };
-        Ok(Self { n_docs, words: Arc::new(words), counts: Arc::new(counts), documents })
+        Ok(Self { n_docs, words: Arc::new(words), counts: Arc::new((counts, merging)), documents })
+    }
+
+    /// The occurrences of all words.
+    pub fn n_tokens(&self) -> u64 {
+        self.counts.0.total_tf()
     }
 
     pub fn words(&self) -> &Strings {
         &self.words
     }
 
-    /// Counts the terms that pass `filter`. `rows` gives each class its row in the result.
+    /// Counts the terms that pass `filter`. `rows` gives each class its position in the result.
     pub fn count(
         mut self,
         filter: TermFilter,
         rows: &[usize],
         workers: &Workers,
-    ) -> Result<(Terms, DenseCounts)> {
+    ) -> Result<Counts> {
         let filter = TermFilter {
-            max_n: filter.max_n.min(self.documents.longest.max(1)),
+            max_n: filter.max_n.min(self.documents.longest.max(filter.min_n.min(2))),
             max_df: filter.max_df.filter(|&most| most < self.n_docs.iter().sum()),
             ..filter
         };
-        let (kept, memory) = (self.needed_words(filter), self.documents.memory.clone());
-        if kept.len() < self.words.len() {
-            self.words = Arc::new(self.words.take(kept.iter().map(|&rank| rank as usize)));
+        let memory = self.documents.memory.clone();
+        let patterns = SharedPatterns::new(&memory);
+        let selector = || Selector::new(filter, rows, &patterns);
+        let needed = self.counts.0.select(selector, filter.max_n > 1, workers)?;
+        drop(self.counts);
+        if needed.ranks.len() < self.words.len() {
+            self.words = Arc::new(self.words.take(needed.ranks.iter().map(|&rank| rank as usize)));
         }
-        let mut counts = self.counts.take(&kept, &memory, workers)?;
-        if filter.max_n == 1 {
-            counts.move_rows(rows);
-            return Ok((Terms::Spelt(self.words), counts));
-        }
-        let parts = ngrams::count(self.documents, &counts, &kept, filter, workers)?;
-        drop(counts);
-        let (phrases, counts) = ngrams::assemble(self.words, parts, rows, &memory, workers)?;
-        Ok((Terms::Phrases(phrases), counts))
-    }
-
-    /// The ranks of the words that can be in a term that passes `filter`.
-    fn needed_words(&self, filter: TermFilter) -> Vec<u32> {
-        let all = 0..self.words.len() as u32;
-        if filter.min_n == 1 && filter.min_df <= 1 && filter.max_df.is_none() {
-            return all.collect();
-        }
-        // An n-gram is in no more documents than any of its words.
-        let is_needed = |(rank, df)| {
-            let df_in = |class| self.counts.df[class * self.words.len() + rank] as u64;
-            filter.is_frequent(df, df_in) && (filter.max_n > 1 || filter.keeps(1, || df))
+        let (terms, of_terms) = if filter.max_n == 1 {
+            (Terms::Spelt(self.words), needed.patterns)
+        } else {
+            let shape = (rows.len(), filter.max_n);
+            let parts = ngrams::count(self.documents, &needed, shape, selector, workers)?;
+            drop(needed);
+            let (phrases, of_terms) = ngrams::assemble(self.words, parts, &memory, workers)?;
+            (Terms::Phrases(phrases), of_terms)
         };
-        let (df, mut needed) = (self.counts.totals(&self.counts.df), Vec::new());
-        extend_if(&mut needed, all.zip(df.into_iter().enumerate().map(is_needed)));
-        needed
+        Ok(Counts { terms, of_terms, patterns: patterns.into_inner() })
     }
 
     /// Each row's class, and a digest that is equal for rows with the same tokens.

@@ -7,23 +7,21 @@
 //! Each thread's words are sorted alone. The sorted lists are then cut at the same words, and the
 //! stretches between the cuts are merged in parallel.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::dense::DenseCounts;
+use super::selector::Selector;
 use super::tally::Tally;
 use crate::collections::slices::front;
 use crate::collections::strings::Strings;
 use crate::count::terms::NO_RANK;
 use crate::error::{Error, Result};
-use crate::runtime::memory::Memory;
 use crate::runtime::simd::prefetch;
 use crate::runtime::workers::Workers;
 
 /// The subject and the remedy of the error for words that pass the memory limit.
 pub const WHAT: &str = "the distinct words";
-pub const REMEDY: &str = "Every distinct word is held for every class before min_df applies, so \
-                          raise memory_limit, lower n_jobs, or use fewer classes.";
+pub const REMEDY: &str = "Every distinct word is held, with its counts, before min_df applies, so \
+                          raise memory_limit or lower n_jobs.";
 
 const WORDS_PER_STRETCH: usize = 1024;
 /// The bytes of a word that fit in its [`SortKey`].
@@ -36,10 +34,10 @@ pub struct ThreadWords {
 }
 
 impl ThreadWords {
-    /// The bytes of these words, and of the sort keys, runs and ranks that [`merge`] makes of them.
+    /// The bytes of these words, and of the sort keys, runs, ranks and counts that [`merge`] makes of them.
     pub fn memory_to_merge(&self) -> usize {
         let each = size_of::<SortKey>() + size_of::<[u32; 4]>();
-        2 * self.words.memory() + each * self.words.len() + self.tally.memory()
+        2 * (self.words.memory() + self.tally.memory()) + each * self.words.len()
     }
 }
 
@@ -73,8 +71,62 @@ impl SortKey {
     }
 }
 
-/// Consecutive words of the merged order, and where each came from.
-type Run = (Strings, Vec<Origin>);
+/// Consecutive words of the merged order, their counts, and where each came from.
+type Run = (Strings, Tally, Vec<Origin>);
+
+/// The counts of the merged words: a tally for each run of them.
+pub struct WordCounts(Vec<Tally>);
+
+/// Parallel arrays, with an entry for each word that is a term or can be a part of one.
+#[derive(Default)]
+pub struct NeededWords {
+    pub ranks: Vec<u32>,
+    pub patterns: Vec<u32>,
+    /// Empty unless it was asked for.
+    pub tf: Vec<u64>,
+}
+
+impl WordCounts {
+    pub fn memory(&self) -> usize {
+        self.0.iter().map(Tally::memory).sum()
+    }
+
+    /// The occurrences of all words.
+    pub fn total_tf(&self) -> u64 {
+        let in_run = |run: &Tally| (0..run.len() as u32).map(|id| run.totals(id).1).sum::<u64>();
+        self.0.iter().map(in_run).sum()
+    }
+
+    /// The words that a selector needs. `selector` makes one for each thread.
+    pub fn select<'a>(
+        &self,
+        selector: impl Fn() -> Selector<'a> + Sync,
+        with_tf: bool,
+        workers: &Workers,
+    ) -> Result<NeededWords> {
+        let workers = workers.sized_for(self.memory() / 4);
+        let runs = workers.map_with(self.0.iter().collect(), selector, |selector, run| {
+            let mut needed = NeededWords::default();
+            selector.select(run, 1, &mut needed.ranks, &mut needed.patterns)?;
+            if with_tf {
+                needed.tf.extend(needed.ranks.iter().map(|&id| run.totals(id).1));
+            }
+            Ok(needed)
+        })?;
+        let (mut all, mut first_rank) = (NeededWords::default(), 0);
+        let n_needed = runs.iter().map(|run| run.ranks.len()).sum();
+        all.ranks.reserve_exact(n_needed);
+        all.patterns.reserve_exact(n_needed);
+        all.tf.reserve_exact(if with_tf { n_needed } else { 0 });
+        for (needed, run) in runs.into_iter().zip(&self.0) {
+            all.ranks.extend(needed.ranks.iter().map(|id| first_rank + id));
+            all.patterns.extend(needed.patterns);
+            all.tf.extend(needed.tf);
+            first_rank += run.len() as u32;
+        }
+        Ok(all)
+    }
+}
 
 /// Says that a thread's `id` is the word at `index` in a run.
 #[derive(Clone, Copy)]
@@ -84,26 +136,26 @@ struct Origin {
     index: u32,
 }
 
-/// The merged words with their counts, and for each thread the rank of each id.
+/// The merged words with their counts, and with `ranked`, for each thread the rank of each id.
 pub fn merge(
-    threads: &[ThreadWords],
+    mut threads: Vec<ThreadWords>,
     classes: usize,
-    memory: &Arc<Memory>,
+    ranked: bool,
     workers: &Workers,
-) -> Result<(Strings, DenseCounts, Vec<Vec<u32>>)> {
+) -> Result<(Strings, WordCounts, Vec<Vec<u32>>)> {
     let workers =
         &workers.sized_for(32 * threads.iter().map(|thread| thread.words.len()).sum::<usize>());
-    let unranked =
-        |thread: &ThreadWords| (0..thread.words.len()).map(|_| AtomicU32::new(NO_RANK)).collect();
-    let ranks: Vec<Vec<AtomicU32>> = threads.iter().map(unranked).collect();
-    let runs = sort(threads, workers)?;
+    let runs = sort(&mut threads, classes, ranked, workers)?;
+    let unranked = |thread: ThreadWords| -> Vec<_> {
+        let ids = if ranked { thread.words.len() } else { 0 };
+        (0..ids).map(|_| AtomicU32::new(NO_RANK)).collect()
+    };
+    let ranks: Vec<_> = threads.into_iter().map(unranked).collect();
     let n_words = runs.iter().map(|run| run.0.len()).sum();
     let n_bytes = runs.iter().map(|run| run.0.bytes.len()).sum();
-    let mut table = DenseCounts::zeros(classes, n_words, n_bytes + 8 * n_words, memory, REMEDY)?;
     let mut words = Strings { bytes: vec![0; n_bytes], offsets: vec![0; n_words + 1] };
     let (mut bytes, mut ends) = (&mut words.bytes[..], &mut words.offsets[1..]);
-    let windows = table.windows(runs.iter().map(|run| run.0.len()));
-    let jobs = runs.into_iter().zip(windows).map(|((words, origins), mut window)| {
+    let jobs = runs.into_iter().map(|(words, tally, origins)| {
         let (first_rank, first_byte) =
             ((n_words - ends.len()) as u32, (n_bytes - bytes.len()) as u64);
         let (bytes, ends) = (front(&mut bytes, words.bytes.len()), front(&mut ends, words.len()));
@@ -111,32 +163,38 @@ pub fn merge(
         move || {
             bytes.copy_from_slice(&words.bytes);
             ends.iter_mut().zip(&words.offsets[1..]).for_each(|(to, end)| *to = first_byte + end);
-            // Already zero, but reading an untouched page before writing it would fault twice.
-            for (df, tf) in &mut window {
-                df.fill(0);
-                tf.fill(0);
-            }
-            for (at, &Origin { thread, id, index }) in origins.iter().enumerate() {
-                if let Some(ahead) = origins.get(at + 12) {
-                    threads[ahead.thread as usize].tally.prefetch(ahead.id);
-                    prefetch(&raw const ranks[ahead.thread as usize][ahead.id as usize]);
-                }
+            for Origin { thread, id, index } in origins {
                 ranks[thread as usize][id as usize].store(first_rank + index, Relaxed);
-                let counts = threads[thread as usize].tally.counts(id);
-                for ((all_df, all_tf), (df, tf)) in window.iter_mut().zip(counts) {
-                    all_df[index as usize] += i64::from(df);
-                    all_tf[index as usize] += tf as i64;
-                }
             }
-            Ok(())
+            Ok(tally)
         }
     });
-    workers.map(jobs.collect(), |mut job| job())?;
+    let counts = workers.sized_for(n_words).map(jobs.collect(), |job| job())?;
     let plain = |ranks: Vec<AtomicU32>| ranks.into_iter().map(AtomicU32::into_inner).collect();
-    Ok((words, table, ranks.into_iter().map(plain).collect()))
+    Ok((words, WordCounts(counts), ranks.into_iter().map(plain).collect()))
 }
 
-fn sort(threads: &[ThreadWords], workers: &Workers) -> Result<Vec<Run>> {
+/// The counts of a run of `words` words, from those of the threads.
+fn add_up(threads: &[ThreadWords], origins: &[Origin], words: usize, classes: usize) -> Tally {
+    let mut tally = Tally::new(classes);
+    tally.reserve(words);
+    for (at, &Origin { thread, id, index }) in origins.iter().enumerate() {
+        if let Some(ahead) = origins.get(at + 12) {
+            threads[ahead.thread as usize].tally.prefetch(ahead.id);
+        }
+        tally.add_from(index, &threads[thread as usize].tally, id);
+    }
+    tally.compact();
+    tally
+}
+
+/// The runs of the merged order. They have no origins unless `ranked`.
+fn sort(
+    threads: &mut [ThreadWords],
+    classes: usize,
+    ranked: bool,
+    workers: &Workers,
+) -> Result<Vec<Run>> {
     let mut firsts = vec![0];
     threads.iter().for_each(|thread| firsts.push(firsts[firsts.len() - 1] + thread.words.len()));
     if firsts[threads.len()] >= NO_RANK as usize {
@@ -144,8 +202,9 @@ fn sort(threads: &[ThreadWords], workers: &Workers) -> Result<Vec<Run>> {
             "the limit is 4 billion distinct words over all threads".into(),
         ));
     }
-    let sorted = workers.map(threads.iter().zip(&firsts).collect(), |(thread, &first)| {
+    let sorted = workers.map(threads.iter_mut().zip(&firsts).collect(), |(thread, &first)| {
         let ThreadWords { words, tally } = thread;
+        tally.compact();
         let counted =
             (0..words.len()).filter(|&id| tally.has(id as u32) && !words.get(id).is_empty());
         let mut sorted = Vec::with_capacity(words.len());
@@ -154,6 +213,7 @@ fn sort(threads: &[ThreadWords], workers: &Workers) -> Result<Vec<Run>> {
         Ok(sorted)
     })?;
 
+    let threads = &*threads;
     let locate = |entry: &SortKey| {
         let thread = firsts.partition_point(|&first| first <= entry.position()) - 1;
         (thread, entry.position() - firsts[thread])
@@ -192,7 +252,8 @@ fn sort(threads: &[ThreadWords], workers: &Workers) -> Result<Vec<Run>> {
                     .for_each(|same| add(word(&same[0]), same));
             }
         }
-        Ok((words, origins))
+        let tally = add_up(threads, &origins, words.len(), classes);
+        Ok((words, tally, if ranked { origins } else { Vec::new() }))
     })
 }
 
@@ -210,26 +271,4 @@ fn stretches(lists: &[Vec<SortKey>]) -> Vec<Vec<&[SortKey]>> {
     }
     stretches.push(rests);
     stretches
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::count::tally::Document;
-
-    #[test]
-    fn tf_is_exact_past_32_bits() {
-        let thread = || {
-            let mut tally = Tally::new(0);
-            tally.reserve(1, 0);
-            for number in 1..=3 {
-                tally.add_document(&[0, 0], Document { number, class: 0 });
-                tally.add_tf(0, 0, (1 << 31) - 2);
-            }
-            ThreadWords { words: ["the"].into_iter().collect(), tally }
-        };
-        let (memory, workers) = (Memory::new(1 << 20), Workers::unwatched(1));
-        let counts = merge(&[thread(), thread()], 1, &memory, &workers).unwrap().1;
-        assert_eq!((counts.df, counts.tf), (vec![6], vec![6 << 31]));
-    }
 }

@@ -1,7 +1,8 @@
 //! Tokenizing, counting, and the patterns of counts.
 
 use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods,
+    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -10,11 +11,15 @@ use super::analyzer::Analyzer;
 use super::input::Input;
 use super::limits::Limits;
 use super::terms::Terms;
-use crate::count::{self, TermFilter};
+use crate::collections::narrow::{Narrow, with_values};
+use crate::count::patterns::{self, Patterns};
+use crate::count::{self, Counts, TermFilter};
 use crate::runtime::memory::Memory;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
-type Counts<'py> = Bound<'py, PyArray2<i64>>;
+/// Each term's pattern, and the patterns' offsets, classes, DF and TF.
+type PatternArrays<'py> =
+    (Array<'py, u32>, Array<'py, i64>, Array<'py, u16>, Bound<'py, PyAny>, Bound<'py, PyAny>);
 
 /// Counting, transforming and making training rows each consume it, and leave `None`.
 #[pyclass(module = "sentisel_fast._core")]
@@ -70,8 +75,8 @@ impl Tokens {
     }
 
     #[getter]
-    fn n_tokens(&self) -> PyResult<i64> {
-        Ok(self.get()?.counts.tf.iter().sum())
+    fn n_tokens(&self) -> PyResult<u64> {
+        Ok(self.get()?.n_tokens())
     }
 
     #[pyo3(signature = (ngram_range, df_range, rows, limits, *, class_min_df = Vec::new()))]
@@ -82,18 +87,19 @@ impl Tokens {
         df_range: (u64, u64),
         rows: Vec<usize>,
         limits: &Limits,
-
         class_min_df: Vec<(usize, u64)>,
-    ) -> PyResult<(Terms, Counts<'py>, Counts<'py>)> {
+    ) -> PyResult<(Terms, PatternArrays<'py>)> {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
         let filter =
             TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
         let tokens = self.take()?;
-        let (terms, table) =
+        let Counts { terms, of_terms, patterns: Patterns { offsets, classes, df, tf } } =
             limits.run(py, None, |workers| tokens.count(filter, &rows, workers))?;
-        let shape = [rows.len(), terms.len()];
-        let array = |counts: Vec<i64>| counts.into_pyarray(py).reshape(shape);
-        Ok((Terms(terms), array(table.df)?, array(table.tf)?))
+        let [df, tf] = [df, tf].map(
+            |counts| with_values!(Narrow, counts, values => values.into_pyarray(py).into_any()),
+        );
+        let (offsets, classes) = (offsets.into_pyarray(py), classes.into_pyarray(py));
+        Ok((Terms(terms), (of_terms.into_pyarray(py), offsets, classes, df, tf)))
     }
 
     fn rows<'py>(
@@ -105,6 +111,35 @@ impl Tokens {
         let (classes, digests) = limits.run(py, None, |workers| tokens.rows(workers))?;
         Ok((classes.into_pyarray(py), digests.into_pyarray(py)))
     }
+}
+
+#[derive(FromPyObject)]
+pub enum Unsigned<'py> {
+    U8(PyReadonlyArray1<'py, u8>),
+    U16(PyReadonlyArray1<'py, u16>),
+    U32(PyReadonlyArray1<'py, u32>),
+    U64(PyReadonlyArray1<'py, u64>),
+}
+
+/// An array of classes × terms, from each term's pattern and the patterns' cells.
+#[allow(dead_code)]
+#[pyfunction]
+pub fn dense_counts<'py>(
+    py: Python<'py>,
+    patterns: PyReadonlyArray1<u32>,
+    offsets: PyReadonlyArray1<i64>,
+    classes: PyReadonlyArray1<u16>,
+    values: Unsigned,
+    n_classes: usize,
+    limits: &Limits,
+) -> PyResult<Bound<'py, PyArray2<i64>>> {
+    let (of_terms, offsets, classes) =
+        (patterns.as_slice()?, offsets.as_slice()?, classes.as_slice()?);
+    let dense = with_values!(Unsigned, &values, values => {
+        let cells = (offsets, classes, values.as_slice()?);
+        limits.run(py, None, |workers| patterns::dense(of_terms, cells, n_classes, workers))?
+    });
+    dense.into_pyarray(py).reshape([n_classes, of_terms.len()])
 }
 
 #[pyfunction]

@@ -24,6 +24,7 @@ pub struct Workers<'a> {
     watch: Watch<'a>,
     caller: ThreadId,
     started: Instant,
+    /// How many whole intervals had passed since `started` when `watch` was last called.
     watches: AtomicU64,
     stopped: AtomicBool,
 }
@@ -44,8 +45,8 @@ impl<'a> Workers<'a> {
         Self::new(threads, &|| Ok(()))
     }
 
-    /// This crew, or the caller alone where a step over so few `values` is done before a thread
-    /// could start.
+    /// These workers, or fewer of them for a step over so few `values` that it would be done before
+    /// the other threads had started.
     #[must_use]
     pub fn sized_for(&self, values: usize) -> Self {
         let threads = self.threads.min(values / VALUES_PER_THREAD);
@@ -141,6 +142,7 @@ impl<'a> Workers<'a> {
             Ok(result)
         };
         let results: Vec<Result<R>> = thread::scope(|scope| {
+            // Nothing is sent. The channel closes when the last helper drops its end.
             let (running, finished) = channel::<()>();
             let core = current_core();
             let helpers: Vec<_> = (1..threads)
@@ -160,6 +162,7 @@ impl<'a> Workers<'a> {
             // Lets the helpers that were queued on this core run far enough to leave it.
             thread::yield_now();
             let mut own = work();
+            // Keeps calling `watch`, which only this thread may, until the helpers are done too.
             while own.is_ok()
                 && finished.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout)
             {
@@ -171,7 +174,7 @@ impl<'a> Workers<'a> {
             let joined = helpers.into_iter().map(|h| h.join().unwrap_or_else(|e| resume_unwind(e)));
             [own].into_iter().chain(joined).collect()
         });
-        // Workers that only stopped because of another have nothing to tell.
+        // Report the error that stopped the work, not the `Stopped` of the other workers.
         results.into_iter().filter(|result| !matches!(result, Err(Error::Stopped))).collect()
     }
 }

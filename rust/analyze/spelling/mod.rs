@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::typos::{CHEAPEST_TYPO, least_typo_cost, typo_cost, unlisted_cost};
 use super::normalize::is_lengthened;
-use crate::collections::branchless::extend_if;
+use crate::collections::slices::extend_if;
 use crate::collections::strings::{Index, Strings};
 use crate::runtime::simd::prefetch;
 

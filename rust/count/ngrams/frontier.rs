@@ -16,8 +16,8 @@ pub struct Frontier {
     pub documents: Vec<Document>,
     /// The longer n-gram, as the node of its prefix and the rank of its last word.
     pub edges: Vec<Pair>,
-    /// The longer n-gram's own node, which the caller looks up.
-    pub nodes: Vec<u32>,
+    /// The longer n-gram's own id, which the caller looks up.
+    pub ids: Vec<u32>,
     /// The index of the occurrence's record in the block. Only [`Frontier::resume`] sets it.
     record_indices: Vec<u32>,
 }
@@ -57,13 +57,10 @@ impl Frontier {
         self.documents.truncate(kept);
     }
 
-    /// After [`Frontier::resume`], stores each record's node as its prefix for the next pass.
+    /// After [`Frontier::resume`], stores each record's id as its prefix for the next pass.
     pub fn save_prefixes(&self, prefixes: &mut [u32]) {
         prefixes.fill(ABSENT);
-        self.record_indices
-            .iter()
-            .zip(&self.nodes)
-            .for_each(|(&at, &node)| prefixes[at as usize] = node);
+        self.record_indices.iter().zip(&self.ids).for_each(|(&at, &id)| prefixes[at as usize] = id);
     }
 }
 

@@ -44,7 +44,9 @@ pub use self::assemble::assemble;
 use self::occurrence::Layout;
 use self::partition::PartitionCounter;
 use self::scatter::{OccurrenceWriter, Route};
-use crate::count::{DenseCounts, Documents, TermFilter};
+use crate::count::Documents;
+use crate::count::selector::Selector;
+use crate::count::words::NeededWords;
 use crate::error::Result;
 use crate::runtime::scatter::gather;
 use crate::runtime::workers::Workers;
@@ -53,19 +55,19 @@ const POSITIONS_PER_PARTITION: u64 = 1 << 15;
 /// With more, the scatter's staging areas would not fit in the cache.
 const MOST_PARTITIONS: u64 = 2048;
 
-/// Steps 1 to 3. N-grams are made only of the `kept` words, given by their ranks in the whole
-/// corpus. They are ranked anew from 0, and `words` has their counts in that order.
-pub fn count(
+/// Steps 1 to 3, for n-grams of up to `max_n` words. They are made only of the needed `words`,
+/// which are ranked anew from 0. `selector` makes one for each thread.
+pub fn count<'a>(
     documents: Documents,
-    words: &DenseCounts,
-    kept: &[u32],
-    filter: TermFilter,
+    words: &NeededWords,
+    (classes, max_n): (usize, usize),
+    selector: impl Fn() -> Selector<'a> + Sync,
     workers: &Workers,
 ) -> Result<Vec<PartitionTerms>> {
-    let (tf, memory) = (words.totals(&words.tf), &documents.memory);
-    let layout = Layout::new(tf.len(), words.classes, filter.max_n);
+    let (NeededWords { ranks: kept, tf, patterns }, memory) = (words, &documents.memory);
+    let layout = Layout::new(tf.len(), classes, max_n);
     let positions = tf.iter().sum::<u64>() as usize;
-    let ranges = partitions(&tf, positions as u64, layout.most_words());
+    let ranges = partitions(tf, positions as u64, layout.most_words());
     let mut routes = vec![Route::NONE; kept.last().map_or(0, |&last| last as usize + 1)];
     for (partition, range) in ranges.iter().enumerate() {
         for (offset, rank) in range.clone().enumerate() {
@@ -79,10 +81,11 @@ pub fn count(
         |writer, batch| writer.write(&batch, &routes[batch.thread]),
         |writer| writer.scatter.finish(),
     )?;
+    drop(routes);
     let partitions = ranges.into_iter().zip(gather(scattered)).collect();
-    let counter = || PartitionCounter::new(words, layout, filter, memory);
+    let counter = || PartitionCounter::new(layout, classes, selector(), memory);
     workers.map_with(partitions, counter, |counter, (range, blocks)| {
-        counter.count(range, blocks, workers)
+        counter.count(range.clone(), &patterns[range], blocks, workers)
     })
 }
 

@@ -10,104 +10,111 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::assemble::{PartitionTerms, TermWriter};
+use super::assemble::PartitionTerms;
 use super::frontier::Frontier;
 use super::occurrence::Layout;
 use super::trie_order::TrieOrder;
 use crate::collections::pairs::{ABSENT, Pair, Pairs};
-use crate::count::tally::Tally;
+use crate::count::selector::{NO_PATTERN, Selector};
+use crate::count::tally::{RECORD_CLASSES, Tally};
 use crate::count::terms::NO_PARENT;
-use crate::count::{DenseCounts, TermFilter};
 use crate::error::Result;
 use crate::runtime::memory::{Memory, Reservation};
-use crate::runtime::spill::SpillBlock;
+use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
 /// One thread's tables, reused from each partition to the next.
 pub struct PartitionCounter<'a> {
-    words: &'a DenseCounts,
     layout: Layout,
-    filter: TermFilter<'a>,
-    /// From an edge to its node, for the n-grams of the current pass only.
-    level: Pairs,
-    /// Each node's edge: its parent, and the rank of its last word.
+    selector: Selector<'a>,
+    /// Each node's edge (its parent, and the rank of its last word) and its pattern.
     edges: Vec<Pair>,
-    /// Each node's DF and TF. Those of single words are in `words` instead.
+    patterns: Vec<u32>,
+    /// The n-grams of the current pass: from an edge to an id, each id's edge, and its counts.
+    ids: Pairs,
+    candidates: Vec<Pair>,
     tally: Tally,
+    /// The ids that become nodes.
+    needed: Vec<u32>,
     /// For each record, its node in the previous pass, or [`ABSENT`] if it can grow no longer.
     prefixes: Vec<u32>,
     frontier: Frontier,
     order: TrieOrder,
     buffer: Vec<u32>,
-    writer: TermWriter,
+    spill: SpillWriter,
     reservation: Reservation,
 }
 
 impl<'a> PartitionCounter<'a> {
     pub fn new(
-        words: &'a DenseCounts,
         layout: Layout,
-        filter: TermFilter<'a>,
+        classes: usize,
+        selector: Selector<'a>,
         memory: &Arc<Memory>,
     ) -> Self {
         Self {
-            words,
             layout,
-            filter,
-            level: Pairs::with_slots(0),
+            selector,
             edges: Vec::new(),
-            tally: Tally::new(words.classes),
+            patterns: Vec::new(),
+            ids: Pairs::with_slots(0),
+            candidates: Vec::new(),
+            // The classes come mixed, so either all of them use the records, or none.
+            tally: Tally::new(if classes <= RECORD_CLASSES { classes } else { 0 }),
+            needed: Vec::new(),
             prefixes: Vec::new(),
             frontier: Frontier::default(),
             order: TrieOrder::default(),
             buffer: Vec::new(),
-            writer: TermWriter::new(memory),
+            spill: SpillWriter::new(memory),
             reservation: memory.reserve(),
         }
     }
 
-    /// Counts the records in `blocks`, whose first words have the ranks `words`.
+    /// Counts the records in `blocks`, whose first words have these `ranks` and `word_patterns`.
     pub fn count(
         &mut self,
-        words: Range<usize>,
+        ranks: Range<usize>,
+        word_patterns: &[u32],
         blocks: Vec<SpillBlock<u32>>,
         workers: &Workers,
     ) -> Result<PartitionTerms> {
-        let records = blocks.iter().map(SpillBlock::len).sum::<usize>() / self.layout.len();
         self.edges.clear();
-        self.edges.extend(words.clone().map(|rank| [NO_PARENT, rank as u32]));
-        self.tally.truncate(0);
+        self.edges.extend(ranks.map(|rank| [NO_PARENT, rank as u32]));
+        word_patterns.clone_into(&mut self.patterns);
         self.prefixes.clear();
         for n in 2..=self.layout.width {
-            let first = self.edges.len();
-            self.level.reset((2 * records).min(1 << 15));
             self.count_level(n, &blocks, workers)?;
-            if n == self.layout.width {
-                self.prefixes.clear();
+            self.tally.group();
+            self.selector.select(&self.tally, n, &mut self.needed, &mut self.patterns)?;
+            if n < self.layout.width {
+                self.renumber_prefixes();
             }
-            self.prune(first);
-            if self.edges.len() == first {
+            self.edges.extend(self.needed.iter().map(|&id| self.candidates[id as usize]));
+            if self.needed.is_empty() {
                 break;
             }
         }
         drop(blocks);
-        let nodes = self.edges.len();
-        self.reserve(TrieOrder::memory_for(nodes) + TermWriter::memory_for(nodes))?;
-        self.write(words.len());
-        self.reserve(TrieOrder::memory_for(nodes))?;
-        self.writer.finish()
+        self.reserve()?;
+        let (edges, patterns) = self.order.sort(&self.edges, &self.patterns, word_patterns.len());
+        Ok(PartitionTerms {
+            edges: self.spill.put(edges)?,
+            patterns: self.spill.put(patterns)?,
+            terms: patterns.iter().filter(|&&pattern| pattern != NO_PATTERN).count(),
+        })
     }
 
-    /// Reserves the memory that is held now, and `more` bytes.
-    fn reserve(&mut self, more: usize) -> Result<()> {
-        let tally = self.tally.memory().max(self.tally.memory_for(self.edges.len(), 0));
-        let trie = self.level.memory() + size_of_val(&self.edges[..]);
-        let bytes = trie + tally + size_of_val(&self.prefixes[..]) + self.writer.memory();
-        let remedy = "Raise min_df or memory_limit, lower n_jobs, or use fewer classes.";
-        self.reservation.resize(bytes + more, "the n-grams that start with one word", remedy)
+    /// Reserves the memory that is held now, and what sorting the nodes will take.
+    fn reserve(&mut self) -> Result<()> {
+        let level = self.ids.memory() + size_of_val(&self.candidates[..]) + self.tally.memory();
+        let trie = self.edges.len() * (size_of::<(Pair, u32)>() + TrieOrder::BYTES_PER_NODE);
+        let bytes = level + trie + size_of_val(&self.prefixes[..]) + self.selector.memory();
+        let remedy = "Raise min_df or memory_limit, or lower n_jobs.";
+        self.reservation.resize(bytes, "the n-grams that start with one word", remedy)
     }
 
-    /// One pass: gives every n-gram of `n` words a node, and counts it.
+    /// One pass: gives every n-gram of `n` words an id, and counts it.
     fn count_level(
         &mut self,
         n: usize,
@@ -115,6 +122,10 @@ impl<'a> PartitionCounter<'a> {
         workers: &Workers,
     ) -> Result<()> {
         let (layout, mut document, mut done) = (self.layout, 0, 0);
+        let records = blocks.iter().map(SpillBlock::len).sum::<usize>() / layout.len();
+        self.ids.reset((2 * records).min(1 << 15));
+        self.candidates.clear();
+        self.tally.clear();
         for (index, block) in blocks.iter().enumerate() {
             blocks.get(index + 1).inspect(|next| next.prefetch(0..1024));
             let records = block.read(&mut self.buffer)?;
@@ -124,66 +135,31 @@ impl<'a> PartitionCounter<'a> {
             if n > 2 {
                 self.frontier.resume(layout, records, n, &self.prefixes[in_block.clone()]);
             }
-            self.level.number(&self.frontier.edges, &mut self.edges, &mut self.frontier.nodes);
-            // With hundreds of classes, a few blocks could take all the memory there is.
-            if index % 32 == 31
-                || self.tally.memory_for(self.edges.len(), 0) > self.reservation.bytes()
-            {
-                workers.check()?;
-                self.reserve(0)?;
-            }
-            self.tally.reserve(self.edges.len(), 0);
-            self.tally.add_each(&self.frontier.nodes, &self.frontier.documents);
+            self.ids.number(&self.frontier.edges, &mut self.candidates, &mut self.frontier.ids);
+            self.tally.reserve(self.candidates.len());
+            self.tally.add_each(&self.frontier.ids, &self.frontier.documents);
             match n {
                 _ if n == layout.width => {}
-                2 => self.prefixes.extend_from_slice(&self.frontier.nodes),
+                2 => self.prefixes.extend_from_slice(&self.frontier.ids),
                 _ => self.frontier.save_prefixes(&mut self.prefixes[in_block]),
+            }
+            if index % 32 == 31 {
+                workers.check()?;
+                self.reserve()?;
             }
         }
         Ok(())
     }
 
-    /// Drops the nodes from `first` on that fall short of `min_df`, and closes their gaps.
-    fn prune(&mut self, first: usize) {
-        if self.filter.min_df <= 1 {
-            return;
+    /// Turns each record's prefix from its id in this pass to the node that the id will become.
+    fn renumber_prefixes(&mut self) {
+        let (nodes, dropped) = (&mut self.buffer, self.candidates.len());
+        nodes.clear();
+        // A prefix that is already `ABSENT` is clamped to the last entry, with no branch.
+        nodes.resize(dropped + 1, ABSENT);
+        for (node, &id) in (self.edges.len() as u32..).zip(&self.needed) {
+            nodes[id as usize] = node;
         }
-        let (renumbered, mut kept) = (&mut self.buffer, first);
-        renumbered.clear();
-        for node in first..self.edges.len() {
-            let df_in = |class| self.tally.df_in(node as u32, class);
-            if !self.filter.is_frequent(self.tally.df(node as u32), df_in) {
-                renumbered.push(ABSENT);
-                continue;
-            }
-            self.edges[kept] = self.edges[node];
-            self.tally.renumber(node as u32, kept as u32);
-            renumbered.push(kept as u32);
-            kept += 1;
-        }
-        self.edges.truncate(kept);
-        self.tally.truncate(kept);
-        // A prefix that is already `ABSENT` is clamped to this last entry, with no branch.
-        renumbered.push(ABSENT);
-        let new =
-            |node: u32| renumbered[(node as usize).wrapping_sub(first).min(renumbered.len() - 1)];
-        self.prefixes.iter_mut().for_each(|node| *node = new(*node));
-    }
-
-    /// Hands the nodes to the writer in sorted order. The first `roots` are the single words.
-    fn write(&mut self, roots: usize) {
-        let Self { edges, tally, filter, order, writer, .. } = self;
-        for sorted in order.sort(edges, roots) {
-            let (n, rank) = (sorted.n as usize, sorted.edge[1] as usize);
-            writer.push_node(sorted.edge);
-            if n == 1 {
-                let counts = || self.words.counts(rank);
-                if filter.keeps(1, || counts().map(|(df, _)| u64::from(df)).sum()) {
-                    writer.push_term(counts());
-                }
-            } else if filter.keeps(n, || tally.df(sorted.node)) {
-                writer.push_term(tally.counts(sorted.node));
-            }
-        }
+        self.prefixes.iter_mut().for_each(|id| *id = nodes[dropped.min(*id as usize)]);
     }
 }

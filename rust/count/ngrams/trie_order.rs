@@ -7,17 +7,9 @@
 //! If `not` is at 0 and `not bad` has one child, then `not bad` is at 1 and `not good` at 3.
 
 use crate::collections::pairs::Pair;
+use crate::count::terms::NO_PARENT;
 
 const DIGIT_BITS: u32 = 9;
-
-#[derive(Clone, Copy, Default)]
-pub struct SortedNode {
-    pub node: u32,
-    /// The parent's place in the sorted order, and the last word's rank.
-    pub edge: Pair,
-    /// The number of words.
-    pub n: u32,
-}
 
 #[derive(Clone, Copy)]
 struct Subtree {
@@ -34,20 +26,20 @@ pub struct TrieOrder {
     subtrees: Vec<Subtree>,
     /// The last word's rank and the node of each n-gram, and a second list for the radix sort.
     by_rank: [Vec<(u32, u32)>; 2],
-    sorted: Vec<SortedNode>,
+    edges: Vec<Pair>,
+    values: Vec<u32>,
 }
 
 impl TrieOrder {
-    pub fn memory_for(nodes: usize) -> usize {
-        nodes * (size_of::<Subtree>() + 2 * size_of::<(u32, u32)>() + size_of::<SortedNode>())
-    }
+    pub const BYTES_PER_NODE: usize = size_of::<(Subtree, [(u32, u32); 2], Pair, u32)>();
 
     /// `edges` has each node's parent, which comes before it, and its rank. The first `roots` have
-    /// no parent, and are in order.
+    /// no parent, and are in order. Returns the edges, with their parents renumbered, and the nodes'
+    /// `values`, both in sorted order.
     #[inline(never)]
-    pub fn sort(&mut self, edges: &[Pair], roots: usize) -> &[SortedNode] {
+    pub fn sort(&mut self, edges: &[Pair], values: &[u32], roots: usize) -> (&[Pair], &[u32]) {
         let n_grams = roots as u32..edges.len() as u32;
-        let Self { subtrees, by_rank, sorted } = self;
+        let Self { subtrees, by_rank, edges: sorted_edges, values: sorted_values } = self;
         let parent = |node: u32| edges[node as usize][0] as usize;
         subtrees.clear();
         subtrees.resize(edges.len(), Subtree { size: 1, next_child: 1, place: 0 });
@@ -64,22 +56,25 @@ impl TrieOrder {
             subtrees[parent(node)].next_child = place + subtrees[node as usize].size;
             subtrees[node as usize].place = place;
         }
-        sorted.resize(sorted.len().max(edges.len()), SortedNode::default());
-        let (sorted, mut place) = (&mut sorted[..edges.len()], 0);
-        for (node, root) in (0..).zip(&mut subtrees[..roots]) {
-            sorted[place as usize] = SortedNode { node, edge: edges[node as usize], n: 1 };
+        sorted_edges.resize(edges.len(), [0; 2]);
+        sorted_values.resize(edges.len(), 0);
+        let mut put = |node: usize, place: u32, parent_place: u32| {
+            sorted_edges[place as usize] = [parent_place, edges[node][1]];
+            sorted_values[place as usize] = values[node];
+        };
+        let mut place = 0;
+        for (node, root) in subtrees[..roots].iter_mut().enumerate() {
             root.place = place;
+            put(node, place, NO_PARENT);
             place += root.size;
         }
         // Forwards, so that a parent has its place before its children need it.
         for node in n_grams {
             let (parent_place, own) = (subtrees[parent(node)].place, &mut subtrees[node as usize]);
             own.place += parent_place;
-            let (edge, n) =
-                ([parent_place, edges[node as usize][1]], sorted[parent_place as usize].n + 1);
-            sorted[own.place as usize] = SortedNode { node, edge, n };
+            put(node as usize, own.place, parent_place);
         }
-        sorted
+        (sorted_edges, sorted_values)
     }
 }
 
