@@ -61,7 +61,8 @@ def test_many_batches_at_any_thread_count_and_row_order(reviews, preset, ngram_r
 def test_few_and_many_classes(classes, ngram_range, min_df):
     reviews = reference.random_reviews(3000, words=200, length=8, classes=classes)
     counts = sf.count(*reviews, analyzer="sklearn", ngram_range=ngram_range, min_df=min_df)
-    assert reference.as_dict(counts) == reference.count(*reviews, ngram_range, min_df=min_df)
+    expected = reference.count(*reviews, ngram_range, reference.sklearn_sentences, min_df)
+    assert reference.as_dict(counts) == expected
 
 
 def test_one_long_document():
