@@ -1,7 +1,7 @@
 //! The core of `sentisel_fast`. Each module uses only those to its left:
 //!
 //! ```text
-//! error < runtime < collections | utf8 < batch < read | analyze < count < matrix < linear | findings < python
+//! error < runtime < collections | utf8 < batch < read | analyze < count < matrix < sparse < linear | findings < python
 //! ```
 
 pub mod analyze;
@@ -16,4 +16,5 @@ pub mod matrix;
 mod python;
 pub mod read;
 pub mod runtime;
+pub mod sparse;
 mod utf8;

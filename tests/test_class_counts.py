@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from sentisel_fast.counting.matrices import class_counts
+from sentisel_fast.counting.matrices import class_counts as patterns_of
+
+
+def class_counts(X, classes, n_classes):
+    patterns = patterns_of(X, classes, n_classes)
+    return patterns.dense("df", n_classes), patterns.dense("tf", n_classes)
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.int32, np.int64, np.uint64, "f4", "f8"])

@@ -15,7 +15,7 @@ POLARITY = ["--class", "neg=1,2", "--class", "pos=4,5"]
 def test_top_prints_a_table_and_a_summary():
     result = run("top", SAMPLE, *POLARITY, "--method", "saig", "--stop-words", "english", "-k", 3)
     header, first, *_ = rows = [line.split() for line in result.stdout.splitlines()]
-    assert header == ["term", "score", "class", "df_neg", "df_pos", "tf_neg", "tf_pos"]
+    assert header == "term score class df_neg % of 24 df_pos % of 24 tf_neg tf_pos".split()
     assert (len(rows), first[0], first[2]) == (4, "great", "pos")
     assert result.stderr.startswith("56 rows read, 48 used, 8 skipped (8 left out by relabel)")
 

@@ -8,8 +8,8 @@ from scipy import stats
 from sklearn.feature_selection import mutual_info_classif
 
 import sentisel_fast as sf
-from sentisel_fast import _core
-from sentisel_fast.scoring.scores import METHODS, Frequencies, qer
+from sentisel_fast.scoring.frequencies import Frequencies
+from sentisel_fast.scoring.scores import METHODS, qer
 
 
 def from_matrix(matrix, labels):
@@ -157,9 +157,7 @@ def test_terms_in_every_document_or_none_give_no_nan(method, sizes, alone):
 def test_qer_is_best_at_its_lowest():
     # p = q needs 2 (N+ + 1) (2 DF- + 1) = (2 N- + 1) (2 DF+ + 1): even against odd. So only
     # balancing, which makes the counts fractions, can give it: here p = 3 / 6 and q = 2.75 / 5.5.
-    f = Frequencies(
-        np.array([[2.25], [2.5]]), np.ones((2, 1)), np.full((2, 1), 5.0), np.ones((2, 1))
-    )
+    f = Frequencies({"df": np.array([[2.25], [2.5]]), "n_docs": np.full((2, 1), 5.0)}.get)
     assert qer(f).tolist() == [np.inf]
     table = with_df([10, 10], even=(4, 4), strong=(0, 9), weak=(3, 5)).top("qer")
     assert table["term"].tolist() == ["strong", "weak", "even"]
@@ -280,21 +278,6 @@ def test_mistakes_are_named():
 def test_a_score_that_is_all_nan_is_refused():
     with pytest.raises(ValueError, match="NaN for every term"):
         sf.count(["good", "bad"], [1, 0]).top(lambda counts: np.full(counts.n_terms, np.nan))
-
-
-@pytest.mark.parametrize("classes", [1, 2, 5, 31, 32, 70])
-def test_terms_share_a_pattern_only_if_all_their_counts_are_equal(classes):
-    random = np.random.default_rng(classes)
-    # Counts on both sides of every power of two, so of whichever still fits in a key.
-    values = np.append(0, 2 ** np.arange(40) + [[-1], [0]])
-    columns = np.zeros((2 * classes, 5000), dtype=np.int64)
-    for _ in range(2):
-        columns[random.integers(-3, 1, 5000) % len(columns), np.arange(5000)] = random.choice(
-            values, 5000
-        )
-    firsts, groups = _core.distinct_columns([columns], _core.Limits(1, 0))
-    assert np.array_equal(columns[:, firsts[groups]], columns)
-    assert len(firsts) == np.unique(columns, axis=1).shape[1]
 
 
 def test_nan_ranks_below_even_the_lowest_score():

@@ -73,7 +73,7 @@ class Tokens:
         limits: Limits,
         *,
         class_min_df: Sequence[tuple[int, int]] = ...,
-    ) -> tuple[Terms, NDArray[np.int64], NDArray[np.int64]]: ...
+    ) -> tuple[Terms, _Patterns]: ...
     def rows(self, limits: Limits) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
 
 @final
@@ -88,15 +88,45 @@ class Transformer:
 # A CSR matrix as its data, its indices, its row offsets and its number of columns.
 _Csr = tuple[NDArray[Any], NDArray[Any], NDArray[Any], int]
 
+# The arrays of scoring.patterns.Patterns.
+_Patterns = tuple[
+    NDArray[np.uint32], NDArray[np.int64], NDArray[np.uint16], NDArray[Any], NDArray[Any]
+]
+
 def class_counts(
     matrix: _Csr, classes: NDArray[np.intp], n_classes: int, limits: Limits
-) -> tuple[NDArray[np.int64], NDArray[Any]]: ...
+) -> _Patterns: ...
+def patterns_of_dense(
+    df: NDArray[Any], tf: NDArray[Any], shape: tuple[int, ...], limits: Limits
+) -> _Patterns: ...
+def dense_counts(
+    of_terms: NDArray[np.uint32],
+    offsets: NDArray[np.int64],
+    classes: NDArray[np.uint16],
+    values: NDArray[Any],
+    n_classes: int,
+    limits: Limits,
+) -> NDArray[np.int64]: ...
+def sum_patterns(
+    addends: Sequence[tuple[_Patterns, NDArray[np.intp] | None, NDArray[np.intp], bool]],
+    shape: tuple[int, int],
+    limits: Limits,
+) -> _Patterns: ...
+def best_terms(
+    of_terms: NDArray[np.uint32],
+    keys: NDArray[np.float64],
+    df: NDArray[np.int64],
+    groups: NDArray[np.uint16],
+    n_groups: int,
+    k: int,
+    limits: Limits,
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]: ...
 def naive_bayes(
     matrix: _Csr,
-    rows: NDArray[np.intp],
     terms: NDArray[np.intp],
     sizes: Sequence[int],
-    training: tuple[NDArray[np.int64], Sequence[int]],
+    counts: _Patterns,
+    n_docs: Sequence[int],
     limits: Limits,
 ) -> NDArray[np.uint16]: ...
 def take(

@@ -1,6 +1,7 @@
 """Per-class frequencies of terms, and what can be done with them."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -12,18 +13,21 @@ from numpy.typing import NDArray
 from . import _core
 from .analyzer import Analyzer
 from .common import archive, checks, labels
-from .common.arrays import Scores, narrowed, read_only
+from .common.arrays import Scores, read_only
 from .common.checks import DfRange
 from .common.groups import Groups, check_groups_match, regroup
 from .report import Report
-from .scoring import merging
+from .scoring import merging, storing
+from .scoring.columns import term_columns
 from .scoring.methods import MethodLike
-from .scoring.ranking import Ranker, top_columns
+from .scoring.patterns import Patterns
+from .scoring.ranking import Ranker
 from .scoring.table import CountTable
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,13 +43,21 @@ class Counts:
     n_docs : int array
         The number of documents in each class.
     df, tf : int arrays of classes × terms
-        The documents that hold each term, and its occurrences.
+        The documents that hold each term, and its occurrences. Each is made when it is first read,
+        or raises ``MemoryLimitError`` if it cannot fit. With many classes, use ``to_sparse``.
     report : Report
         Rows read, used and skipped.
     analyzer, ngram_range
         The settings that made the terms.
     pruned : bool
         Whether ``min_df`` or ``max_df`` may have removed terms.
+
+    Examples
+    --------
+    >>> from sentisel_fast import count
+    >>> counts = count(["Good, good lamp", "Bad lamp"], ["pos", "neg"])
+    >>> len(counts), "lamp" in counts, counts["good"].loc["pos"].to_dict()
+    (3, True, {'df': 1, 'tf': 2})
     """
 
     table: CountTable
@@ -81,30 +93,40 @@ class Counts:
     def pruned(self) -> bool:
         return self.table.kept is not None
 
-    def score(self, method: MethodLike = "ig", **params: Any) -> Scores:
+    def score(self, method: MethodLike | None = None, **params: Any) -> Scores:
         """One number for each term, as its paper defines it: QER's best is its lowest.
 
         ``method`` is a name, or a function from ``Counts`` to scores where higher is better.
+        The default is ``"ig"``, or with more than 20 classes ``"llr"``.
         """
         return ranker_of(self).rank(method, params).scores()
 
     def top(
-        self, method: MethodLike = "ig", k: int = 20, per_class: bool = False, **params: Any
+        self, method: MethodLike | None = None, k: int = 20, per_class: bool = False, **params: Any
     ) -> "pd.DataFrame":
         """The ``k`` best terms, or with ``per_class`` the ``k`` best that favour each class.
 
         The columns are ``term``, ``score``, ``class`` (the one that the term favours), and
-        ``df_<class>`` and ``tf_<class>`` for each class.
+        ``df_<class>`` and ``tf_<class>`` for each class. With more than 20 classes, those are
+        ``df_class``, ``df_rest``, ``tf_class`` and ``tf_rest``.
         """
-        import pandas as pd
-
-        from .output import frames
-
         ranker = ranker_of(self)
         best, scores = ranker.rank(method, params, per_class).best(k)
-        return frames.printable(pd.DataFrame(top_columns(ranker, method, best, scores)))
+        return _frame(term_columns(ranker, method, best, scores))
 
-    def plot(self, method: MethodLike = "ig", k: int = 15, **params: Any) -> "Figure":
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for every term, with the columns of ``top`` but for the score."""
+        return _frame(term_columns(ranker_of(self), None, np.arange(self.n_terms)))
+
+    def to_sparse(self) -> tuple["csr_array[np.int64]", "csr_array[np.int64]"]:
+        """``df`` and ``tf`` as two SciPy CSR arrays of classes × terms."""
+        from scipy.sparse import csr_array
+
+        cells, shape = self.table.cells(), (len(self.classes), self.n_terms)
+        places = cells.classes, cells.terms
+        return csr_array((cells.df, places), shape), csr_array((cells.tf, places), shape)
+
+    def plot(self, method: MethodLike | None = None, k: int = 15, **params: Any) -> "Figure":
         """Draws the ``k`` best terms of each class, with the share of documents that hold them."""
         from .output.plots import new_figure, terms
 
@@ -122,11 +144,9 @@ class Counts:
         new_of, old = regroup(groups), self.classes.tolist()
         check_groups_match(new_of, old)
         classes, _ = labels.sort(list(groups))
-        members = [
-            [row for row, label in enumerate(old) if label in new_of and new_of[label] == new]
-            for new in classes.tolist()
-        ]
-        table, report = self.table.grouped(classes, members), self.report
+        position_of = {new: position for position, new in enumerate(classes.tolist())}
+        positions = [position_of[new_of[label]] if label in new_of else -1 for label in old]
+        table, report = self.table.grouped(classes, np.array(positions, dtype=np.intp)), self.report
         if left_out := self.table.total_docs - table.total_docs:
             report += Report(0, -left_out, {"relabel": left_out})
             # A term that max_df removed may be rare in the classes that stay.
@@ -155,6 +175,43 @@ class Counts:
             )
         return require_terms(replace(self, table=self.table.within(wanted)[1]), *asked)
 
+    def __len__(self) -> int:
+        return self.n_terms
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.terms)
+
+    def __contains__(self, term: object) -> bool:
+        return self._column(term) is not None
+
+    def __getitem__(self, term: str) -> "pd.DataFrame":
+        """One term's ``df`` and ``tf``, with a row for each class."""
+        import pandas as pd
+
+        from .output import frames
+
+        if not isinstance(term, str):
+            raise TypeError(f"Counts are looked up by term, as in counts['good'], not by {term!r}.")
+        if (column := self._column(term)) is None:
+            raise KeyError(term)
+        table, index = self.table.take(np.array([column])), pd.Index(self.classes, name="class")
+        return frames.printable(pd.DataFrame({"df": table.df[:, 0], "tf": table.tf[:, 0]}, index))
+
+    def _column(self, term: object) -> int | None:
+        """By bisection, which spells out only a few of the terms."""
+
+        def spelt(column: int) -> Any:
+            return self.table.terms.take(np.array([column])).strings()[0]
+
+        if not isinstance(term, str):
+            return None
+        terms = self.table.terms
+        if self.analyzer is None:
+            # These are the names of a matrix's columns, which may be in any order.
+            return next(iter(np.flatnonzero(self.terms == term).tolist()), None)
+        column = bisect_left(range(len(terms)), term, key=spelt)
+        return column if column < len(terms) and spelt(column) == term else None
+
     def __add__(self, other: "Counts") -> "Counts":
         """The counts of both corpora together, matched by term and by label."""
         if not isinstance(other, Counts):
@@ -171,26 +228,28 @@ class Counts:
             isinstance(other, Counts)
             and self.table.terms == other.table.terms
             and self.classes.tolist() == other.classes.tolist()
-            and all(
-                np.array_equal(getattr(self, x), getattr(other, x)) for x in ("n_docs", "df", "tf")
-            )
+            and self.table.has_same_counts(other.table)
         )
 
     def __getstate__(self) -> dict[str, Any]:
         """Plain values under fixed names, so that pickles outlive the table's form."""
         table = self.table
         return {
-            **{
-                name: getattr(table, name) for name in ("classes", "n_docs", "df", "tf", "labelled")
-            },
+            **{name: getattr(table, name) for name in ("classes", "n_docs", "labelled")},
             **{name: getattr(self, name) for name in ("report", "analyzer", "ngram_range")},
             "_terms": table.terms,
+            "_patterns": tuple(table.patterns),
             "_kept": table.kept and tuple(table.kept),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        names = "_terms", "classes", "n_docs", "df", "tf", "_kept", "labelled"
-        table = _table(*[state.get(name) for name in names])  # type: ignore[arg-type]
+        # The first release pickled dense arrays.
+        if "df" in state:
+            patterns = Patterns.from_dense(state["df"], state["tf"])
+        else:
+            patterns = Patterns(*state["_patterns"])
+        sizes = state["classes"], state["n_docs"]
+        table = _table(state["_terms"], *sizes, patterns, state.get("_kept"), state.get("labelled"))
         settings = {name: state[name] for name in ("report", "analyzer", "ngram_range")}
         vars(self).update(table=table, **settings)
 
@@ -209,8 +268,7 @@ class Counts:
             "kept": self.table.kept,
             "labelled": self.table.labelled,
         }
-        arrays = {"df": narrowed(self.df), "tf": narrowed(self.tf)}
-        archive.save(path, "counts", header, self.table.terms, arrays)
+        archive.save(path, "counts", header, self.table.terms, storing.to_arrays(self.table))
 
 
 def restore(saved: archive.Saved) -> Counts:
@@ -218,15 +276,10 @@ def restore(saved: archive.Saved) -> Counts:
     header, terms, arrays = saved
     classes, rows = labels.sort(header["classes"])
     n_docs = np.array(header["n_docs"], dtype=np.int64)
-    df, tf = arrays["df"], arrays["tf"]
-    shaped = df.shape == tf.shape == (*n_docs.shape, len(terms)) and len(n_docs) == len(rows)
-    if not (shaped and rows == list(range(len(rows))) and terms.is_sorted()):
+    if not (n_docs.shape == classes.shape and rows == sorted(rows) and terms.is_sorted()):
         raise ValueError("its terms, classes and counts do not fit together")
-    in_range = df.min(initial=0) >= 0 and (df.max(axis=1, initial=0) <= n_docs).all()
-    if not (in_range and tf.max(initial=0) < 2**63 and ((tf >= df) & ((df > 0) | (tf == 0))).all()):
-        raise ValueError("it holds counts that no documents could have")
-    df, tf = (x.astype(np.int64, order="C", casting="same_kind") for x in (df, tf))
-    table = _table(terms, classes, n_docs, df, tf, header.get("kept"), header.get("labelled"))
+    patterns = storing.from_arrays(arrays, n_docs, len(terms))
+    table = _table(terms, classes, n_docs, patterns, header.get("kept"), header.get("labelled"))
     analyzer = header["analyzer"] and Analyzer(**header["analyzer"])
     ngram_range = checks.ngram_range(header["ngram_range"])
     return Counts(table, Report(**header["report"]), analyzer, ngram_range)
@@ -236,8 +289,7 @@ def _table(
     terms: _core.Terms,
     classes: NDArray[Any],
     n_docs: NDArray[np.int64],
-    df: NDArray[np.int64],
-    tf: NDArray[np.int64],
+    patterns: Patterns,
     kept: Sequence[int] | None,
     labelled: bool | None,
 ) -> CountTable:
@@ -245,7 +297,15 @@ def _table(
     if labelled is None:
         labelled = classes.tolist() != [labels.UNLABELLED]
     kept = DfRange(*map(int, kept)) if kept else None
-    return CountTable(terms, classes, n_docs, df, tf, kept, labelled)
+    return CountTable(terms, classes, n_docs, patterns, kept, labelled)
+
+
+def _frame(columns: dict[str, NDArray[Any]]) -> "pd.DataFrame":
+    import pandas as pd
+
+    from .output import frames
+
+    return frames.printable(pd.DataFrame(columns))
 
 
 def ranker_of(counts: Counts, limits: _core.Limits | None = None) -> Ranker:

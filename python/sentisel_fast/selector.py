@@ -26,7 +26,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    method : str or function of Counts, default "ig"
+    method : str or function of Counts, optional
+        By default ``"ig"``, or with more than 20 classes ``"llr"``.
     k : int or "all", default 1000
         Ties go by higher document frequency, then by column.
     method_params : dict, optional
@@ -48,7 +49,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        method: MethodLike = "ig",
+        method: MethodLike | None = None,
         k: int | str | None = 1000,
         *,
         method_params: Mapping[str, Any] | None = None,
@@ -86,13 +87,13 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _count(self, X: Any, numbers: NDArray[Any]) -> Counts:
-        df, tf = matrices.class_counts(X, numbers, len(self.classes_))
+        patterns = matrices.class_counts(X, numbers, len(self.classes_))
         # Only a user's own function can look at the terms.
         columns = getattr(self, "feature_names_in_", map("x{}".format, range(X.shape[1])))
         terms = _core.Terms.from_list(list(columns) if callable(self.method) else [])
         n_docs = np.bincount(numbers).astype(np.int64)
         return Counts(
-            CountTable(terms, self.classes_, n_docs, df, tf), Report(len(numbers), len(numbers))
+            CountTable(terms, self.classes_, n_docs, patterns), Report(len(numbers), len(numbers))
         )
 
     def _get_support_mask(self) -> NDArray[np.bool_]:

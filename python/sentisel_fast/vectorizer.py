@@ -36,8 +36,9 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     Parameters
     ----------
-    method : str or function of Counts, default "ig"
+    method : str or function of Counts, optional
         A score's name, or ``"greedy"``, which accounts for the terms already picked.
+        By default ``"ig"``, or with more than 20 classes ``"llr"``.
     k : int or "all", optional
         The number of terms. Without it every term is kept, and no labels are needed.
     binary : bool, default False
@@ -75,7 +76,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     def __init__(
         self,
-        method: MethodLike = "ig",
+        method: MethodLike | None = None,
         k: int | str | None = None,
         binary: bool = False,
         *,
@@ -188,7 +189,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     def _most_frequent(self, counts: CountTable) -> CountTable:
         if self.max_features is None:
             return counts
-        frequency = (counts.df if self.binary else counts.tf).sum(axis=0)
+        frequency = counts.total_df() if self.binary else counts.total_tf()
         limit = checks.whole_number("max_features", self.max_features)
         best = np.lexsort((-counts.total_df(), -frequency))[:limit]
         return counts.take(np.sort(best))

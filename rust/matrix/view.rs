@@ -23,9 +23,9 @@ pub struct CsrView<'a, I, V> {
     pub columns: usize,
 }
 
-impl<I: IndexType, V: Copy> CsrView<'_, I, V> {
+impl<I: AsPrimitive<usize>, V: Copy> CsrView<'_, I, V> {
     #[inline(always)]
-    pub(super) fn row(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, V)> {
+    pub(crate) fn row(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, V)> {
         let span = self.indptr[row].as_()..self.indptr[row + 1].as_();
         self.indices[span.clone()].iter().zip(&self.data[span]).map(|(i, v)| (i.as_(), *v))
     }

@@ -76,8 +76,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(limits::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
-    module.add_function(wrap_pyfunction!(sparse::class_counts, module)?)?;
-    module.add_function(wrap_pyfunction!(sparse::naive_bayes, module)?)?;
-    module.add_function(wrap_pyfunction!(sparse::take, module)?)?;
+    sparse::register(module)?;
     read::register(module)
 }

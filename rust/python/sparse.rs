@@ -1,11 +1,14 @@
-//! Passes over a matrix that Python holds.
+//! Passes over a matrix, or a table of counts, that Python holds.
 
-use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::limits::Limits;
-use crate::matrix::{self, CsrView, NestedBayes};
+use crate::matrix::{self, CsrView};
+use crate::sparse::{
+    self, Addend, Candidates, NarrowSlice, NarrowVec, NestedBayes, Patterns, PatternsView,
+};
 
 /// A CSR matrix as its data, its indices, its row offsets and its number of columns.
 type Matrix<'py, V> = (V, Bound<'py, PyAny>, Bound<'py, PyAny>, usize);
@@ -36,9 +39,59 @@ macro_rules! with_view {
     }};
 }
 
-/// DF and TF, flat. TF is int64 for whole numbers, and float64 otherwise.
+#[derive(FromPyObject)]
+pub enum Unsigned<'py> {
+    U8(PyReadonlyArray1<'py, u8>),
+    U16(PyReadonlyArray1<'py, u16>),
+    U32(PyReadonlyArray1<'py, u32>),
+    U64(PyReadonlyArray1<'py, u64>),
+}
+
+impl Unsigned<'_> {
+    fn as_slice(&self) -> PyResult<NarrowSlice<'_>> {
+        Ok(match self {
+            Self::U8(values) => NarrowSlice::U8(values.as_slice()?),
+            Self::U16(values) => NarrowSlice::U16(values.as_slice()?),
+            Self::U32(values) => NarrowSlice::U32(values.as_slice()?),
+            Self::U64(values) => NarrowSlice::U64(values.as_slice()?),
+        })
+    }
+}
+
+/// The arrays of [`Patterns`], as a tuple.
+#[derive(FromPyObject)]
+pub struct PatternArrays<'py>(
+    PyReadonlyArray1<'py, u32>,
+    PyReadonlyArray1<'py, i64>,
+    PyReadonlyArray1<'py, u16>,
+    Unsigned<'py>,
+    Unsigned<'py>,
+);
+
+impl PatternArrays<'_> {
+    fn view(&self) -> PyResult<PatternsView<'_>> {
+        Ok(PatternsView {
+            of_terms: self.0.as_slice()?,
+            offsets: self.1.as_slice()?,
+            classes: self.2.as_slice()?,
+            df: self.3.as_slice()?,
+            tf: self.4.as_slice()?,
+        })
+    }
+}
+
+/// The fields of an [`Addend`].
+#[derive(FromPyObject)]
+pub struct AddendArrays<'py>(
+    PatternArrays<'py>,
+    Option<PyReadonlyArray1<'py, isize>>,
+    PyReadonlyArray1<'py, isize>,
+    bool,
+);
+
+/// The patterns of a matrix's counts by class. For a matrix of floats, TF is the bits of a float64.
 #[pyfunction]
-pub fn class_counts<'py>(
+fn class_counts<'py>(
     py: Python<'py>,
     matrix: Matrix<'py, Values<'py>>,
     classes: PyReadonlyArray1<isize>,
@@ -49,24 +102,80 @@ pub fn class_counts<'py>(
     macro_rules! summed_as {
         ($total:ty, $data:expr) => {
             with_view!(matrix, $data, |view| {
-                let (df, tf): (_, Vec<$total>) = limits.run(py, None, |workers| {
-                    matrix::class_counts(view, classes, n_classes, workers)
-                })?;
-                (array(py, df), array(py, tf)).into_pyobject(py)
+                limits.run(py, None, |workers| {
+                    sparse::class_counts::<_, _, $total>(view, classes, n_classes, workers)
+                })?
             })
         };
     }
-    match &matrix.0 {
+    let patterns = match &matrix.0 {
         Values::I32(data) => summed_as!(i64, data),
         Values::I64(data) => summed_as!(i64, data),
         Values::F32(data) => summed_as!(f64, data),
         Values::F64(data) => summed_as!(f64, data),
+    };
+    pattern_arrays(py, patterns)
+}
+
+/// The patterns of flat arrays of classes × terms.
+#[pyfunction]
+fn patterns_of_dense<'py>(
+    py: Python<'py>,
+    df: Unsigned,
+    tf: Unsigned,
+    shape: (usize, usize),
+    limits: &Limits,
+) -> PyResult<Bound<'py, PyTuple>> {
+    let (df, tf) = (df.as_slice()?, tf.as_slice()?);
+    pattern_arrays(py, limits.run(py, None, |workers| sparse::from_dense(df, tf, shape, workers))?)
+}
+
+#[pyfunction]
+fn sum_patterns<'py>(
+    py: Python<'py>,
+    addends: Vec<AddendArrays>,
+    shape: (usize, usize),
+    limits: &Limits,
+) -> PyResult<Bound<'py, PyTuple>> {
+    let mut views = Vec::new();
+    for AddendArrays(patterns, places, classes, negative) in &addends {
+        views.push(Addend {
+            patterns: patterns.view()?,
+            places: places.as_ref().map(PyReadonlyArray1::as_slice).transpose()?,
+            classes: classes.as_slice()?,
+            negative: *negative,
+        });
     }
+    pattern_arrays(py, limits.run(py, None, |workers| sparse::sum(&views, shape, workers))?)
+}
+
+/// The `k` best terms of each group in turn, and how many each group has.
+#[pyfunction]
+fn best_terms<'py>(
+    of_terms: PyReadonlyArray1<'py, u32>,
+    keys: PyReadonlyArray1<f64>,
+    df: PyReadonlyArray1<i64>,
+    groups: PyReadonlyArray1<u16>,
+    n_groups: usize,
+    k: usize,
+    limits: &Limits,
+) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
+    let py = of_terms.py();
+    let candidates = Candidates {
+        of_terms: of_terms.as_slice()?,
+        keys: keys.as_slice()?,
+        df: df.as_slice()?,
+        groups: groups.as_slice()?,
+    };
+    let lists =
+        limits.run(py, None, |workers| sparse::best_terms(&candidates, n_groups, k, workers))?;
+    let terms = lists.iter().flatten().map(|&term| term as isize).collect();
+    Ok((array(py, terms), array(py, lists.iter().map(|list| list.len() as isize).collect())))
 }
 
 /// `(data, indices, indptr)` of some rows and columns.
 #[pyfunction]
-pub fn take<'py>(
+fn take<'py>(
     py: Python<'py>,
     matrix: Matrix<'py, PyReadonlyArray1<'py, i32>>,
     rows: PyReadonlyArray1<isize>,
@@ -79,25 +188,46 @@ pub fn take<'py>(
     })
 }
 
-/// The class of each of `rows` by the first `size` of `terms`, for each size, flat.
+/// The class of each row by the first `size` of `terms`, for each size, flat.
 #[pyfunction]
-pub fn naive_bayes<'py>(
+fn naive_bayes<'py>(
     py: Python<'py>,
     matrix: Matrix<'py, PyReadonlyArray1<'py, i32>>,
-    rows: PyReadonlyArray1<isize>,
     terms: PyReadonlyArray1<isize>,
     sizes: Vec<usize>,
-    training: (PyReadonlyArray2<i64>, Vec<i64>),
+    counts: PatternArrays,
+    n_docs: Vec<i64>,
     limits: &Limits,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (rows, terms) = (rows.as_slice()?, terms.as_slice()?);
-    let (tf, n_docs) = (training.0.as_slice()?, &training.1);
+    let (terms, counts) = (terms.as_slice()?, counts.view()?);
     let classes = with_view!(matrix, matrix.0, |view| {
         limits.run(py, None, |workers| {
-            NestedBayes::new(view, terms, &sizes, tf, n_docs).predict(rows, workers)
+            NestedBayes::new(counts, terms, &sizes, &n_docs).predict(view, workers)
         })
     });
     Ok(array(py, classes?))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(best_terms, module)?)?;
+    module.add_function(wrap_pyfunction!(class_counts, module)?)?;
+    module.add_function(wrap_pyfunction!(super::counting::dense_counts, module)?)?;
+    module.add_function(wrap_pyfunction!(naive_bayes, module)?)?;
+    module.add_function(wrap_pyfunction!(patterns_of_dense, module)?)?;
+    module.add_function(wrap_pyfunction!(sum_patterns, module)?)?;
+    module.add_function(wrap_pyfunction!(take, module)?)
+}
+
+fn pattern_arrays(py: Python<'_>, patterns: Patterns) -> PyResult<Bound<'_, PyTuple>> {
+    let narrow = |values| match values {
+        NarrowVec::U8(values) => array(py, values),
+        NarrowVec::U16(values) => array(py, values),
+        NarrowVec::U32(values) => array(py, values),
+        NarrowVec::U64(values) => array(py, values),
+    };
+    let Patterns { of_terms, offsets, classes, df, tf } = patterns;
+    (array(py, of_terms), array(py, offsets), array(py, classes), narrow(df), narrow(tf))
+        .into_pyobject(py)
 }
 
 fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyAny> {

@@ -1,9 +1,10 @@
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import click
 
-from ..output.tables import Table
+from ..output import tables
 from . import options
 from .analyzing import analyzing
 from .count import obtain_counts
@@ -16,10 +17,8 @@ def _score_options() -> list[click.Parameter]:
     """``--method``, and an option for each parameter that a score has."""
     from ..scoring.scores import METHODS
 
-    names = f"{', '.join(METHODS)}. The default is ig."
-    found: list[click.Parameter] = [
-        click.Option(["--method"], default="ig", metavar="NAME", help=names)
-    ]
+    names = f"{', '.join(METHODS)}. The default is ig, or with over 20 classes llr."
+    found: list[click.Parameter] = [click.Option(["--method"], metavar="NAME", help=names)]
     for parameter in dict.fromkeys(x for method in METHODS.values() for x in method.parameters):
         users = ", ".join(name for name, x in METHODS.items() if parameter in x.parameters)
         help = f"{parameter.annotation.__metadata__[0]}, for {users} ({parameter.default})."
@@ -44,25 +43,44 @@ class _ScoringCommand(click.Command):
 @click.option("-k", "--k", type=click.IntRange(min=1), default=20, help="Terms to show (20).")
 @click.option("--per-class", is_flag=True, help="Show the k best terms of each class.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
+@options.output(
+    endings=tuple(tables.FORMATS), help=f"Also write the table, to {', '.join(tables.FORMATS)}."
+)
 @reading
 @options.terms
 @analyzing
 @options.resources
-def top(method: str, k: int, per_class: bool, as_json: bool, **arguments: Any) -> None:
+def top(
+    method: str | None,
+    k: int,
+    per_class: bool,
+    as_json: bool,
+    output: Path | None,
+    **arguments: Any,
+) -> None:
     """Show the terms that best tell the classes apart.
 
     Each FILE holds reviews, or each holds counts that `sentisel count` saved.
     """
+    from ..common import resources
     from ..counts import ranker_of
+    from ..output import terms
+    from ..scoring.columns import term_columns
     from ..scoring.methods import check_score
-    from ..scoring.ranking import top_columns
 
     params = options.given(
         **{str(x.name): arguments.pop(str(x.name)) for x in _score_options()[1:]}
     )
     check_score(method, params)
     counts = obtain_counts(**arguments)
-    ranker = ranker_of(counts)
-    columns = top_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
-    print_table(Table.from_columns({name: x.tolist() for name, x in columns.items()}), as_json)
+    with resources.limits(**arguments["resources"] | {"progress": False}) as limits:
+        ranker = ranker_of(counts, limits)
+        columns = term_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
+
+    def table(for_programs: bool) -> tables.Table:
+        return terms.plain(columns) if for_programs else terms.with_shares(columns, counts.table)
+
+    if output:
+        table(output.suffix.lower() in (".csv", ".json")).save(output)
+    print_table(table(as_json), as_json)
     note(f"{counts.report}; {counts.n_terms:,} terms")

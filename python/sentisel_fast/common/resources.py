@@ -37,6 +37,15 @@ def default_limits() -> _core.Limits:
         return settings
 
 
+def require(needed: int, memory_limit: int | None, what: str, remedy: str) -> None:
+    """Refuses work that needs more bytes than the limit, or without one than are available."""
+    if needed > (limit := memory_bytes(memory_limit)):
+        bound = "the memory available" if memory_limit is None else "memory_limit"
+        raise MemoryLimitError(
+            f"{what} needs {needed / 1e6:,.1f} MB, and {bound} is {limit / 1e6:,.1f} MB. {remedy}"
+        )
+
+
 @contextmanager
 def _with_bar(threads: int, memory_limit: int) -> Iterator[_core.Limits]:
     from .progress import Bar

@@ -9,6 +9,7 @@ from sklearn import get_config
 
 from .. import _core
 from ..common import resources
+from ..scoring.patterns import Patterns
 
 
 def build(
@@ -30,10 +31,8 @@ def build(
     return matrix
 
 
-def class_counts(
-    X: Any, classes: NDArray[Any], n_classes: int
-) -> tuple[NDArray[Any], NDArray[Any]]:
-    """DF and TF, classes × terms, of a matrix whose rows have the class numbers ``classes``."""
+def class_counts(X: Any, classes: NDArray[Any], n_classes: int) -> Patterns:
+    """DF and TF of a matrix whose rows have the class numbers ``classes``."""
     X = sparse.csr_array(X)
     if not X.has_canonical_format:
         X = X.copy()
@@ -43,5 +42,4 @@ def class_counts(
     indices, indptr = (np.ascontiguousarray(x, X.indices.dtype) for x in (X.indices, X.indptr))
     classes = np.ascontiguousarray(classes, np.intp)
     matrix = data, indices, indptr, X.shape[1]
-    df, tf = _core.class_counts(matrix, classes, n_classes, resources.default_limits())
-    return df.reshape(n_classes, -1), tf.reshape(n_classes, -1)
+    return Patterns.from_matrix(matrix, classes, n_classes, resources.default_limits())

@@ -14,6 +14,7 @@ from ..common import checks, labels, resources
 from ..common.checks import DfRange
 from ..counts import Counts, require_terms
 from ..report import Report
+from ..scoring.patterns import Patterns
 from ..scoring.table import CountTable
 from .documents import Reading, open_documents
 
@@ -116,18 +117,16 @@ class Tokenized:
     def count_within(self, wanted: DfRange, class_min_df: Mapping[int, int] = {}) -> Counts:
         """The counts of the terms whose DF is ``wanted``, even if there are none."""
         numbers = np.argsort(self.positions).tolist()
-        terms, (patterns, offsets, classes, *counts) = self.tokens.count(
+        terms, arrays = self.tokens.count(
             self.ngram_range,
             wanted,
             self.positions,
             self.limits,
             class_min_df=[(numbers[at], least) for at, least in class_min_df.items()],
         )
-        df, tf = dense = np.zeros((2, len(self.classes), len(offsets) - 1), dtype=np.int64)
-        dense[:, classes, np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))] = counts
-        df, tf = df.take(patterns, axis=1), tf.take(patterns, axis=1)
         kept = wanted if wanted.prunes(int(self.n_docs.sum())) else None
-        table = CountTable(terms, self.classes, self.n_docs, df, tf, kept, self.labelled)
+        patterns = Patterns(*arrays)
+        table = CountTable(terms, self.classes, self.n_docs, patterns, kept, self.labelled)
         return Counts(table, self.report, self.analyzer, self.ngram_range)
 
     def rows(self) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:

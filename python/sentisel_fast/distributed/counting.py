@@ -8,7 +8,6 @@ from typing import Any
 
 from ..analyzer import Analyzer, as_analyzer
 from ..common import checks, resources
-from ..common.arrays import narrowed
 from ..common.checks import DfRange
 from ..corpus import Corpus, file_set
 from ..counting.documents import open_documents
@@ -125,9 +124,8 @@ def _count_part(
     with resources.limits(n_jobs, memory_limit or worker_memory()) as limits:
         tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, limits)
         part = tokenized.count_within(DfRange(1, int(tokenized.n_docs.sum())))
-    part = _narrowed(part)
     by_shard = members(part.table.terms.shards(shards), shards)
-    return [replace(part, table=part.table.take(terms)) for terms in by_shard]
+    return [replace(part, table=part.table.take(terms).compacted()) for terms in by_shard]
 
 
 def _refuse_printed_tokens(texts: Any) -> None:
@@ -146,15 +144,5 @@ def _sum(pieces: list[Task], min_df: float, max_df: float) -> Task:
     """Only the last addition, which has every document, may prune."""
     while len(pieces) > _FAN_IN:
         groups = math.ceil(len(pieces) / _FAN_IN)
-        pieces = [task(_add, pieces[start::groups]) for start in range(groups)]
-    return task(_add, pieces, min_df, max_df)
-
-
-def _add(pieces: list[Counts], min_df: float = 1, max_df: float = 1.0) -> Counts:
-    return _narrowed(add(pieces, min_df, max_df))
-
-
-def _narrowed(counts: Counts) -> Counts:
-    """Narrow integers are a fraction of the bytes to hold and to send."""
-    table = replace(counts.table, df=narrowed(counts.df), tf=narrowed(counts.tf))
-    return replace(counts, table=table)
+        pieces = [task(add, pieces[start::groups]) for start in range(groups)]
+    return task(add, pieces, min_df, max_df)

@@ -17,6 +17,7 @@ from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
 from ..counts import Counts
 from ..report import Report
+from ..scoring.patterns import Patterns
 from .grid import Grid
 from .matrix import Matrix, stack
 from .metrics import TrueClasses
@@ -144,10 +145,9 @@ class Dataset:
         """The counts of most of the rows, by subtracting the rest. Some terms may have none."""
         if not (rest := self._counted & ~rows).any():
             return self.counts
-        df, tf = self.matrix.class_counts(
-            np.where(rest, self.classes, -1), len(self._labels), limits
-        )
-        table = self.counts.table.without(self.class_sizes(rest), df, tf)
+        classes = np.where(rest, self.classes, -1)
+        counts = Patterns.from_matrix(self.matrix, classes, len(self._labels), limits)
+        table = self.counts.table.without(self.class_sizes(rest), counts)
         return replace(self.counts, table=table, report=Report(table.total_docs, table.total_docs))
 
     def in_order(self, rows: Mask) -> Indices:
@@ -160,7 +160,7 @@ class Dataset:
 
 
 def _matrix(parts: list[Tokenized], counts: Counts, limits: _core.Limits) -> Matrix:
-    if (size := 8 * int(counts.df.sum())) > limits.memory_limit:
+    if (size := 8 * int(counts.table.class_df.sum())) > limits.memory_limit:
         raise MemoryLimitError(
             f"The matrix of counts needs {size / 1e6:,.0f} MB, above memory_limit. "
             "Raise min_df or memory_limit, or evaluate on a sample."

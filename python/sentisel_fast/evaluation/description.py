@@ -13,7 +13,7 @@ from .. import _core
 from ..common import resources
 from ..common.arrays import Indices
 from ..counts import Counts, ranker_of
-from ..scoring.ranking import top_columns
+from ..scoring.columns import term_columns
 from .grid import BASELINE, Grid
 from .run import Outcome
 
@@ -25,7 +25,7 @@ def top_terms(outcome: Outcome, grid: Grid, k: int) -> Iterator[dict[str, Any]]:
     ranker = ranker_of(outcome.counts)
     for name, scores in outcome.whole.scores.items():
         best = outcome.whole.terms[name][:k]
-        columns = top_columns(ranker, grid.methods[name], best, scores[:k])
+        columns = term_columns(ranker, grid.methods[name], best, scores[:k])
         yield {"method": name, "rank": np.arange(1, len(best) + 1), **columns}
 
 
@@ -66,7 +66,7 @@ def composition(outcome: Outcome, grid: Grid, stop_words: Iterable[str] | None) 
 
 def sparsity(counts: Counts, terms: Indices) -> float:
     """The share of zeros in the matrix of ``terms``."""
-    return float(1 - counts.df.take(terms, axis=1).sum() / (counts.n_docs.sum() * len(terms)))
+    return float(1 - counts.table.total_df()[terms].sum() / (counts.n_docs.sum() * len(terms)))
 
 
 def _among(counts: Counts, words: Iterable[str]) -> NDArray[np.bool_]:

@@ -26,13 +26,6 @@ class Matrix(NamedTuple):
         """``columns`` must be ascending."""
         return Matrix(*_core.take(self, rows, columns), len(columns))
 
-    def class_counts(
-        self, classes: Indices, n_classes: int, limits: _core.Limits
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """DF and TF, without the rows of class -1."""
-        df, tf = _core.class_counts(self, classes, n_classes, limits)
-        return df.reshape(n_classes, -1), tf.reshape(n_classes, -1)
-
     def to_scipy(self, dtype: DTypeLike) -> Any:
         from scipy import sparse
 

@@ -65,7 +65,7 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
             bar.update(done, len(tallies) * dataset.n_splits)
 
     counts = dataset.counts_of(dataset.whole, limits)
-    room = limits.memory_limit // (_TABLES_PER_SPLIT * counts.df.nbytes)
+    room = limits.memory_limit // (_TABLES_PER_SPLIT * counts.table.nbytes)
     workers = max(min(limits.threads, dataset.n_splits + 1, room), 1)
     share = _core.Limits(limits.threads // min(workers, dataset.n_splits), limits.memory_limit)
 

@@ -15,6 +15,7 @@ from ..linear import copies
 from ..linear.selection import select_terms
 from ..linear.weighting import Prior, naive_bayes
 from ..scoring.methods import MethodLike
+from ..scoring.patterns import Patterns
 from ..scoring.table import CountTable
 from .pruning import Pruning
 
@@ -66,7 +67,8 @@ class Recipe:
         if kept.all():
             return table
         n_docs = np.bincount(self.classes[~kept], minlength=len(table.classes))
-        return table.without(n_docs, *self.rows.class_counts(~kept, len(n_docs), self.limits))
+        df, tf = self.rows.class_counts(~kept, len(n_docs), self.limits)
+        return table.without(n_docs, Patterns.from_dense(df, tf))
 
     def _choose(self, table: CountTable, columns: Indices, kept: Mask) -> ChosenTerms:
         """``table`` has the counts of ``columns`` in the rows that are ``kept``."""

@@ -19,7 +19,8 @@ class EscapedFrame(pd.DataFrame):
 def printable(frame: pd.DataFrame) -> pd.DataFrame:
     """``frame``, or an ``EscapedFrame`` of it if printing it could steer a terminal."""
     texts = (column.tolist() for _, column in frame.items() if column.dtype.kind == "O")
-    text = "".join("".join(map(str, values)) for values in [list(frame.columns), *texts])
+    labels = (axis.tolist() for axis in frame.axes if axis.dtype.kind == "O")
+    text = "".join("".join(map(str, values)) for values in [*labels, *texts])
     # pandas spells these three out itself.
     text = text.replace("\n", "").replace("\r", "").replace("\t", "")
     return frame if escaping.visible(text) == text else EscapedFrame(frame)

@@ -17,6 +17,8 @@ _OWN_OUTPUTS = (
     # Predictions.
     rb'\{"label": .*, "probabilities": \{',
     rb'label,"?p_',
+    # The table of top.
+    rb'[| ]*term\W+score\W+class\W+(df|documents)|\[\{"term": .*, "score": .*, "class": ',
     # The tables of evaluate, as CSV, text or Markdown, as JSON, and as LaTeX.
     rb"[| ]*dataset\W+(selection|documents|k|method\W+(k|fold|rank))\b",
     rb'\[(\]|\{"dataset": [^{]*"(selection|documents|k|fold|rank)": )',

@@ -8,6 +8,7 @@ import numpy as np
 from .. import _core
 from ..common import checks, labels, resources
 from ..common.checks import DfRange
+from .patterns import Addend, total
 from .table import CountTable
 
 
@@ -44,21 +45,17 @@ def _merged(
 ) -> CountTable:
     """``result`` with the terms of ``parts`` whose DF over all of them is ``wanted``."""
     terms, places = _core.Terms.union([part.terms for part in parts], resources.default_limits())
-    tables = [(part.df, part.tf) for part in parts]
     if wanted.prunes(result.total_docs):
         totals = np.zeros(len(terms), dtype=np.int64)
         for part, columns in zip(parts, places, strict=True):
             np.add.at(totals, columns, part.total_df())
-        is_kept = wanted.holds(totals)
-        terms, renumbered = terms.take(np.flatnonzero(is_kept)), np.cumsum(is_kept) - 1
-        for at, (df, tf) in enumerate(tables):
-            kept = np.flatnonzero(is_kept[places[at]])
-            places[at] = renumbered[places[at][kept]]
-            tables[at] = df.take(kept, axis=1), tf.take(kept, axis=1)
+        kept = np.flatnonzero(wanted.holds(totals))
+        renumbered = np.full(len(terms), -1)
+        renumbered[kept] = np.arange(len(kept))
+        terms, places = terms.take(kept), [renumbered[columns] for columns in places]
         result = replace(result, kept=wanted)
-    df, tf = (np.zeros((len(result.classes), len(terms)), dtype=np.int64) for _ in range(2))
-    for table, rows, columns in zip(tables, part_rows, places, strict=True):
-        for row, own_df, own_tf in zip(rows, *table, strict=True):
-            np.add.at(df[row], columns, own_df.astype(np.int64, copy=False))
-            np.add.at(tf[row], columns, own_tf.astype(np.int64, copy=False))
-    return replace(result, terms=terms, df=df, tf=tf)
+    addends = [
+        Addend(part.patterns, columns, np.array(rows, dtype=np.intp))
+        for part, columns, rows in zip(parts, places, part_rows, strict=True)
+    ]
+    return replace(result, terms=terms, patterns=total(addends, len(result.classes), len(terms)))

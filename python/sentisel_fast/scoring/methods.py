@@ -5,20 +5,28 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from ..common.labels import FEW_CLASSES
 from .scores import METHODS, Method
 
 MethodLike = str | Callable[..., ArrayLike]
 GREEDY = "greedy"
 
 
-def is_greedy(method: MethodLike) -> bool:
+def default_method(n_classes: int) -> str:
+    """Information gain over hundreds of small classes is highest for filler words."""
+    return "ig" if n_classes <= FEW_CLASSES else "llr"
+
+
+def is_greedy(method: MethodLike | None) -> bool:
     return isinstance(method, str) and method.lower() == GREEDY
 
 
 def check_method(
-    method: MethodLike, params: Mapping[str, Any] | None = None, has_documents: bool = True
+    method: MethodLike | None, params: Mapping[str, Any] | None = None, has_documents: bool = True
 ) -> Method | None:
     """The built-in score of that name, or None for the user's own function and for greedy."""
+    # Neither default has parameters, so one stands for both.
+    method = default_method(2) if method is None else method
     if is_greedy(method) and params:
         raise TypeError(f"{method} has no parameter {min(params)!r}. It has none.")
     if callable(method) or is_greedy(method):
@@ -36,7 +44,9 @@ def check_method(
     return builtin
 
 
-def check_score(method: MethodLike, params: Mapping[str, Any] | None = None) -> Method | None:
+def check_score(
+    method: MethodLike | None, params: Mapping[str, Any] | None = None
+) -> Method | None:
     """``check_method``, where there are only counts."""
     if is_greedy(method):
         raise ValueError(

@@ -1,7 +1,9 @@
 """From a table and a method to scores, and from scores to the best terms."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,19 +12,24 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from ..common import checks, resources
 from ..common.arrays import Indices, Scores
-from .methods import MethodLike, check_score
-from .scores import METHODS, Frequencies, Method, Rate, share_of_documents
-from .table import CountTable
+from .frequencies import SparseFrequencies
+from .methods import MethodLike, check_score, default_method
+from .patterns import Patterns
+from .scores import METHODS, Method, Rate, share_of_documents
+from .table import CountTable, Integers
 
-Classes = NDArray[np.integer[Any]]
+Classes = NDArray[np.int32]
+# In place of a class, for a term that favours none.
+NO_CLASS = -1
+# Below this many cells, scoring is over before threads would pay.
+_CELLS_FOR_THREADS = 1 << 20
 
 
 class Ranker:
-    """Ranks the terms of one table, by any number of methods.
+    """Ranks the terms of one table, by any number of methods. ``None`` is the default method.
 
-    Built-in scores are computed once for each distinct pattern of counts, which is far less work
-    and gives terms with the same counts exactly the same score. ``as_counts`` makes of a table
-    what a user's own function takes.
+    Built-in scores are computed once for each pattern of counts, which is far less work.
+    ``as_counts`` makes of a table what a user's own function takes.
     """
 
     def __init__(
@@ -32,65 +39,82 @@ class Ranker:
         limits: _core.Limits | None = None,
     ) -> None:
         self.table, self._as_counts = table, as_counts
-        df, tf = table.df, table.tf
-        if tf.dtype == np.int64:
-            arrays = [np.ascontiguousarray(df), np.ascontiguousarray(tf)]
-            limits = limits or resources.default_limits()
-            firsts, self.patterns = _core.distinct_columns(arrays, limits)
-            df, tf = df.take(firsts, axis=1), tf.take(firsts, axis=1)
-        else:
-            self.patterns = np.arange(table.n_terms)
-        totals = table.n_docs[:, np.newaxis], table.n_tokens[:, np.newaxis]
-        self._frequencies = Frequencies(*(x.astype(np.float64) for x in (df, tf, *totals)))
-        self._df = self._frequencies.df.sum(axis=0)
+        self.limits = limits or resources.default_limits()
         self._favoured: dict[Rate, Classes] = {}
 
-    def favoured(self, method: MethodLike, terms: Indices | slice = slice(None)) -> Classes:
-        """The position of the class that each of ``terms`` favours under ``method``."""
-        return np.asarray(self._favoured_by_pattern(method).take(self.patterns[terms]))
+    @cached_property
+    def pattern_df(self) -> Integers:
+        return self.table.patterns.term_sums("df")
 
-    def df(self, terms: Indices) -> Scores:
-        return np.asarray(self._df[self.patterns[terms]])
+    def favoured(self, method: MethodLike | None, terms: Indices | slice = slice(None)) -> Classes:
+        """The position of the class that each of ``terms`` favours under ``method``."""
+        return self.favoured_by_pattern(method)[self.table.patterns.of_terms[terms]]
+
+    def favoured_by_pattern(self, method: MethodLike | None) -> Classes:
+        builtin = METHODS.get(method.lower()) if isinstance(method, str) else None
+        rate = builtin.rate if builtin else share_of_documents
+        if rate not in self._favoured:
+            favour = _favour_among_many if self.table.has_many_classes else _favour_among_few
+            self._favoured[rate] = self._by_block(lambda f: favour(f, rate).astype(np.int32))
+        return self._favoured[rate]
 
     def rank(
-        self, method: MethodLike, params: Mapping[str, Any] | None = None, per_class: bool = False
+        self,
+        method: MethodLike | None,
+        params: Mapping[str, Any] | None = None,
+        per_class: bool = False,
     ) -> "Ranking":
-        builtin, is_multiclass = check_score(method, params), len(self.table.classes) > 2
+        n_classes, params = len(self.table.classes), params or {}
+        method = default_method(n_classes) if method is None else method
+        builtin = check_score(method, params)
         if self.table.labelled or builtin not in (METHODS["df"], None):
             self.table.require_two_classes()
         if builtin is None:
             assert callable(method)
-            scores = self._own_scores(method, params or {}, per_class and is_multiclass)
-            return Ranking(self, method, None, scores, per_class)
-        f = self._frequencies
-        if is_multiclass and (builtin.two_class or per_class):
-            f = f.against_rest(self._favoured_by_pattern(method).astype(np.intp))
-        return Ranking(self, method, builtin, builtin.function(f, **params or {}), per_class)
+            scores = self._own_scores(method, params, per_class and n_classes > 2)
+        elif n_classes > 2 and (builtin.two_class or per_class):
+            scores = self._scores_against_rest(builtin, params, self.favoured_by_pattern(method))
+        elif builtin.two_class:
+            second = np.ones(self.table.patterns.n_patterns, dtype=np.int32)
+            scores = self._scores_against_rest(builtin, params, second)
+        else:
+            scores = self._by_block(lambda f: builtin.function(f, **params))
+        return Ranking(self, method, builtin, scores, per_class)
 
-    def _favoured_by_pattern(self, method: MethodLike) -> Classes:
-        builtin = METHODS.get(method.lower()) if isinstance(method, str) else None
-        rate = builtin.rate if builtin else share_of_documents
-        if rate not in self._favoured:
-            dtype = np.min_scalar_type(len(self.table.classes))
-            self._favoured[rate] = np.argmax(rate(self._frequencies), axis=0).astype(dtype)
-        return self._favoured[rate]
+    def _by_block(self, function: Callable[[SparseFrequencies], NDArray[Any]]) -> NDArray[Any]:
+        blocks = list(self.table.patterns.blocks())
+        frequencies = (SparseFrequencies(self.table, block) for block in blocks)
+        if self.limits.threads == 1 or len(self.table.patterns.df) < _CELLS_FOR_THREADS:
+            return np.concatenate(list(map(function, frequencies)))
+        with ThreadPoolExecutor(self.limits.threads) as pool:
+            return np.concatenate(list(pool.map(function, frequencies)))
+
+    def _scores_against_rest(
+        self, method: Method, params: Mapping[str, Any], classes: Classes
+    ) -> Scores:
+        def score(f: SparseFrequencies) -> Scores:
+            own = classes[f.block.patterns]
+            return method.function(f.against_rest(own, f.block.cells_of(own)), **params)
+
+        scores = self._by_block(score)
+        scores[classes == NO_CLASS] = np.inf if method.lowest_is_best else 0
+        return scores
 
     def _own_scores(
         self, method: Callable[..., ArrayLike], params: Mapping[str, Any], against_rest: bool
     ) -> Scores:
-        table = self.table
+        # The copy frees its dense arrays when the function is done with them.
+        table = replace(self.table, memory_limit=self.limits.memory_limit)
         if not against_rest:
             return _checked(method(self._as_counts(table), **params), table.n_terms)
-        arrays = {name: getattr(table, name) for name in ("n_docs", "df", "tf")}
-        totals = {name: values.sum(axis=0) for name, values in arrays.items()}
-        scores, favoured = np.empty(table.n_terms), self.favoured(method)
-        for number in range(len(table.classes)):
-            split: dict[str, Any] = {
-                name: np.stack([totals[name] - values[number], values[number]])
-                for name, values in arrays.items()
-            }
-            counts = self._as_counts(replace(table, classes=np.array([False, True]), **split))
-            own = _checked(method(counts, **params), table.n_terms)
+        totals = table.total_docs, table.total_df(), table.total_tf()
+        scores, favoured = np.full(table.n_terms, np.nan), self.favoured(method)
+        for number in np.unique(favoured[favoured != NO_CLASS]).tolist():
+            parts = zip(totals, (table.n_docs[number], *table.of_class(number)), strict=True)
+            n_docs, df, tf = (np.stack([whole - own, own]) for whole, own in parts)
+            classes, patterns = np.array([False, True]), Patterns.from_dense(df, tf)
+            split = replace(table, classes=classes, n_docs=n_docs, patterns=patterns)
+            own = _checked(method(self._as_counts(split), **params), table.n_terms)
             np.copyto(scores, own, where=favoured == number)
         return scores
 
@@ -106,53 +130,63 @@ class Ranking:
     _per_class: bool
 
     def scores(self, terms: Indices | slice = slice(None)) -> Scores:
-        return self._by_term(self._scores, terms)
+        patterns = self._ranker.table.patterns.of_terms
+        return self._scores[patterns[terms] if self._builtin else terms]
 
     def best(self, k: int) -> tuple[Indices, Scores]:
         """The ``k`` best terms, best first, and their scores. A smaller ``k`` gives a prefix."""
-        k, builtin = checks.whole_number("k", k), self._builtin
-        keys = self._scores if builtin and builtin.lowest_is_best else -self._scores
-        # NaN ranks last, even after an infinite key.
-        keys = np.minimum(_rounded(keys) if builtin else keys, np.finfo(np.float64).max)
-        keys = self._by_term(np.where(np.isnan(keys), np.inf, keys))
-        n_classes = len(self._ranker.table.classes)
-        if self._per_class or (builtin and builtin.two_class and n_classes > 2):
-            favoured = self._ranker.favoured(self._method)
-            members = (np.flatnonzero(favoured == c) for c in range(n_classes))
-            picks = [self._lowest(keys[terms], k, terms) for terms in members]
-            best = np.concatenate(picks)
-            if not self._per_class:
-                # The classes take turns, or the middle ratings would get no terms.
-                turns = np.concatenate([np.arange(len(terms)) for terms in picks])
-                best = best[np.argsort(turns, kind="stable")[:k]]
-        else:
-            best = self._lowest(keys, k)
+        table, builtin = self._ranker.table, self._builtin
+        k, n_classes = checks.whole_number("k", k), len(table.classes)
+        takes_turns = bool(builtin and builtin.two_class and n_classes > 2)
+        if not (self._per_class or takes_turns):
+            best, _ = self._best_by_group(np.zeros_like(self._ranker.pattern_df), 1, k)
+            return best, self.scores(best)
+        # The terms that favour no class are a last group.
+        groups = self._ranker.favoured_by_pattern(self._method) % (n_classes + 1)
+        best, sizes = self._best_by_group(groups, n_classes + 1, k)
+        best, classless = np.split(best, [sizes[:-1].sum()])
+        if not self._per_class:
+            # The classes take turns, or the middle ratings would get no terms.
+            turns = np.arange(len(best)) - np.repeat(np.cumsum(sizes) - sizes, sizes)[: len(best)]
+            # With many classes k may end within a turn, so its best terms go first.
+            within = [self._keys(self.scores(best))] if table.has_many_classes else []
+            best = np.append(best[np.lexsort([*within, turns])[:k]], classless)[:k]
         return best, self.scores(best)
 
-    def _by_term(self, values: Scores, terms: Indices | slice = slice(None)) -> Scores:
-        return values.take(self._ranker.patterns[terms]) if self._builtin else values[terms]
+    def _best_by_group(
+        self, groups: NDArray[Any], n_groups: int, k: int
+    ) -> tuple[Indices, Indices]:
+        """The ``k`` best terms of each group in turn, and their numbers. Patterns have groups."""
+        ranker, groups = self._ranker, groups.astype(np.uint16)
+        scored, df = ranker.table.patterns.of_terms, ranker.pattern_df
+        if not self._builtin:
+            scored, df, groups = np.arange(len(scored), dtype=np.uint32), df[scored], groups[scored]
+        k, keys = min(k, max(len(scored), 1)), self._keys(self._scores)
+        return _core.best_terms(scored, keys, df, groups, n_groups, k, ranker.limits)
 
-    def _lowest(self, keys: Scores, k: int, terms: Indices | None = None) -> Indices:
-        """The ``k`` terms with the lowest keys. Ties go by higher DF, then by term."""
-        cut = np.partition(keys, k - 1)[k - 1] if k < len(keys) else np.inf
-        near = np.flatnonzero(keys <= cut)
-        terms = near if terms is None else terms[near]
-        return terms[np.lexsort((-self._ranker.df(terms), keys[near]))[:k]]
+    def _keys(self, scores: Scores) -> Scores:
+        """Lowest is best. NaN ranks last, even after an infinite score."""
+        builtin = self._builtin
+        keys = scores if builtin and builtin.lowest_is_best else -scores
+        keys = np.minimum(_rounded(keys) if builtin else keys, np.finfo(np.float64).max)
+        return np.where(np.isnan(keys), np.inf, keys)
 
 
-def top_columns(
-    ranker: Ranker, method: MethodLike, best: Indices, scores: Scores
-) -> dict[str, NDArray[Any]]:
-    """The table that ``Counts.top`` shows for the terms ``best``."""
-    table = ranker.table.take(best)
-    favoured = table.classes[ranker.favoured(method, best)]
-    columns = {"term": table.terms.strings(), "score": scores, "class": favoured}
-    names = [str(label) for label in table.classes]
-    if len(set(names)) < len(names):
-        names = [repr(label) for label in table.classes]
-    for prefix, counts in (("df", table.df), ("tf", table.tf)):
-        columns |= {f"{prefix}_{name}": row for name, row in zip(names, counts, strict=True)}
-    return columns
+def _favour_among_few(f: SparseFrequencies, rate: Rate) -> NDArray[Any]:
+    """For each pattern, the first class with the highest rate."""
+    return f.block.pick(f.block.classes, f.block.first_highest(rate(f)))
+
+
+def _favour_among_many(f: SparseFrequencies, rate: Rate) -> NDArray[Any]:
+    """The same among the classes with two documents or more, if it beats the rest's rate.
+
+    Among hundreds of small classes, one document would nearly always give the highest rate.
+    """
+    block = f.block
+    cells = block.first_highest(rate(f) * (block.df > 1))
+    classes = block.pick(block.classes, cells).astype(np.int32)
+    rest, own = rate(f.against_rest(classes, cells))
+    return np.where((block.pick(block.df, cells) > 1) & (own > rest), classes, NO_CLASS)
 
 
 def _checked(returned: ArrayLike, n_terms: int) -> Scores:

@@ -1,50 +1,17 @@
-"""The built-in scores. Each gives one number for each term, and reads like its equation."""
+"""The built-in scores. Each gives one number for each term, and reads like its equation.
+
+A score for any number of classes is given only those that have the term, and adds the others with
+``sum_elsewhere``.
+"""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..common.arrays import Scores
-
-
-@dataclass(frozen=True)
-class Frequencies:
-    """Counts as floats, since their products pass 64 bits. Rows are classes, columns terms.
-
-    ``n_docs`` and ``n_tokens`` have one column, or one for each term where each term has its own
-    split into two classes. With two rows, the second is the positive class.
-    """
-
-    df: Scores
-    tf: Scores
-    n_docs: Scores
-    n_tokens: Scores
-
-    @property
-    def n(self) -> Scores:
-        return _sum(self.n_docs)
-
-    def balanced(self) -> "Frequencies":
-        """As if the classes were of equal size, which QER, SAIG and DFD assume."""
-        mean = self.n_docs.mean(axis=0)
-        sizes = np.broadcast_to(mean, self.n_docs.shape)
-        # Multiplying first keeps a term that is in every document exactly so.
-        df, tf, tokens = (x * mean / self.n_docs for x in (self.df, self.tf, self.n_tokens))
-        return Frequencies(df, tf, sizes, tokens)
-
-    def against_rest(self, classes: NDArray[np.intp]) -> "Frequencies":
-        """For each term, its class in ``classes`` as positive and all the others as negative."""
-
-        def split(counts: Scores) -> Scores:
-            own = np.take_along_axis(counts, classes[np.newaxis], axis=0)[0]
-            return np.stack([_sum(counts) - own, own])
-
-        return Frequencies(*map(split, (self.df, self.tf, self.n_docs, self.n_tokens)))
-
+from .frequencies import Frequencies
 
 # A score's keyword parameters become options of `sentisel top`, with these words as their help.
 Balance = Annotated[bool, "Even out the sizes of the classes"]
@@ -55,10 +22,19 @@ Alpha0 = Annotated[float, "The size of the prior, in tokens"]
 def ig(f: Frequencies) -> Scores:
     """Information gain: the bits that a term's presence or absence tells about the class."""
 
-    def information(joint: Scores) -> Scores:
-        return _sum(joint / f.n * _log2(_ratio(joint * f.n, f.n_docs * _sum(joint))))
+    def information(joint: Scores, marginal: Scores) -> Scores:
+        return f.sum(_xlog2(joint, joint * f.n, f.n_docs * f.each(marginal)))
 
-    return np.maximum(information(f.df) + information(f.n_docs - f.df), 0)
+    present = f.sum(f.df)
+    absent = f.n - present
+    elsewhere = _xlog2(f.sum_elsewhere(lambda n_docs: n_docs), f.n, absent)
+    bits = information(f.df, present) + information(f.n_docs - f.df, absent) + elsewhere
+    return np.maximum(bits / f.n, 0)
+
+
+def llr(f: Frequencies) -> Scores:
+    """The log-likelihood ratio G² of term presence against class (Dunning 1993)."""
+    return np.asarray(2 * np.log(2) * f.n * ig(f))
 
 
 def saig(f: Frequencies, *, eta: Eta = 0.01, balance: Balance = True) -> Scores:
@@ -66,9 +42,9 @@ def saig(f: Frequencies, *, eta: Eta = 0.01, balance: Balance = True) -> Scores:
     if not 0 <= eta <= 1:
         raise ValueError(f"eta is a share of the documents, from 0 to 1, not {eta}.")
     f = f.balanced() if balance else f
-    present = _sum(f.df) / f.n
+    present = f.sum(f.df) / f.n
     sparse_in_one_class = (f.df == 0).any(axis=0) & (present < eta)
-    cases_1_and_2 = np.where(f.df > 0, f.tf, _ratio(0.5, _sum(f.df)))
+    cases_1_and_2 = np.where(f.df > 0, f.tf, _ratio(0.5, f.sum(f.df)))
     # The paper also divides A and B by TF and DF, which cancels in A / (A + B).
     case_3 = f.df * f.tf
     a_and_b = np.where(sparse_in_one_class, cases_1_and_2, case_3)
@@ -86,10 +62,11 @@ def qer(f: Frequencies, *, balance: Balance = True) -> Scores:
 
 def chi2(f: Frequencies) -> Scores:
     """Pearson's chi-squared of term presence against class, weighted by class share."""
-    a, b = f.df, _sum(f.df) - f.df
-    c, d = f.n_docs - a, f.n - f.n_docs - b
-    per_class = _ratio(f.n * (a * d - c * b) ** 2, (a + c) * (b + d) * (a + b) * (c + d))
-    return _sum(f.n_docs / f.n * per_class)
+    # For a class's 2 × 2 table, ad − bc is N × DF_c − N_c × DF.
+    present = f.sum(f.df)
+    squares = f.sum((f.n * f.df - f.n_docs * f.each(present)) ** 2 / (f.n - f.n_docs))
+    elsewhere = present**2 * f.sum_elsewhere(lambda n_docs: n_docs**2 / (f.n - n_docs))
+    return _ratio(squares + elsewhere, present * (f.n - present))
 
 
 def dfd(f: Frequencies, *, balance: Balance = True) -> Scores:
@@ -100,12 +77,14 @@ def dfd(f: Frequencies, *, balance: Balance = True) -> Scores:
 
 def ocfs(f: Frequencies) -> Scores:
     """Orthogonal centroid feature selection: the spread of the classes' mean term frequencies."""
-    return _sum(f.n_docs / f.n * (f.tf / f.n_docs - _sum(f.tf) / f.n) ** 2)
+    mean = f.sum(f.tf) / f.n
+    squares = f.sum(f.n_docs * (f.tf / f.n_docs - f.each(mean)) ** 2)
+    return np.asarray((squares + mean**2 * f.sum_elsewhere(lambda n_docs: n_docs)) / f.n)
 
 
 def df(f: Frequencies) -> Scores:
     """Document frequency."""
-    return _sum(f.df)
+    return f.sum(f.df)
 
 
 def bns(f: Frequencies) -> Scores:
@@ -120,10 +99,10 @@ def log_odds(f: Frequencies, *, alpha0: Alpha0 = 500.0) -> Scores:
     """The z-score of the log-odds ratio, with a prior of ``alpha0`` tokens (Monroe et al. 2008)."""
     if not alpha0 > 0:
         raise ValueError(f"alpha0 is the prior's size in tokens and must be above 0, not {alpha0}.")
-    alpha = alpha0 * _ratio(_sum(f.tf), _sum(f.n_tokens))
+    alpha = alpha0 * _ratio(f.sum(f.tf), f.sum(f.n_tokens))
     odds = _ratio(f.tf + alpha, (f.n_tokens - f.tf) + (alpha0 - alpha))
     delta = np.log(2) * (_log2(odds[1]) - _log2(odds[0]))
-    return _ratio(np.abs(delta), np.sqrt(_sum(_ratio(1.0, f.tf + alpha))))
+    return _ratio(np.abs(delta), np.sqrt(f.sum(_ratio(1.0, f.tf + alpha))))
 
 
 def share_of_documents(f: Frequencies) -> Scores:
@@ -143,6 +122,7 @@ Rate = Callable[[Frequencies], Scores]
 
 class Method(NamedTuple):
     function: Callable[..., Scores]
+    # Whether it compares two classes: of more, the one that a term favours and the rest.
     two_class: bool = False
     lowest_is_best: bool = False
     # What the score compares between classes. A term favours the class in which it is highest.
@@ -163,12 +143,8 @@ METHODS = {
     "df": Method(df),
     "bns": Method(bns, two_class=True),
     "log_odds": Method(log_odds, two_class=True, rate=share_of_tokens),
+    "llr": Method(llr, two_class=True),
 }
-
-
-def _sum(values: Scores) -> Scores:
-    """Over the classes."""
-    return np.asarray(values.sum(axis=0))
 
 
 def _ratio(top: Scores | float, bottom: Scores, otherwise: float = 0.0) -> Scores:
@@ -182,6 +158,11 @@ def _log2(values: Scores) -> Scores:
     return np.log2(np.where(values > 0, values, 1.0))
 
 
+def _xlog2(x: Scores | float, top: Scores, bottom: Scores) -> Scores:
+    """x log(top / bottom), of whole numbers that are 0 only where x is."""
+    return np.asarray(x * np.log2(np.maximum(top, 1) / np.maximum(bottom, 1)))
+
+
 def _entropy(weights: Scores) -> Scores:
-    shares = _ratio(weights, _sum(weights))
-    return -_sum(shares * _log2(shares))
+    shares = _ratio(weights, weights.sum(axis=0))
+    return np.asarray(-(shares * _log2(shares)).sum(axis=0))

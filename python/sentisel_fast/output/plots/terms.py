@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ...common.labels import FEW_CLASSES
 from ...scoring.ranking import Classes
 from ...scoring.table import CountTable
 from .lettering import shortened
@@ -14,13 +15,15 @@ def draw(figure: Figure, ranked: CountTable, favoured: Classes, k: int) -> None:
     """For each class, the first ``k`` terms of ``ranked`` that favour it.
 
     The bars are shares of documents and not scores, so that they mean the same under any method.
+    Of many classes, only the largest are drawn.
     """
-    picks = [np.flatnonzero(favoured == number)[:k] for number in range(len(ranked.classes))]
-    rows, others = max(map(len, picks)), ranked.n_docs.sum() - ranked.n_docs
+    drawn = np.sort(np.argsort(-ranked.n_docs, kind="stable")[:FEW_CLASSES])
+    picks = [np.flatnonzero(favoured == number)[:k] for number in drawn]
+    rows, others = max(1, *map(len, picks)), ranked.n_docs.sum() - ranked.n_docs
     columns = 3 if len(picks) in (5, 6, 9) else 4
-    for number, axes in enumerate(panels(figure, len(picks), columns, (3.6, 0.8 + 0.25 * rows))):
-        terms, colour = picks[number], COLOURS[number % len(COLOURS)]
-        df, places = ranked.df[:, terms], np.arange(len(terms))
+    for panel, axes in enumerate(panels(figure, len(picks), columns, (3.6, 0.8 + 0.25 * rows))):
+        number, terms, colour = drawn[panel], picks[panel], COLOURS[panel % len(COLOURS)]
+        df, places = ranked.take(terms).df, np.arange(len(terms))
         axes.barh(places, df[number] / ranked.n_docs[number], 0.8, color=colour, alpha=0.55)
         if others[number]:
             axes.barh(places, (df.sum(axis=0) - df[number]) / others[number], 0.25, color="#222222")
@@ -34,4 +37,6 @@ def draw(figure: Figure, ranked: CountTable, favoured: Classes, k: int) -> None:
         axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         axes.grid(axis="x", alpha=0.3)
     key = ": in the class (wide) and in the others (narrow)" if len(picks) > 1 else ""
+    if len(drawn) < len(ranked.classes):
+        figure.suptitle(f"The {len(drawn)} largest of {len(ranked.classes):,} classes", fontsize=11)
     figure.supxlabel(f"Documents with the term{key}", fontsize=10)

@@ -1,0 +1,48 @@
+"""The columns in which ``top`` and ``to_frame`` show terms with their counts."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.arrays import Indices, Scores
+from .methods import MethodLike
+from .ranking import NO_CLASS, Ranker
+
+Columns = dict[str, NDArray[Any]]
+
+
+def term_columns(
+    ranker: Ranker, method: MethodLike | None, terms: Indices, scores: Scores | None = None
+) -> Columns:
+    """The term, any score, the favoured class, and DF and TF.
+
+    Those are given for each class, or with many classes for the favoured one and for the rest.
+    """
+    table, favoured = ranker.table, ranker.favoured(method, terms)
+    classes = table.classes[favoured]
+    if (favoured == NO_CLASS).any():
+        classes = np.where(favoured == NO_CLASS, None, classes.astype(object))  # type: ignore[call-overload]
+    columns: Columns = {"term": table.terms.take(terms).strings()}
+    columns |= {"class": classes} if scores is None else {"score": scores, "class": classes}
+    if table.has_many_classes:
+        return columns | _class_and_rest(ranker, method, terms)
+    names = [str(label) for label in table.classes]
+    if len(set(names)) < len(names):
+        names = [repr(label) for label in table.classes]
+    table = table.take(terms)
+    for prefix, counts in (("df", table.df), ("tf", table.tf)):
+        columns |= {f"{prefix}_{name}": row for name, row in zip(names, counts, strict=True)}
+    return columns
+
+
+def _class_and_rest(ranker: Ranker, method: MethodLike | None, terms: Indices) -> Columns:
+    table, columns = ranker.table.take(terms), {}
+    patterns = table.patterns
+    # Terms with one pattern favour one class.
+    favoured = np.full(patterns.n_patterns, NO_CLASS, dtype=np.int32)
+    favoured[patterns.of_terms] = ranker.favoured(method, terms)
+    for name, whole in (("df", table.total_df()), ("tf", table.total_tf())):
+        own = patterns.of_class(name, favoured)[patterns.of_terms]
+        columns |= {f"{name}_class": own, f"{name}_rest": whole - own}
+    return columns

@@ -1,0 +1,74 @@
+"""A table's counts as the arrays of a saved file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.arrays import narrowed
+from .patterns import Patterns
+from .table import CountTable, Integers
+
+_MISFIT = "its terms, classes and counts do not fit together"
+_IMPOSSIBLE = "it holds counts that no documents could have"
+
+
+def to_arrays(table: CountTable) -> dict[str, NDArray[Any]]:
+    patterns = table.compacted().patterns
+    return {
+        "term_patterns": narrowed(patterns.of_terms),
+        "pattern_lengths": narrowed(np.diff(patterns.offsets)),
+        "cell_classes": narrowed(patterns.classes),
+        "cell_df": patterns.df,
+        "cell_tf": patterns.tf,
+    }
+
+
+def from_arrays(arrays: Mapping[str, NDArray[Any]], n_docs: Integers, n_terms: int) -> Patterns:
+    """Raises ``ValueError`` unless they are counts of ``n_terms`` in classes of these sizes."""
+    # Format version 1 held dense arrays.
+    read = _from_dense if "df" in arrays else _from_sparse
+    patterns = read(arrays, len(n_docs), n_terms)
+    for block in patterns.blocks():
+        df, tf, classes = block.df, block.tf, block.classes.astype(np.intp)
+        if not ((df > 0) & (df <= n_docs[classes]) & (df <= tf) & (tf < 2**63)).all():
+            raise ValueError(_IMPOSSIBLE)
+        order = block.each(np.arange(len(block.lengths))) * len(n_docs) + classes
+        if (np.diff(order) <= 0).any():
+            raise ValueError(_MISFIT)
+    return patterns
+
+
+def _from_dense(arrays: Mapping[str, NDArray[Any]], n_classes: int, n_terms: int) -> Patterns:
+    df, tf = _whole_numbers(arrays["df"]), _whole_numbers(arrays["tf"])
+    if not df.shape == tf.shape == (n_classes, n_terms):
+        raise ValueError(_MISFIT)
+    if np.count_nonzero(df) != np.count_nonzero(tf):
+        raise ValueError(_IMPOSSIBLE)
+    return Patterns.from_dense(df, tf)
+
+
+def _from_sparse(arrays: Mapping[str, NDArray[Any]], n_classes: int, n_terms: int) -> Patterns:
+    names = "term_patterns", "pattern_lengths", "cell_classes", "cell_df", "cell_tf"
+    of_terms, lengths, classes, df, tf = (_whole_numbers(arrays[name]) for name in names)
+    offsets = np.zeros(len(lengths) + 1, dtype=np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
+    shaped = of_terms.shape == (n_terms,) and classes.shape == df.shape == tf.shape == (
+        offsets[-1],
+    )
+    bounds = (of_terms, len(lengths)), (classes, n_classes), (lengths, n_classes + 1)
+    if not shaped or any(len(values) and int(values.max()) >= end for values, end in bounds):
+        raise ValueError(_MISFIT)
+    of_terms, classes = (
+        of_terms.astype(np.uint32, copy=False),
+        classes.astype(np.uint16, copy=False),
+    )
+    return Patterns(of_terms, offsets, classes, df, tf)
+
+
+def _whole_numbers(values: NDArray[Any]) -> NDArray[Any]:
+    """In an unsigned type of this machine's byte order."""
+    if values.dtype.kind not in "iu" or values.min(initial=0) < 0:
+        raise ValueError(_IMPOSSIBLE)
+    return values.astype(f"u{values.itemsize}", copy=False)

@@ -1,0 +1,130 @@
+//! Adds tables, each with its own terms and classes. Subtracting and regrouping are such sums too.
+
+use super::PatternsView;
+use super::writer::{Cell, PatternWriter, Patterns, TERMS_PER_CHECK};
+use crate::error::Result;
+use crate::runtime::workers::Workers;
+
+const END: u32 = u32::MAX;
+
+pub struct Addend<'a> {
+    pub patterns: PatternsView<'a>,
+    /// Each term's place in the sum, ascending, or -1 to leave it out. `None` keeps their places.
+    pub places: Option<&'a [isize]>,
+    /// Each class's position in the sum, or -1 to leave it out.
+    pub classes: &'a [isize],
+    /// To subtract counts that the other addends hold.
+    pub negative: bool,
+}
+
+/// One addend's pattern for a term, in a linked list of those for that term.
+#[derive(Clone, Copy)]
+struct Link {
+    addend: u32,
+    pattern: u32,
+    next: u32,
+}
+
+/// One term's sums for every class.
+struct Accumulator {
+    sums: Vec<(u64, u64)>,
+    touched: Vec<u16>,
+    cells: Vec<Cell>,
+}
+
+impl Accumulator {
+    fn add(&mut self, addend: &Addend, pattern: usize) {
+        let PatternsView { classes, df, tf, .. } = addend.patterns;
+        let sign = if addend.negative { u64::MAX } else { 1 };
+        for at in addend.patterns.cells(pattern) {
+            let Ok(class) = u16::try_from(addend.classes[usize::from(classes[at])]) else {
+                continue;
+            };
+            let sums = &mut self.sums[usize::from(class)];
+            if sums.0 == 0 {
+                self.touched.push(class);
+            }
+            sums.0 = sums.0.wrapping_add(df.get(at).wrapping_mul(sign));
+            sums.1 = sums.1.wrapping_add(tf.get(at).wrapping_mul(sign));
+        }
+    }
+
+    /// The cells that are not zero. The next term starts from zeros again.
+    fn drain(&mut self) -> &[Cell] {
+        // Each addend gave a sorted run as a rule, and this sort merges runs.
+        #[allow(clippy::stable_sort_primitive)]
+        self.touched.sort();
+        self.cells.clear();
+        for class in self.touched.drain(..) {
+            let (df, tf) = std::mem::take(&mut self.sums[usize::from(class)]);
+            if df != 0 {
+                self.cells.push(Cell { class, df, tf });
+            }
+        }
+        &self.cells
+    }
+}
+
+pub fn sum(
+    addends: &[Addend],
+    (n_classes, n_terms): (usize, usize),
+    workers: &Workers,
+) -> Result<Patterns> {
+    let mut writer = PatternWriter::new(n_terms);
+    let mut accumulator =
+        Accumulator { sums: vec![(0, 0); n_classes], touched: Vec::new(), cells: Vec::new() };
+    // For each addend's patterns, 1 more than the pattern that a term with only that one gets.
+    let mut known: Vec<Vec<u32>> =
+        addends.iter().map(|addend| vec![0; addend.patterns.n_patterns()]).collect();
+    let (mut cursors, mut heads, mut links) = (vec![0; addends.len()], Vec::new(), Vec::new());
+    for start in (0..n_terms).step_by(TERMS_PER_CHECK) {
+        workers.check()?;
+        heads.clear();
+        heads.resize(TERMS_PER_CHECK.min(n_terms - start), END);
+        links.clear();
+        for (number, cursor) in cursors.iter_mut().enumerate().rev() {
+            *cursor = link(&addends[number], number, *cursor, start, &mut heads, &mut links);
+        }
+        for &head in &heads {
+            let only = links.get(head as usize).filter(|link| link.next == END);
+            let known = only.map(|link| &mut known[link.addend as usize][link.pattern as usize]);
+            if let Some(pattern) = known.as_ref().and_then(|known| known.checked_sub(1)) {
+                writer.repeat(pattern);
+                continue;
+            }
+            let mut next = head;
+            while let Some(link) = links.get(next as usize) {
+                accumulator.add(&addends[link.addend as usize], link.pattern as usize);
+                next = link.next;
+            }
+            if let (Some(pattern), Some(known)) = (writer.push(accumulator.drain()), known) {
+                *known = pattern + 1;
+            }
+        }
+    }
+    Ok(writer.finish())
+}
+
+/// Links an addend's terms from `first` on into `heads`, the lists of the sum's terms from `start`
+/// on. Returns its first term that belongs after those.
+fn link(
+    addend: &Addend,
+    number: usize,
+    first: usize,
+    start: usize,
+    heads: &mut [u32],
+    links: &mut Vec<Link>,
+) -> usize {
+    let PatternsView { of_terms, offsets, .. } = addend.patterns;
+    for (term, &pattern) in of_terms.iter().enumerate().skip(first) {
+        let Ok(place) = addend.places.map_or(Ok(term), |places| places[term].try_into()) else {
+            continue;
+        };
+        let Some(head) = heads.get_mut(place - start) else { return term };
+        if offsets[pattern as usize] < offsets[pattern as usize + 1] {
+            links.push(Link { addend: number as u32, pattern, next: *head });
+            *head = links.len() as u32 - 1;
+        }
+    }
+    of_terms.len()
+}
