@@ -1,9 +1,9 @@
 //! Code points to UTF-8, for strings that Python and NumPy hold in their own wide forms.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, mask8x64, u32x16};
+use fearless_simd::{dispatch, mask8x16, mask8x64, u8x16, u32x16};
 
-const LANES: usize = 16;
+pub const LANES: usize = 16;
 
 /// Appends `code_points` to `out`. A lone surrogate becomes U+FFFD.
 pub fn encode(code_points: &[u32], out: &mut Vec<u8>) {
@@ -11,6 +11,9 @@ pub fn encode(code_points: &[u32], out: &mut Vec<u8>) {
         let (runs, rest) = code_points.as_chunks::<LANES>();
         for run in runs {
             encode_run(u32x16::from_slice(simd, run), out);
+        }
+        if rest.is_empty() {
+            return;
         }
         // Padded with NULs, which take a byte each and are then cut off.
         let mut last = [0; LANES];
@@ -38,6 +41,20 @@ fn encode_run<S: Simd>(codes: u32x16<S>, out: &mut Vec<u8>) {
     let bytes = codes.simd_lt(0x800).select((four >> 16) | 0x80C0, bytes);
     let bytes = codes.simd_lt(0x80).select(codes, bytes).to_bytes();
     let used = bytes.simd_ne(0).to_bitmask() | 0x1111_1111_1111_1111;
+    // Only AVX-512 has an instruction to compress bytes.
+    if S::u8s::LEN < 64 {
+        let (start, mut written) = (out.len(), 0);
+        out.extend_from_slice(&[0; 4 * LANES]);
+        for (four, used) in
+            bytes.as_array().as_chunks::<16>().0.iter().zip(bytemuck::cast::<_, [u16; 4]>(used))
+        {
+            let packed = u8x16::load_array_ref(simd, four)
+                .compress(mask8x16::from_bitmask(simd, used.into()));
+            packed.store_slice(&mut out[start + written..][..16]);
+            written += used.count_ones() as usize;
+        }
+        return out.truncate(start + written);
+    }
     let end = out.len() + used.count_ones() as usize;
     out.extend_from_slice(bytes.compress(mask8x64::from_bitmask(simd, used)).as_array());
     out.truncate(end);

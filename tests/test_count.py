@@ -65,10 +65,17 @@ def test_few_and_many_classes(classes, ngram_range, min_df):
     assert reference.as_dict(counts) == expected
 
 
-def test_one_long_document():
-    text = " ".join(reference.random_reviews(3000)[0])
-    counts = sf.count([text], [1], analyzer="sklearn", ngram_range=(1, 2))
-    assert reference.as_dict(counts) == reference.count([text], [1], (1, 2))
+@pytest.mark.parametrize("preset", ["sklearn", "review"])
+def test_a_long_document_among_short_ones(preset):
+    texts = ["a good lamp", " é.\n".join(reference.random_reviews(3000)[0]), "a bad lamp"]
+    assert len(texts[1]) > 200_000
+    counts = sf.count(texts, [0, 1, 0], analyzer=preset, ngram_range=(1, 3))
+    sentences = sf.Analyzer().split if preset == "review" else reference.sklearn_sentences
+    parts = [part for text in texts[1].split("\n") for part in sentences(text)]
+    # The review preset's sentences are known from its short lines, which end one each.
+    split = {texts[1]: parts} if preset == "review" else {}
+    expected = reference.count(texts, [0, 1, 0], (1, 3), lambda x: split.get(x) or sentences(x))
+    assert reference.as_dict(counts) == expected
 
 
 @pytest.mark.parametrize(

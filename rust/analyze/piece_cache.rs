@@ -131,7 +131,7 @@ impl PieceCache {
             |table, key| match table.find(key) {
                 (at, 0) => {
                     let id = words.len() as u32;
-                    words.push(word.bytes);
+                    words.push_prefix(word.start, word.bytes.len());
                     table.set(at, key, IS_INDIRECT | IS_WORD | id);
                     id
                 }

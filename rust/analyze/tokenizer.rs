@@ -33,6 +33,8 @@ use crate::error::{Error, Result};
 /// Positions in a page have 32 bits and ids have 30, and each byte could be a new word.
 const LONGEST_DOCUMENT: usize = 1 << 29;
 const PAGE: usize = 8 << 10;
+/// A longer document is taken a page at a time, because its pieces take several times its size.
+const LONGEST_WHOLE: usize = 16 * PAGE;
 
 pub struct Tokenizer {
     pub(super) level: Level,
@@ -53,6 +55,8 @@ pub struct Tokenizer {
     expanded: Vec<(usize, Range<usize>)>,
     extra_ids: Vec<u32>,
     pub(super) ids: Vec<u32>,
+    /// The most bytes that one long document of the last batch took.
+    long_memory: usize,
 }
 
 impl Tokenizer {
@@ -73,6 +77,7 @@ impl Tokenizer {
             expanded: Vec::new(),
             extra_ids: Vec::new(),
             ids: Vec::new(),
+            long_memory: 0,
         }
     }
 
@@ -91,7 +96,7 @@ impl Tokenizer {
 
     /// The part of [`Tokenizer::memory`] that grows with the longest document.
     pub fn page_memory(&self) -> usize {
-        self.page.text.capacity() + 3 * size_of_val(&self.values[..])
+        self.page.text.capacity() + 3 * size_of_val(&self.values[..]) + self.long_memory
     }
 
     /// Visits each row of `batch` with its class, its ids and the words so far. The ids have a
@@ -102,11 +107,16 @@ impl Tokenizer {
         mut visit: impl FnMut(u32, &[u32], &Strings) -> Result<()>,
     ) -> Result<()> {
         let mut first = 0;
+        self.long_memory = 0;
         while first < batch.len() {
+            if is_long(batch.text(first)) {
+                self.tokenize_long(batch.text(first))?;
+                visit(batch.classes[first], &self.ids, self.words())?;
+                (self.ids, first) = (Vec::new(), first + 1);
+                continue;
+            }
             self.load(batch, first)?;
-            let Analyzer { grammar, settings, .. } = &*self.analyzer;
-            dispatch!(self.level, simd => grammar.cut(simd, &mut self.page, settings));
-            dispatch!(self.level, simd => self.look_up(simd));
+            self.cut_and_look_up();
             let (mut piece, mut expansion) = (0, 0);
             for (row, document) in (first..).zip(0..self.page.document_ends.len()) {
                 let pieces = piece..self.page.pieces_through(document);
@@ -145,20 +155,52 @@ impl Tokenizer {
         Some(windows)
     }
 
-    /// Fills the page with rows from `first` on.
+    /// Fills `ids` from one document, a page at a time.
+    #[cold]
+    fn tokenize_long(&mut self, document: &[u8]) -> Result<()> {
+        self.check_room(document)?;
+        let mut prepared = Vec::with_capacity(document.len() + 1);
+        self.analyzer.prepare(document, &mut prepared, &mut ());
+        self.ids.clear();
+        let mut rest = &prepared[..];
+        while !rest.is_empty() {
+            let least = rest.len().min(PAGE);
+            // No rule looks across a space or a line break.
+            let gap = memchr::memchr2(b' ', b'\n', &rest[least..]);
+            let part;
+            (part, rest) = rest.split_at(gap.map_or(rest.len(), |gap| least + gap));
+            self.page.text.clear();
+            self.page.text.extend_from_slice(part);
+            self.page.text.resize((part.len() + 1).next_multiple_of(BLOCK) + BLOCK, b' ');
+            self.cut_and_look_up();
+            dispatch!(self.level, simd => self.gather(simd, 0..self.page.piece_count, &mut 0));
+        }
+        self.long_memory = self.long_memory.max(prepared.len() + size_of_val(&self.ids[..]));
+        drop(prepared);
+        self.finish_document();
+        Ok(())
+    }
+
+    #[inline]
+    fn check_room(&self, document: &[u8]) -> Result<()> {
+        if document.len() > LONGEST_DOCUMENT {
+            return Err(Error::Invalid("a document is longer than the limit of 512 MiB".into()));
+        }
+        if self.words().len() + PAGE + document.len() > PAYLOAD as usize {
+            return Err(Error::Invalid("the limit is a billion distinct words".into()));
+        }
+        Ok(())
+    }
+
+    /// Fills the page with rows from `first` on, but stops before a long one.
     fn load(&mut self, batch: &Batch, first: usize) -> Result<()> {
         self.page.text.clear();
         self.page.document_ends.clear();
-        for row in first..batch.len() {
-            let document = batch.text(row);
-            if document.len() > LONGEST_DOCUMENT {
-                return Err(Error::Invalid(
-                    "a document is longer than the limit of 512 MiB".into(),
-                ));
+        for document in (first..batch.len()).map(|row| batch.text(row)) {
+            if is_long(document) {
+                break;
             }
-            if self.words().len() + PAGE + document.len() > PAYLOAD as usize {
-                return Err(Error::Invalid("the limit is a billion distinct words".into()));
-            }
+            self.check_room(document)?;
             // A list of tokens leaves only its padding in the page.
             let text = if document.first() == Some(&TOKEN_START) { &[] } else { document };
             self.analyzer.prepare(text, &mut self.page.text, &mut ());
@@ -173,6 +215,12 @@ impl Tokenizer {
         self.page.text.extend_from_slice(&[b' '; BLOCK]);
         batch.prefetch(first + self.page.document_ends.len(), PAGE);
         Ok(())
+    }
+
+    fn cut_and_look_up(&mut self) {
+        let Analyzer { grammar, settings, .. } = &*self.analyzer;
+        dispatch!(self.level, simd => grammar.cut(simd, &mut self.page, settings));
+        dispatch!(self.level, simd => self.look_up(simd));
     }
 
     /// Fills `values`. Nearly all come from the pieces' home slots, and the rest one by one.
@@ -233,6 +281,10 @@ impl Tokenizer {
         }
         append_ids(simd, values, pieces, &mut self.ids);
     }
+}
+
+fn is_long(document: &[u8]) -> bool {
+    document.len() > LONGEST_WHOLE && document[0] != TOKEN_START
 }
 
 /// Appends the ids in `values[range]`, without those that stand for nothing.

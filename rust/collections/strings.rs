@@ -6,6 +6,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::error::{Error, Result};
+use crate::runtime::simd::prefetch;
 
 /// Byte strings end to end: string `i` is `bytes[offsets[i]..offsets[i + 1]]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +69,31 @@ impl Strings {
         self.offsets.push(self.bytes.len() as u64);
     }
 
+    /// [`Strings::push`] for the first `length` of `bytes`. Copying them all avoids calling `memcpy`.
+    #[inline(always)]
+    pub fn push_prefix<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
+        let end = self.bytes.len() + length;
+        self.bytes.extend_from_slice(bytes);
+        self.bytes.truncate(end);
+        self.offsets.push(end as u64);
+    }
+
+    /// Pushes a string of `other`.
+    #[inline(always)]
+    pub fn push_from(&mut self, other: &Self, index: usize) {
+        let string = other.get(index);
+        match other.bytes[other.offsets[index] as usize..].first_chunk::<32>() {
+            Some(padded) if string.len() <= 32 => self.push_prefix(padded, string.len()),
+            _ => self.push(string),
+        }
+    }
+
+    /// Starts loading the bounds of a string.
+    #[inline(always)]
+    pub fn prefetch_bounds(&self, index: usize) {
+        prefetch(self.offsets.as_ptr().wrapping_add(index));
+    }
+
     /// Sixteen bytes from the start of a string. Past its end come later strings, and then zeros.
     #[inline(always)]
     pub fn padded(&self, index: usize) -> [u8; 16] {
@@ -91,10 +117,7 @@ impl Strings {
     #[must_use]
     pub fn take(&self, indices: impl ExactSizeIterator<Item = usize>) -> Self {
         let mut taken = Self::with_capacity(indices.len(), 0);
-        for index in indices {
-            self.append_to(index, &mut taken.bytes);
-            taken.offsets.push(taken.bytes.len() as u64);
-        }
+        indices.for_each(|index| taken.push_from(self, index));
         taken
     }
 

@@ -8,6 +8,10 @@ use pyo3::{ffi, intern};
 use super::labels::is_missing;
 use crate::batch::{Batch, TOKEN_START};
 use crate::runtime::simd::prefetch_lines;
+use crate::utf8;
+
+/// A longer string is encoded in parts, because its code points take four bytes each.
+const MOST_CODE_POINTS: isize = 1 << 16;
 
 /// Takes the text of Python objects by the stable ABI.
 pub struct Extractor {
@@ -76,19 +80,35 @@ impl Extractor {
     }
 
     fn encode(&mut self, text: &Bound<PyString>, out: &mut Vec<u8>) -> PyResult<()> {
+        // SAFETY: `text` is a str.
+        let length = unsafe { ffi::PyUnicode_GetLength(text.as_ptr()) };
+        if length > MOST_CODE_POINTS {
+            return (0..length).step_by(MOST_CODE_POINTS as usize).try_for_each(|start| {
+                // SAFETY: as above. The call clamps its end, and returns a new str or an error.
+                let part = unsafe {
+                    let end = start + MOST_CODE_POINTS;
+                    let part = ffi::PyUnicode_Substring(text.as_ptr(), start, end);
+                    Bound::from_owned_ptr_or_err(text.py(), part)?.cast_into_unchecked()
+                };
+                self.encode(&part, out)
+            });
+        }
         self.wide.clear();
-        // SAFETY: `text` is a str, and the copy goes to reserved room of the length that is passed.
+        self.wide.reserve(length as usize + utf8::LANES);
+        // The characters usually follow the header, in up to two bytes each.
+        prefetch_lines(text.as_ptr(), 256..(2 * length as usize).min(4096));
+        // SAFETY: the copy goes to reserved room of the length that is passed.
         unsafe {
-            let length = ffi::PyUnicode_GetLength(text.as_ptr());
-            self.wide.reserve(length as usize);
-            // The characters usually follow the header, in up to two bytes each.
-            prefetch_lines(text.as_ptr(), 256..(2 * length as usize).min(4096));
             if ffi::PyUnicode_AsUCS4(text.as_ptr(), self.wide.as_mut_ptr(), length, 0).is_null() {
                 return Err(PyErr::fetch(text.py()));
             }
             self.wide.set_len(length as usize);
         }
-        crate::utf8::encode(&self.wide, out);
+        // Whole vectors are quicker to encode. The NULs take a byte each, and are then cut off.
+        let padding = self.wide.len().next_multiple_of(utf8::LANES) - self.wide.len();
+        self.wide.extend_from_slice(&[0; utf8::LANES]);
+        utf8::encode(&self.wide[..length as usize + padding], out);
+        out.truncate(out.len() - padding);
         Ok(())
     }
 
