@@ -68,7 +68,7 @@ def test_tokens(tmp_path):
 def test_labels_cannot_steer_the_terminal(tmp_path):
     rows = [{"text": "good", "label": "a\x1b[2J[bold]\u202e"}, {"text": "bad", "label": "b"}]
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert r"df_a\x1b[2j[bold]\u202e" in run("top", tmp_path / "a.jsonl").stdout
+    assert r"df_a\x1b[2J[bold]\u202e" in run("top", tmp_path / "a.jsonl").stdout
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_awkward_contents(rows, name, contents, expected):
             '{"text": "a", "label": 1}\n\n{"text": "b", "lab',
             "line 3: not valid JSON.*on_error",
         ),
-        ("a.jsonl", '{"text": "a", "label": [1]}', "line 1: .* a list"),
+        ("a.jsonl", '{"text": "a", "label": [1, 2]}', "line 1: .* a list"),
         (
             "a.jsonl",
             '{"overall": 1, "summ\\u001bary": "a"}',
@@ -139,7 +139,7 @@ def test_awkward_contents(rows, name, contents, expected):
             r"a\.csv\.gz: .* cut short",
         ),
         ("a.json", '{"text": {"0": "a"}, "label": {"0": 1}}', 'orient="records"'),
-        ("a.json", '{"data": [' + '{"text": "a"},' * 9999 + "{}]}", "one object, under 'data'"),
+        ("a.json", '{"a": [{"text": "a"}], "b": [{"text": "b"}]}', "one object, under 'a', 'b'"),
         ("a.feather", b"ARROW1\0\0", "Arrow or Feather"),
         ("a.zip", b"PK\x03\x04rest", "zip archive"),
         ("a.parquet", b"PAR1\0broken", r"a\.parquet: cannot read"),

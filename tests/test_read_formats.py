@@ -188,7 +188,7 @@ def test_a_workbook_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
     assert list(sf.read(workbook_with(tmp_path / "a.xlsx", row * 3, text))) == [(text, 5)] * 3
     with pytest.raises(ValueError, match=r"b\.xlsx: a workbook must unpack to less than 1 GiB"):
         list(sf.read(workbook_with(tmp_path / "b.xlsx", row * 40_000, text)))
-    monkeypatch.setattr("sentisel_fast.reading.excel._LIMIT", 1 << 20)
+    monkeypatch.setattr("sentisel_fast.reading.sources.excel._LIMIT", 1 << 20)
     with pytest.raises(ValueError, match="must unpack to less"):
         list(sf.read(workbook_with(tmp_path / "c.xlsx", " " * (1 << 20))))
 
@@ -200,7 +200,7 @@ def test_a_stray_cell_far_down_a_sheet_is_refused(tmp_path):
 
 
 def test_a_compressed_workbook_is_refused_while_it_unpacks(tmp_path, monkeypatch):
-    monkeypatch.setattr("sentisel_fast.reading.excel._LIMIT", 4 << 20)
+    monkeypatch.setattr("sentisel_fast.reading.sources.excel._LIMIT", 4 << 20)
     # The damaged end is never reached.
     (tmp_path / "a.xlsx.gz").write_bytes(gzip.compress(b"PK\3\4" + bytes(9 << 20))[:-9])
     with pytest.raises(ValueError, match="must unpack to less"):

@@ -1,7 +1,7 @@
 """Per-class frequencies of terms, and what can be done with them."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -15,7 +15,7 @@ from .analyzer import Analyzer
 from .common import archive, checks, labels
 from .common.arrays import Scores, read_only
 from .common.checks import DfRange
-from .common.groups import Groups, check_groups_match, regroup
+from .common.groups import Groups, Regrouping
 from .report import Report
 from .scoring import merging, storing
 from .scoring.columns import term_columns
@@ -136,16 +136,17 @@ class Counts:
             terms.draw(figure, self.table.take(best), ranker.favoured(method, best), k)
         return figure
 
-    def relabel(self, groups: Groups) -> "Counts":
+    def relabel(self, groups: Groups, rest: Hashable = None) -> "Counts":
         """Counts of new classes, as in ``{"neg": [1, 2], "pos": [4, 5]}``.
 
-        Labels that no group names are left out, and so are the terms that only they had.
+        Labels that no group names make the class ``rest``. Without it they are left out, and so are
+        the terms that only they had.
         """
-        new_of, old = regroup(groups), self.classes.tolist()
-        check_groups_match(new_of, old)
-        classes, _ = labels.sort(list(groups))
+        regrouping, old = Regrouping().then(groups, rest), self.classes.tolist()
+        regrouping.check_labels(old)
+        classes, _ = labels.sort(regrouping.classes)
         position_of = {new: position for position, new in enumerate(classes.tolist())}
-        positions = [position_of[new_of[label]] if label in new_of else -1 for label in old]
+        positions = [position_of.get(regrouping.apply(label), -1) for label in old]
         table, report = self.table.grouped(classes, np.array(positions, dtype=np.intp)), self.report
         if left_out := self.table.total_docs - table.total_docs:
             report += Report(0, -left_out, {"relabel": left_out})
@@ -153,7 +154,7 @@ class Counts:
             if table.kept and table.kept.high < self.table.total_docs:
                 table = replace(table, kept=table.kept._replace(high=0))
             table = table.take(np.flatnonzero(table.total_df()))
-        return replace(self, table=table, report=report)
+        return replace(self, table=table, report=replace(report, class_names=False))
 
     def prune(self, min_df: float | None = None, max_df: float | None = None) -> "Counts":
         """What ``count`` would have given with this ``min_df`` and ``max_df``.
@@ -216,6 +217,7 @@ class Counts:
         """The counts of both corpora together, matched by term and by label."""
         if not isinstance(other, Counts):
             return NotImplemented
+        refuse_split_classes([self, other])
         return add([self, other])
 
     def __radd__(self, other: int) -> "Counts":
@@ -323,6 +325,20 @@ def add(parts: Sequence[Counts], min_df: float = 1, max_df: float = 1.0) -> Coun
     table = merging.add([part.table for part in parts], min_df, max_df)
     report = sum((part.report for part in parts[1:]), parts[0].report)
     return replace(parts[0], table=table, report=report)
+
+
+def refuse_split_classes(parts: Sequence[Counts]) -> None:
+    """Version 0.1.0 changed codes such as ``007``, and gave a ``ClassLabel``'s numbers."""
+    classes = [set(part.classes.tolist()) for part in parts]
+    remedy = "Count the older reviews again, or give both the same classes with relabel."
+    numbered = [own for own in classes if own and all(isinstance(label, int) for label in own)]
+    if numbered and any(part.report.class_names for part in parts):
+        raise ValueError(f"Some of these counts name the classes that others number. {remedy}")
+    texts = sorted(label for label in set().union(*classes) if isinstance(label, str))
+    for code in (text for text in texts if _core.parse_label(text) == text):
+        folded = _core.fold_label(code)
+        if {(True, False), (False, True)} <= {(code in own, folded in own) for own in classes}:
+            raise ValueError(f"The classes {code!r} and {folded!r} may be one class. {remedy}")
 
 
 def require_terms(counts: Counts, min_df: float, max_df: float) -> Counts:

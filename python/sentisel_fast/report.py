@@ -1,6 +1,7 @@
 """What became of the rows that were read."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 _REASONS = {
@@ -9,7 +10,10 @@ _REASONS = {
     "relabel": "left out by relabel",
     "duplicate": "duplicate",
     "malformed": "malformed",
+    "where": "left out by where",
+    "no_field": "without a field that where tests",
 }
+_MANY_REPEATS = 0.1
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,9 @@ class Report:
     """Rows read, used and skipped.
 
     ``skipped`` maps each reason that applied to its number of rows: ``"no_text"``,
-    ``"no_label"``, ``"relabel"``, ``"duplicate"`` or ``"malformed"``.
+    ``"no_label"``, ``"relabel"``, ``"duplicate"``, ``"malformed"``, ``"where"`` or
+    ``"no_field"``. The other attributes describe the reading, and two reports may be equal
+    without them.
 
     >>> print(Report(1200, 1190, {"no_text": 10}))
     1,200 rows read, 1,190 used, 10 skipped (10 without text)
@@ -26,12 +32,38 @@ class Report:
     read: int
     used: int
     skipped: dict[str, int] = field(default_factory=dict)
+    title_rows: int = field(default=0, compare=False)
+    """Rows above a table's header, which are not among those read."""
+    text_fields: Sequence[str] = field(default=(), compare=False)
+    label_fields: Sequence[str] = field(default=(), compare=False)
+    repeats: float = field(default=0.0, compare=False)
+    """About what share of the used rows repeat an earlier text."""
+    class_names: bool = field(default=False, compare=False)
+    """Whether the labels are a ``ClassLabel``'s names, which the file stores as numbers."""
 
     def __add__(self, other: "Report") -> "Report":
-        skipped = Counter(self.skipped) + Counter(other.skipped)
-        return Report(self.read + other.read, self.used + other.used, dict(skipped))
+        read = self.read + other.read
+        return Report(
+            read,
+            self.used + other.used,
+            dict(Counter(self.skipped) + Counter(other.skipped)),
+            self.title_rows + other.title_rows,
+            tuple(dict.fromkeys([*self.text_fields, *other.text_fields])),
+            tuple(dict.fromkeys([*self.label_fields, *other.label_fields])),
+            (self.repeats * self.read + other.repeats * other.read) / max(read, 1),
+            self.class_names or other.class_names,
+        )
 
     def __str__(self) -> str:
         reasons = [f"{rows:,} {_REASONS[why]}" for why, rows in self.skipped.items() if rows]
         skipped = f", {self.read - self.used:,} skipped ({', '.join(reasons)})" if reasons else ""
-        return f"{self.read:,} rows read, {self.used:,} used{skipped}"
+        parts = [f"{self.read:,} rows read, {self.used:,} used{skipped}"]
+        if self.title_rows:
+            parts.append(f"{self.title_rows:,} title row{'s' * (self.title_rows > 1)} passed over")
+        if self.text_fields:
+            parts.append(f"text read from {', '.join(self.text_fields)}")
+        if self.label_fields:
+            parts.append(f"labels from {', '.join(self.label_fields)}")
+        if self.repeats > _MANY_REPEATS and "duplicate" not in self.skipped:
+            parts.append(f"about {self.repeats:.0%} of the texts are repeats, which dedupe drops")
+        return "; ".join(parts)

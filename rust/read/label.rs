@@ -1,14 +1,15 @@
 //! The one form of a label that comes from a file.
 
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
 use unicode_normalization::UnicodeNormalization;
 
-/// What pandas, R, databases and spreadsheets write for a missing value. "none" may be a class.
-const MISSING: [&str; 13] = [
-    "na", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?",
-    "#num!", "#null!",
-];
+/// What pandas, R and databases write for a missing value. "none" may be a class.
+const MISSING: [&str; 8] = ["na", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#getting_data"];
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Numbers are in order of size, and before all texts.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Label {
     Whole(i64),
     /// The bits of an `f64`.
@@ -17,34 +18,102 @@ pub enum Label {
 }
 
 impl Label {
-    /// `None` if `text` is blank. "5", "5.0" and "5,0" are one label, as are "Pos " and "pos".
-    pub fn parse(text: &str) -> Option<Self> {
-        let text: String = text.nfkc().collect();
-        let text = text.trim_matches(|char: char| char.is_whitespace() || char == '\u{FEFF}');
-        let text = text.to_lowercase();
-        if text.is_empty() {
-            return None;
+    /// `None` if `text` is blank. Unless `exact`, "5", "5.0" and "5,0" are one label, as are
+    /// "Pos " and "pos", but a code such as "007" or "aB3x" stays as written.
+    pub fn parse(text: &str, exact: bool) -> Option<Self> {
+        let trimmed = trim(text);
+        if trimmed.is_empty() {
+            None
+        } else if exact {
+            Some(Self::Text(text.into()))
+        } else if is_code(trimmed) {
+            Some(Self::Text(trimmed.into()))
+        } else {
+            Self::folded(trimmed)
         }
-        let number = text.replace('−', "-");
-        if let Ok(whole) = number.parse() {
+    }
+
+    /// The label that `text` would be if it were no code.
+    pub fn folded(text: &str) -> Option<Self> {
+        let text = if text.is_ascii() { Cow::from(text) } else { text.nfkc().collect() };
+        let text = trim(&text);
+        (!text.is_empty())
+            .then(|| Self::number(text).unwrap_or_else(|| Self::Text(text.to_lowercase())))
+    }
+
+    pub fn number(text: &str) -> Option<Self> {
+        let text = text.trim();
+        if let Ok(whole) = text.parse() {
             return Some(Self::Whole(whole));
         }
         // "1,000" is more likely a thousand than one.
-        let has_thousands = number.rsplit_once(',').is_some_and(|(_, last)| last.len() == 3);
-        match number.replace(',', ".").parse::<f64>() {
-            Ok(value) if !has_thousands && value.abs() < 2_f64.powi(53) => {
-                Some(if value.fract() == 0.0 {
-                    Self::Whole(value as i64)
-                } else {
-                    Self::Fraction(value.to_bits())
-                })
-            }
-            _ => Some(Self::Text(text)),
+        if text.rsplit_once(',').is_some_and(|(_, last)| last.len() == 3) {
+            return None;
         }
+        let value: f64 = match text.parse() {
+            Ok(value) => value,
+            Err(_) if text.starts_with('−') => return Self::number(&text.replacen('−', "-", 1)),
+            Err(_) if text.contains(',') => text.replace(',', ".").parse().ok()?,
+            Err(_) => return None,
+        };
+        (value.abs() < 2_f64.powi(53)).then(|| {
+            if value.fract() == 0.0 {
+                Self::Whole(value as i64)
+            } else {
+                Self::Fraction(value.to_bits())
+            }
+        })
     }
 
     /// Whether a field that holds this usually means that it holds nothing.
     pub fn marks_missing(&self) -> bool {
-        matches!(self, Self::Text(text) if MISSING.contains(&text.as_str()))
+        let Self::Text(text) = self else { return false };
+        let is_sheet_error = text.len() > 2 && text.starts_with('#') && text.ends_with(['!', '?']);
+        is_sheet_error || MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(text))
     }
+
+    fn size(&self) -> f64 {
+        match *self {
+            Self::Whole(whole) => whole as f64,
+            Self::Fraction(bits) => f64::from_bits(bits),
+            Self::Text(_) => f64::INFINITY,
+        }
+    }
+}
+
+impl Ord for Label {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Whole(one), Self::Whole(other)) => one.cmp(other),
+            (Self::Text(one), Self::Text(other)) => one.cmp(other),
+            _ => self.size().total_cmp(&other.size()),
+        }
+    }
+}
+
+impl PartialOrd for Label {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Whether two spellings of one fraction may be two labels, as 1.1 and 1.10 may.
+pub fn may_differ(one: &str, other: &str) -> bool {
+    let decimals = |text: &str| text.trim().rsplit(['.', ',']).next().map(str::len);
+    decimals(one) != decimals(other)
+}
+
+fn trim(text: &str) -> &str {
+    text.trim_matches(|char: char| char.is_whitespace() || char == '\u{FEFF}')
+}
+
+/// Leading zeros, or letters with digits or underscores and no space. NumPy's `5.0e+00` is none.
+fn is_code(text: &str) -> bool {
+    if let [b'0', b'0'..=b'9', ..] = text.as_bytes() {
+        return !text.contains(char::is_whitespace);
+    }
+    text.contains(char::is_alphabetic)
+        && text.contains(|char: char| char.is_ascii_digit() || char == '_')
+        && !text.contains(char::is_whitespace)
+        && !(text.contains(['.', '+', '-']) && text.parse::<f64>().is_ok())
 }

@@ -1,32 +1,36 @@
 //! Decides which rows belong to the corpus, numbers their classes, and accounts for the others.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::label::Label;
+use super::condition::Condition;
+use super::label::{Label, may_differ};
+use super::repeats::{DistinctTexts, fingerprint};
 use super::rows::{Row, Rows, Rules};
+use super::side::SideLog;
 use crate::batch::{Batch, MOST_CLASSES, UNCOUNTED};
 use crate::error::{Error, Result};
 
-/// More than this many classes in the first [`PROBATION_ROWS`] rows means that the labels are ids.
-const PLAUSIBLE_CLASSES: usize = 1_000;
-const PROBATION_ROWS: u64 = 1_250;
 /// How many of the labels that no group names are kept for a message.
 const LABELS_SHOWN: usize = 20;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Skip {
     NoText,
     NoLabel,
     Relabel,
     Duplicate,
     Malformed,
+    Where,
+    /// The row lacks a field that a condition tests.
+    NoField,
 }
 
 impl Skip {
-    pub const NAMES: [&str; 5] = ["no_text", "no_label", "relabel", "duplicate", "malformed"];
+    pub const NAMES: [&str; 7] =
+        ["no_text", "no_label", "relabel", "duplicate", "malformed", "where", "no_field"];
 }
 
 #[derive(Default)]
@@ -42,23 +46,36 @@ pub enum Dedupe {
 }
 
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an option of its own")]
 pub struct Policy {
     /// Without it, every row has class 0.
     pub labelled: bool,
     /// Deliver rows that lack text or label, or are malformed, as [`UNCOUNTED`].
     pub every_row: bool,
     pub skip_malformed: bool,
+    pub exact_labels: bool,
+    pub conditions: Vec<Condition>,
     /// The group of each label that stays in the corpus. A label that is listed with none is left
     /// out as well, but the caller wants to know whether it occurs.
     pub groups: Option<HashMap<Label, Option<u32>>>,
+    /// The group of the labels that `groups` does not list.
+    pub rest: Option<u32>,
     pub dedupe: Dedupe,
+    /// Keep each delivered row's part and number.
+    pub origins: bool,
+    /// How many fields every part keeps beside its rows.
+    pub kept: usize,
 }
 
 impl Policy {
     pub(super) fn rules(&self) -> Rules {
         let named = self.groups.iter().flat_map(HashMap::keys);
-        let named_marks = named.filter(|label| label.marks_missing()).cloned().collect();
-        Rules { skip_malformed: self.skip_malformed, named_marks }
+        Rules {
+            skip_malformed: self.skip_malformed,
+            exact_labels: self.exact_labels,
+            named_marks: named.filter(|label| label.marks_missing()).cloned().collect(),
+            conditions: self.conditions.clone(),
+        }
     }
 }
 
@@ -67,75 +84,97 @@ pub struct Ledger {
     pub policy: Policy,
     pub used: u64,
     /// Indexed by [`Skip`].
-    pub skipped: [u64; 5],
+    pub skipped: [u64; Skip::NAMES.len()],
     /// For each class, the label of one of its rows.
     pub classes: Vec<Label>,
-    /// The class of each label in use.
-    pub labels: HashMap<Label, u32>,
-    /// The labels found that are listed with no group.
-    pub left_out: HashSet<Label>,
-    /// The least few labels found that are not listed.
+    /// The rows of each class.
+    pub sizes: Vec<u64>,
+    /// The labels found, except those that `unlisted` stands for, with the class of each.
+    pub labels: HashMap<Label, Option<u32>>,
+    /// The least few labels found that no group lists.
     pub unlisted: BTreeSet<Label>,
     /// The marks that were taken for a missing label.
     pub marks: HashSet<Label>,
     /// For each part that has sound records, which of its fields any of them had.
-    pub found: HashMap<u32, Vec<bool>>,
+    pub found: BTreeMap<u32, Vec<bool>>,
+    pub distinct: DistinctTexts,
+    pub side: SideLog,
+    fractions: BTreeMap<Label, BTreeSet<String>>,
     group_classes: HashMap<u32, u32>,
 }
 
 impl Ledger {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, ..Self::default() }
+        Self { side: SideLog::new(policy.origins, policy.kept), policy, ..Self::default() }
     }
 
-    /// Whether what becomes of the next row depends on the rows before it.
-    pub(super) fn needs_order(&self) -> bool {
-        let on_probation =
-            self.policy.labelled && self.policy.groups.is_none() && self.used < PROBATION_ROWS;
-        on_probation || !matches!(self.policy.dedupe, Dedupe::Off)
+    /// Two spellings that were taken for one fraction, though they may be two labels.
+    pub fn merged_fractions(&self) -> Option<(&str, &str)> {
+        self.fractions.values().find_map(|spellings| {
+            let one = spellings.first()?;
+            Some((&one[..], &spellings.iter().find(|other| may_differ(one, other))?[..]))
+        })
     }
 
-    /// Adds to `batch` those of `rows` that belong there. `digests` has one for each row when deduping.
+    /// Adds to `batch` those of `rows` that belong there. `digests` has one for each row.
     pub(super) fn admit(&mut self, rows: &Rows, digests: &[u128], batch: &mut Batch) -> Result<()> {
-        if rows.all.iter().any(|row| !row.malformed) {
-            let found = self.found.entry(batch.position.0).or_insert_with(|| rows.found.clone());
-            found.iter_mut().zip(&rows.found).for_each(|(ever, now)| *ever |= now);
-        }
-        self.marks.extend(rows.marks.iter().cloned());
-        let mut verdicts = vec![None; rows.labels.len()];
-        for (index, row) in rows.all.iter().enumerate() {
-            let verdict = if row.malformed {
-                Err(Skip::Malformed)
+        self.note_spellings(rows, batch.position.0);
+        let mut classes = vec![None; rows.labels.len()];
+        let mut logged = self.side.start_block(rows.all.len());
+        for (index, (row, &digest)) in rows.all.iter().zip(digests).enumerate() {
+            let verdict = if !row.text.is_empty() && self.is_duplicate(digest) {
+                Err(Skip::Duplicate)
+            } else if let Some(reason) = row.skip {
+                Err(reason)
             } else if row.text.is_empty() {
                 Err(Skip::NoText)
-            } else if digests.get(index).is_some_and(|&digest| self.is_duplicate(digest)) {
-                Err(Skip::Duplicate)
             } else if !self.policy.labelled && self.policy.groups.is_none() {
                 Ok(0)
             } else if let Some(label) = row.label {
-                match verdicts[label as usize] {
-                    Some(verdict) => verdict,
-                    None => {
-                        *verdicts[label as usize].insert(self.class(&rows.labels[label as usize])?)
-                    }
-                }
+                let class = match &mut classes[label as usize] {
+                    Some(known) => *known,
+                    unknown => *unknown.insert(self.class(&rows.labels[label as usize])?),
+                };
+                class.inspect(|&class| self.sizes[class as usize] += 1).ok_or(Skip::Relabel)
             } else {
                 Err(Skip::NoLabel)
             };
             match verdict {
-                Ok(class) => {
+                Ok(_) => {
                     self.used += 1;
-                    batch.push_range(row.text.clone(), class);
+                    self.distinct.add(digest as u64);
                 }
                 Err(reason) => {
                     self.skipped[reason as usize] += 1;
-                    if self.policy.every_row && !matches!(reason, Skip::Relabel | Skip::Duplicate) {
-                        batch.push_range(row.text.clone(), UNCOUNTED);
+                    let is_gap = matches!(reason, Skip::NoText | Skip::NoLabel | Skip::Malformed);
+                    if !(self.policy.every_row && is_gap) {
+                        continue;
                     }
                 }
             }
+            batch.push_range(row.text.clone(), verdict.unwrap_or(UNCOUNTED));
+            if let Some(block) = &mut logged {
+                self.side.push(block, index, rows.kept(index));
+            }
+        }
+        if let Some(block) = logged {
+            self.side.end_block(batch.position, block);
         }
         Ok(())
+    }
+
+    fn note_spellings(&mut self, rows: &Rows, part: u32) {
+        if rows.all.iter().any(|row| row.skip != Some(Skip::Malformed)) {
+            let found = self.found.entry(part).or_insert_with(|| rows.found.clone());
+            found.iter_mut().zip(&rows.found).for_each(|(ever, now)| *ever |= now);
+        }
+        self.marks.extend(rows.marks.iter().cloned());
+        for (spelling, &label) in &rows.spellings {
+            if let Some(label @ Label::Fraction(_)) = label.map(|at| &rows.labels[at as usize]) {
+                let spelling = String::from_utf8_lossy(spelling).into();
+                self.fractions.entry(label.clone()).or_default().insert(spelling);
+            }
+        }
     }
 
     fn is_duplicate(&mut self, digest: u128) -> bool {
@@ -150,56 +189,59 @@ impl Ledger {
         }
     }
 
-    /// The class of `label`, which a row that is about to be used has.
-    fn class(&mut self, label: &Label) -> Result<std::result::Result<u32, Skip>> {
-        if let Some(&class) = self.labels.get(label) {
-            return Ok(Ok(class));
+    /// The class of `label`, or `None` if its rows are left out.
+    fn class(&mut self, label: &Label) -> Result<Option<u32>> {
+        if let Some(&known) = self.labels.get(label) {
+            return Ok(known);
         }
-        let fresh = self.classes.len() as u32;
-        let class = match self.policy.groups.as_ref().map(|groups| groups.get(label)) {
-            None => fresh,
-            Some(Some(Some(_))) if !self.policy.labelled => 0,
-            Some(Some(&Some(group))) => *self.group_classes.entry(group).or_insert(fresh),
-            Some(Some(None)) => {
-                self.left_out.insert(label.clone());
-                return Ok(Err(Skip::Relabel));
-            }
+        let class = match self.policy.groups.as_ref().map(|groups| groups.get(label).copied()) {
+            None => Some(self.new_class(label)?),
+            Some(Some(group)) => group.map(|group| self.group_class(group, label)).transpose()?,
             Some(None) => {
-                self.unlisted.insert(label.clone());
+                if self.unlisted.len() < LABELS_SHOWN || self.unlisted.last() > Some(label) {
+                    self.unlisted.insert(label.clone());
+                }
                 if self.unlisted.len() > LABELS_SHOWN {
                     self.unlisted.pop_last();
                 }
-                return Ok(Err(Skip::Relabel));
+                return self.policy.rest.map(|group| self.group_class(group, label)).transpose();
             }
         };
-        if class == fresh {
-            self.check_room()?;
-            self.classes.push(label.clone());
-        }
         self.labels.insert(label.clone(), class);
-        Ok(Ok(class))
+        Ok(class)
     }
 
-    fn check_room(&self) -> Result<()> {
-        let problem = match self.classes.len() {
-            PLAUSIBLE_CLASSES if self.used < PROBATION_ROWS && self.policy.groups.is_none() => {
-                format!(
-                    "the first {} rows have {} different labels",
-                    self.used + 1,
-                    PLAUSIBLE_CLASSES + 1
-                )
-            }
-            MOST_CLASSES => format!("there are more than {MOST_CLASSES} different labels"),
-            _ => return Ok(()),
-        };
-        Err(Error::Invalid(format!(
-            "{problem}, so they look like ids and not classes. Pass label= (--label) to name the \
-             field that holds the class."
-        )))
+    fn group_class(&mut self, group: u32, label: &Label) -> Result<u32> {
+        let group = if self.policy.labelled { group } else { 0 };
+        if let Some(&class) = self.group_classes.get(&group) {
+            return Ok(class);
+        }
+        let class = self.new_class(label)?;
+        self.group_classes.insert(group, class);
+        Ok(class)
+    }
+
+    fn new_class(&mut self, label: &Label) -> Result<u32> {
+        if self.classes.len() == MOST_CLASSES {
+            return Err(Error::Invalid(format!(
+                "there are more than {MOST_CLASSES} different labels, which is the limit of \
+                 classes. Pass label= (--label) to name the field that holds the class, or group \
+                 the labels with relabel (--class, --rest)."
+            )));
+        }
+        self.classes.push(label.clone());
+        self.sizes.push(0);
+        Ok(self.classes.len() as u32 - 1)
     }
 }
 
-/// A row without a label has a digest of its own, so that it never displaces a labelled copy.
-pub(super) fn digest(bytes: &[u8], row: &Row) -> u128 {
-    xxh3_128_with_seed(&bytes[row.text.clone()], u64::from(row.label.is_none()))
+/// What stands for a row's text. To dedupe, a row without a label has a digest of its own, so that
+/// it never displaces a labelled copy.
+pub(super) fn digest(bytes: &[u8], row: &Row, dedupes: bool) -> u128 {
+    let text = &bytes[row.text.clone()];
+    if dedupes {
+        xxh3_128_with_seed(text, u64::from(row.label.is_none()))
+    } else {
+        fingerprint(text).into()
+    }
 }

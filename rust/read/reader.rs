@@ -3,7 +3,7 @@
 //! A part gives its blocks one at a time, to whichever worker holds it; parsing needs no lock. A
 //! worker that finds every open part busy opens the next, so files decompress in parallel.
 //!
-//! Nothing may depend on timing. So while the ledger needs rows in order, one part is open at a
+//! Nothing may depend on timing. So to dedupe, one part is open at a
 //! time and blocks reach the ledger in turn; and an error is held back until every block before it
 //! has been parsed, in case one of those has an earlier one.
 
@@ -13,7 +13,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::ledger::{Dedupe, Ledger, Policy, digest};
-use super::rows::{Fields, Rows, Rules};
+use super::rows::{Rows, Rules};
+use super::selection::Selection;
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::error::{Error, Result};
 use crate::runtime::workers::Workers;
@@ -54,7 +55,7 @@ type Position = (u32, u32);
 
 struct Cursor {
     part: Box<dyn Part>,
-    fields: Arc<Fields>,
+    selection: Arc<Selection>,
     next_block: u32,
     consumed: u64,
 }
@@ -63,7 +64,7 @@ struct Block {
     position: Position,
     /// Its place in the queue for the ledger, if order matters.
     turn: Option<u64>,
-    fields: Arc<Fields>,
+    selection: Arc<Selection>,
     parse: Parse,
     scratch: Scratch,
 }
@@ -83,7 +84,6 @@ struct Schedule {
     ready: VecDeque<Block>,
     parsing: usize,
     blocks_taken: u32,
-    ordered: bool,
     turns_given: u64,
     turns_done: u64,
     failure: Option<(Position, Error)>,
@@ -119,17 +119,17 @@ pub struct Reader {
 type Guard<'a> = MutexGuard<'a, Schedule>;
 
 impl Reader {
-    pub fn new(parts: Vec<(Box<dyn Part>, Fields)>, policy: Policy, total: Option<u64>) -> Self {
-        let cursor =
-            |(part, fields)| Cursor { part, fields: Arc::new(fields), next_block: 0, consumed: 0 };
+    pub fn new(parts: Vec<(Box<dyn Part>, Selection)>, policy: Policy, total: Option<u64>) -> Self {
+        let cursor = |(part, selection)| Cursor {
+            part,
+            selection: Arc::new(selection),
+            next_block: 0,
+            consumed: 0,
+        };
         let idle = (0..).zip(parts.into_iter().map(cursor)).collect();
         let ledger = Ledger::new(policy);
         Self {
-            schedule: Mutex::new(Schedule {
-                idle,
-                ordered: ledger.needs_order(),
-                ..Schedule::default()
-            }),
+            schedule: Mutex::new(Schedule { idle, ..Schedule::default() }),
             changed: Condvar::new(),
             rules: Arc::new(ledger.policy.rules()),
             dedupes: !matches!(ledger.policy.dedupe, Dedupe::Off),
@@ -180,7 +180,7 @@ impl Reader {
                 schedule.parsing += 1;
                 return Ok(Some(block));
             }
-            if (!schedule.ordered || schedule.reading == 0)
+            if (!self.dedupes || schedule.reading == 0)
                 && let Some((number, cursor)) = schedule.idle.pop_first()
             {
                 schedule = self.read(schedule, number, cursor, workers)?;
@@ -225,10 +225,10 @@ impl Reader {
                 Err(error) => break schedule.fail(position, error),
                 Ok(_) => break schedule.spare.push(scratch),
             };
-            let turn = schedule.ordered.then_some(schedule.turns_given);
+            let turn = self.dedupes.then_some(schedule.turns_given);
             schedule.turns_given += 1;
-            let fields = cursor.fields.clone();
-            schedule.ready.push_back(Block { position, turn, fields, parse, scratch });
+            let selection = cursor.selection.clone();
+            schedule.ready.push_back(Block { position, turn, selection, parse, scratch });
 
             let alone = schedule.reading == 1 && (self.dedupes || schedule.idle.is_empty());
             let feeds_others = alone && workers.threads() > 1 && cursor.part.is_slow();
@@ -242,19 +242,17 @@ impl Reader {
     }
 
     fn deliver(&self, block: Block, batch: &mut Batch, workers: &Workers) -> Result<()> {
-        let Block { position, turn, fields, parse, mut scratch } = block;
+        let Block { position, turn, selection, parse, mut scratch } = block;
         let Scratch { buffer, rows, digests } = &mut scratch;
         batch.clear();
         batch.position = position;
         // The batch's own buffer is the one in this core's cache.
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
-        rows.reset(fields, self.rules.clone());
+        rows.reset(selection, self.rules.clone());
         let parsed = parse(buffer, rows);
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
         digests.clear();
-        if self.dedupes {
-            digests.extend(rows.all.iter().map(|row| digest(&batch.bytes, row)));
-        }
+        digests.extend(rows.all.iter().map(|row| digest(&batch.bytes, row, self.dedupes)));
 
         let mut schedule = self.schedule();
         while turn.is_some_and(|turn| turn != schedule.turns_done) && !schedule.is_moot(position) {
@@ -262,12 +260,9 @@ impl Reader {
         }
         if !schedule.is_moot(position) {
             drop(schedule);
-            let mut ledger = self.ledger();
-            let admitted = ledger.admit(rows, digests, batch);
-            let ordered = ledger.needs_order();
-            drop(ledger);
+            let admitted = self.ledger().admit(rows, digests, batch);
             schedule = self.schedule();
-            schedule.ordered &= ordered;
+
             schedule.turns_done += u64::from(turn.is_some());
             if let Err(error) = admitted.and(parsed) {
                 schedule.fail(position, error);

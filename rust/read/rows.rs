@@ -1,36 +1,33 @@
-//! Picks the text and the label out of each record of a block.
+//! Picks the text, the label and the other wanted fields out of each record of a block.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use simdutf8::basic::from_utf8;
 
+use super::condition::{Condition, Mismatch};
+use super::date::{Date, DateError, Period};
 use super::formats::{Fault, Key, Parsed, Sink};
 use super::label::Label;
+use super::ledger::Skip;
+use super::selection::{Field, Found, Selection, View};
+use super::shown;
+use super::side::Kind;
 use crate::batch::FIELD_BREAK;
 
-#[derive(Clone, Debug)]
-pub enum Field {
-    Name(String),
-    Column(usize),
-}
-
-/// What to take from the records of one part.
-#[derive(Clone, Debug, Default)]
-pub struct Fields {
-    pub text: Vec<Field>,
-    pub label: Option<Field>,
-    /// The label of every row, where no field gives one.
-    pub class: Option<Label>,
-}
+/// Bounds the memory of a record that is all keys.
+const KEYS_REMEMBERED: usize = 256;
 
 /// How the records of every part are taken.
 #[derive(Default)]
 pub(super) struct Rules {
     pub skip_malformed: bool,
+    pub exact_labels: bool,
     /// Marks of a missing value that the user has named as labels.
     pub named_marks: Vec<Label>,
+    pub conditions: Vec<Condition>,
 }
 
 pub(super) struct Row {
@@ -38,15 +35,16 @@ pub(super) struct Row {
     pub text: Range<usize>,
     /// An index into [`Rows::labels`].
     pub label: Option<u32>,
-    pub malformed: bool,
+    /// Set if the record is malformed, or does not meet the conditions.
+    pub skip: Option<Skip>,
 }
 
 /// The value of one wanted field in the current record.
 #[derive(Default)]
 struct Slot {
     value: Vec<u8>,
+    kind: Kind,
     at: usize,
-    /// Whether the record spelt the name exactly, which no other spelling then overrides.
     exact: bool,
 }
 
@@ -56,31 +54,146 @@ pub struct Rows {
     pub(super) bytes: Vec<u8>,
     pub(super) all: Vec<Row>,
     pub(super) labels: Vec<Label>,
-    /// For each text field and then the label field, whether any record had it.
+    /// For each field, whether any record had it.
     pub(super) found: Vec<bool>,
     /// The marks of a missing label that records had.
     pub(super) marks: Vec<Label>,
-    fields: Arc<Fields>,
+    /// Each spelling of a label, and its index into `labels`.
+    pub(super) spellings: HashMap<Box<[u8]>, Option<u32>>,
+    /// The kept values, row after row. Each is its [`Kind`] and then its bytes.
+    kept: Vec<u8>,
+    kept_ranges: Vec<Range<usize>>,
+    selection: Arc<Selection>,
     /// The first text field goes straight to `bytes`, from `start` on, and not to its slot.
     slots: Vec<Slot>,
     start: usize,
-    spellings: HashMap<Box<[u8]>, Option<u32>>,
+    /// The slot of the field that was given last.
+    current: usize,
+    /// Records mostly have the same keys in the same order, so each place remembers its last key.
+    keys: Vec<(Vec<u8>, Found)>,
+    next_key: usize,
     rules: Arc<Rules>,
 }
 
 impl Rows {
-    pub(super) fn reset(&mut self, fields: Arc<Fields>, rules: Arc<Rules>) {
-        let wanted = fields.text.len() + usize::from(fields.label.is_some());
-        self.slots.resize_with(wanted, Slot::default);
+    pub(super) fn reset(&mut self, selection: Arc<Selection>, rules: Arc<Rules>) {
+        self.slots.resize_with(selection.fields.len(), Slot::default);
         self.found.clear();
-        self.found.resize(wanted, false);
+        self.found.extend(selection.fields.iter().map(|field| matches!(field, Field::Constant(_))));
         self.all.clear();
         self.spellings.clear();
         self.marks.clear();
         self.labels.clear();
-        self.labels.extend(fields.class.clone());
-        (self.fields, self.rules, self.start) = (fields, rules, 0);
+        self.kept.clear();
+        self.kept_ranges.clear();
+        self.keys.clear();
+        (self.selection, self.rules, self.start) = (selection, rules, 0);
         self.forget_record();
+    }
+
+    pub(super) fn kept(&self, row: usize) -> impl Iterator<Item = &[u8]> {
+        let width = self.selection.kept.len();
+        self.kept_ranges[row * width..][..width].iter().map(|range| &self.kept[range.clone()])
+    }
+
+    /// The text is joined last, since that changes its first field.
+    fn take_record(&mut self) -> Result<(Option<u32>, Option<Skip>), Fault> {
+        let skip = self.test()?;
+        let label = self.label()?;
+        if skip.is_none() && !self.selection.kept.is_empty() {
+            self.keep()?;
+        }
+        self.join_text()?;
+        Ok((label, skip))
+    }
+
+    #[inline]
+    fn raw(&self, field: usize) -> &[u8] {
+        match &self.selection.fields[field] {
+            Field::Constant(value) => value,
+            _ if field == 0 => &self.bytes[self.start..],
+            _ => &self.slots[field].value,
+        }
+    }
+
+    fn value(&self, view: View) -> Result<Cow<'_, str>, Fault> {
+        let at = self.slots[view.field].at;
+        let text = from_utf8(self.raw(view.field)).map_err(|_| Fault::Encoding(at))?;
+        let Some(period) = view.period else { return Ok(text.into()) };
+        match Date::parse(text, view.day_first).map(|date| date.name(period)) {
+            Ok(Some(name)) => Ok(name.into()),
+            _ if Label::folded(text).is_none_or(|label| label.marks_missing()) => Ok("".into()),
+            Ok(None) => Err(Fault::Malformed(at, format!("the date {} is too vague", shown(text)))),
+            Err(error) => Err(date_fault(at, error, text)),
+        }
+    }
+
+    /// Why the record does not meet the conditions. One that it fails outweighs a missing field.
+    fn test(&self) -> Result<Option<Skip>, Fault> {
+        let mut outcome = Ok(None);
+        for (condition, &view) in self.rules.conditions.iter().zip(&self.selection.tested) {
+            let at = self.slots[view.field].at;
+            let met = self.value(view).and_then(|text| {
+                condition.test(&text, view.day_first).map_err(|mismatch| match mismatch {
+                    Mismatch::Date(error) => date_fault(at, error, &text),
+                    Mismatch::NotANumber => {
+                        Fault::Malformed(at, format!("{} is not a number", shown(&text)))
+                    }
+                })
+            });
+            match met {
+                Ok(Some(true)) => {}
+                Ok(Some(false)) => return Ok(Some(Skip::Where)),
+                Ok(None) => outcome = outcome.and(Ok(Some(Skip::NoField))),
+                Err(fault) => outcome = outcome.and(Err(fault)),
+            }
+        }
+        outcome
+    }
+
+    fn label(&mut self) -> Result<Option<u32>, Fault> {
+        let Some(view) = self.selection.label else { return Ok(None) };
+        if view.period.is_none()
+            && let Some(&known) = self.spellings.get(self.raw(view.field))
+        {
+            return Ok(known);
+        }
+        let spelling = self.value(view)?;
+        if let Some(&known) = self.spellings.get(spelling.as_bytes()) {
+            return Ok(known);
+        }
+        let (spelling, exact) = (spelling.into_owned(), self.rules.exact_labels);
+        let label = Label::parse(&spelling, exact).and_then(|label| {
+            let is_missing = label.marks_missing() && !exact && !self.selection.marks_are_labels;
+            if is_missing && !self.rules.named_marks.contains(&label) {
+                self.marks.push(label);
+                return None;
+            }
+            self.labels.push(label);
+            Some(self.labels.len() as u32 - 1)
+        });
+        self.spellings.insert(spelling.into_bytes().into(), label);
+        Ok(label)
+    }
+
+    fn keep(&mut self) -> Parsed {
+        let mut kept = std::mem::take(&mut self.kept);
+        let outcome = (0..self.selection.kept.len()).try_for_each(|index| {
+            let (view, start) = (self.selection.kept[index], kept.len());
+            let value = self.value(view)?;
+            let kind = match (&self.selection.fields[view.field], view.period) {
+                (Field::Name(_) | Field::Column(_), None) => self.slots[view.field].kind,
+                _ if value.is_empty() => Kind::Absent,
+                (_, Some(Period::Year)) => Kind::Literal,
+                _ => Kind::Text,
+            };
+            kept.push(kind as u8);
+            kept.extend_from_slice(value.as_bytes());
+            self.kept_ranges.push(start..kept.len());
+            Ok(())
+        });
+        self.kept = kept;
+        outcome
     }
 
     /// Joins the text fields in `bytes`, and leaves nothing there if all are blank.
@@ -92,7 +205,7 @@ impl Rows {
         if !has_text(&self.bytes[self.start..], self.slots[0].at)? {
             self.bytes.truncate(self.start);
         }
-        for slot in &self.slots[1..self.fields.text.len()] {
+        for slot in &self.slots[1..self.selection.texts] {
             if has_text(&slot.value, slot.at)? {
                 if self.bytes.len() > self.start {
                     self.bytes.extend_from_slice(FIELD_BREAK);
@@ -103,53 +216,55 @@ impl Rows {
         Ok(())
     }
 
-    fn label(&mut self) -> Result<Option<u32>, Fault> {
-        let Some(slot) = self.slots.get(self.fields.text.len()) else {
-            return Ok(self.fields.class.as_ref().map(|_| 0));
-        };
-        if let Some(&label) = self.spellings.get(&slot.value[..]) {
-            return Ok(label);
-        }
-        let spelling = from_utf8(&slot.value).map_err(|_| Fault::Encoding(slot.at))?;
-        let label = Label::parse(spelling).and_then(|label| {
-            if label.marks_missing() && !self.rules.named_marks.contains(&label) {
-                self.marks.push(label);
-                return None;
-            }
-            self.labels.push(label);
-            Some(self.labels.len() as u32 - 1)
-        });
-        self.spellings.insert(slot.value[..].into(), label);
-        Ok(label)
-    }
-
-    fn push(&mut self, label: Option<u32>, malformed: bool) {
-        self.all.push(Row { text: self.start..self.bytes.len(), label, malformed });
+    fn push(&mut self, label: Option<u32>, skip: Option<Skip>) {
+        self.all.push(Row { text: self.start..self.bytes.len(), label, skip });
+        self.kept_ranges.resize(self.all.len() * self.selection.kept.len(), 0..0);
         self.start = self.bytes.len();
         self.forget_record();
+    }
+
+    #[inline]
+    fn find(&mut self, key: &[u8]) -> Found {
+        let place = self.next_key.min(KEYS_REMEMBERED);
+        self.next_key += 1;
+        match self.keys.get_mut(place) {
+            Some((known, found)) if known == key => return *found,
+            Some((known, found)) => {
+                key.clone_into(known);
+                *found = self.selection.find(key);
+            }
+            None => self.keys.push((key.into(), self.selection.find(key))),
+        }
+        self.keys[place].1
+    }
+}
+
+fn date_fault(at: usize, error: DateError, text: &str) -> Fault {
+    match error {
+        DateError::NotADate => Fault::Malformed(at, error.explain(text)),
+        DateError::Ambiguous => Fault::Fatal(at, error.explain(text)),
     }
 }
 
 impl Sink for Rows {
     #[inline]
     fn field(&mut self, key: Key, at: usize) -> Option<&mut Vec<u8>> {
-        let wanted = || self.fields.text.iter().chain(&self.fields.label);
-        let exact = wanted().position(|field| match (field, key) {
-            (Field::Name(name), Key::Name(key)) => name.as_bytes() == key,
-            (Field::Column(column), Key::Column(key)) => *column == key,
-            _ => false,
-        });
-        let index = exact.or_else(|| {
-            let Key::Name(key) = key else { return None };
-            let key = key.trim_ascii();
-            let alike = |field: &Field| {
-                matches!(field, Field::Name(name) if name.as_bytes().eq_ignore_ascii_case(key))
-            };
-            wanted().position(alike).filter(|&index| !self.slots[index].exact)
-        })?;
-        self.found[index] = true;
+        let (index, exact) = match key {
+            Key::Name(name) => {
+                let found = self.find(name);
+                (found.field?, found.exact)
+            }
+            Key::Column(column) => {
+                let is_it = |field: &Field| matches!(field, Field::Column(own) if *own == column);
+                (self.selection.fields.iter().position(is_it)?, true)
+            }
+        };
         let slot = &mut self.slots[index];
-        (slot.at, slot.exact) = (at, exact.is_some());
+        if slot.exact && !exact {
+            return None;
+        }
+        (slot.at, slot.exact, slot.kind) = (at, exact, Kind::Text);
+        (self.found[index], self.current) = (true, index);
         let (buffer, start) =
             if index == 0 { (&mut self.bytes, self.start) } else { (&mut slot.value, 0) };
         buffer.truncate(start);
@@ -157,9 +272,23 @@ impl Sink for Rows {
     }
 
     #[inline]
+    fn set_kind(&mut self, kind: Kind) {
+        self.slots[self.current].kind = kind;
+    }
+
+    fn takes_nested(&self) -> bool {
+        let is_label = self.selection.label.is_some_and(|label| label.field == self.current);
+        self.current >= self.selection.texts && !is_label
+    }
+
+    fn enters(&mut self, key: &[u8]) -> bool {
+        self.find(key).has_inner
+    }
+
+    #[inline]
     fn end_record(&mut self) -> Parsed {
-        match self.join_text().and_then(|()| self.label()) {
-            Ok(label) => self.push(label, false),
+        match self.take_record() {
+            Ok((label, skip)) => self.push(label, skip),
             Err(fault) => self.reject(fault)?,
         }
         Ok(())
@@ -170,16 +299,17 @@ impl Sink for Rows {
             return Err(fault);
         }
         self.forget_record();
-        self.push(None, true);
+        self.push(None, Some(Skip::Malformed));
         Ok(())
     }
 
     #[inline]
     fn forget_record(&mut self) {
         self.bytes.truncate(self.start);
+        self.next_key = 0;
         for slot in &mut self.slots {
             slot.value.clear();
-            slot.exact = false;
+            (slot.at, slot.exact, slot.kind) = (0, false, Kind::Absent);
         }
     }
 }

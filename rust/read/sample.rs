@@ -27,8 +27,8 @@ pub fn sample(format: &Format, head: &[u8], last: bool, most: usize) -> Vec<Reco
     sampler.records
 }
 
-/// Bounds the memory of a record that is all fields.
-const MOST_FIELDS: usize = 1 << 14;
+/// Bounds the memory of a record that is all fields. One more than a table may have.
+const MOST_FIELDS: usize = (1 << 14) + 1;
 /// Enough of a value to tell a name from a review.
 const SHOWN_BYTES: usize = 1 << 10;
 
@@ -74,9 +74,5 @@ impl Sink for Sampler<'_> {
 
     fn forget_record(&mut self) {
         self.current = Record::default();
-    }
-
-    fn takes_nested(&self) -> bool {
-        true
     }
 }

@@ -1,18 +1,21 @@
 //! The bytes of a file or a pipe, decompressed and as UTF-8.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::decoding::{Ascii, Charset, Gzip, INPUT_BUFFER, Transcoder};
 use crate::error::{Error, Result};
 use crate::runtime::workers::Workers;
 
-const INPUT_BUFFER: usize = 64 << 10;
+/// Windows of up to 2 GiB, as `zstd --long=31` makes them.
+const ZSTD_WINDOW_LOG: u32 = 31;
 /// How long a live stream waits for the rest of a block.
 const BLOCK_PATIENCE: Duration = Duration::from_millis(20);
 /// How long it waits, after the first line, for more lines that could show its format.
@@ -23,6 +26,8 @@ pub enum Origin {
     /// A named pipe or a device, or else standard input.
     Pipe(Option<PathBuf>),
     Memory(Vec<u8>),
+    /// An [`Error`] inside one of its errors comes out as it is.
+    Reader(Box<dyn Read + Send>),
 }
 
 /// Opens on first use, so that a corpus of many files holds few of them open.
@@ -30,7 +35,7 @@ pub struct Stream {
     /// How errors name it.
     pub name: String,
     origin: Option<Origin>,
-    encoding: &'static Encoding,
+    encoding: Charset,
     bytes: Box<dyn Read + Send>,
     /// Bytes that were peeked at and not yet read.
     head: Cursor<Vec<u8>>,
@@ -40,10 +45,12 @@ pub struct Stream {
     /// How much of `head` the last `peek` gave. The next one waits for a line past it.
     shown: usize,
     consumed: Arc<AtomicU64>,
+    /// The length and the hash of the bytes that it must start with.
+    expected: Option<(usize, u64)>,
 }
 
 impl Stream {
-    pub fn new(name: String, origin: Origin, encoding: &'static Encoding) -> Self {
+    pub fn new(name: String, origin: Origin, encoding: Charset) -> Self {
         Self {
             name,
             origin: Some(origin),
@@ -55,6 +62,7 @@ impl Stream {
             paused: false,
             shown: 0,
             consumed: Arc::default(),
+            expected: None,
         }
     }
 
@@ -62,6 +70,13 @@ impl Stream {
     #[must_use]
     pub fn live(self, live: bool) -> Self {
         Self { live: live && matches!(self.origin, Some(Origin::Pipe(_))), ..self }
+    }
+
+    /// Refuses to read on unless it starts as `earlier` did, from whose start its layout is known.
+    #[must_use]
+    pub fn starting_as(self, earlier: &Self) -> Self {
+        let start = earlier.peeked(INPUT_BUFFER);
+        Self { expected: Some((start.len(), xxh3_64(start))), ..self }
     }
 
     /// Whether the last `peek` or `fill` came short although more may follow.
@@ -97,6 +112,12 @@ impl Stream {
     /// Fills `buffer` from `filled` on. It stays short at the end, at a pause, or on an error.
     pub fn fill(&mut self, buffer: &mut [u8], filled: &mut usize, workers: &Workers) -> Result<()> {
         self.open(workers)?;
+        if let Some((length, hash)) = self.expected.take()
+            && xxh3_64(self.fill_head(length, workers)?) != hash
+        {
+            let why = "the file changed while the corpus was being read. Read it again.";
+            return Err(Error::Invalid(format!("{}: {why}", self.name)));
+        }
         *filled += self.head.read(&mut buffer[*filled..]).expect("memory can be read");
         let started = Instant::now();
         self.fill_from_bytes(buffer, filled, |_| started.elapsed() >= BLOCK_PATIENCE, workers)
@@ -146,6 +167,10 @@ impl Stream {
     }
 
     fn explain(&self, error: io::Error) -> Error {
+        let error = match error.downcast() {
+            Ok(own) => return own,
+            Err(error) => error,
+        };
         if error.raw_os_error().is_some() || !self.compressed {
             return Error::Io(self.name.clone(), error);
         }
@@ -162,6 +187,7 @@ impl Stream {
             Origin::File(path) => File::open(path).map(|file| Box::new(file) as _),
             Origin::Pipe(path) => pipe::open(path),
             Origin::Memory(bytes) => Ok(Box::new(Cursor::new(bytes))),
+            Origin::Reader(reader) => Ok(reader),
         };
         let raw = raw.map_err(|error| self.explain(error))?;
         self.bytes = Box::new(Metered(raw, self.consumed.clone()));
@@ -169,24 +195,27 @@ impl Stream {
         match self.fill_head(4, workers)? {
             [0x1F, 0x8B, ..] => {
                 self.compressed = true;
-                self.bytes = Box::new(flate2::bufread::MultiGzDecoder::new(self.rest()));
+                self.bytes = Box::new(Gzip::new(self.rest()));
             }
             // The second is a skippable frame, with which pzstd starts its files.
             [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
                 self.compressed = true;
-                let decoder = zstd::Decoder::with_buffer(self.rest());
+                let decoder = zstd::Decoder::with_buffer(self.rest()).and_then(|mut decoder| {
+                    decoder.window_log_max(ZSTD_WINDOW_LOG).map(|()| decoder)
+                });
                 self.bytes = Box::new(decoder.map_err(|error| self.explain(error))?);
             }
             _ => {}
         }
 
         let bom = Encoding::for_bom(self.fill_head(3, workers)?);
-        let (encoding, bom_length) = bom.unwrap_or((self.encoding, 0));
-        self.head.get_mut().drain(..bom_length);
-        if encoding != UTF_8 {
-            let decoder = encoding.new_decoder_without_bom_handling();
-            let (input, output) = (self.rest(), Cursor::default());
-            self.bytes = Box::new(Transcoder { input, decoder: Some(decoder), output });
+        self.head.get_mut().drain(..bom.map_or(0, |(_, length)| length));
+        match bom.map_or(self.encoding, |(encoding, _)| Charset::Standard(encoding)) {
+            Charset::Standard(encoding) if encoding == UTF_8 => {}
+            Charset::Standard(encoding) => {
+                self.bytes = Box::new(Transcoder::new(self.rest(), encoding))
+            }
+            Charset::Ascii => self.bytes = Box::new(Ascii(self.rest())),
         }
         Ok(())
     }
@@ -211,38 +240,6 @@ impl Read for Metered {
         let count = self.0.read(buffer)?;
         self.1.fetch_add(count as u64, Relaxed);
         Ok(count)
-    }
-}
-
-/// Bytes that don't fit the encoding come out as invalid UTF-8, which is an error only in a field
-/// that is used.
-struct Transcoder<R> {
-    input: R,
-    decoder: Option<Decoder>,
-    output: Cursor<Vec<u8>>,
-}
-
-impl<R: BufRead> Read for Transcoder<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let count = self.output.read(buffer)?;
-            let (0, Some(decoder)) = (count, &mut self.decoder) else { return Ok(count) };
-            let input = self.input.fill_buf()?;
-            let input = &input[..input.len().min(INPUT_BUFFER / 8)];
-            let last = input.is_empty();
-            self.output.set_position(0);
-            let output = self.output.get_mut();
-            output.resize(3 * input.len() + 16, 0);
-            let (result, read, written) =
-                decoder.decode_to_utf8_without_replacement(input, output, last);
-            output.truncate(written);
-            self.input.consume(read);
-            match result {
-                DecoderResult::Malformed(..) => output.push(0xFF),
-                DecoderResult::InputEmpty if last => self.decoder = None,
-                _ => {}
-            }
-        }
     }
 }
 

@@ -2,33 +2,45 @@
 
 use encoding_rs::UTF_8;
 
-use super::{Field, Fields, Format, Label, Origin, Part, Policy, Quoting, Reader, Stream, Table};
-use super::{TextFile, sample};
+use super::{
+    Charset, Field, Format, Label, Origin, Part, Policy, Quoting, Reader, Selection, Skip, Stream,
+    Table, TextFile, View, sample,
+};
 use crate::batch::UNCOUNTED;
 use crate::runtime::workers::Workers;
 
 /// The rows in order and the skipped rows by reason, or the error.
-pub type Outcome = Result<(Vec<(Vec<u8>, Option<Label>)>, [u64; 5]), String>;
+pub type Outcome = Result<(Vec<(Vec<u8>, Option<Label>)>, [u64; Skip::NAMES.len()]), String>;
 
 pub fn table(separator: u8, quoting: Quoting, columns: usize) -> Format {
-    Format::Table(Table { separator, quoting, width: columns..=columns, header: Vec::new() })
+    Format::Table(Table::new(separator, quoting, columns..=columns))
 }
 
-fn fields(format: &Format) -> Fields {
+/// Tables of two columns with each kind of quoting, escapes and loose columns.
+pub fn dialects() -> impl Iterator<Item = Format> {
+    [Quoting::On, Quoting::Off, Quoting::Either].into_iter().flat_map(|quoting| {
+        let table = |separator| Table::new(separator, quoting, 2..=2);
+        [
+            Table { escape: Some(b'\\'), ..table(b',') },
+            Table { quote: b'\'', escape: Some(b'\\'), arff: true, ..table(b',') },
+            Table { loose_column: Some(0), ..table(b',') },
+            Table { loose_column: Some(1), ..table(b' ') },
+        ]
+        .map(Format::Table)
+    })
+}
+
+fn selection(format: &Format) -> Selection {
     let name = |name: &str| Field::Name(name.into());
     let (text, label) = match format {
         Format::Table(_) => (Field::Column(0), Field::Column(1)),
         Format::Snap => (name("review/text"), name("review/score")),
-        Format::Lines { .. } => {
-            return Fields {
-                text: vec![Field::Column(0)],
-                label: None,
-                class: Label::parse("pos"),
-            };
-        }
+        Format::Lines { .. } => (Field::Column(0), Field::Constant(b"pos".into())),
+        Format::WrappedJson(_) => (name("text"), name("a.label")),
         _ => (name("text"), name("label")),
     };
-    Fields { text: vec![text], label: Some(label), class: None }
+    let view = View { field: 1, ..View::default() };
+    Selection { fields: vec![text, label], texts: 1, label: Some(view), ..Selection::default() }
 }
 
 pub fn read(
@@ -39,8 +51,15 @@ pub fn read(
     block: usize,
 ) -> Outcome {
     let parts = files.iter().enumerate().map(|(index, bytes)| {
-        let stream = Stream::new(format!("file {index}"), Origin::Memory(bytes.to_vec()), UTF_8);
-        (Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn Part>, fields(format))
+        let stream = Stream::new(
+            format!("file {index}"),
+            Origin::Memory(bytes.to_vec()),
+            Charset::Standard(UTF_8),
+        );
+        (
+            Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn Part>,
+            selection(format),
+        )
     });
     let reader = Reader::new(parts.collect(), policy, None).with_block_bytes(block);
     let held = Workers::unwatched(threads).drain(&reader, Vec::new, |held, batch| {

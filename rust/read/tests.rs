@@ -2,7 +2,7 @@ use std::io::Write;
 
 use fastrand::Rng;
 
-use super::testing::{Outcome, check_any_cut, read, table};
+use super::testing::{Outcome, check_any_cut, dialects, read, table};
 use super::{Dedupe, Format, Label, Policy, Quoting, Skip};
 
 const SCHEDULES: [(usize, usize); 5] = [(1, 1 << 20), (1, 50), (2, 300), (3, 40), (8, 1000)];
@@ -62,13 +62,6 @@ fn the_first_fault_in_row_order_is_the_error() {
 }
 
 #[test]
-fn ids_as_labels_are_refused_at_the_same_row() {
-    let ids = |from: i64| jsonl((from..from + 700).map(|id| ("text".into(), id)));
-    let error = on_every_schedule(&[ids(0), ids(700), ids(1400)], labelled).unwrap_err();
-    assert!(error.starts_with("the first 1001 rows have 1001 different labels"), "{error}");
-}
-
-#[test]
 fn classes_are_limited() {
     let classes = |count: i64| [jsonl((0..2 * count).map(|row| ("text".into(), row / 2)))];
     let read = |[file]: [Vec<u8>; 1]| read(&Format::JsonLines, &[&file], labelled(), 2, 1 << 16);
@@ -78,15 +71,15 @@ fn classes_are_limited() {
 
 #[test]
 fn labels_have_one_form() {
-    for five in ["5", "5.0", " 5,0 ", "+5", "5e0", "５"] {
-        assert_eq!(Label::parse(five), Some(Label::Whole(5)), "{five}");
+    for five in ["5", "5.0", " 5,0 ", "+5", "5.00e+00", "５"] {
+        assert_eq!(Label::parse(five, false), Some(Label::Whole(5)), "{five}");
     }
-    assert_eq!(Label::parse("4,5"), Some(Label::Fraction(4.5_f64.to_bits())));
-    assert_eq!(Label::parse("De\u{301}c\u{327}u\u{A0}"), Some(Label::Text("déçu".into())));
-    assert_eq!(Label::parse("1,000"), Some(Label::Text("1,000".into())));
-    assert_eq!(Label::parse(" "), None);
+    assert_eq!(Label::parse("4,5", false), Some(Label::Fraction(4.5_f64.to_bits())));
+    assert_eq!(Label::parse("De\u{301}c\u{327}u\u{A0}", false), Some(Label::Text("déçu".into())));
+    assert_eq!(Label::parse("1,000", false), Some(Label::Text("1,000".into())));
+    assert_eq!(Label::parse(" ", false), None);
     for (text, is_mark) in [("NaN", true), ("#N/A", true), ("inf", false), ("1e999", false)] {
-        let label = Label::parse(text).unwrap();
+        let label = Label::parse(text, false).unwrap();
         assert_eq!((label.marks_missing(), label), (is_mark, Label::Text(text.to_lowercase())));
     }
 }
@@ -104,24 +97,30 @@ fn no_format_depends_on_where_blocks_are_cut() {
         "{\"text\":\"a\",\"label\":1}",
         "\"text\":",
         "\\ud83d",
+        "{\"a\":",
+        "{\"label\":[\"x\"]}",
+        "{\"a\":[{\"text\":[\"a\"],\"a\":{\"label\":1}}]}",
     ];
     let cells = ["\nTotal,", ",", "\t", "\"", "\"\"", "\",", "\"\t", "\n\"", ",1\n", "\t1\n"];
+    let escaped = [&cells[..], &["\\", "\\\"", "'", "',", "\n%", "?"]].concat();
     let snap = ["review/text: ", "\nreview/text: b", "\nreview/score: 1", "\n\n", "review/"];
     let xml =
         ["<review>", "</review>", "\n<review><text>a</text><label>1</label>", "<text>", "</text>"];
-    let cases: [(Format, &[&str]); 9] = [
+    let cases: [(Format, &[&str]); 10] = [
         (Format::JsonLines, &json),
         (Format::Json { array: true }, &json),
+        (Format::WrappedJson("a".into()), &json),
         (table(b',', Quoting::On, 1), &cells),
         (table(b',', Quoting::On, 2), &cells),
         (table(b'\t', Quoting::Either, 2), &cells),
         (table(b'\t', Quoting::Off, 2), &cells),
         (Format::Snap, &snap),
         (Format::Blitzer, &xml),
-        (Format::FastText, &["__label__", "__label__1 "]),
+        (Format::FastText, &["__label__", "__label__1 ", "\"", "\n\"__label__"]),
     ];
     let mut rng = Rng::with_seed(2);
-    for (format, marks) in cases {
+    for (format, marks) in cases.into_iter().chain(dialects().map(|format| (format, &escaped[..])))
+    {
         let pieces = [marks, &["a", "é", " ", "\n", "\r\n"]].concat();
         for _ in 0..1500 {
             let text: String =

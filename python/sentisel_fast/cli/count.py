@@ -41,12 +41,8 @@ def obtain_counts(
     from ..reading.files import find
 
     if saved.are_saved(paths := find(files.paths)):
-        if files.options:
-            raise ValueError(
-                "To read the reviews behind saved counts differently, count them again."
-            )
         total = saved.add_saved(paths, analyzer("review"), terms.pop("ngram_range", None))
-        return (total.relabel(files.groups) if files.groups else total).prune(**terms)
+        return files.regrouped(total).prune(**terms)
     settings = options.given(analyzer=analyzer("review"), **terms, **resources)
     if scheduler is None:
         return tokenized.count(files.corpus(), **settings)

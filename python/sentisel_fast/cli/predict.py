@@ -54,10 +54,5 @@ def predict(
         open_limits(**resources) as limits,
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
-        report, fields = writer.write(files.corpus(), file, limits)
-    summary = [str(report)]
-    if fields:
-        summary.append(f"text read from {', '.join(fields)}")
-    if report.skipped:
-        summary.append("each skipped row was predicted as an empty text")
-    note("; ".join(summary))
+        report = writer.write(files.corpus(), file, limits)
+    note(f"{report}" + "; each skipped row was predicted as an empty text" * bool(report.skipped))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 
@@ -12,8 +12,6 @@ from .. import _core
 UNLABELLED = "all"
 # Up to this many, even a class for each document may be what the user means.
 FEW_CLASSES = 20
-# In a small part of the documents, every class may well occur only once.
-_FEW_CLASSES_IN_A_PART = 1000
 # Up to this many, calling NumPy costs more than making a Python object of each label.
 _FEW_ROWS = 2000
 
@@ -26,16 +24,29 @@ def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]
             f"y must be a list or column with a label for each document, not {y!r:.60}."
         )
     labels, classes = _factorize(single_column(y, "y"))
-    if len(labels) > (_FEW_CLASSES_IN_A_PART if is_part else FEW_CLASSES):
-        alone = np.count_nonzero(np.bincount(classes) == 1)
-        if 2 * alone > len(classes) or len(labels) > _core.MOST_CLASSES:
-            raise ValueError(
-                f"y has {len(labels):,} distinct labels for {len(classes):,} documents, so they "
-                "look like ids or measurements, not classes. Pass the class of each document "
-                f"(at most {_core.MOST_CLASSES:,} classes)."
-            )
+    if len(labels) > FEW_CLASSES and not is_part:
+        refuse_ids(np.bincount(classes), "Pass the class of each document as y.")
+    if len(labels) > _core.MOST_CLASSES:
+        raise ValueError(
+            f"y has {len(labels):,} distinct labels, past the limit of {_core.MOST_CLASSES:,} "
+            "classes, so they may be ids or measurements. Pass the class of each document."
+        )
     ordered = _ordered(labels)
     return ordered, np.array(_positions(labels, ordered), dtype=np.uint32).take(classes)
+
+
+def look_like_ids(sizes: ArrayLike) -> bool:
+    """Whether most documents are alone in their class, given the size of each of many classes."""
+    sizes = np.asarray(sizes)
+    return len(sizes) > FEW_CLASSES and bool(2 * np.count_nonzero(sizes == 1) > sizes.sum())
+
+
+def refuse_ids(sizes: ArrayLike, remedy: str) -> None:
+    if look_like_ids(sizes := np.asarray(sizes)):
+        raise ValueError(
+            f"There are {len(sizes):,} distinct labels for {sizes.sum():,} documents, so they look "
+            f"like ids or measurements, not classes. {remedy}"
+        )
 
 
 def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from .. import _core
 from ..common import labels
 from ..corpus import Corpus, file_set
+from ..reading.options import Field
+from ..reading.side import Side
 from ..report import Report
 
 _ROWS_INSPECTED = 100
@@ -28,6 +30,8 @@ class Reading:
     finish: Callable[[], tuple[list[Any], Report | None]]
     labelled: bool
     text_fields: Sequence[tuple[str | int, ...]] = ()
+    side: Callable[[], Side] | None = None
+    """For a ``Corpus``, gives once what was kept beside the drained rows."""
 
 
 def is_corpus(X: Any) -> bool:
@@ -35,19 +39,28 @@ def is_corpus(X: Any) -> bool:
 
 
 def open_documents(
-    X: Any, y: Any = None, *, labelled: bool = True, every_row: bool = False, is_part: bool = False
+    X: Any,
+    y: Any = None,
+    *,
+    labelled: bool | None = True,
+    every_row: bool = False,
+    is_part: bool = False,
+    fields: Sequence[Field] = (),
+    origins: bool = False,
 ) -> Reading:
-    """``labelled`` and ``every_row`` apply to a ``Corpus``, which brings its own labels.
+    """``is_part`` says that these are only some of the documents.
 
-    ``is_part`` says that these are only some of the documents.
+    The other options apply to a ``Corpus``, which brings its own labels: see ``FileSet.open``.
     """
     if isinstance(X, Corpus):
         if y is not None:
             raise TypeError(
                 "A Corpus has its own labels, so pass no y. To change them, use relabel."
             )
-        files = file_set(X).open(labelled=labelled, every_row=every_row)
-        return Reading(files.input, files.finish, labelled, files.text_fields)
+        files = file_set(X).open(
+            labelled=labelled, every_row=every_row, fields=fields, origins=origins
+        )
+        return Reading(files.input, files.finish, files.labelled, files.text_fields, files.side)
     names, classes = ([labels.UNLABELLED], None) if y is None else labels.encode(y, is_part)
     return Reading(in_memory(X, classes), lambda: (names, None), labelled=y is not None)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..analyzer import Analyzer
 from ..common import archive
-from ..counts import Counts, add, restore
+from ..counts import Counts, add, refuse_split_classes, restore
 
 
 def are_saved(paths: Sequence[str]) -> bool:
@@ -21,7 +21,9 @@ def add_saved(
     paths: Sequence[str], analyzer: Analyzer | None, ngram_range: tuple[int, int] | None
 ) -> Counts:
     """The sum of the counts in ``paths``. Any setting given must be the one that made them."""
-    total = add([archive.load(path, restore, "counts") for path in paths])
+    parts = [archive.load(path, restore, "counts") for path in paths]
+    refuse_split_classes(parts)
+    total = add(parts)
     if analyzer not in (None, total.analyzer) or ngram_range not in (None, total.ngram_range):
         raise ValueError(
             f"These counts were made with {total.analyzer} and ngram_range={total.ngram_range}. "

@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from ..analyzer import Analyzer, as_analyzer
-from ..common import checks, resources
+from ..common import checks, labels, resources
 from ..common.checks import DfRange
 from ..corpus import Corpus, file_set
 from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
 from ..counts import Counts, add, require_terms
-from ..reading import fields
+from ..reading.detect import roles
+from ..reading.fields import Layout
 from ..reading.options import Options
 from ..scoring import merging
 from .dedupe import deduped
@@ -81,7 +82,9 @@ def count(
         added = compute(client, sums, [next(iter(p)) for p in pieces], progress)
     total = replace(added[0], table=merging.join([shard.table for shard in added]))
     if isinstance(X, Corpus):
-        file_set(X).regrouping.check_classes(total.classes.tolist())
+        file_set(X).check_parts(total.classes.tolist(), total.n_docs, total.report)
+    elif label is None:
+        labels.refuse_ids(total.n_docs, "Pass label= to name the column that holds the class.")
     return require_terms(total, min_df, max_df)
 
 
@@ -98,7 +101,7 @@ def _frame_parts(X: Any, y: Any, text: str | None, label: str | None) -> list[tu
         raise TypeError("X must be a Corpus, a Dask frame, or a Dask series with another as y.")
     if X.ndim == 2:
         options = Options(text=None if text is None else (text,), label=label)
-        choice = fields.choose([str(name) for name in X.columns], options, labelled=y is None)
+        choice = roles.choose(Layout(list(map(str, X.columns))), options, labelled=y is None)
         if y is None:
             # One graph for both columns, so that the frame is read once.
             frame = X[[X.columns[choice.text[0]], X.columns[choice.label]]]

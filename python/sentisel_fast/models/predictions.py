@@ -54,13 +54,11 @@ class PredictionWriter:
         self._share_offsets = np.flatnonzero(self._templates[0] == 1)[:: len(_PLACEHOLDER)]
         self._term = cache(self._term_template)
 
-    def write(
-        self, corpus: Corpus, file: IO[bytes], limits: _core.Limits
-    ) -> tuple[Report, list[str]]:
+    def write(self, corpus: Corpus, file: IO[bytes], limits: _core.Limits) -> Report:
         """A line for every row, in order, a batch at a time.
 
         The text comes from the fields that the model was trained on, in each file that has them,
-        unless ``corpus`` names its own. Returns the report, and the fields that were read.
+        unless ``corpus`` names its own.
         """
         rows = file_set(corpus).open(
             labelled=False, every_row=True, live=True, preferred_text=self._model.text_fields
@@ -69,11 +67,7 @@ class PredictionWriter:
         for chunk in rows.chunks():
             file.write(self._lines(chunk.input, limits))
             file.flush()
-        names = [
-            [f"column {x}" if isinstance(x, int) else repr(x) for x in fields]
-            for fields in rows.text_fields
-        ]
-        return rows.finish()[1], list(map(" and ".join, names))
+        return rows.finish()[1]
 
     def _lines(self, documents: _core.Input, limits: _core.Limits) -> bytes:
         matches = self._model.match(documents, limits) if self._explain else None

@@ -1,49 +1,104 @@
-"""Which fields hold the text and the label."""
+"""The fields of a file, and how a name that the user gives finds one of them."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from .options import Field, Options
+from .._core import plain_name
+from .options import Field
 
-# A name of the second rank counts only where there is none of the first. Titles are never the
-# default: "Five Stars" gives the label away.
-_TEXT_NAMES = (
-    {"text", "reviewtext", "reviewbody", "review", "sentence", "reviewcontent", "texts",
-     "fulltext"},
-    {"body", "content", "comment", "comments", "reviews", "tweet", "tweettext", "message",
-     "phrase", "document", "feedback"},
-)  # fmt: skip
-_LABEL_NAMES = (
-    {"label", "labels", "sentiment", "polarity", "overall", "rating", "ratings", "stars",
-     "starrating", "reviewscore", "reviewrating", "reviewoverall", "overallrating"},
-    {"score", "star", "class", "target", "reviewpoints", "liked"},
-)  # fmt: skip
-USUAL_NAMES = frozenset[str]().union(*_TEXT_NAMES, *_LABEL_NAMES)
+PERIODS = ("year", "quarter", "month", "day")
 _NAMES_SHOWN = 30
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What the Rust reader takes from each record."""
-
-    text: tuple[Field, ...]
-    label: Field | None = None
-    named_class: str | None = None
-
-    @property
-    def fields(self) -> tuple[Field, ...]:
-        return self.text if self.label is None else (*self.text, self.label)
 
 
 class FieldError(ValueError):
     """The fields do not settle where the text or the label is."""
 
 
-def plain(name: str) -> str:
-    """The form in which `reviewText`, `Review Text` and `review/text` are one name."""
-    return _NOT_ALPHANUMERIC.sub("", name.lower()) or name.strip()
+@dataclass(frozen=True)
+class Layout:
+    """The fields of one file, and once that is settled, which hold the text and the label."""
+
+    names: Sequence[str]
+    """Empty for a column that has no name."""
+    values: Callable[[int], Sequence[str]] = lambda index: ()
+    """What the first records hold in one of the file's own fields."""
+    constants: Mapping[int, str] = field(default_factory=dict)
+    """The fields that come from the file's path, and so are the same in every record."""
+    by_name: bool = False
+    """Whether each record names its fields, as in JSON, so that they have no fixed columns."""
+    is_complete: bool = True
+    """Whether a field that is not among `names` is certain to be in no record."""
+    text: tuple[int, ...] = ()
+    label: int | None = None
+    label_period: str | None = None
+    title_rows: int = 0
+
+    def with_constants(self, constants: Mapping[str, str]) -> "Layout":
+        """A field of the file itself outranks one of its path."""
+        new = {name: value for name, value in constants.items() if not matches(name, self.names)}
+        return replace(
+            self,
+            names=[*self.names, *new],
+            constants={**self.constants, **dict(enumerate(new.values(), len(self.names)))},
+        )
+
+    def without_values(self) -> "Layout":
+        return replace(self, values=lambda index: ())
+
+    def sample(self, index: int) -> list[str]:
+        """The values of a field in the first records, except blank ones."""
+        values = [self.constants[index]] if index in self.constants else self.values(index)
+        return list(filter(None, map(str.strip, values)))
+
+    def find(self, wanted: Field, option: str) -> int | None:
+        found = matches(wanted, self.names)
+        # The command line cannot tell a column's number from a name.
+        if not found and isinstance(wanted, str) and wanted.isdecimal():
+            found = matches(int(wanted), self.names)
+        return self.only(found, option) if found else None
+
+    def require(self, wanted: Field, option: str) -> int:
+        if (index := self.find(wanted, option)) is None:
+            raise FieldError(absent(wanted, self.shown(), option))
+        return index
+
+    def only(self, found: Sequence[int], option: str) -> int:
+        if len(found) == 1:
+            return found[0]
+        rivals = [self.names[index] for index in found]
+        how = "its column number from 0" if len(set(rivals)) == 1 else "one of them"
+        raise FieldError(
+            f"the {option} could be {' or '.join(map(repr, rivals))}. Pass {how}{_as(option)}."
+        )
+
+    def split_period(self, wanted: Field) -> tuple[Field, str | None]:
+        """`date:month` as `date` and `month`, unless a field has that very name."""
+        name, _, period = str(wanted).rpartition(":")
+        is_period = name and period in PERIODS and wanted not in self.names
+        return (name, period) if is_period else (wanted, None)
+
+    def shown(self, indexes: Iterable[int] | None = None) -> tuple[Field, ...]:
+        """Each field's name, or its number if it has no name that tells it from the others."""
+        names = [name.strip() for name in self.names]
+        numbers: dict[str, list[int]] = {}
+        for index, name in enumerate(names):
+            numbers.setdefault(name, []).append(index)
+        indexes = range(len(names)) if indexes is None else indexes
+        return tuple(
+            names[at] if names[at] and numbers[names[at]] == [at] else at for at in indexes
+        )
+
+
+def matches(wanted: Field, names: Sequence[str]) -> list[int]:
+    """The indexes of the names that come closest to `wanted`."""
+    if isinstance(wanted, int):
+        return [wanted] if wanted < len(names) else []
+    plain = plain_name(wanted)
+    return (
+        [index for index, name in enumerate(names) if name.strip() == wanted]
+        or [index for index, name in enumerate(names) if plain_name(name) == plain]
+        or [index for index, name in enumerate(names) if name.endswith(f"/{wanted}")]
+    )
 
 
 def listing(names: Sequence[Field]) -> str:
@@ -52,80 +107,17 @@ def listing(names: Sequence[Field]) -> str:
     return ", ".join(shown[:_NAMES_SHOWN]) + more if shown else "none"
 
 
-def absent(field: Field, option: str, names: Sequence[Field]) -> str:
-    what = f"column {field}" if isinstance(field, int) else f"field {field!r}"
+def describe(wanted: Field) -> str:
+    return f"column {wanted}" if isinstance(wanted, int) else repr(wanted)
+
+
+def absent(wanted: Field, names: Sequence[Field], option: str = "field") -> str:
+    what = describe(wanted) if isinstance(wanted, int) else f"field {wanted!r}"
     return (
         f"no record has the {what}. The fields found are: {listing(names)}. "
-        f"Pass one of them as {option}= (--{option})."
+        f"Pass one of them{_as(option)}."
     )
 
 
-def choose(names: Sequence[str], options: Options, *, labelled: bool) -> Choice:
-    """The text and the label among `names`, as indexes."""
-    has_preferred = all(isinstance(f, str) and matches(f, names) for f in options.preferred_text)
-    wanted = options.text or (options.preferred_text if has_preferred else ())
-    text = (
-        [_given(field, names, "text") for field in wanted]
-        if wanted
-        else [_usual(_TEXT_NAMES, names, "text", taken=_given_label(names, options))]
-    )
-    if not labelled:
-        label = None
-    elif options.label is not None:
-        label = _given(options.label, names, "label")
-    else:
-        label = _usual(_LABEL_NAMES, names, "label", taken=text)
-    choice = Choice(tuple(text), label)
-    if len(set(choice.fields)) < len(choice.fields):
-        raise FieldError("text= and label= name the same field twice.")
-    return choice
-
-
-def matches(field: Field, names: Sequence[str]) -> list[int]:
-    """The indexes of the names that come closest to `field`."""
-    if isinstance(field, int):
-        return [field] if field < len(names) else []
-    exact = [index for index, name in enumerate(names) if name.strip() == field]
-    alike = [index for index, name in enumerate(names) if plain(name) == plain(field)]
-    return exact or alike or [i for i, name in enumerate(names) if name.endswith(f"/{field}")]
-
-
-def named(columns: Sequence[Field], names: Sequence[str]) -> tuple[Field, ...]:
-    """Each column's name, or its number if it has no name that tells it from the others."""
-    own = {at: name.strip() for at, name in enumerate(names) if name.strip()}
-    return tuple(
-        own[at] if at in own and matches(own[at], names) == [at] else at for at in map(int, columns)
-    )
-
-
-def _given_label(names: Sequence[str], options: Options) -> list[int]:
-    return [] if options.label is None else matches(options.label, names)
-
-
-def _given(field: Field, names: Sequence[str], option: str) -> int:
-    found = matches(field, names)
-    # The command line cannot tell a column's number from a name.
-    if not found and isinstance(field, str) and field.isdecimal():
-        found = matches(int(field), names)
-    if not found:
-        raise FieldError(absent(field, option, names))
-    return _only(found, names, option)
-
-
-def _usual(ranks: Sequence[set[str]], names: Sequence[str], option: str, taken: list[int]) -> int:
-    for usual in ranks:
-        found = [i for i, name in enumerate(names) if plain(name) in usual and i not in taken]
-        if found:
-            return _only(found, names, option)
-    raise FieldError(
-        f"no field has a usual name for the {option}. The fields found are: {listing(names)}. "
-        f"Pass one of them as {option}= (--{option})."
-    )
-
-
-def _only(found: list[int], names: Sequence[str], option: str) -> int:
-    if len(found) > 1:
-        rivals = " or ".join(repr(names[index]) for index in found)
-        how = "its column number from 0" if len({names[i] for i in found}) == 1 else "one of them"
-        raise FieldError(f"the {option} could be {rivals}. Pass {how} as {option}= (--{option}).")
-    return found[0]
+def _as(option: str) -> str:
+    return f" as {option}= (--{option})" if option in ("text", "label") else ""

@@ -6,39 +6,60 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote
 
 from ..common.escaping import visible
+from . import storage
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STDIN = "-"
 
-_COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd)$")
+_COMPRESSED = re.compile(r"(?i)\.(gz|gzip|zst|zstd|bz2|xz)$")
+# Spark and Hadoop start the names of their own files with _, but so may a review's id or a class.
 _NOT_REVIEWS = re.compile(
-    r"\..*|~\$.*|__macosx|_success|_(common_)?metadata|thumbs\.db|desktop\.ini"
+    r"\..*|~\$.*|__macosx|_(?!_label__|.*=|.*\.txt$).*|thumbs\.db|desktop\.ini"
     r"|dataset_(infos?|dict)\.json|.*\.py|(.*\.)?readme(\..*)?|(licen[cs]e|copying)(\.\w+)?",
     re.IGNORECASE,
 )
+_PARTITIONS = re.compile(r"(?:[/\\][^/\\=]+=[^/\\]*)+(?=[/\\][^/\\]*$)")
+_NO_PARTITION_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_DELTA_LOG = "_delta_log"
 
 
 @dataclass(frozen=True, slots=True)
 class File:
     path: str
     named_class: str | None = None
-    """The class that the name of the file or of its folder gives."""
+    """The class that the name of the file or of its folder gives. Empty for `unsup`."""
     is_document: bool = False
     """Whether the whole file is one review."""
+    frame: Any = field(default=None, compare=False)
+    """The `frames.Frame`, if this is no file but a table in memory."""
 
     @property
     def name(self) -> str:
         """How messages call it."""
-        return "standard input" if self.path == STDIN else visible(self.path)
+        return "standard input" if self.path == STDIN else visible(storage.without_query(self.path))
 
     @property
-    def is_regular(self) -> bool:
+    def can_reopen(self) -> bool:
         """Whether it can be read more than once, which a pipe cannot."""
+        if self.frame is not None:
+            return bool(self.frame.can_reopen)
         return self.path != STDIN and (os.path.isfile(self.path) or not os.path.exists(self.path))
+
+    @property
+    def partitions(self) -> dict[str, str]:
+        """The fields that the `key=value` folders right above the file give."""
+        found = "=" in self.path and _PARTITIONS.search(storage.without_query(self.path))
+        pairs = re.findall(r"([^/\\=]+)=([^/\\]*)", found[0] if found else "")
+        return {unquote(key): unquote(x.replace(_NO_PARTITION_VALUE, "")) for key, x in pairs}
+
+    def size(self) -> int | None:
+        return storage.size(self.path)
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -52,12 +73,12 @@ class File:
 
 
 def suffix(path: str) -> str:
-    return os.path.splitext(plain_name(path))[1]
+    return os.path.splitext(plain_name(path))[1].lower()
 
 
 def plain_name(path: str) -> str:
-    """In lower case, and without any compression's suffix."""
-    return _COMPRESSED.sub("", os.path.basename(path).lower())
+    """The file's name without any compression's suffix."""
+    return _COMPRESSED.sub("", os.path.basename(storage.without_query(path)))
 
 
 def find(paths: Paths) -> list[str]:
@@ -65,7 +86,8 @@ def find(paths: Paths) -> list[str]:
     given = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
     if not isinstance(given, Iterable) or hasattr(given, "read"):
         raise TypeError(
-            f"paths must be a path, a glob or a list of them, not {type(paths).__name__}."
+            f"paths must be a path, a glob, a URL, a list of them or a table, "
+            f"not {type(paths).__name__}."
         )
     found = [path for pattern in given for path in _expand(os.fsdecode(pattern))]
     if not found:
@@ -76,18 +98,53 @@ def find(paths: Paths) -> list[str]:
 def _expand(pattern: str) -> list[str]:
     if pattern == STDIN:
         return [STDIN]
-    pattern = os.path.expanduser(pattern)
-    # A path that exists is never a glob, whatever brackets its name holds.
-    matches = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
-    if not matches:
-        raise FileNotFoundError(errno.ENOENT, "No such file or folder", pattern)
-    matches = [match for match in matches if _holds_reviews(os.path.basename(match))] or matches
-    # Absolute, so that a corpus means the same after a chdir and in another process.
-    paths = map(os.path.abspath, matches)
-    files = [file for path in paths for file in (_walk(path) if os.path.isdir(path) else [path])]
+    found = _without_clutter(
+        storage.expand_url(pattern) if storage.is_url(pattern) else _glob(pattern)
+    )
+    if not found:
+        raise FileNotFoundError(
+            errno.ENOENT, "No such file or folder", storage.without_query(pattern)
+        )
+    files = [file for path in found for file in _inside(path)]
     if not files:
         raise FileNotFoundError(errno.ENOENT, "No files in this folder", pattern)
     return files
+
+
+def _glob(pattern: str) -> list[tuple[str, list[str]]]:
+    """Each match, with the names that lead to it from the pattern's fixed part."""
+    pattern = os.path.expanduser(pattern)
+    # Absolute, so that a corpus means the same after a chdir and in another process. A path that
+    # exists is never a glob, whatever brackets its name holds.
+    if os.path.exists(pattern) or storage.is_member(pattern):
+        return [(os.path.abspath(pattern), [])]
+    fixed = os.path.dirname(re.split(r"[*?\[]", pattern)[0])
+    matches = sorted(glob.glob(pattern, recursive=True))
+    return [(os.path.abspath(x), x[len(fixed) :].strip(os.sep).split(os.sep)) for x in matches]
+
+
+def _without_clutter(found: list[tuple[str, list[str]]]) -> list[str]:
+    """Unless there is nothing else, as when the user asked for it."""
+    for path, names in found:
+        _refuse_delta(path.partition(_DELTA_LOG)[0], names)
+    paths = [path for path, names in found if all(map(_holds_reviews, names))]
+    return paths or [path for path, _ in found]
+
+
+def _refuse_delta(top: str, names: Iterable[str]) -> None:
+    if _DELTA_LOG in names:
+        raise ValueError(
+            f"{visible(top)} is a Delta table, whose files include deleted rows. Pass it as a "
+            "table, as in read(polars.scan_delta(path))."
+        )
+
+
+def _inside(path: str) -> Iterable[str]:
+    """The files in a folder or a zip, or else `path` itself."""
+    if os.path.isdir(path):
+        return _walk(path)
+    names = storage.members(path) if path.lower().endswith(".zip") else []
+    return _without_clutter([(f"{path}/{name}", name.split("/")) for name in names]) or [path]
 
 
 def _holds_reviews(name: str) -> bool:
@@ -96,18 +153,18 @@ def _holds_reviews(name: str) -> bool:
 
 def _walk(top: str) -> Iterator[str]:
     with os.scandir(top) as listing:
-        entries = sorted((e for e in listing if _holds_reviews(e.name)), key=lambda e: e.name)
+        entries = sorted(listing, key=lambda entry: entry.name)
+    _refuse_delta(top, (entry.name for entry in entries))
     for entry in entries:
-        if entry.is_dir():
-            yield from _walk(entry.path)
-        else:
-            yield entry.path
+        if _holds_reviews(entry.name):
+            is_file = not (entry.is_dir() or entry.name.lower().endswith(".zip"))
+            yield from [entry.path] if is_file else _inside(entry.path)
 
 
 def folder(path: str) -> str:
     """Quicker than `os.path.dirname`, which counts with a file for each review."""
-    return path.rpartition(os.sep)[0]
+    return path.replace(os.sep, "/").rpartition("/")[0]
 
 
 def folder_name(path: str) -> str:
-    return folder(path).rpartition(os.sep)[2]
+    return folder(path).rpartition("/")[2]

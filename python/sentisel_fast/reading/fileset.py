@@ -1,17 +1,25 @@
 """The files of a corpus and how to read them: what the package itself asks of a `Corpus`."""
 
 import math
-import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import parts
+from ..common import labels
+from ..common.groups import Regrouping
+from ..report import Report
+from . import planning, sources
+from .conditions import Condition
+from .fields import Layout
 from .files import File
 from .options import Field, Options
-from .passes import Dedupe, Pass, Policy
-from .regrouping import Regrouping
+from .passes import IDS_REMEDY, Checks, Dedupe, Pass, Policy
+from .selection import Request
+
+_UNKNOWN_SIZE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +28,7 @@ class FileSet:
     options: Options
     dedupe: Dedupe = "off"
     regrouping: Regrouping = field(default_factory=Regrouping)
+    conditions: tuple[Condition, ...] = ()
     is_part: bool = False
     """Whether these are only some of a corpus's files, so that a class may be absent from them."""
     spent_pipes: set[File] = field(default_factory=set)
@@ -28,53 +37,99 @@ class FileSet:
     def open(
         self,
         *,
-        labelled: bool = True,
+        labelled: bool | None = True,
         every_row: bool = False,
         live: bool = False,
         preferred_text: tuple[Field, ...] = (),
+        fields: Sequence[Field] = (),
+        origins: bool = False,
     ) -> Pass:
         """Starts one pass.
 
-        Unless `labelled`, every row has class 0. With `every_row`, rows that lack text or label,
-        or are malformed and skipped, are delivered too, but not counted. A `live` pass gives the
-        rows of a slow pipe as they arrive, and so tells its format from the lines that came first.
-        Unless the user named the text, `preferred_text` is taken from each file that has it.
+        Unless `labelled`, every row has class 0; None takes labels if any file has them. With
+        `every_row`, rows that lack text or label, or are malformed and skipped, are delivered too,
+        but not counted. A `live` pass gives the rows of a slow pipe as they arrive, and so tells
+        its format from the lines that came first. Unless the user named the text, `preferred_text`
+        is taken from each file that has it. `fields` and `origins` are kept in a `Side`.
         """
+        self._spend_pipes()
+        options = replace(self.options, live=live, preferred_text=preferred_text)
+        request = Request("ignored", [each.field for each in self.conditions], list(fields))
+        if labelled or self.regrouping or (labelled is None and options.label is not None):
+            request = replace(request, labels="required")
+        elif labelled is None or options.dedupe:
+            # The corpus has the same rows whether or not a pass wants their labels.
+            request = replace(request, labels="optional")
+        plans = list(planning.plan(self.files, options, request, self._values))
+        has_labels = any(plan.layout.label is not None for plan in plans)
+        groups, rest = self.regrouping.numbered()
+        policy = Policy(
+            labelled=has_labels if labelled is None else labelled,
+            every_row=every_row,
+            skip_malformed=options.on_error == "skip",
+            exact_labels=options.exact_labels,
+            conditions=[each.compile(options) for each in self.conditions],
+            groups=groups,
+            rest=rest,
+            dedupe=self.dedupe,
+            origins=origins,
+            kept=len(fields),
+        )
+        checks = Checks(not self.is_part, label_is_guessed=bool(labelled) and options.label is None)
+        paths = [file.path for file in self.files]
+        return Pass(paths, plans, request, policy, self.regrouping, checks)
+
+    def field_names(self) -> list[Field]:
+        """Those of all the files, in order of appearance."""
+        self._spend_pipes()
+        names: list[Field] = []
+        for run in planning.runs(self.files):
+            with run[0].blamed():
+                if source := sources.open_source(run, self.options):
+                    names += source.layout().with_constants(run[0].partitions).shown()
+        return list(dict.fromkeys(names))
+
+    def _spend_pipes(self) -> None:
         if again := self.spent_pipes.intersection(self.files):
             raise ValueError(
                 f"{again.pop().name} can be read only once, and this needs another pass. Save it "
                 "to a file first."
             )
-        self.spent_pipes.update(f for f in self.files if not f.is_document and not f.is_regular)
-        # The corpus has the same rows whether or not a pass wants their labels.
-        labels: parts.Labels = "optional" if self.options.dedupe else "ignored"
-        if labelled or self.regrouping.stages:
-            labels = "required"
-        policy = Policy(
-            labelled=labelled,
-            every_row=every_row,
-            skip_malformed=self.options.on_error == "skip",
-            groups=self.regrouping.numbered(),
-            dedupe=self.dedupe,
-        )
-        options = replace(self.options, live=live, preferred_text=preferred_text)
-        planned = list(parts.plan(self.files, options, labels))
-        return Pass(planned, policy, self.regrouping, is_part=self.is_part)
+        self.spent_pipes.update(f for f in self.files if not f.is_document and not f.can_reopen)
+
+    def _values(self, file: File, name: Field) -> Iterator[str]:
+        """What a field holds all through one file, unless that is a pipe."""
+        if file.can_reopen:
+            alone = FileSet((file,), replace(self.options, dedupe=False, on_error="skip"))
+            for chunk in alone.open(labelled=False, every_row=True, fields=[name]).chunks():
+                yield from filter(None, chunk.side.written(name).values)
 
     def split(self, at_least: int, most_bytes: int) -> list["FileSet"]:
         """Consecutive whole files, in parts of about equal size, for other machines to read.
 
         A part dedupes only within itself. To dedupe across parts, use `digests` and `keeping`.
         """
-        if pipes := [file for file in self.files if not file.is_regular]:
+        if pipes := [file for file in self.files if not file.can_reopen]:
             raise ValueError(f"{pipes[0].name} cannot be read by other processes. Save it first.")
-        sizes = np.array([os.path.getsize(file.path) + 1 for file in self.files])
+        sizes = np.array(
+            [(file.size() or _UNKNOWN_SIZE) if file.frame is None else 1 for file in self.files]
+        )
         count = at_least * math.ceil(sizes.sum() / (at_least * most_bytes))
         numbers = ((np.cumsum(sizes) - sizes / 2) * count / sizes.sum()).astype(int)
         runs = np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(numbers)) + 1)
         return [
             replace(self, files=tuple(self.files[at] for at in run), is_part=True) for run in runs
         ]
+
+    def check_parts(self, classes: list[Any], sizes: NDArray[np.int64], report: Report) -> None:
+        """What no part of a `split` could check alone, from the sum of their counts."""
+        if not report.used and self.conditions:
+            known = Layout(list(map(str, self.field_names())))
+            for condition in self.conditions:
+                known.require(known.split_period(condition.field)[0], "field")
+        self.regrouping.check_classes(classes)
+        if not self.regrouping and self.options.label is None:
+            labels.refuse_ids(sizes, IDS_REMEDY)
 
     def digests(self) -> NDArray[np.uint64]:
         """The xxh3-128 digest of each row that has text, before `relabel`, with shape (rows, 2)."""

@@ -11,7 +11,7 @@ Field = str | int
 
 FORMATS = (
     "jsonl", "json", "csv", "tsv", "parquet", "excel", "snap", "blitzer", "fasttext", "lines",
-    "folders",
+    "folders", "arff",
 )  # fmt: skip
 
 # Python's names for the encodings that the Encoding Standard, which the decoder follows, spells
@@ -38,8 +38,13 @@ class Options:
     text: tuple[Field, ...] | None = None
     label: Field | None = None
     encoding: str | None = None
+    sep: str | None = None
     quoting: bool | None = None
+    quotechar: str | None = None
+    escapechar: str | None = None
     header: bool | None = None
+    exact_labels: bool = False
+    dayfirst: bool | None = None
     dedupe: bool = False
     on_error: str = "raise"
     live: bool = False
@@ -53,9 +58,18 @@ class Options:
         if self.on_error not in ("raise", "skip"):
             raise ValueError(f"on_error must be 'raise' or 'skip', not {self.on_error!r}.")
         # As truth values, pandas's header=0 and csv.QUOTE_MINIMAL, which is 0, mean the opposite.
-        for name, value in ("quoting", self.quoting), ("header", self.header):
-            if not isinstance(value, bool | None):
+        for name in "quoting", "header", "dayfirst":
+            if not isinstance(value := getattr(self, name), bool | None):
                 raise TypeError(f"{name} must be True, False or None, not {value!r}.")
+        marks = {name: getattr(self, name) for name in ("sep", "quotechar", "escapechar")}
+        for name, mark in marks.items():
+            if not isinstance(mark, str | None):
+                raise TypeError(f"{name} must be one character, not {mark!r}.")
+            if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in "\r\n"):
+                raise ValueError(f"{name} must be one ASCII character, not {mark!r}.")
+        given = [mark for mark in (self.sep, self.quotechar or '"', self.escapechar) if mark]
+        if len(set(given)) < len(given):
+            raise ValueError("sep, quotechar and escapechar must differ from one another.")
 
 
 def as_field(field: object, option: str) -> Field:

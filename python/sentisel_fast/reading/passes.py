@@ -8,27 +8,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..common.labels import UNLABELLED
+from ..common import labels
+from ..common.groups import Regrouping
 from ..report import Report
-from . import fields, strays
-from .parts import Planned
-from .regrouping import Regrouping
+from . import fields
+from .detect import strays
+from .options import Field
+from .planning import Plan
+from .selection import Request
+from .side import Side, Starts
 
 Dedupe = Literal["off", "first", "digests"] | NDArray[np.bool_]
 """Keep every row, keep the first of each text, only record digests, or follow a mask of them."""
 
+IDS_REMEDY = "Pass label= (--label) to name the field that holds the class."
 _CHUNK_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)
 class Policy:
-    """Which rows the Rust reader delivers."""
+    """Which rows the Rust reader delivers, and what it keeps beside them."""
 
     labelled: bool
     every_row: bool
     skip_malformed: bool
+    exact_labels: bool
+    conditions: list[_core.Condition]
     groups: list[tuple[str, int | None]] | None
+    rest: int | None
     dedupe: Dedupe
+    origins: bool
+    kept: int
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What the end of a pass may hold against it."""
+
+    is_whole: bool
+    """Of only some of a corpus's files, a class or a field may well be absent."""
+    label_is_guessed: bool
 
 
 @dataclass(frozen=True)
@@ -38,6 +57,7 @@ class Chunk:
     _rows: _core.Chunk
     class_labels: list[Any]
     """The label of each class number so far. A chunk need not have rows of them all."""
+    side: Side
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -64,42 +84,126 @@ class Pass:
     """One pass over a corpus's files. Drain `input` or `chunks()`, then call `finish()`."""
 
     def __init__(
-        self, planned: Sequence[Planned], policy: Policy, regrouping: Regrouping, *, is_part: bool
+        self,
+        paths: Sequence[str],
+        plans: Sequence[Plan],
+        request: Request,
+        policy: Policy,
+        regrouping: Regrouping,
+        checks: Checks,
     ) -> None:
-        sizes = [each.size for each in planned if each.size is not None]
-        total = sum(sizes) if len(sizes) == len(planned) else None
-        self._reader = _core.Reader([each.part for each in planned], policy, total)
-        self._planned, self._policy, self._regrouping = planned, policy, regrouping
-        self._is_part = is_part
+        pieces = [(plan, piece) for plan in plans for piece in plan.pieces]
+        sizes = [piece.size for _, piece in pieces if piece.size is not None]
+        total = sum(sizes) if len(sizes) == len(pieces) else None
+        self._reader = _core.Reader([piece.part for _, piece in pieces], policy, total)
+        self._paths, self._plans, self._request = paths, plans, request
+        self._policy, self._regrouping, self._checks = policy, regrouping, checks
+        self._part_plans = [plan for plan, _ in pieces]
+        self._starts = Starts(
+            np.array([plan.file_index for plan, _ in pieces], np.int64),
+            np.array([piece.first_row for _, piece in pieces], np.int64),
+            np.array([plan.file.is_document for plan, _ in pieces], bool),
+        )
         self.input = self._reader.input()
-        self.text_fields = list(dict.fromkeys(p.text_fields for p in planned if p.text_fields))
+        self.labelled = policy.labelled
+        texts = (plan.layout.shown(plan.layout.text) for plan in plans if plan.has_fields)
+        self.text_fields = list(dict.fromkeys(texts))
         """Each distinct choice of text fields among the files, as `read` takes it for `text`."""
+        self._refuse_unknown_fields({})
 
-    def chunks(self) -> Iterator[Chunk]:
-        while rows := self._reader.chunk(_CHUNK_BYTES):
-            yield Chunk(rows, self._class_labels())
+    def chunks(self, size: int = _CHUNK_BYTES) -> Iterator[Chunk]:
+        while rows := self._reader.chunk(size):
+            yield Chunk(rows, self._class_labels(), self.side())
+
+    def side(self) -> Side:
+        """What was kept beside the rows of `input`. Call it once, when they are drained."""
+        kept, exact = self._reader.side(), self._policy.exact_labels
+        return Side(self._paths, kept, self._request.kept, self._starts, exact)
 
     def finish(self) -> tuple[list[Any], Report]:
         """The label of each class number, and the report. Raises what only the end can show."""
-        if absent := self._reader.absent_field():
-            planned, index = self._planned[absent[0]], absent[1]
-            if choice := planned.choice:
-                option = "text" if index < len(choice.text) else "label"
-                problem = fields.absent(choice.fields[index], option, planned.names)
-                raise ValueError(f"{planned.file.name}: {problem}")
-        if not self._is_part:
-            self._regrouping.check_labels(self._reader.labels())
-        if not self._regrouping.stages:
-            strays.refuse_na_among_regions(self._reader.classes(), self._reader.marks())
-            strays.warn_of_slips(self._reader.classes())
+        found = self._reader.found()
+        for part, has in found.items():
+            _refuse_absent_text_or_label(self._part_plans[part], has)
+        self._refuse_unknown_fields(found)
+        self._check_labels()
         used, skipped = self._reader.used(), dict(self._reader.skipped())
-        report = Report(used + sum(skipped.values()), used, {k: n for k, n in skipped.items() if n})
+        report = Report(
+            used + sum(skipped.values()),
+            used,
+            {reason: rows for reason, rows in skipped.items() if rows},
+            title_rows=sum(plan.layout.title_rows for plan in self._plans),
+            text_fields=self.shown_fields()[0],
+            label_fields=self.shown_fields()[1],
+            repeats=max(0.0, 1 - self._reader.distinct_texts() / used) if used else 0.0,
+            class_names=not self._regrouping and any(plan.has_class_names for plan in self._plans),
+        )
         return self._class_labels(), report
+
+    def shown_fields(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Where the texts and the labels come from, as a summary says it."""
+        texts = (" and ".join(map(fields.describe, names)) for names in self.text_fields)
+        labels = (_label_source(plan) for plan in self._plans if plan.layout.label is not None)
+        return tuple(texts), tuple(dict.fromkeys(labels))
 
     def digests(self) -> NDArray[np.uint64]:
         return self._reader.digests().reshape(-1, 2)
 
+    def _refuse_unknown_fields(self, found: dict[int, list[bool]]) -> None:
+        """`found` is what the reader saw in each part. A field may be in any one of the files."""
+        seen = [(self._part_plans[part], has) for part, has in found.items()]
+        for index, name in enumerate(self._request.fields if self._checks.is_whole else ()):
+            for plan, has in seen or [(plan, []) for plan in self._plans]:
+                view = [*plan.selection.tested, *plan.selection.kept][index]
+                if not plan.selection.lacks(view) and (
+                    not has or has[view.field] or not plan.layout.by_name
+                ):
+                    break
+            else:
+                if self._plans:
+                    names = [name for plan in self._plans for name in plan.layout.shown()]
+                    name = self._plans[0].layout.split_period(name)[0]
+                    problem = fields.absent(name, list(dict.fromkeys(names)))
+                    raise ValueError(problem[0].upper() + problem[1:])
+
+    def _check_labels(self) -> None:
+        classes = self._reader.classes()
+        if merged := self._reader.merged_fractions():
+            raise ValueError(
+                f"The labels {merged[0]!r} and {merged[1]!r} could be one number, or two codes or "
+                "lists. Pass exact_labels=True (--exact-labels) to keep every label as written."
+            )
+        if self._regrouping:
+            if self._checks.is_whole:
+                self._regrouping.check_labels(self._reader.labels())
+            return
+        if self._checks.is_whole and self._checks.label_is_guessed:
+            labels.refuse_ids(self._reader.sizes(), IDS_REMEDY)
+        if not self._policy.exact_labels:
+            strays.refuse_na_among_regions(classes, self._reader.marks())
+            strays.warn_of_slips(classes, self._reader.sizes())
+
     def _class_labels(self) -> list[Any]:
         if not self._policy.labelled:
-            return [UNLABELLED] * bool(self._reader.used())
+            return [labels.UNLABELLED] * bool(self._reader.used())
         return [self._regrouping.apply(label) for label in self._reader.classes()]
+
+
+def _refuse_absent_text_or_label(plan: Plan, found: list[bool]) -> None:
+    selection = plan.selection
+    roles = dict.fromkeys(range(selection.texts), "text")
+    if selection.label:
+        roles[selection.label.field] = "label"
+    for index, option in roles.items():
+        if plan.layout.by_name and not found[index]:
+            name = str(selection.fields[index])
+            others = [other for other in plan.layout.shown() if other != name]
+            raise ValueError(f"{plan.file.name}: {fields.absent(name, others, option)}")
+
+
+def _label_source(plan: Plan) -> str:
+    layout = plan.layout
+    if not plan.has_fields or layout.label is None:
+        return "folder names" if plan.file.is_document else "file names"
+    name: Field = layout.shown([layout.label])[0]
+    return fields.describe(f"{name}:{layout.label_period}" if layout.label_period else name)

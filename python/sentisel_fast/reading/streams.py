@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 
 from .. import _core
+from . import storage
 from .files import STDIN, File
 from .syntax import Record, Syntax
 
@@ -22,9 +23,20 @@ _SEARCH_LIMIT = 2 << 20
 _BLOCK = 512 << 10
 
 
-def open_stream(file: File, encoding: str | None, *, live: bool = False) -> _core.Stream:
+def origin(file: File) -> str | Iterator[bytes]:
+    """Where the Rust reader finds the bytes of `file`."""
+    return file.path if storage.is_plain(file.path) else storage.blocks(file.path)
+
+
+def open_stream(
+    file: File, encoding: str | None, *, live: bool = False, earlier: _core.Stream | None = None
+) -> _core.Stream:
+    """It is an error if the file no longer starts as the `earlier` stream of it did."""
     if file.path != STDIN:
-        return _core.Stream(file.name, file.path, encoding, pipe=not file.is_regular, live=live)
+        pipe = not file.can_reopen
+        return _core.Stream(
+            file.name, origin(file), encoding, pipe=pipe, live=live, earlier=earlier
+        )
     if sys.stdin is sys.__stdin__:
         return _core.Stream(file.name, None, encoding, pipe=True, live=live)
     # A test runner or a notebook has put an object of its own there.
@@ -41,15 +53,24 @@ def blocks(stream: _core.Stream) -> Iterator[memoryview]:
         yield buffer.data[:filled]
 
 
+def read_text(path: str) -> str:
+    """All of a small file, decoded as review files are."""
+    file = File(path)
+    try:
+        return b"".join(map(bytes, blocks(open_stream(file, None)))).decode()
+    except UnicodeDecodeError:
+        raise ValueError(f"{file.name} is not UTF-8. Save it again in that encoding.") from None
+
+
 @contextmanager
 def seekable(
     file: File, stream: _core.Stream, limit: float = math.inf
 ) -> Iterator[IO[bytes] | None]:
     """None if `file` itself can seek. Otherwise a temporary copy, which stops at `limit` bytes."""
-    if file.is_regular and not stream.is_compressed():
+    if file.can_reopen and storage.is_plain(file.path) and not stream.is_compressed():
         yield None
         return
-    if file.is_regular:
+    if file.can_reopen:
         # An encoding that was given for other files would change these bytes.
         stream = open_stream(file, None)
     with tempfile.TemporaryFile() as copy:
@@ -94,9 +115,10 @@ class Head:
         while not _ENOUGH_LINES.match(self.data) and self.search_on():
             pass
 
-    def sample(self, syntax: Syntax, most: int, layouts: bool = False) -> list[Record]:
+    def sample(self, syntax: Syntax, most: int, alike: int = sys.maxsize) -> list[Record]:
+        """Up to `most` records, and only the first `alike` of a run with the same field names."""
         syntax = replace(syntax, mac_lines=self.mac_lines)
-        return list(map(Record._make, self.stream.sample(syntax, self._size, most, layouts)))
+        return list(map(Record._make, self.stream.sample(syntax, self._size, most, alike)))
 
 
 def _has_mac_lines(data: bytes) -> bool:

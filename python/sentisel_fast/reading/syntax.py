@@ -12,6 +12,12 @@ class Syntax:
     separator: str = ","
     quoting: bool | None = True
     """None takes quotes as quotes where they make a sound field."""
+    quote: str = '"'
+    escape: str | None = None
+    loose_column: int | None = None
+    """Of two columns, the one that may hold the separator."""
+    wrapper: str = ""
+    """The path of the list of records inside a JSON object."""
     width: tuple[int, int] = (0, 1 << 15)
     header: bytes = b""
     preamble: int = 0

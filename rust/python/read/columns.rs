@@ -1,70 +1,63 @@
-//! A part whose blocks a Python library decodes, as Parquet's are.
+//! A part whose blocks a Python library decodes: a Parquet file, or a table in memory.
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, LargeStringArray};
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::DataType;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 
 use crate::error::{Error, Result};
 use crate::python::arrow::import_array;
-use crate::read::{Key, Parse, Part, RECORD_LIMIT, Sink};
+use crate::read::{Fault, Key, Kind, Parse, Part, RECORD_LIMIT, Sink};
 use crate::runtime::workers::Workers;
 
 pub struct Columns {
     pub name: String,
-    /// Yields a list of `large_string` arrays, and the bytes of the file that they stand for.
+    /// Yields a list of columns, and the progress that they stand for. A column is an array of
+    /// `large_binary` or `binary_view`, and whether its values are JSON other than strings.
     pub batches: Py<PyAny>,
     pub row: usize,
     pub consumed: u64,
 }
 
 impl Columns {
-    fn next(&mut self, py: Python) -> PyResult<Option<Vec<LargeStringArray>>> {
+    fn next(&mut self, py: Python) -> PyResult<Option<Vec<(ArrayRef, bool)>>> {
         let Some(batch) = self.batches.bind(py).cast::<PyIterator>()?.clone().next() else {
             return Ok(None);
         };
-        let (columns, bytes): (Vec<Bound<PyAny>>, u64) = batch?.extract()?;
-        self.consumed += bytes;
+        let (columns, progress): (Vec<(Bound<PyAny>, bool)>, u64) = batch?.extract()?;
+        self.consumed += progress;
+        let import = |(column, literal): &(Bound<PyAny>, bool)| {
+            let array = import_array(column)?;
+            match array.data_type() {
+                DataType::LargeBinary | DataType::BinaryView => Ok((array, *literal)),
+                other => Err(PyValueError::new_err(format!("expected bytes, not {other}"))),
+            }
+        };
         columns.iter().map(import).collect::<PyResult<_>>().map(Some)
     }
 }
 
 impl Part for Columns {
     fn take(&mut self, _: &mut Vec<u8>, _: usize, _: &Workers) -> Result<Option<Parse>> {
-        let columns = Python::attach(|py| {
-            self.next(py).map_err(|error| {
-                // As the crate's own error it waits its turn behind earlier ones.
-                if error.is_instance_of::<PyValueError>(py) {
-                    Error::Invalid(error.value(py).to_string())
-                } else {
-                    Error::Host(error.into())
-                }
-            })
-        })?;
+        let columns =
+            Python::attach(|py| self.next(py).map_err(|error| super::in_turn(py, error)))?;
         let Some(columns) = columns else { return Ok(None) };
         let (name, first_row) = (self.name.clone(), self.row);
-        let length = columns.iter().map(Array::len).min().unwrap_or(0);
+        let length = columns.iter().map(|(column, _)| column.len()).min().unwrap_or(0);
         self.row += length;
         Ok(Some(Box::new(move |_, rows| {
+            let columns: Vec<_> =
+                columns.iter().map(|(array, literal)| (Bytes::of(array), *literal)).collect();
             (0..length).try_for_each(|row| {
-                let refuse =
-                    |why| Error::Invalid(format!("{name}, row {}: {why}", first_row + row + 1));
-                for (index, column) in columns.iter().enumerate().filter(|(_, c)| c.is_valid(row)) {
-                    // Nothing has checked yet that these bytes are UTF-8.
-                    let offsets = column.value_offsets();
-                    let value =
-                        &column.value_data()[offsets[row] as usize..offsets[row + 1] as usize];
-                    if value.len() > RECORD_LIMIT {
-                        return Err(refuse(format!(
-                            "a value passes the limit of {} MiB.",
-                            RECORD_LIMIT >> 20
-                        )));
-                    }
-                    rows.put(Key::Column(index), 0, value);
-                }
-                rows.end_record()
-                    .map_err(|_| refuse("not valid UTF-8, which Parquet requires.".into()))
+                record(&columns, row, rows).map_err(|fault| {
+                    let fault = match fault {
+                        Fault::Encoding(at) => Fault::Malformed(at, "not valid UTF-8".into()),
+                        other => other,
+                    };
+                    Error::Invalid(format!("{name}, row {}: {fault}", first_row + row + 1))
+                })
             })
         })))
     }
@@ -78,7 +71,40 @@ impl Part for Columns {
     }
 }
 
-fn import(column: &Bound<PyAny>) -> PyResult<LargeStringArray> {
-    let array = import_array(column)?;
-    array.as_string_opt().cloned().ok_or_else(|| PyValueError::new_err("expected large_string"))
+enum Bytes<'a> {
+    Large(&'a arrow_array::LargeBinaryArray),
+    View(&'a arrow_array::BinaryViewArray),
+}
+
+impl<'a> Bytes<'a> {
+    fn of(array: &'a ArrayRef) -> Self {
+        array.as_binary_opt().map_or_else(|| Self::View(array.as_binary_view()), Self::Large)
+    }
+
+    #[inline]
+    fn get(&self, row: usize) -> Option<&[u8]> {
+        match self {
+            Self::Large(array) => array.is_valid(row).then(|| array.value(row)),
+            Self::View(array) => array.is_valid(row).then(|| array.value(row)),
+        }
+    }
+}
+
+fn record(
+    columns: &[(Bytes, bool)],
+    row: usize,
+    sink: &mut impl Sink,
+) -> std::result::Result<(), Fault> {
+    for (index, (column, literal)) in columns.iter().enumerate() {
+        let Some(value) = column.get(row) else { continue };
+        if value.len() > RECORD_LIMIT {
+            let why = format!("a value passes the limit of {} MiB.", RECORD_LIMIT >> 20);
+            return Err(Fault::Fatal(0, why));
+        }
+        sink.put(Key::Column(index), 0, value);
+        if *literal {
+            sink.set_kind(Kind::Literal);
+        }
+    }
+    sink.end_record()
 }

@@ -1,17 +1,18 @@
 //! The pieces from which Python plans a pass over files, and the reader that makes it.
 
 mod columns;
-mod label;
 mod part;
 mod reader;
+mod side;
 mod stream;
 mod syntax;
+mod values;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::limits::Limits;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::read::RECORD_LIMIT;
 use crate::runtime::workers::Workers;
 
@@ -21,9 +22,14 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<part::Part>()?;
     module.add_class::<reader::Reader>()?;
     module.add_class::<reader::Chunk>()?;
+    module.add_class::<side::Side>()?;
+    module.add_class::<values::Condition>()?;
+    module.add_function(wrap_pyfunction!(values::fold_label, module)?)?;
+    module.add_function(wrap_pyfunction!(values::is_date, module)?)?;
+    module.add_function(wrap_pyfunction!(values::plain_name, module)?)?;
     module.add_function(wrap_pyfunction!(stream::knows_encoding, module)?)?;
-    module.add_function(wrap_pyfunction!(label::is_missing, module)?)?;
-    module.add_function(wrap_pyfunction!(label::parse_label, module)?)
+    module.add_function(wrap_pyfunction!(values::is_missing, module)?)?;
+    module.add_function(wrap_pyfunction!(values::parse_label, module)?)
 }
 
 /// Runs `work` on this thread without the GIL, and lets Ctrl-C stop it.
@@ -32,6 +38,15 @@ fn interruptible<T: Send>(
     work: impl FnOnce(&Workers) -> Result<T> + Send,
 ) -> PyResult<T> {
     Limits::new(1, usize::MAX, None).run(py, None, work)
+}
+
+/// As the crate's own error, one about a file's contents waits its turn behind earlier ones.
+fn in_turn(py: Python, error: PyErr) -> Error {
+    if error.is_instance_of::<PyValueError>(py) {
+        Error::Invalid(error.value(py).to_string())
+    } else {
+        Error::Host(error.into())
+    }
 }
 
 fn spent() -> PyErr {

@@ -1,5 +1,6 @@
 //! One pass over files, and its rows in chunks.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -8,6 +9,8 @@ use pyo3::types::{PyList, PyString};
 
 use super::interruptible;
 use super::part::Part;
+use super::side::Side;
+use super::values::Condition;
 use crate::batch::FIELD_BREAK;
 use crate::python::Input;
 use crate::read::{self, Dedupe, Label, Policy, Skip};
@@ -20,21 +23,33 @@ enum DedupeArgument<'py> {
 
 /// Mirrors `sentisel_fast.reading.passes.Policy`.
 #[derive(FromPyObject)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an option of its own")]
 struct PolicyArgument<'py> {
     labelled: bool,
     every_row: bool,
     skip_malformed: bool,
+    exact_labels: bool,
+    conditions: Vec<Bound<'py, Condition>>,
     groups: Option<Vec<(String, Option<u32>)>>,
+    rest: Option<u32>,
+    origins: bool,
+    kept: usize,
     dedupe: DedupeArgument<'py>,
 }
 
 impl From<PolicyArgument<'_>> for Policy {
     fn from(policy: PolicyArgument) -> Self {
-        let member = |(label, group): (String, _)| Some((Label::parse(&label)?, group));
+        let member =
+            |(label, group): (String, _)| Some((Label::parse(&label, policy.exact_labels)?, group));
         Self {
             labelled: policy.labelled,
             every_row: policy.every_row,
             skip_malformed: policy.skip_malformed,
+            exact_labels: policy.exact_labels,
+            conditions: policy.conditions.iter().map(|each| each.get().0.clone()).collect(),
+            rest: policy.rest,
+            origins: policy.origins,
+            kept: policy.kept,
             groups: policy.groups.map(|groups| groups.into_iter().filter_map(member).collect()),
             dedupe: match policy.dedupe {
                 DedupeArgument::Mode(mode) => match mode.as_str() {
@@ -82,19 +97,34 @@ impl Reader {
     /// The labels found, though only a few of those that no group names.
     fn labels(&self) -> Vec<Label> {
         let ledger = self.0.ledger();
-        ledger.labels.keys().chain(&ledger.left_out).chain(&ledger.unlisted).cloned().collect()
+        ledger.labels.keys().chain(&ledger.unlisted).cloned().collect()
     }
 
     fn marks(&self) -> Vec<Label> {
         self.0.ledger().marks.iter().cloned().collect()
     }
 
-    /// The first part in which no record had one of the fields, and that field's index.
-    fn absent_field(&self) -> Option<(u32, usize)> {
-        let absent = |(&part, found): (&u32, &Vec<bool>)| {
-            Some((part, found.iter().position(|found| !found)?))
-        };
-        self.0.ledger().found.iter().filter_map(absent).min()
+    fn sizes(&self) -> Vec<u64> {
+        self.0.ledger().sizes.clone()
+    }
+
+    /// About how many of the texts in use differ.
+    fn distinct_texts(&self) -> f64 {
+        self.0.ledger().distinct.estimate()
+    }
+
+    fn merged_fractions(&self) -> Option<(String, String)> {
+        self.0.ledger().merged_fractions().map(|(one, other)| (one.into(), other.into()))
+    }
+
+    /// For each part that has sound records, which of its fields any of them had.
+    fn found(&self) -> BTreeMap<u32, Vec<bool>> {
+        self.0.ledger().found.clone()
+    }
+
+    /// What was kept of the rows delivered since the last call.
+    fn side(&self) -> Side {
+        Side(self.0.ledger().side.take())
     }
 
     /// The high and the low half of each digest.

@@ -1,21 +1,40 @@
 //! A file's bytes, and a look at its first records.
 
 use std::borrow::Cow;
+use std::io::{self, Cursor, Read};
 use std::sync::Mutex;
 
 use encoding_rs::{Encoding, UTF_8};
 use numpy::PyReadwriteArray1;
 use pyo3::exceptions::PyLookupError;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyIterator};
 
 use super::syntax::Syntax;
 use super::{interruptible, spent};
-use crate::read::{self, Origin};
+use crate::read::{self, Charset, Origin};
 
-pub fn encoding(label: Option<&str>) -> PyResult<&'static Encoding> {
+pub fn encoding(label: Option<&str>) -> PyResult<Charset> {
+    if label == Some("ascii") {
+        return Ok(Charset::Ascii);
+    }
     let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-    label.map_or(Some(UTF_8), find).ok_or_else(|| PyLookupError::new_err("unknown encoding"))
+    label
+        .map_or(Some(UTF_8), find)
+        .map(Charset::Standard)
+        .ok_or_else(|| PyLookupError::new_err("unknown encoding"))
+}
+
+pub fn origin(origin: &Bound<PyAny>, pipe: bool) -> PyResult<Origin> {
+    Ok(match origin.cast::<PyBytes>() {
+        Ok(bytes) => Origin::Memory(bytes.as_bytes().to_vec()),
+        Err(_) if origin.is_instance_of::<PyIterator>() => {
+            Origin::Reader(Box::new(Blocks { iterator: origin.try_iter()?.unbind(), block: None }))
+        }
+        Err(_) if pipe => Origin::Pipe(origin.extract()?),
+        Err(_) => Origin::File(origin.extract()?),
+    })
 }
 
 #[pyfunction]
@@ -28,22 +47,23 @@ pub struct Stream(Mutex<Option<read::Stream>>);
 
 #[pymethods]
 impl Stream {
-    /// `origin` is the bytes themselves, a path, or `None` for standard input.
+    /// `origin` is the bytes themselves, an iterator of them, a path, or `None` for standard input.
+    /// `earlier` is a stream of the same file, from which its layout was settled.
     #[new]
-    #[pyo3(signature = (name, origin, encoding, *, pipe = false, live = false))]
+    #[pyo3(signature = (name, origin, encoding, *, pipe = false, live = false, earlier = None))]
     fn new(
         name: String,
         origin: &Bound<PyAny>,
         encoding: Option<&str>,
         pipe: bool,
         live: bool,
+        earlier: Option<&Self>,
     ) -> PyResult<Self> {
-        let origin = match origin.cast::<PyBytes>() {
-            Ok(bytes) => Origin::Memory(bytes.as_bytes().to_vec()),
-            Err(_) if pipe => Origin::Pipe(origin.extract()?),
-            Err(_) => Origin::File(origin.extract()?),
-        };
-        let stream = read::Stream::new(name, origin, self::encoding(encoding)?).live(live);
+        let origin = self::origin(origin, pipe)?;
+        let mut stream = read::Stream::new(name, origin, self::encoding(encoding)?).live(live);
+        if let Some(earlier) = earlier {
+            stream = earlier.lend(|earlier| Ok(stream.starting_as(earlier)))?;
+        }
         Ok(Self(Mutex::new(Some(stream))))
     }
 
@@ -63,14 +83,14 @@ impl Stream {
         })
     }
 
-    /// Up to `most` of the records that a `peek` of `size` saw. With `layouts`, a run of records
-    /// with the same field names is cut to two, which saves making Python objects of the rest.
+    /// Up to `most` of the records that a `peek` of `size` saw. After the first `alike` of a run
+    /// of records with the same field names, the rest are left out, to save making Python objects.
     fn sample(
         &self,
         syntax: Syntax,
         size: usize,
         most: usize,
-        layouts: bool,
+        alike: usize,
     ) -> PyResult<Vec<Sampled>> {
         let format = syntax.format()?;
         let mut records = self.lend(|stream| {
@@ -78,16 +98,16 @@ impl Stream {
             if syntax.mac_lines {
                 read::mend_mac_lines(head.to_mut());
             }
-            Ok(read::sample(&format, &head, head.len() < size && !stream.is_paused(), most))
+            let last = head.len() < size && !stream.is_paused();
+            let start = syntax.preamble.min(head.len());
+            Ok(read::sample(&format, &head[start..], last, most))
         })?;
-        if layouts {
-            let mut repeats = 0;
-            records.dedup_by(|next, last| {
-                repeats = if next.names().eq(last.names()) { repeats + 1 } else { 0 };
-                repeats > 1
-            });
-        }
-        Ok(records.into_iter().map(sampled).collect())
+        let mut repeats = 0;
+        records.dedup_by(|next, last| {
+            repeats = if next.names().eq(last.names()) { repeats + 1 } else { 0 };
+            repeats >= alike
+        });
+        Ok(records.into_iter().map(|record| sampled(record, syntax.preamble)).collect())
     }
 
     /// Reads on into `buffer`, and returns how much of it is filled. Only the end leaves it short.
@@ -124,12 +144,37 @@ impl Stream {
     }
 }
 
+/// The bytes that a Python iterator yields, such as those of a URL or of a zip's member.
+struct Blocks {
+    iterator: Py<PyIterator>,
+    block: Option<Cursor<PyBackedBytes>>,
+}
+
+impl Read for Blocks {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if let Some(block) = &mut self.block
+                && let count @ 1.. = block.read(buffer)?
+            {
+                return Ok(count);
+            }
+            let next = Python::attach(|py| {
+                let block = self.iterator.bind(py).clone().next();
+                let block = block.map(|block| Ok(block?.extract::<PyBackedBytes>()?)).transpose();
+                block.map_err(|error| io::Error::other(super::in_turn(py, error)))
+            })?;
+            let Some(block) = next else { return Ok(0) };
+            self.block = Some(Cursor::new(block));
+        }
+    }
+}
+
 /// A record's offset, its field names, their values, and why it could not be read.
 type Sampled = (usize, Vec<String>, Vec<String>, Option<String>);
 
-fn sampled(record: read::Record) -> Sampled {
+fn sampled(record: read::Record, preamble: usize) -> Sampled {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let (names, values) =
         record.fields.iter().map(|(name, value)| (text(name), text(value))).unzip();
-    (record.at, names, values, record.fault)
+    (preamble + record.at, names, values, record.fault)
 }

@@ -3,7 +3,7 @@
 use memchr::{memchr_iter, memchr3};
 
 use super::json_object::{code_unit, object};
-use super::{Fault, Parsed, Sink, is_blank, lines};
+use super::{Fault, Key, Parsed, Sink, is_blank, lines};
 
 pub fn parse_lines(block: &[u8], sink: &mut impl Sink) -> Parsed {
     for (at, line) in lines(block).filter(|(_, line)| !is_blank(line)) {
@@ -22,8 +22,13 @@ pub fn whole_objects(bytes: &[u8]) -> usize {
     whole
 }
 
-pub fn parse_objects(block: &[u8], closes_array: bool, sink: &mut impl Sink) -> Parsed {
-    let mut end = 0;
+pub fn parse_objects(
+    block: &[u8],
+    from: usize,
+    closes_array: bool,
+    sink: &mut impl Sink,
+) -> Parsed {
+    let mut end = from;
     loop {
         let start = element_start(block, end);
         if start == block.len() {
@@ -44,6 +49,45 @@ pub fn parse_objects(block: &[u8], closes_array: bool, sink: &mut impl Sink) -> 
         return sink.reject(Fault::Malformed(end, why.into()));
     }
     Ok(())
+}
+
+pub fn parse_wrapped(block: &[u8], path: &str, sink: &mut impl Sink) -> Parsed {
+    let mut wrapper = Wrapper { block, path: path.as_bytes(), sink, list: Vec::new(), at: 0 };
+    parse_objects(block, 0, false, &mut wrapper)
+}
+
+/// Takes the outer objects, and gives `sink` the records in the list of each.
+struct Wrapper<'a, S> {
+    block: &'a [u8],
+    path: &'a [u8],
+    sink: &'a mut S,
+    list: Vec<u8>,
+    at: usize,
+}
+
+impl<S: Sink> Sink for Wrapper<'_, S> {
+    fn field(&mut self, key: Key, at: usize) -> Option<&mut Vec<u8>> {
+        matches!(key, Key::Name(key) if key == self.path).then(|| {
+            self.list.clear();
+            self.at = at;
+            &mut self.list
+        })
+    }
+
+    fn end_record(&mut self) -> Parsed {
+        let length = std::mem::take(&mut self.list).len();
+        let start = self.block.len() - self.block[self.at..].trim_ascii_start().len();
+        parse_objects(&self.block[..start + length], start, false, self.sink)
+    }
+
+    fn reject(&mut self, fault: Fault) -> Parsed {
+        self.forget_record();
+        self.sink.reject(fault)
+    }
+
+    fn forget_record(&mut self) {
+        self.list.clear();
+    }
 }
 
 fn element_start(bytes: &[u8], from: usize) -> usize {

@@ -1,4 +1,4 @@
-//! The top-level fields of one JSON object.
+//! The fields of one JSON object.
 //!
 //! Strings are read here, straight into the sink, and every other value is left to `jiter`. Its own
 //! string decoder is several times slower on text that is not ASCII, above all as `\u` escapes,
@@ -9,14 +9,17 @@ use std::fmt;
 use jiter::{Jiter, JiterErrorType, JsonErrorType};
 use memchr::memchr3;
 
-use super::{Key, Sink};
+use super::{Key, Kind, Sink};
+
+/// The most keys in a dotted path.
+const DEEPEST: usize = 8;
 
 pub struct Flaw {
     pub at: usize,
-    kind: Kind,
+    problem: Problem,
 }
 
-enum Kind {
+enum Problem {
     NotAnObject,
     Nested,
     Syntax(JsonErrorType),
@@ -24,13 +27,15 @@ enum Kind {
 
 impl fmt::Display for Flaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.kind {
-            Kind::NotAnObject => f.write_str("expected a JSON object"),
-            Kind::Nested => f.write_str("the text or the label is a list or an object"),
-            Kind::Syntax(JsonErrorType::RecursionLimitExceeded) => {
+        match &self.problem {
+            Problem::NotAnObject => f.write_str("expected a JSON object"),
+            Problem::Nested => {
+                f.write_str("the text or the label is an object, or a list of several values")
+            }
+            Problem::Syntax(JsonErrorType::RecursionLimitExceeded) => {
                 f.write_str("JSON nested past the limit of 200 levels")
             }
-            Kind::Syntax(error) => write!(f, "not valid JSON ({error})"),
+            Problem::Syntax(error) => write!(f, "not valid JSON ({error})"),
         }
     }
 }
@@ -42,36 +47,21 @@ type Step<T = ()> = Result<T, Flaw>;
 pub fn object(bytes: &[u8], offset: usize, sink: &mut impl Sink) -> Step<usize> {
     let mut json = Cursor { bytes, at: 0 };
     if !json.eat(b'{') {
-        return Err(Flaw { at: json.at, kind: Kind::NotAnObject });
+        return Err(Flaw { at: json.at, problem: Problem::NotAnObject });
     }
-    let takes_nested = sink.takes_nested();
-    let mut more = !json.eat(b'}');
-    while more {
-        json.expect(b'"', JsonErrorType::KeyMustBeAString)?;
-        let mut unescaped = Vec::new();
-        let key = json.key(&mut unescaped)?;
-        json.expect(b':', JsonErrorType::ExpectedColon)?;
-        let buffer = sink.field(Key::Name(key), offset + json.at);
-        if json.eat(b'"') {
-            match buffer {
-                Some(buffer) => json.string(|piece| buffer.extend_from_slice(piece))?,
-                None => json.string(|_| {})?,
-            }
-        } else {
-            match (json.other_value()?, buffer) {
-                ([b'[' | b'{', ..], Some(_)) if !takes_nested => {
-                    return Err(Flaw { at: json.at, kind: Kind::Nested });
-                }
-                (b"null" | b"NaN" | [b'[' | b'{', ..], _) | (_, None) => {}
-                (value, Some(buffer)) => buffer.extend_from_slice(value),
-            }
-        }
-        more = json.eat(b',');
-        if !more {
-            json.expect(b'}', JsonErrorType::ExpectedObjectCommaOrEnd)?;
-        }
-    }
+    json.fields(b"", 1, offset, sink)?;
     Ok(json.at)
+}
+
+/// What a list holds, if that is one plain value or nothing.
+fn sole_item(list: &[u8]) -> Option<&[u8]> {
+    let bytes = list.strip_prefix(b"[")?.strip_suffix(b"]")?.trim_ascii();
+    let is_sole = || Cursor { bytes, at: 0 }.other_value().is_ok_and(|item| item == bytes);
+    (bytes.is_empty() || (!is_nested(bytes) && is_sole())).then_some(bytes)
+}
+
+fn is_nested(value: &[u8]) -> bool {
+    matches!(value, [b'[' | b'{', ..])
 }
 
 struct Cursor<'a> {
@@ -81,16 +71,76 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn flaw(&self, error: JsonErrorType) -> Flaw {
-        Flaw { at: self.at, kind: Kind::Syntax(error) }
+        Flaw { at: self.at, problem: Problem::Syntax(error) }
+    }
+
+    /// Passes the rest of an object. `path` leads to it, and ends in a dot unless it is empty.
+    fn fields(&mut self, path: &[u8], depth: usize, offset: usize, sink: &mut impl Sink) -> Step {
+        let mut more = !self.eat(b'}');
+        while more {
+            self.expect(b'"', JsonErrorType::KeyMustBeAString)?;
+            let mut unescaped = Vec::new();
+            let dotted;
+            let mut key = self.key(&mut unescaped)?;
+            if !path.is_empty() {
+                dotted = [path, key].concat();
+                key = &dotted;
+            }
+            self.expect(b':', JsonErrorType::ExpectedColon)?;
+            if self.is_next(b'{') && depth < DEEPEST && sink.enters(key) {
+                self.at += 1;
+                self.fields(&[key, b"."].concat(), depth + 1, offset, sink)?;
+            } else {
+                self.value(key, offset, sink)?;
+            }
+            more = self.eat(b',');
+            if !more {
+                self.expect(b'}', JsonErrorType::ExpectedObjectCommaOrEnd)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn value(&mut self, key: &[u8], offset: usize, sink: &mut impl Sink) -> Step {
+        let buffer = sink.field(Key::Name(key), offset + self.at);
+        if self.eat(b'"') {
+            return match buffer {
+                Some(buffer) => self.string(|piece| buffer.extend_from_slice(piece)),
+                None => self.string(|_| {}),
+            };
+        }
+        let (value, Some(buffer)) = (self.other_value()?, buffer) else { return Ok(()) };
+        match sole_item(value).unwrap_or(value) {
+            b"" | b"null" | b"NaN" => sink.set_kind(Kind::Absent),
+            [b'"', bytes @ ..] => {
+                let text = Cursor { bytes, at: 0 }.string(|piece| buffer.extend_from_slice(piece));
+                text.map_err(|flaw| Flaw { at: self.at, ..flaw })?;
+            }
+            value => {
+                buffer.extend_from_slice(value);
+                sink.set_kind(Kind::Literal);
+                if is_nested(value) && !sink.takes_nested() {
+                    return Err(Flaw { at: self.at, problem: Problem::Nested });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes white space.
+    #[inline]
+    fn is_next(&mut self, mark: u8) -> bool {
+        while matches!(self.bytes.get(self.at), Some(b' ' | b'\t' | b'\r' | b'\n')) {
+            self.at += 1;
+        }
+        self.bytes.get(self.at) == Some(&mark)
     }
 
     /// Passes white space, and then `mark` if it is next.
     #[inline]
     fn eat(&mut self, mark: u8) -> bool {
-        while matches!(self.bytes.get(self.at), Some(b' ' | b'\t' | b'\r' | b'\n')) {
-            self.at += 1;
-        }
-        let found = self.bytes.get(self.at) == Some(&mark);
+        let found = self.is_next(mark);
         self.at += usize::from(found);
         found
     }
@@ -182,7 +232,7 @@ impl<'a> Cursor<'a> {
         Ok(char)
     }
 
-    /// Passes a value that is not a string, and returns it as written.
+    /// Passes any value, and returns it as written.
     #[inline]
     fn other_value(&mut self) -> Step<&'a [u8]> {
         let rest = &self.bytes[self.at..];

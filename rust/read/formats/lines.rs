@@ -1,5 +1,7 @@
 //! A review on each line, bare or with fastText's label.
 
+use std::borrow::Cow;
+
 use memchr::memmem::Finder;
 
 use super::{Fault, Key, Parsed, Sink, is_blank, lines};
@@ -17,6 +19,7 @@ pub fn parse(block: &[u8], keep_blank: bool, sink: &mut impl Sink) -> Parsed {
 pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
     let prefix = Finder::new(LABEL_PREFIX);
     for (at, line) in lines(block).filter(|(_, line)| !is_blank(line)) {
+        let line = &*unquoted(line);
         let mut labels = prefix
             .find_iter(line)
             .filter(|&start| start == 0 || line[start - 1].is_ascii_whitespace());
@@ -35,7 +38,7 @@ pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
         }
         if let Some(value) = sink.field(Key::Name(b"label"), at) {
             value.extend_from_slice(label);
-            if labels.next().is_some() {
+            if labels.next().is_some() || prefix.find(label).is_some() {
                 sink.reject(Fault::Malformed(at, "a review has more than one label".into()))?;
                 continue;
             }
@@ -43,6 +46,23 @@ pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
         sink.end_record()?;
     }
     Ok(())
+}
+
+/// A CSV writer, with which these files are often made, quotes each line that has a comma. The
+/// quotes are its own if one of them touches the label.
+fn unquoted(line: &[u8]) -> Cow<'_, [u8]> {
+    let [b'"', inner @ .., b'"'] = line else { return line.into() };
+    let last_word = inner.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
+    if !(inner.starts_with(LABEL_PREFIX) || last_word.starts_with(LABEL_PREFIX)) {
+        return line.into();
+    }
+    let mut after_quote = false;
+    let is_kept = |&byte: &u8| {
+        let is_second = byte == b'"' && after_quote;
+        after_quote = byte == b'"' && !is_second;
+        !is_second
+    };
+    inner.iter().copied().filter(is_kept).collect()
 }
 
 /// The length of the space that `bytes` starts with. Text copied from the web has no-break ones.

@@ -15,6 +15,8 @@ use std::fmt;
 use memchr::{memchr, memrchr};
 pub use table::{Quoting, Table};
 
+use super::side::Kind;
+
 #[derive(Clone, Debug)]
 pub enum Format {
     JsonLines,
@@ -22,6 +24,8 @@ pub enum Format {
     Json {
         array: bool,
     },
+    /// Objects that each hold a list of records, under this dotted path.
+    WrappedJson(String),
     Table(Table),
     Snap,
     Blitzer,
@@ -37,7 +41,7 @@ impl Format {
     pub fn whole_records(&self, bytes: &[u8]) -> usize {
         match self {
             Self::JsonLines | Self::FastText | Self::Lines { .. } => whole_lines(bytes),
-            Self::Json { .. } => json::whole_objects(bytes),
+            Self::Json { .. } | Self::WrappedJson(_) => json::whole_objects(bytes),
             Self::Table(table) => table.whole_records(bytes),
             Self::Snap => snap::whole_records(bytes),
             Self::Blitzer => blitzer::whole_records(bytes),
@@ -48,7 +52,8 @@ impl Format {
     pub fn parse(&self, block: &[u8], last: bool, sink: &mut impl Sink) -> Parsed {
         match self {
             Self::JsonLines => json::parse_lines(block, sink),
-            Self::Json { array } => json::parse_objects(block, *array && last, sink),
+            Self::Json { array } => json::parse_objects(block, 0, *array && last, sink),
+            Self::WrappedJson(path) => json::parse_wrapped(block, path, sink),
             Self::Table(table) => table.parse(block, last, sink),
             Self::Snap => snap::parse(block, sink),
             Self::Blitzer => blitzer::parse(block, sink),
@@ -83,9 +88,17 @@ pub trait Sink {
     /// Drops the fields given since the last record ended.
     fn forget_record(&mut self);
 
-    /// Whether a wanted field may hold a list or an object, and then stays empty.
+    /// Says that the field just taken was not written as text.
+    fn set_kind(&mut self, _kind: Kind) {}
+
+    /// Whether the field just taken may hold a list or an object, as it was written.
     fn takes_nested(&self) -> bool {
-        false
+        true
+    }
+
+    /// Whether to give the fields of the object under `key`, by their dotted paths.
+    fn enters(&mut self, _key: &[u8]) -> bool {
+        true
     }
 
     fn put(&mut self, key: Key, at: usize, value: &[u8]) {

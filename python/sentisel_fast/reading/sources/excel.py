@@ -11,14 +11,14 @@ from importlib import import_module
 from operator import itemgetter
 from typing import IO, Any
 
-from .. import _core
-from ..common import extras
-from ..common.escaping import csv_field, visible
-from . import fields
-from .files import File
-from .options import Options
-from .streams import Head, blocks, open_stream, seekable
-from .tables import Table, split
+from ... import _core
+from ...common import extras
+from ...common.escaping import csv_field, visible
+from .. import fields
+from ..detect.tables import TableSample, split
+from ..files import File
+from ..options import Options
+from ..streams import Head, blocks, open_stream, seekable
 
 _Source = str | IO[bytes]
 
@@ -32,9 +32,9 @@ _BLOCK = 4 << 20
 _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
-def review_sheet(file: File, stream: _core.Stream, options: Options) -> tuple[Head, Table]:
+def review_sheet(file: File, stream: _core.Stream, options: Options) -> tuple[Head, TableSample]:
     """The one sheet that holds reviews."""
-    if file.is_regular and stream.is_compressed():
+    if file.can_reopen and stream.is_compressed():
         # Counting the bytes is many times quicker than writing them.
         _check_size(itertools.accumulate(map(len, blocks(open_stream(file, None)))))
     with seekable(file, stream, _LIMIT) as copy:
@@ -53,10 +53,11 @@ def review_sheet(file: File, stream: _core.Stream, options: Options) -> tuple[He
     return sheets[best[0]]
 
 
-def _sheets(name: str, source: _Source, options: Options) -> dict[str, tuple[Head, Table]]:
+def _sheets(name: str, source: _Source, options: Options) -> dict[str, tuple[Head, TableSample]]:
     with extras.needed("excel", "Reading Excel files"):
         calamine = import_module("python_calamine")
-    sheets = {}
+    sheets, hidden = {}, set()
+    as_written = replace(options, quoting=True, sep=None, quotechar=None, escapechar=None)
     try:
         _check_size(_growing_sizes(source))
         if not isinstance(source, str):
@@ -67,10 +68,17 @@ def _sheets(name: str, source: _Source, options: Options) -> dict[str, tuple[Hea
                     cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
                     head = Head(_core.Stream(name, _as_csv(cells), None))
                     head.grow_to_lines()
-                    sheets[sheet.name] = head, split(head, replace(options, quoting=True), ",")
+                    sheets[sheet.name] = head, split(head, as_written, ",")
+                    if sheet.visible != calamine.SheetVisibleEnum.Visible:
+                        hidden.add(sheet.name)
     except (calamine.CalamineError, *_ZIP_DAMAGE) as error:
         raise ValueError(f"cannot read this as a workbook: {visible(str(error))}") from error
-    return sheets
+    shown = {name: sheet for name, sheet in sheets.items() if name not in hidden}
+    return (
+        shown
+        if any(table.is_convincing or table.header_hits for _, table in shown.values())
+        else sheets
+    )
 
 
 def _check_size(sizes: Iterator[int]) -> None:

@@ -1,4 +1,4 @@
-"""Whether a first row that holds no usual names is a header.
+"""A table's header, and so where its rows start and how wide they are.
 
 A header that is read as a row becomes a class, and a row that is read as a header is lost. So
 where the rows below do not tell, the user has to.
@@ -7,21 +7,62 @@ where the rows below do not tell, the user has to.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..._core import is_missing
-from .. import fields
-from ..classes import CLASS_WORDS
-from ..fields import Choice, FieldError
-from ..streams import Head
-from ..syntax import Record
-from .sample import LONGEST_NAME, Table, is_class
+from ...._core import is_missing
+from ... import fields
+from ...fields import FieldError, Layout
+from ...streams import Head
+from ...syntax import Record, Syntax
+from ..classes import CLASS_WORDS, is_class
+from .sample import LONGEST_NAME, TableSample, filled
 
 _SHORT_NAME = 30
 _SENTENCE_MARK = re.compile(r"[!,。！，]|\.$")
 _ROWS_SEARCHED = 2000
+_MOST_COLUMNS = 1 << 14
 
 
-def find(table: Table) -> Record | None:
+def layout(table: TableSample) -> Layout:
+    if table.width > _MOST_COLUMNS:
+        raise ValueError(f"a table may have at most {_MOST_COLUMNS:,} columns. Save those in use.")
+    if table.doubtful_header and not table.options.header:
+        raise ValueError(
+            f"the row {fields.listing(table.doubtful_header.values)} looks like a header, but rows "
+            "stand above it. If it is the header, move it to the top. Otherwise pass header=True "
+            "(--header) if the first row is the header, or header=False (--no-header)."
+        )
+    header = _find(table)
+    rows = [*table.rows[bool(header) :], *(table.rows_above if table.named_header else ())]
+    names = header.values if header else [""] * table.width
+    return Layout(names, lambda column: [row.values[column] for row in rows])
+
+
+def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]:
+    """How to parse the table, and how many rows of title that passes over."""
+    header, syntax = _find(table), table.syntax
+    if table.options.sep and table.width == 2 and len(chosen.text) == 1:
+        syntax = replace(syntax, loose_column=chosen.text[0])
+    columns = zip(*(row.values for row in ([header] if header else table.rows)), strict=True)
+    width = max((at + 1 for at, column in enumerate(columns) if filled(column)), default=1)
+    syntax = replace(syntax, width=(width, table.width))
+    if not header:
+        _refuse_doubt(table, head, chosen)
+        return syntax, 0
+    start = head.data.rfind(b"\n", 0, header.at) + 1
+    height = 1 + sum(name.count("\n") for name in header.values)
+    lines = head.data[start:].split(b"\n", height + table.rows_of_types)
+    syntax = replace(syntax, header=b"\n".join(lines[:height]).removesuffix(b"\r"))
+    if table.named_header and table.rows_above:
+        # As `sort` leaves it. The parser passes over the header's line wherever that stands.
+        preamble = head.data.rfind(b"\n", 0, table.rows_above[0].at) + 1
+    else:
+        preamble = start + sum(len(line) + 1 for line in lines[: height + table.rows_of_types])
+    titles = sum(record.at < min(preamble, start) for record in table.records)
+    return replace(syntax, preamble=preamble), titles + table.rows_of_types
+
+
+def _find(table: TableSample) -> Record | None:
     """The header, if there certainly is one."""
     if table.named_header is not None or table.options.header:
         return table.rows[0] if table.rows else None
@@ -35,16 +76,16 @@ def find(table: Table) -> Record | None:
     return table.rows[0] if is_header else None
 
 
-def refuse_doubt(table: Table, head: Head, choice: Choice) -> None:
-    """Raises unless the first row, in which `find` saw no header, looks like the others."""
+def _refuse_doubt(table: TableSample, head: Head, chosen: Layout) -> None:
+    """Raises unless the first row, in which `_find` saw no header, looks like the others."""
     if table.options.header is False or len(table.rows) < 2:
         return
     first = table.rows[0].values
     if not (_could_be_header(first) or first == ["0"]):
         return
-    labels = [c for c in table.class_columns if c not in choice.text]
-    if choice.label is not None:
-        labels = [int(choice.label)]
+    labels = [c for c in table.class_columns if c not in chosen.text]
+    if chosen.label is not None and chosen.label not in chosen.constants:
+        labels = [chosen.label]
     # A rare class may not come again within the table's own few rows.
     if _stands_out(table.rows, labels) and _stands_out(_more_rows(table, head), labels):
         raise FieldError(
@@ -53,7 +94,7 @@ def refuse_doubt(table: Table, head: Head, choice: Choice) -> None:
         )
 
 
-def _more_rows(table: Table, head: Head) -> list[Record]:
+def _more_rows(table: TableSample, head: Head) -> list[Record]:
     records = head.sample(table.syntax, _ROWS_SEARCHED)
     return [r for r in records if r.at >= table.rows[0].at and len(r.values) == table.width]
 

@@ -4,10 +4,10 @@ import re
 import warnings
 from typing import Any
 
-from . import fields
+from .. import fields
+from .roles import LABEL_NAMES
 
-# Two letters are a country's or a continent's code, unless they are an answer or a level.
-_REGION = re.compile(r"(?!no|ok|si|ja|da|hi|lo)[a-z]{2}|emea|apac|apj|anz|latam|mena|europe|asia")
+_REGION = re.compile("eu|us|uk|sa|af|as|oc|za|emea|apac|apj|anz|latam|mena|europe|asia")
 
 
 def refuse_na_among_regions(labels: list[Any], marks: list[str]) -> None:
@@ -19,10 +19,15 @@ def refuse_na_among_regions(labels: list[Any], marks: list[str]) -> None:
         )
 
 
-def warn_of_slips(labels: list[Any]) -> None:
+def warn_of_slips(labels: list[Any], sizes: list[int]) -> None:
     """Points out what looks like a slip in typing, though it may be a class."""
     words = {label for label in labels if isinstance(label, str)}
-    if len(words) < len(labels):
+    lone = {label for label, size in zip(labels, sizes, strict=True) if size == 1}
+    if strays := words & lone & LABEL_NAMES[0]:
+        problem = "may be those of a header among the rows"
+    elif len(words) < len(labels):
+        # Codes such as 0439023483 and 043902348X stand beside numbers by right.
+        words = {word for word in words if " " in word or not any(map(str.isdigit, word))}
         strays, problem = words, "are not numbers, as the others are"
     else:
         strays = {word for word in words if word.endswith((".", ",")) and word[:-1] in words}

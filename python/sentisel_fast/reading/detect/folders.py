@@ -2,14 +2,14 @@
 
 import os
 import warnings
-from pathlib import PurePath
 
-from . import classes, files, formats
-from .classes import CLASS_WORDS
-from .fields import listing
-from .files import File
-from .options import Options
-from .streams import Head, open_stream
+from .. import files
+from ..fields import listing
+from ..files import File
+from ..options import Options
+from ..streams import Head, open_stream
+from . import classes, formats
+from .classes import CLASS_WORDS, UNLABELLED
 
 
 def classify(paths: list[str], options: Options) -> tuple[File, ...]:
@@ -21,8 +21,13 @@ def classify(paths: list[str], options: Options) -> tuple[File, ...]:
             outer = sorted(map(os.path.basename, set(paths).difference(inner)))
             message = f"These files are in no class's folder, and are not read: {listing(outer)}."
             warnings.warn(message, stacklevel=3)
-        return tuple(File(path, files.folder_name(path), is_document=True) for path in inner)
-    return tuple(map(File, paths, classes.named_classes(paths, trusting=options.format == "lines")))
+        return tuple(File(path, _folder_class(path), is_document=True) for path in inner)
+    return tuple(map(File, paths, classes.named_classes(paths, options)))
+
+
+def _folder_class(path: str) -> str:
+    name = files.folder_name(path)
+    return "" if name.lower() in UNLABELLED else name
 
 
 def _are_documents(paths: list[str], options: Options) -> bool:
@@ -33,7 +38,7 @@ def _are_documents(paths: list[str], options: Options) -> bool:
         return False
     # One review may look like a table by chance, but not most of them.
     tried = paths[:: max(len(paths) // 3, 1)][:3]
-    if any(files.suffix(path) in formats.BY_SUFFIX or not os.path.isfile(path) for path in tried):
+    if any(files.suffix(path) in formats.BY_SUFFIX or not File(path).can_reopen for path in tried):
         return False
     if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
         return False
@@ -59,5 +64,5 @@ def _in_innermost_folders(paths: list[str]) -> list[str]:
     folders = list(map(files.folder, paths))
     if len(distinct := set(folders)) == 1:
         return paths
-    outer = {str(parent) for name in distinct for parent in PurePath(name).parents}
+    outer = {name[:end] for name in distinct for end, char in enumerate(name) if char == "/"}
     return [path for path, folder in zip(paths, folders, strict=True) if folder not in outer]

@@ -2,14 +2,16 @@
 
 import re
 
-from . import classes, files, tables
-from .options import Options
-from .streams import Head
+from .. import dialects, files
+from ..options import Options
+from ..streams import Head
+from . import classes, tables
 
 BY_SUFFIX = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
     ".tab": "tsv", ".review": "blitzer", ".parquet": "parquet", ".pq": "parquet",
     ".xlsx": "excel", ".xlsm": "excel", ".xlsb": "excel", ".xls": "excel", ".ods": "excel",
+    ".arff": "arff",
 }  # fmt: skip
 
 LINES_OR_TABLE = "lines or table"
@@ -19,18 +21,25 @@ _BY_START = {
     "json": rb"\s*\[\s*(\{|\]\s*$)",
     "snap": rb"(?i)\s*(product|review|beer|wine)/\w+:",
     "blitzer": rb"\s*(<[^<>\n]*>\s*){0,3}<review>",
-    "fasttext": rb"\s*(__label__\S|[^\n]*\s__label__\S+\s*(\n|$))",
+    "fasttext": rb'\s*("?__label__\S|[^\n]*\s__label__\S+\s*(\n|$))',
+    "arff": rb"(?i)(\s*%[^\n]*\n)*+\s*@relation\s",
 }
 _REFUSED = {
     "this holds saved counts or a model, not reviews": rb"(?s)PK\x03\x04.{26}sentisel_fast",
-    "this is a zip archive. Unpack it first": rb"PK\x03\x04",
-    "this is a tar archive. Unpack it first": rb"(?s).{257}ustar(  )?\0",
-    "this is bzip2 data. Unpack it first, or use gzip or zstd": rb"BZh\d1AY&SY",
-    "this is xz data. Unpack it first, or use gzip or zstd": rb"\xfd7zXZ\0",
+    "this is a zip archive. Pass it whole, as a file whose name ends in .zip": rb"PK\x03\x04",
+    "this is a tar archive. Unpack it first": rb"(?s).{100}[0-7 ]{7}\0.{40}[0-7 ]{6}\0",
+    "this is bzip2 data. Unpack it, or end its name in .bz2": rb"BZh\d1AY&SY",
+    "this is xz data. Unpack it, or end its name in .xz": rb"\xfd7zXZ\0",
     "this is an Arrow or Feather file. Save it as Parquet": rb"(?s)ARROW1\0|\xff{4}..\0\0",
     "this is only a Git LFS pointer. Run `git lfs pull`": rb"version https://git-lfs",
     "this is a web page, so the download may have failed": rb"(?i)\s*<(!doctype html|html)",
     "line 1 is a Markdown code fence. Remove it, and the one at the end": rb"\s*```",
+    "these are Python's dicts, not JSON. Write each as json.dumps(ast.literal_eval(line))": (
+        rb"\s*\[?\s*\{\s*u?'[^'\n]*'\s*:"
+    ),
+    "this is XML, and not Blitzer's <review> elements. Save it as CSV, as pandas.read_xml can": (
+        rb"(?s)\s*<\?xml(?!.*<review>)"
+    ),
 }
 
 
@@ -59,19 +68,28 @@ def detect(path: str, head: Head, options: Options) -> str:
         )
     if options.format:
         return options.format
+    if options.sep and by_suffix in (None, "csv", "tsv"):
+        return "csv"
     for format, pattern in _BY_START.items():
         if re.match(pattern, start) and not (format == "fasttext" and by_suffix in ("csv", "tsv")):
             return format
     if by_suffix and by_suffix != "excel":
         return by_suffix
-    if options.text or options.label is not None or options.header:
+    is_declared = dialects.EXCEL_HINT.match(start) or dialects.R_HEADER.match(start)
+    if (
+        is_declared
+        or options.text
+        or options.label is not None
+        or options.header
+        or options.quotechar
+    ):
         return "csv"
     if not tables.has_separator(head):
         return "lines"
     return _lines_or_table(path, tables.best_split(head, options, "\t"))
 
 
-def _lines_or_table(path: str, table: tables.Table) -> str:
+def _lines_or_table(path: str, table: tables.TableSample) -> str:
     if not table.is_convincing:
         return "lines"
     separator = table.syntax.separator

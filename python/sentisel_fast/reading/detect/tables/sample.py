@@ -1,23 +1,22 @@
 """The first rows of a table, and what they show of its shape."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .. import fields
-from ..classes import CLASS_WORDS
-from ..options import Options
-from ..syntax import Record, Syntax
+from ...._core import is_missing, plain_name
+from ...options import Options
+from ...syntax import Record, Syntax
+from ..classes import is_class
+from ..roles import USUAL_NAMES, holds_classes, mostly
 
 LONGEST_NAME = 80
 _TITLE_ROWS = 20
-_NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?\s*")
 
 
-def is_class(value: str) -> bool:
-    return bool(_NUMBER.fullmatch(value)) or value.strip().lower() in CLASS_WORDS
+def filled(values: Sequence[str]) -> list[str]:
+    return list(filter(None, map(str.strip, values)))
 
 
 def _are_alike(above: Sequence[str], below: Sequence[str]) -> bool:
@@ -27,31 +26,33 @@ def _are_alike(above: Sequence[str], below: Sequence[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableSample:
     """The first rows of a file, as one separator splits them."""
 
     syntax: Syntax
     records: list[Record]
     options: Options
+    rows_of_types: int = 0
+    """How many rows right below the header describe the columns. `records` lacks them."""
 
     @cached_property
     def _best_header(self) -> tuple[int | None, int]:
+        """The row with the most usual or given names, and how many it has."""
         if self.options.header is False:
             return None, 0
         given = [*(self.options.text or self.options.preferred_text), self.options.label]
-        names = fields.USUAL_NAMES | {
-            fields.plain(f) for f in given if isinstance(f, str) and not f.isdecimal()
+        names = USUAL_NAMES | {
+            plain_name(f) for f in given if isinstance(f, str) and not f.isdecimal()
         }
         longest = LONGEST_NAME + max(map(len, map(str, given)))
         best, most_hits, widest_above = None, 0, 0
         for index, record in enumerate(self.records[:_TITLE_ROWS]):
-            values = [value for value in record.values if value.strip()]
-            hits = sum(len(value) <= longest and fields.plain(value) in names for value in values)
+            values = filled(record.values)
+            hits = sum(len(value) <= longest and plain_name(value) in names for value in values)
             if hits > most_hits and not record.fault:
                 # A review may consist of the word "review", but then a class stands beside it.
                 has_class = len(values) <= 3 and any(map(is_class, values))
                 is_likely = hits > 1 or (len(values) > widest_above and not has_class)
-                # Rows above a header are dropped, so one that continues them is none.
                 continues = index > 0 and _are_alike(self.records[index - 1].values, record.values)
                 if is_likely and not continues:
                     best, most_hits = index, hits
@@ -60,14 +61,45 @@ class Table:
                 break
         return best, most_hits
 
+    @cached_property
+    def _around_header(self) -> tuple[list[Record], bool]:
+        """The rows above that row which have the table's shape, and whether it lacks the shape."""
+        if not (index := self._best_header[0]):
+            return [], True
+        header = self.records[index].values
+        above, below = (
+            [row for row in part if len(row.values) == len(header) and len(filled(row.values)) > 1]
+            for part in (self.records[:index], self.records[index + 1 :])
+        )
+        columns = enumerate(zip(*(row.values for row in below or above), strict=True))
+        classes = [at for at, column in columns if mostly(filled(column), is_class)]
+        fewest = min((len(filled(row.values)) for row in below), default=0)
+
+        def has_shape(values: Sequence[str]) -> bool:
+            is_caption = 2 * len(filled(values)) <= fewest or filled(values)[0].endswith(":")
+            return not is_caption and all(
+                is_class(values[at]) or is_missing(values[at]) for at in classes
+            )
+
+        return [row for row in above if has_shape(row.values)], not has_shape(header)
+
+    @property
+    def rows_above(self) -> list[Record]:
+        return self._around_header[0]
+
+    @property
+    def doubtful_header(self) -> Record | None:
+        """A row of usual names that could as well be one more of the rows around it."""
+        is_doubtful = self.rows_above and not self._around_header[1]
+        return self.records[self._best_header[0] or 0] if is_doubtful else None
+
     @property
     def named_header(self) -> int | None:
         """The index of the row that holds usual field names, or those that the user gave."""
-        return self._best_header[0]
+        return None if self.doubtful_header else self._best_header[0]
 
     @property
     def header_hits(self) -> int:
-        """How many such names that row holds."""
         return self._best_header[1]
 
     @cached_property
@@ -91,22 +123,18 @@ class Table:
     def columns(self) -> list[list[str]]:
         """The values of each column that are not blank, below the first row."""
         rows = [row.values for row in self.rows[1:] or self.rows]
-        return [list(filter(None, map(str.strip, column))) for column in zip(*rows, strict=True)]
+        return list(map(filled, zip(*rows, strict=True)))
 
     @cached_property
     def usual_class_columns(self) -> list[int]:
         """The columns that hold numbers or words such as `pos`."""
-        columns = enumerate(self.columns)
-        return [i for i, c in columns if c and sum(map(is_class, c)) >= 0.8 * len(c)]
+        return [at for at, column in enumerate(self.columns) if mostly(column, is_class)]
 
     @cached_property
     def class_columns(self) -> list[int]:
         """Those, or else the columns that hold a few short words."""
-        return self.usual_class_columns or [
-            i
-            for i, column in enumerate(self.columns)
-            if column and max(map(len, column)) <= 30 and len(set(column)) <= 0.7 * len(column)
-        ]
+        repeating = [at for at, column in enumerate(self.columns) if holds_classes(column)]
+        return self.usual_class_columns or repeating
 
     @property
     def is_spaced(self) -> bool:

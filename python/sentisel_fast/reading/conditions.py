@@ -1,0 +1,60 @@
+"""The conditions of `where`, and the lists of values that they and `--class` take."""
+
+import re
+from dataclasses import dataclass
+
+from .. import _core
+from .options import Options
+
+_QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
+_CONDITION = re.compile(rf"\s*({_QUOTED}|[^<>=]*[^<>=!\s])\s*(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
+_VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*(,|\Z)")
+
+
+@dataclass(frozen=True)
+class Condition:
+    written: str
+    field: str
+    operator: str
+    values: tuple[str, ...]
+
+    def compile(self, options: Options) -> _core.Condition:
+        try:
+            return _core.Condition(
+                self.operator, self.values, options.exact_labels, options.dayfirst
+            )
+        except ValueError as error:
+            raise ValueError(f"In the condition {self.written!r}, {error}") from None
+
+
+def parse(written: str) -> Condition:
+    """
+    >>> condition = parse('city != Bath, "Washington, DC"')
+    >>> condition.field, condition.operator, condition.values
+    ('city', '!=', ('Bath', 'Washington, DC'))
+    """
+    if not isinstance(written, str):
+        raise TypeError(f"A condition is a string such as 'stars >= 4', not {written!r:.60}.")
+    match = _CONDITION.fullmatch(written)
+    if not match or re.search("[<>=]", re.sub(_QUOTED, "", match[3])):
+        raise ValueError(
+            f"{written!r} is not FIELD OP VALUE, where OP is =, !=, <, <=, > or >=. Give each "
+            "condition by itself, and put a value that holds one of those signs in quotes."
+        )
+    field, operator = _unquoted(match[1]), match[2].replace("==", "=")
+    values = split_values(match[3]) if operator in ("=", "!=") else [_unquoted(match[3].strip())]
+    return Condition(written, field, operator, tuple(values))
+
+
+def split_values(text: str) -> list[str]:
+    """Commas separate values, except within quotes."""
+    values = []
+    for match in _VALUE.finditer(text):
+        values.append(_unquoted(match[1]))
+        if not match[2]:
+            break
+    return values
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].replace(2 * text[0], text[0]) if re.fullmatch(_QUOTED, text) else text

@@ -1,0 +1,1 @@
+"""Everything that guesses: formats, separators, headers, the text and the label, and classes."""

@@ -1,0 +1,127 @@
+"""Which fields hold the text and the label, where the user has not said."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import replace
+
+from ... import _core
+from ...common.labels import look_like_ids
+from .. import fields
+from ..fields import FieldError, Layout
+from ..options import Options
+from .classes import is_class, is_number
+
+# A name of the second rank counts only where there is none of the first.
+TEXT_NAMES = (
+    set("text texts review reviewtext reviewbody reviewcontent fulltext sentence".split()),
+    set("body content comment comments reviews tweet tweettext message phrase document".split())
+    | {"feedback"},
+)
+LABEL_NAMES = (
+    set("label labels sentiment polarity overall rating ratings stars starrating".split())
+    | set("reviewscore reviewrating reviewoverall overallrating".split()),
+    set("score star class target reviewpoints liked".split()),
+)
+USUAL_NAMES = frozenset[str]().union(*TEXT_NAMES, *LABEL_NAMES)
+# "Five Stars" gives the label away, so a title is never the default.
+_NOT_TEXT = re.compile(r"title|summary|headline|subject|name|address")
+_LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
+
+
+def choose(layout: Layout, options: Options, *, labelled: bool) -> Layout:
+    """`layout` with its text, and its label if `labelled`."""
+    label = period = None
+    if options.label is not None:
+        name, period = layout.split_period(options.label)
+        # A file to predict need not have the label's field.
+        label = (layout.require if labelled else layout.find)(name, "label")
+    has_preferred = all(layout.find(name, "text") is not None for name in options.preferred_text)
+    wanted = options.text or (options.preferred_text if has_preferred else ())
+    text = [layout.require(name, "text") for name in wanted] or [_text(layout, label)]
+    if labelled and label is None:
+        label = _label(layout, text)
+    if len({*text, label}) <= len(text):
+        raise FieldError("text= and label= name the same field twice.")
+    return replace(layout, text=tuple(text), label=label if labelled else None, label_period=period)
+
+
+def _text(layout: Layout, label: int | None) -> int:
+    free = [at for at in _filled(layout, [label]) if at not in layout.constants]
+
+    def candidates() -> Iterator[list[int]]:
+        for rank in TEXT_NAMES:
+            yield [
+                at for at in _named(layout, rank, free) if not mostly(layout.sample(at), is_number)
+            ]
+        untitled = [at for at in free if not _NOT_TEXT.search(layout.names[at].lower())]
+        if len(free) <= 2 and not _named(layout, USUAL_NAMES, free):
+            worded = [at for at in untitled if not mostly(layout.sample(at), is_class)]
+            yield _alone(worded) or _alone([at for at in free if not any(layout.names)])
+            yield _alone([at for at in worded if not holds_classes(layout.sample(at))])
+        yield _alone([at for at in untitled if _is_prose(layout.sample(at))])
+
+    return _first_settled(layout, "text", candidates())
+
+
+def _label(layout: Layout, text: Sequence[int]) -> int:
+    free = _filled(layout, text)
+
+    def candidates() -> Iterator[list[int]]:
+        yield from (_named(layout, rank, free) for rank in LABEL_NAMES)
+        last_words = {at: "".join(_LAST_WORD.findall(layout.names[at])).lower() for at in free}
+        yield _alone([at for at in free if last_words[at] in LABEL_NAMES[0]])
+        if len(free) == 1 and not _named(layout, USUAL_NAMES, text):
+            yield [] if look_like_ids(list(Counter(layout.sample(free[0])).values())) else free
+        yield _alone([at for at in free if holds_classes(layout.sample(at))])
+
+    return _first_settled(layout, "label", candidates())
+
+
+def _alone(found: list[int]) -> list[int]:
+    """Two usual names are rivals for the user to settle. Any weaker sign counts only if alone."""
+    return found if len(found) == 1 else []
+
+
+def _first_settled(layout: Layout, option: str, candidates: Iterator[list[int]]) -> int:
+    if found := next(filter(None, candidates), None):
+        return layout.only(found, option)
+    if any(layout.names):
+        raise FieldError(
+            f"no field has a usual name for the {option}. The fields found are: "
+            f"{fields.listing(layout.shown())}. Pass one of them as {option}= (--{option})."
+        )
+    first_row = fields.listing(
+        [x for at in range(len(layout.names)) for x in layout.sample(at)[:1]]
+    )
+    raise FieldError(
+        f"cannot tell which columns hold the text and the label. The first row is: {first_row}. "
+        "Pass text= and label= (--text, --label) as names from the header, or as column numbers "
+        "from 0."
+    )
+
+
+def _named(layout: Layout, names: Set[str], among: Sequence[int]) -> list[int]:
+    return [at for at in among if _core.plain_name(layout.names[at]) in names]
+
+
+def _filled(layout: Layout, taken: Sequence[int | None]) -> list[int]:
+    """A sheet may start at any column, but of two columns an empty one is the text or the label."""
+    filled = [at for at, name in enumerate(layout.names) if name.strip() or layout.sample(at)]
+    return [at for at in (range(2) if filled == [1] else filled) if at not in taken]
+
+
+def mostly(values: Sequence[str], is_so: Callable[[str], object]) -> bool:
+    """Whether nearly all of `values` are so."""
+    return bool(values) and sum(map(bool, map(is_so, values))) >= 0.8 * len(values)
+
+
+def _is_prose(values: Sequence[str]) -> bool:
+    sentences = {value for value in values if value.count(" ") > 1 and value[0] not in "[{"}
+    return 2 * len(sentences) > len(values) and not mostly(values, _core.is_date)
+
+
+def holds_classes(values: Sequence[str]) -> bool:
+    """Whether these are a few short values, each many times."""
+    is_short = bool(values) and max(map(len, values)) <= 30
+    return is_short and len(set(values)) <= 0.7 * len(values) and not mostly(values, _core.is_date)

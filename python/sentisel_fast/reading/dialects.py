@@ -1,0 +1,38 @@
+"""What Excel, R and Orange declare in the first lines of a table."""
+
+import re
+from dataclasses import replace
+
+from .options import Options
+from .syntax import Record
+
+EXCEL_HINT = re.compile(rb"sep=([\t -~])\r?\n")
+R_HEADER = re.compile(rb'("[^"\n]*" )+"[^"\n]*"\r?\n')
+"""By default `write.table` quotes every name, and separates by spaces."""
+
+_ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time|")
+_ORANGE_FLAGS = re.compile(r"(\b([cimw]|class|ignore|meta|weight|\w+=\S+)\b ?)*")
+
+
+def has_row_names(data: bytes, records: list[Record]) -> bool:
+    """R starts each row with its name, over which the quoted header has no field."""
+    first, *below = [record.values for record in records] or [[]]
+    names = {row[0] for row in below if len(row) == len(first) + 1 and row[-1].strip()}
+    is_numbered = names == set(map(str, range(1, len(below) + 1))) and len(first) > 1
+    are_quoted = all(data.startswith(b'"', record.at - 1) for record in records)
+    return len(names) == len(below) > 0 and (is_numbered or are_quoted)
+
+
+def orange_options(records: list[Record], options: Options) -> Options | None:
+    """None unless a row of types and a row of flags follow the names. A flag marks the class."""
+    if len(records) < 3 or options.header is False:
+        return None
+    types, flags = records[1].values, records[2].values
+    # The type of a discrete column may be the list of its values.
+    if not ({"string", "s", "text"} & set(types) and all(map(_ORANGE_FLAGS.fullmatch, flags))):
+        return None
+    classes = [at for at, words in enumerate(flags) if {"c", "class"} & set(words.split())]
+    if not classes and not all(map(_ORANGE_TYPE.fullmatch, types)):
+        return None
+    is_settled = options.label is None and len(classes) == 1
+    return replace(options, header=True, label=classes[0] if is_settled else options.label)

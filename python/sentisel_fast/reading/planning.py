@@ -1,0 +1,75 @@
+"""Turns files into the parts that the Rust reader reads."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from . import sources
+from .detect import dates
+from .fields import FieldError, Layout
+from .files import File
+from .options import Field, Options
+from .selection import Request, Selection, select
+
+Scan = Callable[[File, Field], Iterable[str]]
+"""Lazily gives all the values that a field has in a file."""
+
+_DOCUMENTS_IN_A_PART = 256
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one file is read, or a run of files that each hold one review."""
+
+    file: File
+    file_index: int
+    layout: Layout
+    selection: Selection
+    pieces: list[sources.Piece]
+    has_fields: bool
+    has_class_names: bool
+
+
+def runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
+    """Each file alone, except that one-review files of a class go together."""
+    for (is_document, _), run in itertools.groupby(
+        corpus, lambda f: (f.is_document, f.named_class)
+    ):
+        while some := tuple(itertools.islice(run, _DOCUMENTS_IN_A_PART if is_document else 1)):
+            yield some
+
+
+def plan(corpus: Sequence[File], options: Options, request: Request, scan: Scan) -> Iterator[Plan]:
+    index = 0
+    for run in runs(corpus):
+        with run[0].blamed():
+            source = sources.open_source(run, options)
+            planned = source and _plan(source, index, request, scan)
+        index += len(run)
+        if planned:
+            yield planned
+
+
+def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> Plan:
+    try:
+        layout = source.settle(request.fields, labelled=request.labels != "ignored")
+    except FieldError:
+        if request.labels != "optional":
+            raise
+        layout = source.settle(request.fields, labelled=False)
+
+    def day_first(field: int) -> bool | None:
+        if source.options.dayfirst is not None:
+            return source.options.dayfirst
+        return dates.is_day_first(layout.sample(field), scan(source.file, *layout.shown([field])))
+
+    selection = select(layout, request, day_first, marks_are_labels=source.marks_are_labels)
+    return Plan(
+        source.file,
+        index,
+        layout.without_values(),
+        selection,
+        source.pieces(selection),
+        has_fields=source.has_fields,
+        has_class_names=source.has_class_names(layout),
+    )

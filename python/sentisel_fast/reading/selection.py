@@ -1,0 +1,84 @@
+"""What the Rust reader takes from each record of a file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from .fields import Layout
+from .options import Field
+
+_NO_VALUE = b""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a pass wants of every file, besides its text."""
+
+    labels: Literal["required", "optional", "ignored"]
+    tested: Sequence[Field] = ()
+    kept: Sequence[Field] = ()
+
+    @property
+    def fields(self) -> list[Field]:
+        return [*self.tested, *self.kept]
+
+
+class View(NamedTuple):
+    """One use of a field."""
+
+    field: int
+    """An index into `Selection.fields`."""
+    period: str | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    fields: list[str | int | bytes]
+    """Each is a name, a column, or the value of every record. The first `texts` hold the text."""
+    texts: int
+    label: View | None
+    marks_are_labels: bool
+    tested: list[View]
+    kept: list[View]
+    others: list[str]
+    """The names of the fields that are not wanted."""
+
+    def lacks(self, view: View) -> bool:
+        """Whether the file is certain not to have this field."""
+        return self.fields[view.field] == _NO_VALUE
+
+
+def select(
+    layout: Layout,
+    request: Request,
+    day_first: Callable[[int], bool | None],
+    *,
+    marks_are_labels: bool = False,
+) -> Selection:
+    """`day_first` tells the order of day and month in a field, given its index."""
+
+    def source(index: int) -> str | int | bytes:
+        if index in layout.constants:
+            # A space is as blank as nothing, but shows that the field exists.
+            return layout.constants[index].encode(errors="replace") or b" "
+        return layout.names[index] if layout.by_name else index
+
+    places = {source(index): place for place, index in enumerate(layout.text)}
+
+    def view(index: int, period: str | None, may_be_date: bool) -> View:
+        place = places.setdefault(source(index), len(places))
+        return View(place, period, day_first(index) if period or may_be_date else None)
+
+    def named(wanted: Field, may_be_date: bool) -> View:
+        name, period = layout.split_period(wanted)
+        if (index := layout.find(name, "field")) is not None:
+            return view(index, period, may_be_date)
+        late = _NO_VALUE if layout.is_complete else str(name)
+        return View(places.setdefault(late, len(places)), period)
+
+    label = None if layout.label is None else view(layout.label, layout.label_period, False)
+    tested = [named(wanted, True) for wanted in request.tested]
+    kept = [named(wanted, False) for wanted in request.kept]
+    others = [name for name in layout.names if layout.by_name and name not in places]
+    return Selection(list(places), len(layout.text), label, marks_are_labels, tested, kept, others)

@@ -1,0 +1,101 @@
+"""What a pass keeps beside its rows: where each came from, and the fields that were asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from ..common.labels import single_column
+from .options import Field
+
+
+class Column(NamedTuple):
+    """A field's value in each row."""
+
+    codes: NDArray[np.int32]
+    """Each row's place in `values`, or -1 if it has no value."""
+    values: NDArray[Any]
+    """The distinct values in order: numbers if all are, dates by time, or else text as written."""
+
+    @classmethod
+    def of(cls, column: Any, name: str = "field") -> "Column":
+        """From a list or a column in memory. `name` is how errors call it.
+
+        >>> Column.of(["b", None, "a", "b"])
+        Column(codes=array([ 1, -1,  0,  1], dtype=int32), values=array(['a', 'b'], dtype=object))
+        """
+        import pandas as pd
+
+        if isinstance(column, str | bytes | set | dict):
+            raise TypeError(f"{name} must hold a value for each document, not {column!r:.60}.")
+        column = single_column(column, name)
+        if hasattr(column, "to_pylist"):
+            column = column.to_pylist()
+        elif not hasattr(column, "iloc") and not isinstance(column, np.ndarray):
+            column = list(column)
+        # As objects, long whole numbers beside a missing one do not turn into floats.
+        series = pd.Series(column, dtype=object if isinstance(column, list) else None)
+        codes, values = pd.factorize(series, sort=True)
+        return cls(codes.astype(np.int32), np.asarray(values.infer_objects()))
+
+
+class Written(NamedTuple):
+    """A field exactly as the rows have it."""
+
+    codes: NDArray[np.uint32]
+    values: list[str | None]
+    is_literal: NDArray[np.bool_]
+    """For each of `values`, whether it is JSON other than a string, such as a number."""
+
+
+@dataclass(frozen=True)
+class Starts:
+    """Parallel arrays, with an entry for each part of a pass."""
+
+    files: NDArray[np.int64]
+    rows: NDArray[np.int64]
+    are_documents: NDArray[np.bool_]
+    """Whether each row of the part is a file."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """Its arrays have an entry for each delivered row, in row order."""
+
+    paths: Sequence[str]
+    _kept: _core.Side
+    _fields: Sequence[Field]
+    _starts: Starts
+    _exact: bool
+
+    @property
+    def files(self) -> NDArray[np.int64]:
+        """Each row's file, as an index into `paths`."""
+        return self._origins[0]
+
+    @property
+    def rows(self) -> NDArray[np.int64]:
+        """Each row's number among the data rows of its file, from 0."""
+        return self._origins[1]
+
+    @cached_property
+    def columns(self) -> dict[Field, Column]:
+        return {name: self._column(index) for index, name in enumerate(self._fields)}
+
+    def written(self, name: Field) -> Written:
+        return Written(*self._kept.written(self._fields.index(name)))
+
+    def _column(self, index: int) -> Column:
+        codes, values = self._kept.ordered(index, self._exact)
+        is_text = not values or isinstance(values[0], str)
+        return Column(codes, np.array(values, dtype=object if is_text else None))
+
+    @cached_property
+    def _origins(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        parts, rows = self._kept.origins()
+        files_on = rows * self._starts.are_documents[parts]
+        return self._starts.files[parts] + files_on, self._starts.rows[parts] + rows - files_on

@@ -1,0 +1,50 @@
+"""What planning asks of a file of any format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ... import _core
+from ..detect import roles
+from ..fields import Layout
+from ..files import File
+from ..options import Field, Options
+from ..selection import Selection
+
+
+class Piece(NamedTuple):
+    """Consecutive rows of a file, which one worker at a time reads."""
+
+    part: _core.Part
+    size: int | None
+    """In the unit of the part's progress."""
+    first_row: int = 0
+
+
+class Source(ABC):
+    """An open file. It has read what a pipe gives only once, so `settle` may be tried twice."""
+
+    has_fields = True
+    """Whether the user can choose the text and the label."""
+    marks_are_labels = False
+    """Whether `NA` and `nan` are labels, since nobody writes them there for a missing one."""
+
+    def __init__(self, file: File, options: Options) -> None:
+        self.file, self.options = file, options
+
+    @abstractmethod
+    def layout(self) -> Layout:
+        """The file's own fields."""
+
+    def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
+        """All the fields, with the text and the label chosen. `wanted` will be looked for too."""
+        layout = self.layout().with_constants(self.file.partitions)
+        return roles.choose(layout, self.options, labelled=labelled)
+
+    @abstractmethod
+    def pieces(self, selection: Selection) -> list[Piece]:
+        """Called once, after `settle`."""
+
+    def has_class_names(self, layout: Layout) -> bool:
+        """Whether the labels are the names of numbers that the file stores."""
+        return False

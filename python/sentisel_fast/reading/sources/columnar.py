@@ -1,0 +1,226 @@
+"""Parquet files and tables in memory, which pyarrow hands over a few thousand rows at a time."""
+
+import functools
+import json
+import mmap
+import os
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from ... import _core
+from ...common import extras
+from ...common.escaping import visible
+from .. import frames
+from ..fields import Layout
+from ..files import File
+from ..options import Options
+from ..selection import Selection
+from ..streams import seekable
+from .base import Piece, Source
+
+_BATCH_BYTES = 1 << 20
+_MOST_BATCH_ROWS = 8192
+# Row groups decode in parallel, but each part opens the file again.
+_PART_BYTES = 16 << 20
+_SAMPLE_ROWS = 50
+
+
+class _Columnar(Source):
+    """A field is a column, or a dotted path into a column of structs."""
+
+    def __init__(self, file: File, options: Options, schema: Any) -> None:
+        super().__init__(file, options)
+        self._paths = list(_leaves(schema))
+        self._class_names = _class_names(schema)
+
+    def layout(self) -> Layout:
+        return Layout([".".join(path) for path in self._paths], functools.cache(self._sample))
+
+    def has_class_names(self, layout: Layout) -> bool:
+        return layout.label is not None and bool(self._class_names.get(layout.names[layout.label]))
+
+    def _sample(self, index: int) -> list[str]:
+        with suppress(ValueError):
+            for batch in self._first_rows(self._paths[index][0]):
+                values = self._as_bytes(batch.slice(0, _SAMPLE_ROWS), index)[0].to_pylist()
+                return [value.decode(errors="replace") for value in values if value]
+        return []
+
+    @abstractmethod
+    def _first_rows(self, column: str) -> Iterable[Any]:
+        """Batches of `column`, of which only the first is read."""
+
+    def _columns(self, selection: Selection) -> list[str]:
+        used = (field for field in selection.fields if isinstance(field, int))
+        return list(dict.fromkeys(self._paths[index][0] for index in used))
+
+    def _part(
+        self, batches: Iterable[Any], selection: Selection, first_row: int, row_size: float
+    ) -> _core.Part:
+        used = [field for field in selection.fields if isinstance(field, int)]
+        fields = [
+            used.index(field) if isinstance(field, int) else field for field in selection.fields
+        ]
+
+        def blocks() -> Iterator[tuple[list[tuple[object, bool]], int]]:
+            with self.file.blamed():
+                for batch in batches:
+                    columns = [self._as_bytes(batch, index) for index in used]
+                    yield columns, int(row_size * batch.num_rows)
+
+        in_order = replace(selection, fields=fields)
+        return _core.Part.columns(self.file.name, blocks(), first_row, in_order)
+
+    def _as_bytes(self, batch: Any, index: int) -> tuple[Any, bool]:
+        """A field's values as they would be written, and whether they are JSON literals."""
+        import pyarrow as pa
+
+        top, *inner = self._paths[index]
+        column, name = batch.column(top), ".".join(self._paths[index])
+        if column.type == pa.string_view():
+            return column.view(pa.binary_view()), False
+        try:
+            for step in inner:
+                column = column.flatten()[column.type.get_field_index(step)]
+            column = _plain(column, self._class_names.get(name))
+            kind = column.type
+            is_literal = (
+                pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind == pa.bool_()
+            )
+            if "binary" not in str(kind) and "string" not in str(kind):
+                column = column.cast(pa.large_string())
+            return column.cast(pa.large_binary()), is_literal
+        except (pa.ArrowException, ValueError) as error:
+            raise ValueError(f"cannot read the field {name!r}: {visible(str(error))}") from error
+
+
+class Parquet(_Columnar):
+    def __init__(self, file: File, options: Options, stream: _core.Stream) -> None:
+        with extras.needed("parquet", "Reading Parquet files"):
+            import_module("pyarrow.parquet")
+        self.file = file
+        # A map outlives the copy, and lets each part read from a position of its own.
+        with seekable(file, stream) as copy:
+            self._copy = mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ) if copy else None
+        self._metadata: Any = None
+        self._version = self._current_version()
+        with self._opened() as opened:
+            self._metadata = opened.metadata
+            super().__init__(file, options, opened.schema_arrow)
+
+    def pieces(self, selection: Selection) -> list[Piece]:
+        found = []
+        groups: list[int] = []
+        first_row = rows = size = 0
+        for index in range(self._metadata.num_row_groups):
+            group = self._metadata.row_group(index)
+            groups.append(index)
+            rows, size = rows + group.num_rows, size + group.total_byte_size
+            if size >= _PART_BYTES or index == self._metadata.num_row_groups - 1:
+                row_size = size / max(rows, 1)
+                batches = self._batches(_batch_rows(row_size), groups, self._columns(selection))
+                part = self._part(batches, selection, first_row, row_size)
+                found.append(Piece(part, size, first_row))
+                groups, first_row, rows, size = [], first_row + rows, 0, 0
+        return found
+
+    def _first_rows(self, column: str) -> Iterator[Any]:
+        return self._batches(_SAMPLE_ROWS, None, [column])
+
+    def _batches(self, rows: int, groups: list[int] | None, columns: list[str]) -> Iterator[Any]:
+        with self._opened() as opened:
+            yield from opened.iter_batches(rows, groups, columns, use_threads=False)
+
+    def _current_version(self) -> tuple[int, int] | None:
+        status = None if self._copy else os.stat(self.file.path)
+        return status and (status.st_size, status.st_mtime_ns)
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        if self._current_version() != self._version:
+            raise ValueError("the file changed while the corpus was being read. Read it again.")
+        try:
+            with pa.BufferReader(self._copy) if self._copy else pa.OSFile(self.file.path) as source:
+                yield pq.ParquetFile(
+                    source, metadata=self._metadata, buffer_size=1 << 20, pre_buffer=False
+                )
+        except (pa.ArrowException, OSError) as error:
+            if getattr(error, "errno", None):
+                raise
+            raise ValueError(
+                f"cannot read this as Parquet text and labels: {visible(str(error).strip())}"
+            ) from error
+
+
+class InMemory(_Columnar):
+    def __init__(self, file: File, options: Options) -> None:
+        self._frame: frames.Frame = file.frame
+        super().__init__(file, options, self._frame.schema())
+
+    def pieces(self, selection: Selection) -> list[Piece]:
+        batches = _sliced(self._frame.batches(self._columns(selection)))
+        return [Piece(self._part(batches, selection, 0, 1), self._frame.n_rows)]
+
+    def _first_rows(self, column: str) -> Iterator[Any]:
+        return self._frame.first_rows(column, _SAMPLE_ROWS)
+
+
+def _batch_rows(row_size: float) -> int:
+    return max(1, min(int(_BATCH_BYTES / max(row_size, 1)), _MOST_BATCH_ROWS))
+
+
+def _sliced(batches: Iterable[Any]) -> Iterator[Any]:
+    """A table may come as one batch, which a single worker would have to take."""
+    for batch in batches:
+        rows = _batch_rows(batch.nbytes / max(len(batch), 1))
+        yield from (batch.slice(start, rows) for start in range(0, len(batch), rows))
+
+
+def _leaves(fields: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    for field in fields:
+        if str(field.type).startswith("struct"):
+            yield from _leaves(field.type, (*above, field.name))
+        else:
+            yield *above, field.name
+
+
+def _plain(column: Any, class_names: list[str] | None) -> Any:
+    """Without a dictionary, lists of one, NaN, or numbers that stand for names."""
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    is_list = "list" in str(column.type).partition("<")[0]
+    if not (is_list or class_names is not None or pa.types.is_floating(column.type)):
+        return column
+    import pyarrow.compute as pc
+
+    if is_list:
+        lengths = pc.list_value_length(column)
+        if (pc.max(lengths).as_py() or 0) > 1:
+            raise ValueError("it holds a list of several values.")
+        places = pc.subtract(pc.cumulative_sum(lengths.fill_null(0)), 1)
+        column = column.flatten().take(pc.if_else(pc.equal(lengths, 1), places, None))
+    if pa.types.is_floating(column.type):
+        return pc.if_else(pc.is_finite(column), column, None)
+    if class_names is not None and pa.types.is_integer(column.type):
+        column = pc.if_else(pc.equal(column, -1), None, column)
+        return pa.array(class_names).take(column) if class_names else column
+    return column
+
+
+def _class_names(schema: Any) -> dict[str, list[str]]:
+    """The names of each column that Hugging Face wrote as a `ClassLabel`, where -1 is no label."""
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        items = {name: x.get("feature", x) for name, x in features.items() if isinstance(x, dict)}
+        labels = {name: x for name, x in items.items() if x.get("_type") == "ClassLabel"}
+        return {name: list(map(str, x.get("names") or [])) for name, x in labels.items()}
+    return {}

@@ -1,0 +1,131 @@
+//! One condition on the value of a field, such as `>= 2008-01-01`.
+
+use std::cmp::Ordering;
+
+use super::date::{Date, DateError};
+use super::label::Label;
+use super::shown;
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    test: Test,
+    exact_labels: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Test {
+    /// Holds if the value's being one of `operands` equals `wanted`.
+    Among {
+        operands: Vec<Operand>,
+        wanted: bool,
+    },
+    Order {
+        operand: Operand,
+        holds: fn(Ordering) -> bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+struct Operand {
+    label: Label,
+    number: Option<Label>,
+    /// A number such as 2008 is a date too, for the values that are not numbers.
+    date: Option<Date>,
+}
+
+/// Why a value could not be compared.
+pub enum Mismatch {
+    NotANumber,
+    Date(DateError),
+}
+
+impl Condition {
+    pub fn new(
+        operator: &str,
+        values: &[String],
+        exact_labels: bool,
+        day_first: Option<bool>,
+    ) -> Result<Self, String> {
+        let operands = values.iter().map(|value| Operand::new(value, exact_labels, day_first));
+        let operands = operands.collect::<Result<Vec<_>, _>>()?;
+        let holds = match operator {
+            "<" => Ordering::is_lt,
+            "<=" => Ordering::is_le,
+            ">" => Ordering::is_gt,
+            ">=" => Ordering::is_ge,
+            _ => {
+                let test = Test::Among { operands, wanted: operator == "=" };
+                return Ok(Self { test, exact_labels });
+            }
+        };
+        let [operand] = operands.try_into().map_err(|_| format!("{operator} takes one value."))?;
+        let has_letter = values[0].contains(char::is_alphabetic);
+        if operand.number.is_none() && operand.date.is_none() && !has_letter {
+            return Err(format!("{} is neither a number nor a date.", shown(&values[0])));
+        }
+        Ok(Self { test: Test::Order { operand, holds }, exact_labels })
+    }
+
+    /// `None` if `text` is blank, or marks a missing value and is not what was asked for.
+    pub fn test(&self, text: &str, day_first: Option<bool>) -> Result<Option<bool>, Mismatch> {
+        let Some(label) = Label::parse(text, self.exact_labels) else { return Ok(None) };
+        match &self.test {
+            Test::Among { operands, wanted } => {
+                let mut found = operands.iter().any(|operand| operand.label == label);
+                if !found && !self.exact_labels && label.marks_missing() {
+                    return Ok(None);
+                }
+                for operand in operands.iter().filter(|operand| operand.date.is_some()) {
+                    match operand.compare(text, &label, day_first) {
+                        Ok(order) => found |= order.is_eq(),
+                        Err(error @ Mismatch::Date(DateError::Ambiguous)) => return Err(error),
+                        Err(_) => {}
+                    }
+                }
+                Ok(Some(found == *wanted))
+            }
+            Test::Order { .. } if label.marks_missing() => Ok(None),
+            Test::Order { operand, holds } => {
+                Ok(Some(holds(operand.compare(text, &label, day_first)?)))
+            }
+        }
+    }
+}
+
+impl Operand {
+    fn new(text: &str, exact_labels: bool, day_first: Option<bool>) -> Result<Self, String> {
+        let label = Label::parse(text, exact_labels).ok_or("a value is missing.")?;
+        let number = Label::number(text);
+        let date = match Date::parse(text, day_first) {
+            Err(DateError::Ambiguous) => {
+                let why = "could be day-first or month-first. Write it as YYYY-MM-DD.";
+                return Err(format!("{} {why}", shown(text)));
+            }
+            date => date.ok().filter(|_| number.is_none() || text.len() == 4),
+        };
+        Ok(Self { label, number, date })
+    }
+
+    /// How the value `text`, whose label is `label`, compares with this.
+    fn compare(
+        &self,
+        text: &str,
+        label: &Label,
+        day_first: Option<bool>,
+    ) -> Result<Ordering, Mismatch> {
+        if let Some(number) = &self.number
+            && let Some(value) = Label::number(text)
+        {
+            return Ok(value.cmp(number));
+        }
+        match (&self.date, &self.number) {
+            (Some(date), _) => match Date::parse(text, day_first) {
+                Ok(value) => Ok(value.compare(date)),
+                Err(DateError::NotADate) if self.number.is_some() => Err(Mismatch::NotANumber),
+                Err(error) => Err(Mismatch::Date(error)),
+            },
+            (None, Some(_)) => Err(Mismatch::NotANumber),
+            (None, None) => Ok(label.cmp(&self.label)),
+        }
+    }
+}
