@@ -1,5 +1,7 @@
 """How much memory this process can still take."""
 
+import os
+import sys
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -27,16 +29,26 @@ _V1 = _Cgroup(
 
 def available_memory() -> int:
     """Bytes that this process can still take, by the machine, its container and ``ulimit``."""
+    if sys.platform == "linux":
+        # Importing psutil would take longer than counting 20,000 reviews.
+        with suppress(OSError, KeyError):
+            return min(_linux_rooms())
     import psutil
 
-    rooms = [psutil.virtual_memory().available]
-    if psutil.LINUX:
-        rooms += cgroup_rooms(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))
-        process = psutil.Process()
-        if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-            # Threads and growing tables reserve more addresses than they fill.
-            rooms.append((limit - process.memory_info().vms) // 2)
-    return int(min(rooms))
+    return int(psutil.virtual_memory().available)
+
+
+def _linux_rooms() -> list[int]:
+    import resource
+
+    machine = dict(line.split()[:2] for line in Path("/proc/meminfo").read_text().splitlines())
+    rooms = [1024 * int(machine["MemAvailable:"])]
+    rooms += cgroup_rooms(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))
+    if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) > 0:
+        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        # Threads and growing tables reserve more addresses than they fill.
+        rooms.append((limit - mapped) // 2)
+    return rooms
 
 
 def cgroup_rooms(membership: Path, mount: Path) -> list[int]:
