@@ -3,7 +3,6 @@
 #[cfg(all(any(feature = "python", test), target_os = "linux"))]
 mod allocator;
 pub mod memory;
-mod placement;
 pub(crate) mod scatter;
 pub mod simd;
 pub(crate) mod spill;

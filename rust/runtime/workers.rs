@@ -11,7 +11,6 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
-use crate::runtime::placement::{current_core, leave_core};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 const VALUES_PER_THREAD: usize = 1 << 16;
@@ -144,23 +143,15 @@ impl<'a> Workers<'a> {
         let results: Vec<Result<R>> = thread::scope(|scope| {
             // Nothing is sent. The channel closes when the last helper drops its end.
             let (running, finished) = channel::<()>();
-            let core = current_core();
             let helpers: Vec<_> = (1..threads)
                 .map_while(|_| {
                     let running = running.clone();
-                    let helper = move || {
-                        if core.is_some() && current_core() == core {
-                            leave_core();
-                        }
-                        (work(), running).0
-                    };
+                    let helper = move || (work(), running).0;
                     // A refused thread only slows the call: the others take its share.
                     thread::Builder::new().spawn_scoped(scope, helper).ok()
                 })
                 .collect();
             drop(running);
-            // Lets the helpers that were queued on this core run far enough to leave it.
-            thread::yield_now();
             let mut own = work();
             // Keeps calling `watch`, which only this thread may, until the helpers are done too.
             while own.is_ok()
