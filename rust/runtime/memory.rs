@@ -42,6 +42,10 @@ impl Memory {
         fits
     }
 
+    pub(crate) fn buffered(&self) -> usize {
+        self.buffered.load(Relaxed)
+    }
+
     pub(crate) fn release(&self, bytes: usize) {
         self.buffered.fetch_sub(bytes, Relaxed);
     }

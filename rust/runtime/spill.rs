@@ -17,14 +17,15 @@ use crate::runtime::memory::{HUGE_PAGE, Memory};
 
 /// Blocks start at multiples of this, so that they can be viewed as any of our element types.
 const ALIGN: usize = 8;
+/// The bytes of blocks in memory up to which slabs are small.
+const SMALL_JOB: usize = 40 << 20;
+const SMALL_SLAB: usize = 128 << 10;
 
 /// One thread's writer.
 pub struct SpillWriter {
     memory: Arc<Memory>,
     /// The unused rest of an allocation from which blocks in memory are cut.
     slab: BytesMut,
-    /// The bytes that have been put in memory so far.
-    kept: usize,
     file: Option<Arc<Mutex<File>>>,
 }
 
@@ -41,7 +42,7 @@ enum Place {
 
 impl SpillWriter {
     pub fn new(memory: &Arc<Memory>) -> Self {
-        Self { memory: memory.clone(), slab: BytesMut::new(), kept: 0, file: None }
+        Self { memory: memory.clone(), slab: BytesMut::new(), file: None }
     }
 
     pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<SpillBlock<T>> {
@@ -57,13 +58,15 @@ impl SpillWriter {
 
     fn keep(&mut self, bytes: &[u8], padded: usize) -> Place {
         if self.slab.capacity() < padded {
-            // A slab holds about eight such blocks, so that little is left over at its end. The
-            // first blocks get no slab, so that a small job does not pay for a huge page.
-            let slab = (8 * padded).next_multiple_of(HUGE_PAGE).min(4 * HUGE_PAGE);
-            let slab = if self.kept < HUGE_PAGE / 8 { 0 } else { slab };
+            // A slab holds about eight such blocks, so that little is left over at its end. A small
+            // job gets small slabs, which the allocator hands on from each step to the next.
+            let slab = match self.memory.buffered() {
+                ..SMALL_JOB if padded > SMALL_SLAB / 4 => padded,
+                ..SMALL_JOB => (16 * padded).min(SMALL_SLAB),
+                _ => (8 * padded).next_multiple_of(HUGE_PAGE).min(4 * HUGE_PAGE),
+            };
             self.slab = BytesMut::with_capacity(slab.max(padded));
         }
-        self.kept += padded;
         self.slab.extend_from_slice(bytes);
         self.slab.resize(padded, 0);
         Place::Memory(self.slab.split().freeze(), self.memory.clone())

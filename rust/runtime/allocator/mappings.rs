@@ -7,9 +7,10 @@ use crate::runtime::memory::HUGE_PAGE;
 /// A multiple of every system's page size.
 const PAGE: usize = 64 << 10;
 
-/// The length of the mapping for `size` bytes. A short end is not worth a huge page of its own.
+/// The length of the mapping for `size` bytes. Small pages are slow to fill, so its end gets
+/// them in place of a huge one only if it is a small part of the whole.
 fn length(size: usize) -> usize {
-    size.next_multiple_of(if size % HUGE_PAGE < HUGE_PAGE / 4 { PAGE } else { HUGE_PAGE })
+    size.next_multiple_of(if size % HUGE_PAGE <= size / 16 { PAGE } else { HUGE_PAGE })
 }
 
 /// `size` zeros that start at a huge page, or null.

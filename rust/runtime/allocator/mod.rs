@@ -6,25 +6,30 @@
 //! | Size                | Comes from                                                       |
 //! |---------------------|------------------------------------------------------------------|
 //! | a huge page or more | a mapping of its own, which goes back to the system when freed   |
-//! | from 4 KiB          | the [`pool`], or mimalloc if that is full                        |
-//! | less                | mimalloc                                                         |
+//! | from 4 KiB          | the [`pool`], or the system's allocator if that is full          |
+//! | less                | the system's allocator                                           |
 
 mod mappings;
 mod pool;
 #[cfg(test)]
 mod tests;
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 
-use mimalloc::MiMalloc;
-
-pub use self::pool::trim;
 use crate::runtime::memory::HUGE_PAGE;
 
 #[cfg_attr(not(test), global_allocator)]
 static ALLOCATOR: HugePages = HugePages;
 
+/// So many zeros are for a result, which is when memory peaks. It then pays to give back even parts
+/// of the pool's pages.
+const WORTH_SPLITTING: usize = 8 << 20;
+
 struct HugePages;
+
+pub fn trim() {
+    pool::trim(false);
+}
 
 #[derive(PartialEq)]
 enum Size {
@@ -48,15 +53,21 @@ fn size(layout: Layout) -> Size {
 unsafe impl GlobalAlloc for HugePages {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's contract is passed on.
-        let from_mimalloc = || unsafe { MiMalloc.alloc(layout) };
+        let from_system = || unsafe { System.alloc(layout) };
         match size(layout) {
-            Size::Small => from_mimalloc(),
-            Size::Middling => pool::allocate(layout.size()).unwrap_or_else(from_mimalloc),
-            Size::Large => mappings::map(layout.size()),
+            Size::Small => from_system(),
+            Size::Middling => pool::allocate(layout.size()).unwrap_or_else(from_system),
+            Size::Large => {
+                pool::trim(false);
+                mappings::map(layout.size())
+            }
         }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        if layout.size() >= WORTH_SPLITTING {
+            pool::trim(true);
+        }
         // SAFETY: the caller's contract is passed on, and the block is as long as its layout.
         unsafe {
             let block = self.alloc(layout);
@@ -73,7 +84,7 @@ unsafe impl GlobalAlloc for HugePages {
             match pool::unit_of(block) {
                 Some(unit) => pool::free(unit, layout.size()),
                 None if size(layout) == Size::Large => mappings::unmap(block, layout.size()),
-                None => MiMalloc.dealloc(block, layout),
+                None => System.dealloc(block, layout),
             }
         }
     }
@@ -84,7 +95,7 @@ unsafe impl GlobalAlloc for HugePages {
             let new = Layout::from_size_align_unchecked(bytes, old.align());
             let resize_in_pool = |unit| pool::resize(unit, old.size(), bytes);
             match (size(old), size(new)) {
-                (Size::Small, Size::Small) => MiMalloc.realloc(block, old, bytes),
+                (Size::Small, Size::Small) => System.realloc(block, old, bytes),
                 (Size::Large, Size::Large) => mappings::resize(block, old.size(), bytes),
                 (_, Size::Middling) if pool::unit_of(block).is_some_and(resize_in_pool) => block,
                 _ => {

@@ -103,17 +103,28 @@ pub fn free(unit: usize, size: usize) {
     release(unit..unit + size.div_ceil(UNIT));
 }
 
-/// Gives the pages that hold nothing back to the system.
-pub fn trim() {
+/// Gives the pages that hold nothing back to the system, and with `parts` all that is free in the
+/// others, which splits them into small pages.
+pub fn trim(parts: bool) {
     let Ok(mut touched) = TOUCHED.try_lock() else { return };
-    for (page, touched) in touched.iter_mut().enumerate().skip(KEPT_PAGES) {
-        if *touched && first(page * UNITS_PER_PAGE..(page + 1) * UNITS_PER_PAGE, true).is_none() {
-            let start = START.load(Relaxed).wrapping_add(page * HUGE_PAGE);
-            // SAFETY: nothing is in the page, and while the lock is held nothing gets there.
-            unsafe { libc::madvise(start.cast(), HUGE_PAGE, libc::MADV_DONTNEED) };
-            *touched = false;
+    for (page, touched) in touched.iter_mut().enumerate().skip(KEPT_PAGES).filter(|page| *page.1) {
+        let (mut at, page_end) = (page * UNITS_PER_PAGE, (page + 1) * UNITS_PER_PAGE);
+        while let Some(start) = first(at..page_end, false) {
+            at = first(start..page_end, true).unwrap_or(page_end);
+            *touched = at - start < UNITS_PER_PAGE;
+            if !*touched || parts && can_give_back_units() {
+                let free = START.load(Relaxed).wrapping_add(start * UNIT);
+                // SAFETY: these units are free, and stay so while the lock is held.
+                unsafe { libc::madvise(free.cast(), (at - start) * UNIT, libc::MADV_DONTNEED) };
+            }
         }
     }
+}
+
+/// With larger pages, the system would round a range up and take what is in use too.
+fn can_give_back_units() -> bool {
+    // SAFETY: it only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize <= UNIT }
 }
 
 #[cfg(test)]
