@@ -1,7 +1,10 @@
 //! Gives ids to what the analyzer makes of a piece, and marks negation among them.
 
+mod letters;
+
 use std::borrow::Cow;
 
+use self::letters::Letters;
 use super::phrase::Phrase;
 use super::piece_cache::{BREAK, CLAUSE_END, NEGATOR, Padded, PieceCache};
 use super::{Analyzer, Item, urls};
@@ -15,6 +18,7 @@ pub struct Encoder {
     pub cache: PieceCache,
     /// For each id, that of its `NOT_` form, 0 until it is needed, or [`SYMBOL`].
     negated: Vec<u32>,
+    letters: Letters,
     buffer: String,
 }
 
@@ -32,11 +36,16 @@ impl Encoder {
         text: &[u8],
         ids: &mut Vec<u32>,
     ) {
-        let mut buffer = std::mem::take(&mut self.buffer);
-        let start = ids.len();
+        let word = analyzer.grammar.plain_word(piece, &analyzer.settings);
+        let word = word.or_else(|| self.letters.word(analyzer, piece.bytes));
+        let (start, mut buffer) = (ids.len(), std::mem::take(&mut self.buffer));
+        let mut is_its_own_word = false;
         let mut emit = |item: Item| ids.push(self.id_of(analyzer, item, text));
-        if let Some(word) = analyzer.grammar.plain_word(piece, &analyzer.settings) {
-            analyzer.word_steps(word, &mut emit);
+        if let Some(word) = word {
+            analyzer.word_steps(word, &mut |item| match item {
+                Item::Word(same) if std::ptr::eq(same, word) => is_its_own_word = true,
+                other => emit(other),
+            });
         } else if piece.bytes == FIELD_BREAK.trim_ascii() {
             emit(Item::Break);
         } else if let Some(label) = urls::label(piece.bytes) {
@@ -45,7 +54,11 @@ impl Encoder {
             analyzer.analyze(&String::from_utf8_lossy(piece.bytes), &mut buffer, &mut emit);
         }
         self.buffer = buffer;
-        self.cache.insert(piece, &ids[start..]);
+        if is_its_own_word {
+            ids.push(self.cache.insert_word(piece));
+        } else {
+            self.cache.insert(piece, &ids[start..]);
+        }
     }
 
     /// Appends the ids of a token that the user cut. Only the word steps apply to it.

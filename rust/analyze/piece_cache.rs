@@ -117,6 +117,31 @@ impl PieceCache {
         with_key!(self, piece, |table, key| self.storage.insert(table, key, ids), ());
     }
 
+    /// The id of a new piece that is its own word. Most take one probe.
+    #[inline]
+    pub fn insert_word(&mut self, piece: Padded) -> u32 {
+        let id = self.storage.words.len() as u32;
+        let is_new = with_key!(
+            self,
+            piece,
+            |table, key| match table.find(key) {
+                (at, 0) => {
+                    table.set(at, key, IS_WORD | id);
+                    true
+                }
+                _ => false,
+            },
+            false
+        );
+        if is_new {
+            self.storage.words.push_prefix(piece.start, piece.bytes.len());
+            return id;
+        }
+        let id = self.intern(piece);
+        self.insert(piece, &[id]);
+        id
+    }
+
     /// The id of `word`. A word that is met for the first time gets the next id.
     #[inline(always)]
     fn intern(&mut self, word: Padded) -> u32 {
