@@ -172,7 +172,7 @@ impl Tally {
                 Logged { id, entry: Entry { class: class as u16, df, tf: 1 } }
             }));
         }
-        if self.log.len() > SHORTEST_COMPACTED.max(self.grouped.len()) {
+        if self.log.len() > SHORTEST_COMPACTED.max(2 * self.grouped.len()) {
             self.compact();
         }
     }
@@ -183,11 +183,15 @@ impl Tally {
     pub fn add_from(&mut self, id: u32, other: &Self, other_id: u32) {
         let record = &mut self.records[id as usize * self.stride..][1..other.stride];
         for (at, (two, &more)) in record.iter_mut().zip(other.counts(other_id)).enumerate() {
+            if (*two | more) & 0x8080_8080 == 0 {
+                *two += more;
+                continue;
+            }
             let [first, second] = bytemuck::cast_mut::<_, [u16; 2]>(two);
             add_bytes(first, more as u16, (id, 2 * at), &mut self.log);
             add_bytes(second, (more >> 16) as u16, (id, 2 * at + 1), &mut self.log);
         }
-        self.log.extend(other.entries(other_id).iter().map(|&entry| Logged { id, entry }));
+        other.entries(other_id).iter().for_each(|&entry| self.log.push(Logged { id, entry }));
         self.classes = self.classes.max(other.classes);
     }
 
@@ -218,7 +222,7 @@ impl Tally {
 
     /// [`Tally::group`], and then adds up each id's entries, so that few classes have several.
     #[cold]
-    pub fn compact(&mut self) {
+    fn compact(&mut self) {
         self.group();
         let (mut sums, mut read, mut written) = (ClassSums::new(self.classes), 0, 0);
         for end in self.starts.iter_mut().skip(1) {
@@ -235,6 +239,11 @@ impl Tally {
             read = std::mem::replace(end, written);
         }
         self.grouped.truncate(written);
+    }
+
+    /// Makes the counts ready to read, as small as they can be, and frees what counting needed.
+    pub fn finish(&mut self) {
+        self.compact();
         self.grouped.shrink_to_fit();
         self.log = Vec::new();
     }
@@ -253,8 +262,16 @@ impl Tally {
         }
     }
 
-    pub fn prefetch(&self, id: u32) {
+    #[inline(always)]
+    pub fn prefetch_record(&self, id: u32) {
         prefetch(self.records.as_ptr().wrapping_add(id as usize * self.stride));
+    }
+
+    /// Starts loading what it takes to read the counts of `id`.
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        self.prefetch_record(id);
+        prefetch(self.records.as_ptr().wrapping_add((id as usize + 1) * self.stride - 1));
         prefetch(self.starts.as_ptr().wrapping_add(id as usize));
     }
 

@@ -23,9 +23,11 @@ pub const WHAT: &str = "the distinct words";
 pub const REMEDY: &str = "Every distinct word is held, with its counts, before min_df applies, so \
                           raise memory_limit or lower n_jobs.";
 
-const WORDS_PER_STRETCH: usize = 1024;
+const WORDS_PER_STRETCH: usize = 512;
 /// The bytes of a word that fit in its [`SortKey`].
 const PREFIX: usize = 11;
+/// The bits of a [`SortKey`] for a thread and an id.
+const SOURCE_BITS: u32 = 36;
 
 /// One thread's words and their counts.
 pub struct ThreadWords {
@@ -43,31 +45,31 @@ impl ThreadWords {
 
 /// A number that sorts as its word does, unless two words share their first [`PREFIX`] bytes.
 ///
-/// From the high bits down: those bytes, the word's length capped at `PREFIX + 1`, and the word's
-/// position if all threads' words were put end to end.
+/// From the high bits down: those bytes, the word's length capped at `PREFIX + 1`, and its
+/// *source*: the thread that has it, and its id there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct SortKey(u128);
 
 impl SortKey {
     #[inline]
-    fn new(words: &Strings, id: usize, first_position: usize) -> Self {
+    fn new(words: &Strings, id: usize, source: u64) -> Self {
         let length = words.get(id).len();
         let prefix =
             u128::from_be_bytes(words.padded(id)) & !(u128::MAX >> (8 * length.min(PREFIX)));
-        Self(prefix | (length.min(PREFIX + 1) as u128) << 32 | (first_position + id) as u128)
+        Self(prefix | (length.min(PREFIX + 1) as u128) << SOURCE_BITS | u128::from(source))
     }
 
-    /// The key without its position. Equal words have equal heads.
+    /// The key without its source. Equal words have equal heads.
     fn head(self) -> u128 {
-        self.0 >> 32
+        self.0 >> SOURCE_BITS
     }
 
     fn length(self) -> usize {
-        self.head() as u8 as usize
+        self.head() as usize & 0xF
     }
 
-    fn position(self) -> usize {
-        self.0 as u32 as usize
+    fn source(self) -> u64 {
+        self.0 as u64 & ((1 << SOURCE_BITS) - 1)
     }
 }
 
@@ -178,13 +180,10 @@ pub fn merge(
 fn add_up(threads: &[ThreadWords], origins: &[Origin], words: usize, classes: usize) -> Tally {
     let mut tally = Tally::new(classes);
     tally.reserve(words);
-    for (at, &Origin { thread, id, index }) in origins.iter().enumerate() {
-        if let Some(ahead) = origins.get(at + 12) {
-            threads[ahead.thread as usize].tally.prefetch(ahead.id);
-        }
+    for &Origin { thread, id, index } in origins {
         tally.add_from(index, &threads[thread as usize].tally, id);
     }
-    tally.compact();
+    tally.finish();
     tally
 }
 
@@ -195,28 +194,29 @@ fn sort(
     ranked: bool,
     workers: &Workers,
 ) -> Result<Vec<Run>> {
-    let mut firsts = vec![0];
-    threads.iter().for_each(|thread| firsts.push(firsts[firsts.len() - 1] + thread.words.len()));
-    if firsts[threads.len()] >= NO_RANK as usize {
+    let sizes = || threads.iter().map(|thread| thread.words.len());
+    let id_bits = sizes().max().unwrap_or(0).next_power_of_two().ilog2();
+    if sizes().sum::<usize>() >= NO_RANK as usize
+        || (threads.len() as u64) << id_bits > 1 << SOURCE_BITS
+    {
         return Err(Error::Invalid(
             "the limit is 4 billion distinct words over all threads".into(),
         ));
     }
-    let sorted = workers.map(threads.iter_mut().zip(&firsts).collect(), |(thread, &first)| {
+    let sorted = workers.map((0_u64..).zip(&mut *threads).collect(), |(number, thread)| {
         let ThreadWords { words, tally } = thread;
-        tally.compact();
+        tally.finish();
         let counted =
             (0..words.len()).filter(|&id| tally.has(id as u32) && !words.get(id).is_empty());
         let mut sorted = Vec::with_capacity(words.len());
-        sorted.extend(counted.map(|id| SortKey::new(words, id, first)));
+        sorted.extend(counted.map(|id| SortKey::new(words, id, number << id_bits | id as u64)));
         sorted.sort_unstable();
         Ok(sorted)
     })?;
 
     let threads = &*threads;
     let locate = |entry: &SortKey| {
-        let thread = firsts.partition_point(|&first| first <= entry.position()) - 1;
-        (thread, entry.position() - firsts[thread])
+        ((entry.source() >> id_bits) as usize, entry.source() as usize & ((1 << id_bits) - 1))
     };
     let word = |entry: &SortKey| {
         let (thread, id) = locate(entry);
@@ -227,12 +227,15 @@ fn sort(
         stretch.iter().for_each(|run| entries.extend_from_slice(run));
         // The stable sort finds the sorted runs and only merges them.
         entries.sort();
-        // Fetched in one loop, so that the cache misses overlap.
-        let long = entries.iter().filter(|entry| entry.length() > PREFIX);
-        long.for_each(|entry| prefetch(word(entry).as_ptr()));
-        let mut words = Strings::with_capacity(entries.len(), PREFIX * entries.len());
+        // Fetched in loops of their own, so that the cache misses overlap.
+        for (thread, id) in entries.iter().map(locate) {
+            threads[thread].words.prefetch_bounds(id);
+            threads[thread].tally.prefetch(id as u32);
+        }
+        entries.iter().for_each(|entry| prefetch(word(entry).as_ptr()));
+        let mut words = Strings::with_capacity(entries.len(), 16 * entries.len());
         let mut origins = Vec::with_capacity(entries.len());
-        let mut add = |word: &[u8], same: &[SortKey]| {
+        let mut add = |same: &[SortKey]| {
             for (thread, id) in same.iter().map(locate) {
                 origins.push(Origin {
                     thread: thread as u32,
@@ -240,16 +243,15 @@ fn sort(
                     index: words.len() as u32,
                 });
             }
-            words.push(word);
+            let (thread, id) = locate(&same[0]);
+            words.push_from(&threads[thread].words, id);
         };
         for alike in entries.chunk_by_mut(|a, b| a.head() == b.head()) {
-            if alike[0].length() <= PREFIX {
-                add(&alike[0].0.to_be_bytes()[..alike[0].length()], alike);
+            if alike.len() == 1 || alike[0].length() <= PREFIX {
+                add(alike);
             } else {
                 alike.sort_unstable_by_key(word);
-                alike
-                    .chunk_by(|a, b| word(a) == word(b))
-                    .for_each(|same| add(word(&same[0]), same));
+                alike.chunk_by(|a, b| word(a) == word(b)).for_each(&mut add);
             }
         }
         let tally = add_up(threads, &origins, words.len(), classes);

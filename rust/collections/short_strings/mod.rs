@@ -115,7 +115,7 @@ impl<const N: usize> ShortStringMap<N> {
 
     #[cold]
     fn grow(&mut self) {
-        let factor = if self.memory() <= 1 << 20 { 4 } else { 2 };
+        let factor = if self.memory() <= 1 << 18 { 4 } else { 2 };
         let larger = bytemuck::zeroed_vec(factor * self.slots.len());
         for slot in std::mem::replace(&mut self.slots, larger) {
             if slot.value() != 0 {

@@ -12,6 +12,10 @@ use crate::count::terms::NO_RANK;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
 use crate::runtime::scatter::{Bucket, Scatter};
+use crate::runtime::simd::prefetch;
+
+/// A longer document is written in parts, because its routes take twice the memory of its ids.
+const MOST_ROUTES: usize = 4096;
 
 /// Where the occurrences that start with one word go.
 #[derive(Clone, Copy)]
@@ -57,9 +61,9 @@ impl OccurrenceWriter {
         let affordable = memory.limit() / 16 / threads / partitions / (4 * layout.len());
         // Small blocks stay in the cache, and large ones make fewer reads from disk. The number is
         // odd, so that the staging areas do not all start in the same cache sets.
-        let records = (positions / partitions / 256).clamp(1024, 4096).min(affordable) | 1;
+        let records = (positions / partitions / 256).clamp(512, 4096).min(affordable) | 1;
         // More writers free memory sooner, but each wastes the end of a slab.
-        let writers = (positions >> 21).min(memory.limit() >> 24).min(16) / threads;
+        let writers = (positions >> 18).min(memory.limit() >> 24).min(16) / threads;
         Self {
             layout,
             scatter: Scatter::new(partitions, records * layout.len(), writers, memory),
@@ -76,15 +80,20 @@ impl OccurrenceWriter {
         let layout = *layout;
         for (class, ids) in tagged_rows(batch.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED) {
             *document += 1;
-            words.clear();
-            words.extend(ids.iter().map(|&id| routes[id as usize]));
-            // Padded, so that the last bigram starts a window of full width too.
-            words.resize(ids.len() + layout.width - 2, Route::NONE);
-            let (mut rest, document) = (&words[..], Document { number: *document, class });
-            while let Some(full) = specialized!(layout => {
-                stage(layout, &mut rest, document, last_documents, &mut scatter.buckets, &mut scatter.staged)
-            }) {
-                scatter.flush(full)?;
+            let document = Document { number: *document, class };
+            for start in (0..ids.len().saturating_sub(1)).step_by(MOST_ROUTES) {
+                let windows = (ids.len() - 1 - start).min(MOST_ROUTES);
+                let ids = ids[start..].iter().take(windows + layout.width - 1);
+                words.clear();
+                words.extend(ids.map(|&id| routes[id as usize]));
+                // Padded, so that the last bigram starts a window of full width too.
+                words.resize(windows + layout.width - 1, Route::NONE);
+                let mut rest = &words[..];
+                while let Some(full) = specialized!(layout => {
+                    stage(layout, &mut rest, document, last_documents, &mut scatter.buckets, &mut scatter.staged)
+                }) {
+                    scatter.flush(full)?;
+                }
             }
         }
         Ok(())
@@ -108,6 +117,8 @@ fn stage(
         let (free, last_document) = (&mut buckets[partition], &mut last_documents[partition]);
         let opens_document = *last_document != document.number;
         let head = Head { offset: gram[0].offset.into(), class: document.class, opens_document };
+        // A store that missed the cache would hold up all later ones.
+        prefetch(staged.as_ptr().wrapping_add(free.start + 16));
         let record = &mut staged[free.start..][..layout.len()];
         layout.write(record, head, gram[1..].iter().map(|word| word.rank));
         // Where no n-gram starts, as at the end of a sentence, the record is left to be overwritten.
