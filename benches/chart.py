@@ -1,6 +1,6 @@
 """Draws the README's chart from a run of test_count.py.
 
-pytest benches/test_count.py --benchmark-json run.json
+pytest benches/test_count.py -k first_call --benchmark-json run.json
 python benches/chart.py run.json docs/speed.svg
 """
 
@@ -11,17 +11,18 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-PANELS = {"count, words, hotels": "Words", "count, 1-2-grams, hotels": "Words and bigrams"}
+PANELS = {
+    "count, words, imdb's training half": "Words",
+    "count, 1-2-grams, imdb's training half": "Words and bigrams",
+}
 
 
 def draw(benchmarks, path):
     figure = Figure(figsize=(8, 2.3), layout="constrained")
     for axes, (work, title) in zip(figure.subplots(1, 2), PANELS.items(), strict=True):
-        speeds = {
-            run["params"]["tool"]: run["extra_info"]["megabytes"] / run["stats"]["min"]
-            for run in benchmarks
-            if run["group"] == work and run["params"]["tool"] != "one thread"
-        }
+        (calls,) = (run["extra_info"] for run in benchmarks if run["group"] == work)
+        speeds = {tool: call["megabytes"] / call["seconds"] for tool, call in calls.items()}
+        del speeds["one thread"]
         tools = sorted(speeds, key=speeds.get)
         colours = ["#1f6fb2" if tool == "sentisel_fast" else "#a6adb4" for tool in tools]
         axes.bar_label(

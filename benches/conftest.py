@@ -1,15 +1,14 @@
 """Runs each contender in a capped process of its own, and prints them side by side."""
 
-import gc
 import multiprocessing
 import time
 import traceback
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 import psutil
 import pytest
+from first_call import reset_peak, status_megabytes
 
 OURS = "sentisel_fast"
 
@@ -31,26 +30,18 @@ class Stopped(Exception):
     """A contender passed its cap."""
 
 
-def _status_megabytes(field):
-    status = Path("/proc/self/status").read_text().split()
-    return int(status[status.index(f"{field}:") + 1]) * 1024 / 1e6
-
-
 def _serve(pipe, prepare, run, summarize):
     try:
         while pipe.recv() == "prepare":
             arguments = result = None
             arguments = prepare()
-            gc.collect()
-            # Resets the high-water mark, so that loading the corpus does not count.
-            Path("/proc/self/clear_refs").write_text("5")
-            before = _status_megabytes("VmRSS")
+            before = reset_peak()
             pipe.send(None)
             pipe.recv()
             result = run(*arguments)
             pipe.send(None)
             pipe.recv()
-            peak = _status_megabytes("VmHWM")
+            peak = status_megabytes("VmHWM")
             pipe.send((peak - before, peak))
         pipe.send(summarize(result) if summarize else None)
     except Stopped as stop:

@@ -17,11 +17,23 @@ GRID_METHODS = ["ig", "chi2", "saig", "qer", "dfd", "ocfs"]
 GRID_SIZES = list(range(500, 3001, 500))
 
 
-def ours(texts, labels, n, **options):
+def our_counts(texts, labels, n, **options):
     import sentisel_fast as sf
 
-    counts = sf.count(texts, labels, ngram_range=(1, n), **{"analyzer": "sklearn"} | options)
+    return sf.count(texts, labels, ngram_range=(1, n), **{"analyzer": "sklearn"} | options)
+
+
+def ours(texts, labels, n, **options):
+    counts = our_counts(texts, labels, n, **options)
     return counts.df, counts.tf
+
+
+def our_top(texts, labels, n, per_class=False, **options):
+    return our_counts(texts, labels, n, **options).top(per_class=per_class)
+
+
+def with_classes_dealt(count, classes, texts, _labels):
+    return count(texts, np.arange(len(texts)) % classes)
 
 
 def pure_python(texts, labels, n):
@@ -121,6 +133,10 @@ def totals(counts):
     """Figures that do not depend on the order of the terms."""
     tables = [np.asarray(x, dtype=np.int64).ravel() for x in counts]
     return tuple((int(np.count_nonzero(x)), int(x.sum()), int(x @ x)) for x in tables)
+
+
+def no_answer(_result):
+    """In place of ``totals``, for results that cannot be compared."""
 
 
 def folds():

@@ -4,9 +4,10 @@ import importlib
 from functools import partial
 
 import corpora
+import first_call
 import peers
 import pytest
-from conftest import OURS
+from conftest import OURS, RESULTS, Result
 
 import sentisel_fast as sf
 from sentisel_fast.scoring.scores import METHODS
@@ -20,25 +21,74 @@ TOOLS = {
     "CountVectorizer": peers.count_vectorizer,
 }
 NAMES = {1: "words", 2: "1-2-grams"}
+# Each input's corpus and rows, and how many of the tools count it. The last three take minutes on
+# hotels.
+INPUTS = {
+    "imdb's training half": ("imdb", slice(25_000, None), 6),
+    "korean": ("korean", slice(None), 6),
+    "40,000 of hotels": ("hotels", slice(80_000, 120_000), 3),
+    "hotels": ("hotels", slice(None), 3),
+}
 
 
-@pytest.mark.parametrize("tool", TOOLS)
-@pytest.mark.parametrize(
-    ("corpus", "n"), [("hotels", 1), ("imdb", 1), ("korean", 1), ("hotels", 2), ("imdb", 2)]
-)
-def test_count(measure, corpus, n, tool):
-    megabytes = corpora.megabytes(corpus)
+@pytest.fixture
+def compare(benchmark):
+    """Measures the first call of each of ``tools``. Those that give an answer must agree."""
 
-    def prepare():
-        # Imports and thread pools are not the work.
-        TOOLS[tool](["warm up"], [0], n)
-        return (*corpora.load(corpus), n)
+    def compare(work, tools, texts, labels):
+        calls = benchmark.pedantic(first_call.best_calls, (tools, texts, labels))
+        megabytes = corpora.size(texts)
+        benchmark.group = work
+        for tool, call in calls.items():
+            RESULTS[work][tool] = Result(call.seconds, megabytes, call.added, call.peak)
+            benchmark.extra_info[tool] = {
+                "seconds": call.seconds,
+                "megabytes": megabytes,
+                "added_mb": call.added,
+            }
+        answers = {tool: call.answer for tool, call in calls.items() if call.answer is not None}
+        assert len(set(answers.values())) <= 1, f"the tools disagree: {answers}"
 
-    slow = tool in ("Python", "CountVectorizer", "DuckDB")
-    rounds = 1 if slow and megabytes > 10 else 3 if tool == "Polars" and megabytes > 10 else 7
-    work = f"count, {NAMES[n]}, {corpus}"
-    measure(
-        work, tool, TOOLS[tool], prepare, megabytes=megabytes, rounds=rounds, summarize=peers.totals
+    return compare
+
+
+@pytest.mark.parametrize("n", NAMES, ids=NAMES.get)
+@pytest.mark.parametrize("name", INPUTS)
+def test_first_call(compare, name, n):
+    corpus, rows, n_tools = INPUTS[name]
+    tools = {tool: (partial(TOOLS[tool], n=n), peers.totals) for tool in list(TOOLS)[:n_tools]}
+    compare(f"count, {NAMES[n]}, {name}", tools, *(column[rows] for column in corpora.load(corpus)))
+
+
+def test_a_thousand_classes(compare):
+    def dealt(count, classes):
+        return partial(peers.with_classes_dealt, partial(count, n=2), classes), peers.no_answer
+
+    ours = partial(peers.our_top, min_df=2)
+    tools = {
+        OURS: dealt(ours, 1000),
+        "5 classes": dealt(ours, 5),
+        "Polars": dealt(peers.polars, 1000),
+    }
+    compare("1,000 classes, 1-2-grams and top, hotels", tools, *corpora.load("hotels"))
+
+
+@pytest.mark.parametrize(("classes", "rows"), [(20_000, 198_425), (10_000, 40_000)])
+def test_top_terms_of_each_class(compare, classes, rows):
+    top = partial(peers.with_classes_dealt, partial(peers.our_top, n=1, per_class=True), classes)
+    texts, labels = (column[:rows] for column in corpora.load("hotels"))
+    work = f"{classes:,} classes, words and top of each, {rows:,} of hotels"
+    compare(work, {OURS: (top, peers.no_answer)}, texts, labels)
+
+
+@pytest.mark.parametrize("n", NAMES, ids=NAMES.get)
+@pytest.mark.parametrize("alphabet", ["ASCII", "any"])
+def test_one_huge_document(compare, alphabet, n):
+    texts = corpora.load("imdb")[0]
+    document = " ".join(filter(str.isascii, texts) if alphabet == "ASCII" else texts)
+    count = partial(peers.our_counts, n=n, analyzer="review")
+    compare(
+        f"one document, {alphabet}, {NAMES[n]}", {OURS: (count, peers.no_answer)}, [document], [0]
     )
 
 
