@@ -35,7 +35,14 @@ class Input:
 
 @final
 class Analyzer:
-    def __new__(cls, grammar: str, steps: dict[str, Any]) -> Analyzer: ...
+    def __new__(
+        cls,
+        grammar: str,
+        steps: dict[str, Any],
+        accents: str | None = None,
+        pattern: tuple[str, list[tuple[int, list[int]]], list[int]] | None = None,
+    ) -> Analyzer: ...
+    def for_ngrams(self, lengths: tuple[int, int]) -> tuple[Analyzer, tuple[int, int]]: ...
     def near(self, words: Sequence[str], window: int) -> Analyzer: ...
     def sentences(self, input: Input, limits: Limits) -> list[list[str]]: ...
 
@@ -62,6 +69,8 @@ class Tokens:
     @property
     def n_docs(self) -> list[int]: ...
     @property
+    def n_rows(self) -> int: ...
+    @property
     def n_words(self) -> int: ...
     @property
     def n_tokens(self) -> int: ...
@@ -76,13 +85,35 @@ class Tokens:
     ) -> tuple[Terms, _Patterns]: ...
     def rows(self, limits: Limits) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
 
+# A function from the highest count to the value of each count, each column's factor, and a norm.
+Weighting = tuple[Callable[[int], NDArray[Any]] | None, NDArray[Any] | None, str | None]
+
+@final
+class Hasher:
+    def __new__(
+        cls, analyzer: Analyzer, ngram_range: tuple[int, int], columns: int, signed: bool
+    ) -> Hasher: ...
+    def transform(
+        self,
+        documents: Input,
+        limits: Limits,
+        binary: bool,
+        dtype: str,
+        weighting: Weighting | None,
+    ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...
+
 @final
 class Transformer:
     def __new__(
         cls, analyzer: Analyzer, terms: Terms, ngram_range: tuple[int, int], limits: Limits
     ) -> Transformer: ...
     def transform(
-        self, documents: Input | Tokens, limits: Limits, binary: bool, dtype: str
+        self,
+        documents: Input | Tokens,
+        limits: Limits,
+        binary: bool,
+        dtype: str,
+        weighting: Weighting | None = None,
     ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]: ...
 
 # A CSR matrix as its data, its indices, its row offsets and its number of columns.
@@ -189,6 +220,8 @@ class Predictor:
     def decide(self, input: Input, limits: Limits) -> NDArray[np.float64]: ...
     def explain(self, input: Input, limits: Limits) -> tuple[NDArray[Any], ...]: ...
 
+def are_texts(items: list[Any], surrogates: bool) -> bool: ...
+def are_tokens(items: list[Any], phrases: bool) -> bool: ...
 def cpu_count() -> int: ...
 def distinct_columns(
     arrays: Sequence[NDArray[np.int64]], limits: Limits

@@ -36,6 +36,7 @@ class _Grammar(NamedTuple):
     fixed_steps: dict[str, Any]
     has_language_rules: bool
     stop_words: Callable[[str], frozenset[str]]
+    counts_words: bool = True
 
 
 _WORDS = _Grammar("review", {}, has_language_rules=True, stop_words=wordlists.stop_words)
@@ -47,7 +48,20 @@ _SKLEARN = _Grammar(
     has_language_rules=False,
     stop_words=wordlists.sklearn_stop_words,
 )
-_GRAMMARS = {"review": _WORDS, "sklearn": _SKLEARN, "qer": _WORDS, "saig": _WORDS}
+_CHAR = _SKLEARN._replace(
+    name="char",
+    fixed_steps=_SKLEARN.fixed_steps
+    | {"urls": "split", "squeeze": False, "spelling": False, "stop_words": None, "stem": None},
+    counts_words=False,
+)
+_GRAMMARS = {
+    "review": _WORDS,
+    "sklearn": _SKLEARN,
+    "qer": _WORDS,
+    "saig": _WORDS,
+    "char": _CHAR,
+    "char_wb": _CHAR._replace(name="char_wb"),
+}
 PRESETS = {
     "review": _REVIEW,
     "sklearn": _REVIEW | _SKLEARN.fixed_steps | {"html": False},
@@ -55,6 +69,8 @@ PRESETS = {
     "saig": _REVIEW
     | {"squeeze": True, "punctuation": False, "emoticons": "label", "emoji": False}
     | {"spelling": True, "stop_words": "english", "negation": True, "stem": "porter"},
+    "char": _REVIEW | _CHAR.fixed_steps | {"html": False},
+    "char_wb": _REVIEW | _CHAR.fixed_steps | {"html": False},
 }
 _CHOICES = {"emoticons": ("keep", "label", "drop"), "urls": ("split", "label", "drop")}
 _DOTLESS_I = ("tr", "az")
@@ -65,8 +81,9 @@ class Analyzer:
 
     Parameters
     ----------
-    preset : {"review", "sklearn", "qer", "saig"}
-        The defaults of the steps. Below, those of ``"review"``.
+    preset : {"review", "sklearn", "qer", "saig", "char", "char_wb"}
+        The defaults of the steps. Below, those of ``"review"``. The last two make n-grams of
+        characters, across words and within them, and take only ``html`` and ``lowercase``.
     language : str, default "en"
         A two-letter code. ``"tr"`` gives Turkish casing, and ``"fr"``, ``"it"`` and ``"ca"`` end a
         word at an apostrophe. Left at ``"en"``, it follows ``stem`` or else ``stop_words``.
@@ -211,6 +228,15 @@ def as_analyzer(analyzer: Analyzer | str, **overrides: Any) -> Analyzer:
     return analyzer.replace(**steps) if steps or analyzer._other_list else analyzer
 
 
+def require_words(analyzer: Analyzer, job: str) -> None:
+    """Refuses an analyzer of characters, for a ``job`` that shows words and phrases."""
+    if not _GRAMMARS[analyzer.preset].counts_words:
+        raise ValueError(
+            f"{job} works with words, but {analyzer} makes n-grams of characters. "
+            "Use analyzer='review', or count(...).top() to rank character n-grams."
+        )
+
+
 _preset = lru_cache(maxsize=len(PRESETS))(Analyzer)
 
 
@@ -293,6 +319,11 @@ def _language_of_rules(steps: dict[str, Any]) -> str:
 @lru_cache(maxsize=16)
 def compiled(analyzer: Analyzer) -> _core.Analyzer:
     """The core's form of ``analyzer``, with its word lists loaded."""
+    return _core.Analyzer(_GRAMMARS[analyzer.preset].name, core_steps(analyzer))
+
+
+def core_steps(analyzer: Analyzer) -> dict[str, Any]:
+    """The steps as the core takes them."""
     steps, grammar = dict(analyzer._steps), _GRAMMARS[analyzer.preset]
     language = _language_of_rules(steps) if grammar.has_language_rules else "en"
     if isinstance(steps["stop_words"], str):
@@ -309,4 +340,4 @@ def compiled(analyzer: Analyzer) -> _core.Analyzer:
         stop_words=list(steps["stop_words"] or ()),
         negators=list(steps["negators"]),
     )
-    return _core.Analyzer(grammar.name, steps)
+    return steps

@@ -10,6 +10,8 @@
 //! The [`Tokenizer`] runs them, and caches the ids of each piece. So stage 3 is plain code that is
 //! paid for once for each distinct piece. The [`Locator`] traces tokens back through the stages.
 
+mod any_tokenizer;
+mod characters;
 mod chars;
 mod contractions;
 mod edits;
@@ -20,6 +22,7 @@ mod normalize;
 mod page;
 mod phrase;
 mod piece_cache;
+mod python;
 mod spans;
 mod spelling;
 #[cfg(test)]
@@ -32,9 +35,12 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use frostem::Stemmer;
 
+pub use self::any_tokenizer::AnyTokenizer;
+pub use self::characters::Subwords;
 use self::edits::EditLog;
-pub use self::grammar::{Grammar, SklearnRules};
+pub use self::grammar::{Grammar, PatternRules, SklearnRules};
 pub use self::piece_cache::{BREAK, FIRST_WORD};
+pub use self::python::{Accents, Preprocessor, PythonUnicode};
 pub use self::spans::{Locator, Spans};
 use self::spelling::Speller;
 pub use self::tokenizer::Tokenizer;
@@ -101,6 +107,8 @@ pub struct Analyzer {
     stemmer: Option<Arc<Stemmer>>,
     /// The words of a phrase, and how many tokens to keep on each side of it.
     near: Option<(Vec<String>, usize)>,
+    /// The lengths of the character n-grams that take the place of each word.
+    subwords: Option<(usize, usize)>,
 }
 
 impl Analyzer {
@@ -120,6 +128,7 @@ impl Analyzer {
             grammar: Arc::new(grammar),
             settings,
             near: None,
+            subwords: None,
         })
     }
 
@@ -129,6 +138,23 @@ impl Analyzer {
         Self { near: Some((words, window)), ..self.clone() }
     }
 
+    /// The analyzer that gives n-grams of these `lengths`, and how many of its tokens make one.
+    /// Within words, each character n-gram is a single token.
+    pub fn for_ngrams(self: &Arc<Self>, lengths: (usize, usize)) -> (Arc<Self>, (usize, usize)) {
+        match *self.grammar {
+            Grammar::Subwords(_) => {
+                (Arc::new(Self { subwords: Some(lengths), ..Self::clone(self) }), (1, 1))
+            }
+            _ => (self.clone(), lengths),
+        }
+    }
+
+    /// What stands between the tokens of an n-gram. Nothing does between characters.
+    pub fn joiner(&self) -> Option<u8> {
+        let is_joined = !matches!(*self.grammar, Grammar::Characters(_));
+        is_joined.then(|| self.grammar.joiner() as u8)
+    }
+
     /// Appends `document` and a space to `out`, after the steps that reach across pieces.
     fn prepare(&self, document: &[u8], out: &mut Vec<u8>, edits: &mut impl EditLog) {
         let start = out.len();
@@ -136,6 +162,7 @@ impl Analyzer {
         if self.settings.urls != Treatment::Keep {
             urls::replace(&out.split_off(start), self.settings.urls, out, edits);
         }
+        self.grammar.prepare(out, start);
         out.push(b' ');
         if self.settings.negation {
             contractions::rejoin(&mut out[start..], |word| self.is_negator(word), edits);

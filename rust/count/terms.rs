@@ -31,6 +31,8 @@ pub struct Phrases {
     pub nodes: Arc<Vec<Pair>>,
     /// The node of each term, or `None` if every node is a term.
     pub chosen: Option<Vec<u32>>,
+    /// What stands between two words. Nothing does where each is a character.
+    pub joiner: Option<u8>,
 }
 
 impl From<Strings> for Terms {
@@ -58,20 +60,25 @@ impl Terms {
         }
     }
 
-    /// The terms, which must be distinct, as a trie. Without `n_grams`, each is one word even if it
-    /// holds a space, as a user's token may.
-    pub fn phrases(&self, n_grams: bool) -> Cow<'_, Phrases> {
+    /// The terms, which must be distinct, as a trie. Without a `joiner`, each character is a word.
+    pub fn phrases(&self, joiner: Option<u8>) -> Cow<'_, Phrases> {
         match self {
-            Self::Spelt(terms) if n_grams && terms.bytes.contains(&b' ') => {
-                Cow::Owned(Phrases::parse(terms))
+            Self::Phrases(phrases) if phrases.joiner == joiner => Cow::Borrowed(phrases),
+            Self::Spelt(terms) if joiner.is_some_and(|byte| !terms.bytes.contains(&byte)) => {
+                Cow::Owned(self.as_words())
             }
-            Self::Spelt(words) => {
-                let nodes =
-                    Arc::new((0..words.len() as u32).map(|rank| [NO_PARENT, rank]).collect());
-                Cow::Owned(Phrases { words: words.clone(), nodes, chosen: None })
-            }
-            Self::Phrases(phrases) => Cow::Borrowed(phrases),
+            _ => Cow::Owned(Phrases::parse(&self.spelt(), joiner)),
         }
+    }
+
+    /// A trie in which each term is one word, even if it holds a space, as a user's token may.
+    pub fn as_words(&self) -> Phrases {
+        let words = match self {
+            Self::Spelt(words) => words.clone(),
+            Self::Phrases(_) => Arc::new(self.spelt().into_owned()),
+        };
+        let nodes = Arc::new((0..words.len() as u32).map(|rank| [NO_PARENT, rank]).collect());
+        Phrases { words, nodes, chosen: None, joiner: None }
     }
 
     /// `describe` of each term's first word. A spelt term counts as one word, so this is only for
@@ -97,20 +104,28 @@ impl Terms {
         if chosen.len() < phrases.nodes.len() / 8 {
             return phrases.spell(chosen).into();
         }
-        let (words, nodes) = (phrases.words.clone(), phrases.nodes.clone());
-        Self::Phrases(Phrases { words, nodes, chosen: Some(chosen.collect()) })
+        let (words, nodes, joiner) = (phrases.words.clone(), phrases.nodes.clone(), phrases.joiner);
+        Self::Phrases(Phrases { words, nodes, chosen: Some(chosen.collect()), joiner })
     }
 }
 
 impl Phrases {
-    fn parse(terms: &Strings) -> Self {
+    fn parse(terms: &Strings, joiner: Option<u8>) -> Self {
         let (mut words, mut index) = (Strings::default(), Index::default());
         let (mut nodes, mut known) = (Vec::new(), Pairs::with_slots(2 * terms.len()));
         let mut descend =
             |parent, word| known.number_one([parent, index.intern(&mut words, word)], &mut nodes);
-        let split = terms.iter().map(|term| term.split(|&byte| byte == b' '));
-        let chosen = split.map(|words| words.fold(NO_PARENT, &mut descend)).collect();
-        Self { words: Arc::new(words), nodes: Arc::new(nodes), chosen: Some(chosen) }
+        let node = |term| match (joiner, terms.get(term)) {
+            (Some(joiner), term) => {
+                term.split(|&byte| byte == joiner).fold(NO_PARENT, &mut descend)
+            }
+            (None, []) => descend(NO_PARENT, &[]),
+            (None, term) => {
+                term.chunk_by(|_, next| next & 0xC0 == 0x80).fold(NO_PARENT, &mut descend)
+            }
+        };
+        let chosen = (0..terms.len()).map(node).collect();
+        Self { words: Arc::new(words), nodes: Arc::new(nodes), chosen: Some(chosen), joiner }
     }
 
     fn node(&self, term: usize) -> u32 {
@@ -141,9 +156,10 @@ impl Phrases {
             }
             while let Some(rank) = ranks.pop() {
                 self.words.append_to(rank as usize, &mut strings.bytes);
-                strings.bytes.push(b' ');
+                if let (Some(joiner), false) = (self.joiner, ranks.is_empty()) {
+                    strings.bytes.push(joiner);
+                }
             }
-            strings.bytes.pop();
             strings.offsets.push(strings.bytes.len() as u64);
         }
         strings

@@ -10,7 +10,7 @@ use super::selector::Selector;
 use super::tally::{Document, Tally};
 use super::words::{self, ThreadWords, WordCounts};
 use super::{TermFilter, ngrams};
-use crate::analyze::{Analyzer, Tokenizer};
+use crate::analyze::{Analyzer, AnyTokenizer};
 use crate::batch::{Batch, MOST_CLASSES, Source, UNCOUNTED};
 use crate::collections::slices::tagged_rows;
 use crate::collections::strings::Strings;
@@ -39,6 +39,9 @@ pub struct TokenizedBatch {
 pub struct Tokens {
     /// The number of documents in each class.
     pub n_docs: Vec<u64>,
+    /// The number of documents, those that are not counted included.
+    pub n_rows: u64,
+    joiner: Option<u8>,
     words: Arc<Strings>,
     /// The words' counts, by the source's numbers for the classes, and the memory for them.
     counts: Arc<(WordCounts, Reservation)>,
@@ -75,7 +78,7 @@ impl Documents {
 
 /// One thread's state during the pass.
 struct WordCounter {
-    tokenizer: Tokenizer,
+    tokenizer: AnyTokenizer,
     tally: Tally,
     n_docs: Vec<u64>,
     /// The number of the latest document, from 1.
@@ -140,7 +143,7 @@ impl Tokens {
     ) -> Result<Self> {
         let seen = AtomicU64::new(0);
         let worker = || WordCounter {
-            tokenizer: Tokenizer::new(analyzer, phrases),
+            tokenizer: AnyTokenizer::new(analyzer, phrases),
             tally: Tally::new(0),
             n_docs: Vec::new(),
             document: 0,
@@ -178,7 +181,15 @@ impl Tokens {
         let (words, counts, ranks) = words::merge(threads, n_docs.len(), keep || phrases, workers)?;
         merging.resize(words.memory() + counts.memory(), words::WHAT, words::REMEDY)?;
         let documents = Documents { batches, ranks: ranks.into(), longest, memory };
-        Ok(Self { n_docs, words: Arc::new(words), counts: Arc::new((counts, merging)), documents })
+        let (n_rows, joiner) = (seen.into_inner(), analyzer.joiner());
+        Ok(Self {
+            n_docs,
+            n_rows,
+            joiner,
+            words: Arc::new(words),
+            counts: Arc::new((counts, merging)),
+            documents,
+        })
     }
 
     /// The occurrences of all words.
@@ -216,7 +227,8 @@ impl Tokens {
             let shape = (rows.len(), filter.max_n);
             let parts = ngrams::count(self.documents, &needed, shape, selector, workers)?;
             drop(needed);
-            let (phrases, of_terms) = ngrams::assemble(self.words, parts, &memory, workers)?;
+            let (phrases, of_terms) =
+                ngrams::assemble(self.words, self.joiner, parts, &memory, workers)?;
             (Terms::Phrases(phrases), of_terms)
         };
         Ok(Counts { terms, of_terms, patterns: patterns.into_inner() })

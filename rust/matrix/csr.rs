@@ -2,6 +2,10 @@
 //!
 //! Rows wait in spill blocks until the total number of entries is known. The arrays are then
 //! allocated once, at their final size and type, and filled in parallel as the blocks are freed.
+//!
+//! A waiting row is its length, a shift, and a `u32` for each entry: the column, with the count
+//! shifted above it. If some count does not fit there, the shift is [`UNPACKED`], and all the
+//! columns are followed by all the counts.
 
 use std::sync::Arc;
 
@@ -9,76 +13,107 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, Simd, dispatch};
 use num_traits::AsPrimitive;
 
-use super::DocumentSink;
-use super::sort::{count_runs, sort};
-use super::vocabulary::{Scratch, Vocabulary};
+use super::counter::RowCounter;
+use super::weighting::Values;
 use crate::collections::slices::{front, tagged_rows};
 use crate::error::Result;
 use crate::runtime::memory::Memory;
 use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
-/// Each row is its length, its number of distinct columns, and a sorted column per occurrence.
+const UNPACKED: u32 = 32;
+/// A block is closed once it has this many values, while they are still in the cache.
+const BLOCK: usize = 1 << 15;
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    rows: usize,
+    entries: usize,
+    highest_count: u32,
+}
+
 pub struct RowBlock {
-    columns: SpillBlock<u32>,
-    rows: usize,
-    entries: usize,
+    values: SpillBlock<u32>,
+    totals: Totals,
 }
 
-pub struct RowWriter<'a> {
-    vocabulary: &'a Vocabulary,
+pub struct RowWriter {
     level: Level,
-    scratch: Scratch,
-    columns: Vec<u32>,
-    rows: usize,
-    entries: usize,
+    counter: RowCounter,
+    signed: bool,
+    column_bits: u32,
+    occurrences: Vec<u32>,
+    values: Vec<u32>,
+    totals: Totals,
     spill: SpillWriter,
+    blocks: Vec<RowBlock>,
 }
 
-impl<'a> RowWriter<'a> {
-    pub fn new(vocabulary: &'a Vocabulary, memory: &Arc<Memory>) -> Self {
+impl RowWriter {
+    /// If `signed`, an occurrence is twice its column, plus 1 if it counts as -1.
+    pub fn new(columns: u32, signed: bool, memory: &Arc<Memory>) -> Self {
         Self {
-            vocabulary,
             level: crate::runtime::simd::level(),
-            scratch: Scratch::default(),
-            columns: Vec::new(),
-            rows: 0,
-            entries: 0,
+            counter: RowCounter::new((columns as usize) << u8::from(signed)),
+            signed,
+            column_bits: columns.next_power_of_two().ilog2(),
+            occurrences: Vec::new(),
+            values: Vec::new(),
+            totals: Totals::default(),
             spill: SpillWriter::new(memory),
+            blocks: Vec::new(),
         }
     }
 
+    /// Adds a row. `find` appends the column of each of its occurrences.
+    pub fn add(&mut self, find: impl FnOnce(&mut Vec<u32>)) -> Result<()> {
+        self.occurrences.clear();
+        find(&mut self.occurrences);
+        dispatch!(self.level, simd => self.write_row(simd));
+        if self.values.len() >= BLOCK { self.close_block() } else { Ok(()) }
+    }
+
+    /// The rows since the last call.
+    pub fn finish(&mut self) -> Result<Vec<RowBlock>> {
+        self.close_block()?;
+        Ok(std::mem::take(&mut self.blocks))
+    }
+
     #[inline(always)]
-    fn add_with<S: Simd>(&mut self, simd: S, ids: &[u32], nodes: &[u32]) {
-        self.columns.extend([0, 0]);
-        let start = self.columns.len();
-        self.vocabulary.find(ids, nodes, &mut self.scratch, &mut self.columns);
-        sort(simd, &mut self.columns, start);
-        let (header, row) = self.columns[start - 2..].split_at_mut(2);
-        let repeats: u32 = row.iter().zip(row.iter().skip(1)).map(|(a, b)| u32::from(a == b)).sum();
-        header.copy_from_slice(&[row.len() as u32, row.len() as u32 - repeats]);
-        self.rows += 1;
-        self.entries += header[1] as usize;
+    fn write_row<S: Simd>(&mut self, simd: S) {
+        self.counter.count(simd, &mut self.occurrences);
+        if self.signed {
+            self.counter.apply_signs();
+        }
+        let (RowCounter { columns, counts, .. }, shift) = (&self.counter, self.column_bits);
+        let highest = counts.iter().fold(0, |highest, count| count.unsigned_abs().max(highest));
+        if highest < 1 << (31 - shift) {
+            self.values.extend([columns.len() as u32, shift]);
+            let start = self.values.len();
+            self.values.extend_from_slice(columns);
+            for (entry, count) in self.values[start..].iter_mut().zip(counts) {
+                *entry |= (count << shift) as u32;
+            }
+        } else {
+            self.values.extend([2 * columns.len() as u32, UNPACKED]);
+            self.values.extend_from_slice(columns);
+            self.values.extend_from_slice(bytemuck::cast_slice(counts));
+        }
+        self.totals.rows += 1;
+        self.totals.entries += columns.len();
+        self.totals.highest_count = self.totals.highest_count.max(highest);
     }
-}
 
-impl DocumentSink for RowWriter<'_> {
-    type Output = RowBlock;
-
-    fn add(&mut self, ids: &[u32], nodes: &[u32]) {
-        dispatch!(self.level, simd => self.add_with(simd, ids, nodes));
-    }
-
-    fn finish(&mut self) -> Result<RowBlock> {
-        let columns = self.spill.put(&self.columns)?;
-        self.columns.clear();
-        let (rows, entries) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.entries));
-        Ok(RowBlock { columns, rows, entries })
+    fn close_block(&mut self) -> Result<()> {
+        let values = self.spill.put(&self.values)?;
+        self.values.clear();
+        self.blocks.push(RowBlock { values, totals: std::mem::take(&mut self.totals) });
+        Ok(())
     }
 }
 
 /// All the rows of a matrix, in order, before its arrays are allocated.
-pub struct PendingRows(pub(super) Vec<RowBlock>);
+pub struct PendingRows(Vec<RowBlock>);
 
 pub struct Csr<I, V> {
     pub indptr: Vec<I>,
@@ -86,9 +121,21 @@ pub struct Csr<I, V> {
     pub data: Vec<V>,
 }
 
+/// One thread's room for a block that was on disk, and for a row's columns and counts.
+#[derive(Default)]
+struct Buffers(Vec<u32>, Vec<u32>, Vec<i32>);
+
 impl PendingRows {
+    pub(super) fn new(batches: Vec<Vec<RowBlock>>) -> Self {
+        Self(batches.into_iter().flatten().filter(|block| block.totals.rows > 0).collect())
+    }
+
     fn entries(&self) -> usize {
-        self.0.iter().map(|block| block.entries).sum()
+        self.0.iter().map(|block| block.totals.entries).sum()
+    }
+
+    pub fn highest_count(&self) -> u32 {
+        self.0.iter().map(|block| block.totals.highest_count).max().unwrap_or(0)
     }
 
     /// Whether 32-bit indices will do. scikit-learn's linear models take no others.
@@ -97,15 +144,20 @@ impl PendingRows {
     }
 
     /// With `binary`, every count is 1.
-    pub fn into_csr<I, V>(self, binary: bool, workers: &Workers) -> Result<Csr<I, V>>
+    pub fn into_csr<I, V>(
+        self,
+        binary: bool,
+        values: &impl Values<V>,
+        workers: &Workers,
+    ) -> Result<Csr<I, V>>
     where
         I: Copy + Send + Zeroable + 'static,
         V: Copy + Send + Zeroable + 'static,
         usize: AsPrimitive<I>,
-        u32: AsPrimitive<I> + AsPrimitive<V>,
+        u32: AsPrimitive<I>,
     {
-        let (rows, entries) =
-            (self.0.iter().map(|block| block.rows).sum::<usize>(), self.entries());
+        let rows = self.0.iter().map(|block| block.totals.rows).sum::<usize>();
+        let entries = self.entries();
         let mut csr = Csr {
             indptr: bytemuck::zeroed_vec(rows + 1),
             indices: bytemuck::zeroed_vec(entries),
@@ -113,24 +165,49 @@ impl PendingRows {
         };
         let (mut ends, mut indices, mut data) =
             (&mut csr.indptr[1..], &mut csr.indices[..], &mut csr.data[..]);
-        let jobs = self.0.into_iter().map(|block| {
-            let (first_entry, ends) = (entries - indices.len(), front(&mut ends, block.rows));
-            let (indices, data) =
-                (front(&mut indices, block.entries), front(&mut data, block.entries));
-            move |buffer: &mut Vec<u32>| {
-                let (mut len, most) = (0, if binary { 1 } else { u32::MAX });
-                for ((_, row), end) in tagged_rows(block.columns.read(buffer)?).zip(&mut *ends) {
-                    len += count_runs(row, |run, column, count| {
-                        (indices[len + run], data[len + run]) =
-                            (column.as_(), count.min(most).as_());
-                    });
-                    *end = (first_entry + len).as_();
-                }
+        let mut jobs = self.0.into_iter().map(|block| {
+            let Totals { rows, entries: len, .. } = block.totals;
+            let (mut end, ends) = (entries - indices.len(), front(&mut ends, rows));
+            let (mut indices, mut data) = (front(&mut indices, len), front(&mut data, len));
+            move |Buffers(buffer, columns, counts): &mut Buffers| {
+                let rows = tagged_rows(block.values.read(buffer)?).zip(ends);
+                dispatch!(crate::runtime::simd::level(), _ => for ((shift, row), row_end) in rows {
+                    unpack(row, shift, columns, counts);
+                    if binary {
+                        counts.fill(1);
+                    }
+                    for (index, &column) in front(&mut indices, columns.len()).iter_mut().zip(&*columns) {
+                        *index = column.as_();
+                    }
+                    values.write(columns, counts, front(&mut data, columns.len()));
+                    end += columns.len();
+                    *row_end = end.as_();
+                });
                 Ok(())
             }
         });
-        workers.map_with(jobs.collect(), Vec::new, |buffer, mut job| job(buffer))?;
+        // Threads work far apart, or each would wait for the huge page that another is faulting in.
+        let size = (jobs.len() / (8 * workers.threads())).clamp(1, 128);
+        let group = || Some(jobs.by_ref().take(size).collect::<Vec<_>>()).filter(|x| !x.is_empty());
+        let groups = std::iter::from_fn(group).collect();
+        workers.map_with(groups, Buffers::default, |buffers, group| {
+            group.into_iter().try_for_each(|job| job(buffers))
+        })?;
         Ok(csr)
+    }
+}
+
+#[inline(always)]
+fn unpack(row: &[u32], shift: u32, columns: &mut Vec<u32>, counts: &mut Vec<i32>) {
+    let len = if shift == UNPACKED { row.len() / 2 } else { row.len() };
+    columns.resize(len, 0);
+    counts.resize(len, 0);
+    if shift == UNPACKED {
+        columns.copy_from_slice(&row[..len]);
+        return counts.copy_from_slice(bytemuck::cast_slice(&row[len..]));
+    }
+    for ((column, count), &entry) in columns.iter_mut().zip(counts).zip(row) {
+        (*column, *count) = (entry & ((1 << shift) - 1), entry as i32 >> shift);
     }
 }
 
@@ -141,7 +218,10 @@ mod tests {
     #[test]
     fn indices_widen_past_31_bits() {
         let mut spill = SpillWriter::new(&Memory::new(1 << 20));
-        let mut block = |entries| RowBlock { columns: spill.put(&[]).unwrap(), rows: 0, entries };
+        let mut block = |entries| {
+            let totals = Totals { entries, ..Totals::default() };
+            RowBlock { values: spill.put(&[]).unwrap(), totals }
+        };
         assert!(PendingRows(vec![block(1 << 30), block((1 << 30) - 1)]).fits_i32());
         assert!(!PendingRows(vec![block(1 << 30), block(1 << 30)]).fits_i32());
     }

@@ -1,21 +1,29 @@
 //! Sparse document-term matrices: making one for given terms, and passes over one that exists.
 
 mod bayes;
+mod counter;
 mod csr;
+mod hashing;
+mod murmur;
+mod scanner;
 mod sort;
 mod view;
 mod vocabulary;
+mod weighting;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use self::bayes::NestedBayes;
 use self::csr::RowWriter;
 pub use self::csr::{Csr, PendingRows};
+pub use self::hashing::Hasher;
+use self::scanner::{Scanned, Scanner};
 pub(crate) use self::sort::{count_runs, sort};
 pub use self::view::{CsrView, class_counts, take};
 use self::vocabulary::NO_NODE;
 pub use self::vocabulary::{Scratch, Vocabulary};
-use crate::analyze::{Analyzer, Tokenizer};
+pub use self::weighting::{Norm, TfIdf, Unweighted, Values};
+use crate::analyze::Analyzer;
 use crate::batch::Source;
 use crate::collections::slices::tagged_rows;
 use crate::count::Tokens;
@@ -23,19 +31,14 @@ use crate::error::Result;
 use crate::runtime::memory::Memory;
 use crate::runtime::workers::Workers;
 
-/// Past this, a tokenizer is not worth keeping between calls.
-const LARGEST_IDLE_TOKENIZER: usize = 4 << 20;
-
 /// An analyzer and a vocabulary, ready for any number of calls from any thread.
 pub struct Transformer {
-    analyzer: Arc<Analyzer>,
+    /// Its keys are the vocabulary's nodes.
+    scanner: Scanner,
     vocabulary: Vocabulary,
-    /// A tokenizer from an earlier call, with the words that it remembers. A service that
-    /// transforms one review a call would otherwise analyze "the" anew each time.
-    idle: Mutex<Option<NodeTokenizer>>,
 }
 
-/// Takes one thread's documents, and makes an output for each batch: matrix rows, or predictions.
+/// Takes one thread's documents, and makes an output for each batch, such as predictions.
 pub trait DocumentSink: Send {
     type Output: Send;
 
@@ -46,15 +49,9 @@ pub trait DocumentSink: Send {
     fn finish(&mut self) -> Result<Self::Output>;
 }
 
-/// A tokenizer, and the vocabulary's node for each of its ids.
-struct NodeTokenizer {
-    tokenizer: Tokenizer,
-    nodes: Vec<u32>,
-}
-
 impl Transformer {
     pub fn new(analyzer: Arc<Analyzer>, vocabulary: Vocabulary) -> Self {
-        Self { analyzer, vocabulary, idle: Mutex::new(None) }
+        Self { scanner: Scanner::new(analyzer, vocabulary.has_phrases()), vocabulary }
     }
 
     pub fn vocabulary(&self) -> &Vocabulary {
@@ -67,7 +64,13 @@ impl Transformer {
         memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<PendingRows> {
-        self.scan(source, || RowWriter::new(&self.vocabulary, memory), workers).map(PendingRows)
+        let node = |word: &[u8]| self.vocabulary.word(word);
+        let add =
+            |state: &mut _, Scanned { ids, keys, .. }: Scanned| self.add_row(state, ids, keys);
+        let state = || self.row_state(memory);
+        let rows =
+            self.scanner.scan(source, node, state, add, |state| state.0.finish(), workers)?;
+        Ok(PendingRows::new(rows))
     }
 
     /// Gives every document to one of the threads' sinks, and returns their outputs in row order.
@@ -77,58 +80,37 @@ impl Transformer {
         sink: impl Fn() -> S + Sync,
         workers: &Workers,
     ) -> Result<Vec<S::Output>> {
-        let worker = || (self.node_tokenizer(), sink(), Vec::new());
-        let states = workers.drain(source, worker, |(node_tokenizer, writer, blocks), batch| {
-            let NodeTokenizer { tokenizer, nodes } = node_tokenizer;
-            tokenizer.tokenize(batch, |_, ids, words| {
-                let new = nodes.len()..words.len();
-                nodes.extend(new.map(|id| self.vocabulary.word(words.get(id))));
-                writer.add(ids, nodes);
-                Ok(())
-            })?;
-            blocks.push((batch.position, writer.finish()?));
+        let add = |sink: &mut S, document: Scanned| {
+            sink.add(document.ids, document.keys);
             Ok(())
-        })?;
-        let mut all = Vec::new();
-        for (node_tokenizer, _, blocks) in states {
-            all.extend(blocks);
-            // Never wait for the lock: after a fork, its holder may not exist.
-            if node_tokenizer.tokenizer.memory() < LARGEST_IDLE_TOKENIZER
-                && let Ok(mut idle) = self.idle.try_lock()
-            {
-                *idle = Some(node_tokenizer);
-            }
-        }
-        all.sort_unstable_by_key(|(position, _)| *position);
-        Ok(all.into_iter().map(|(_, block)| block).collect())
+        };
+        self.scanner.scan(source, |word| self.vocabulary.word(word), sink, add, S::finish, workers)
     }
 
     /// The rows of a corpus that is already tokenized.
     pub fn transform_tokens(&self, tokens: Tokens, workers: &Workers) -> Result<PendingRows> {
         let (nodes, documents) = (self.nodes(&tokens), tokens.documents);
-        let worker = || (RowWriter::new(&self.vocabulary, &documents.memory), Vec::new());
-        let blocks = workers.map_with(documents.batches, worker, |(writer, buffer), batch| {
+        let worker = || (self.row_state(&documents.memory), Vec::new());
+        let rows = workers.map_with(documents.batches, worker, |(state, buffer), batch| {
             for (_, ids) in tagged_rows(batch.ids.read(buffer)?) {
-                writer.add(ids, &nodes[batch.thread]);
+                self.add_row(state, ids, &nodes[batch.thread])?;
             }
-            writer.finish()
+            state.0.finish()
         })?;
-        Ok(PendingRows(blocks))
+        Ok(PendingRows::new(rows))
     }
 
     /// For each thread that tokenized, the vocabulary's node for each of its ids.
     pub fn nodes(&self, tokens: &Tokens) -> Vec<Vec<u32>> {
-        let by_rank: Vec<u32> =
-            tokens.words().iter().map(|word| self.vocabulary.word(word)).collect();
-        tokens.documents.by_id(&by_rank, NO_NODE)
+        tokens.documents.by_id(&self.vocabulary.words(tokens.words()), NO_NODE)
     }
 
-    fn node_tokenizer(&self) -> NodeTokenizer {
-        self.idle.try_lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| {
-            NodeTokenizer {
-                tokenizer: Tokenizer::new(&self.analyzer, self.vocabulary.has_phrases()),
-                nodes: Vec::new(),
-            }
-        })
+    fn row_state(&self, memory: &Arc<Memory>) -> (RowWriter, Scratch) {
+        (RowWriter::new(self.vocabulary.columns, false, memory), Scratch::default())
+    }
+
+    fn add_row(&self, state: &mut (RowWriter, Scratch), ids: &[u32], nodes: &[u32]) -> Result<()> {
+        let (writer, scratch) = state;
+        writer.add(|columns| self.vocabulary.find(ids, nodes, scratch, columns))
     }
 }

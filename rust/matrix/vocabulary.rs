@@ -4,8 +4,9 @@
 //! is needed. Words and prefixes that are not terms get the numbers after the last column. For the
 //! terms "good" and "not good", `good` is node 0, `not` is node 2, and the edge (2, 0) leads to 1.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::collections::pairs::{ABSENT, Pair, Pairs};
 use crate::collections::slices::extend_if;
@@ -24,8 +25,8 @@ pub struct Vocabulary {
     pub columns: u32,
     max_n: usize,
     words: Arc<Strings>,
-    /// Finds a word in `words`, if it has a node.
-    index: Index,
+    /// Finds a word in `words`, if it has a node. Made when it is first needed.
+    index: OnceLock<Index>,
     word_nodes: Vec<u32>,
     /// From a prefix's node and the next word's node to the longer n-gram's node.
     trie: Pairs,
@@ -43,13 +44,19 @@ pub struct Scratch {
 }
 
 impl Vocabulary {
-    /// `terms` are distinct and in column order. Those outside `min_n..=max_n` words never match.
-    pub fn new(terms: &Terms, min_n: usize, max_n: usize, workers: &Workers) -> Result<Self> {
+    /// `terms` are distinct and in column order. Those outside these `lengths` in words never match.
+    pub fn new(
+        terms: &Terms,
+        lengths: RangeInclusive<usize>,
+        joiner: Option<u8>,
+        workers: &Workers,
+    ) -> Result<Self> {
         if terms.len() > i32::MAX as usize {
             return Err(Error::Invalid("a matrix has at most 2,147,483,647 columns".into()));
         }
-        let phrases = terms.phrases(max_n > 1);
-        let (numbers, mut next) = number_nodes(&phrases, min_n..=max_n);
+        let max_n = *lengths.end();
+        let phrases = if max_n > 1 { terms.phrases(joiner) } else { Cow::Owned(terms.as_words()) };
+        let (numbers, mut next) = number_nodes(&phrases, lengths);
         let used = || phrases.nodes.iter().zip(&numbers).filter(|node| *node.1 != NO_NODE);
         let (mut word_nodes, mut n_phrases) = (vec![NO_NODE; phrases.words.len()], 0);
         for (&[parent, rank], &node) in used() {
@@ -71,11 +78,8 @@ impl Vocabulary {
             }));
             group.drain(..).for_each(|(edge, node)| _ = trie.intern(edge, || node));
         }
-        let known = || (0..).zip(&word_nodes).filter(|word| *word.1 != NO_NODE);
-        let mut index = Index::with_capacity(known().count());
-        known().for_each(|(rank, _)| index.insert(&phrases.words, rank));
         let (columns, words) = (terms.len() as u32, phrases.words.clone());
-        Ok(Self { columns, max_n, words, index, word_nodes, trie })
+        Ok(Self { columns, max_n, words, index: OnceLock::new(), word_nodes, trie })
     }
 
     pub fn has_phrases(&self) -> bool {
@@ -84,8 +88,22 @@ impl Vocabulary {
 
     /// The node of `word`. The tokenizer's markers have the empty word, which has none.
     pub fn word(&self, word: &[u8]) -> u32 {
-        let id = self.index.find(&self.words, word).filter(|_| !word.is_empty());
+        let index = self.index.get_or_init(|| {
+            let known = || (0..).zip(&self.word_nodes).filter(|word| *word.1 != NO_NODE);
+            let mut index = Index::with_capacity(known().count());
+            known().for_each(|(rank, _)| index.insert(&self.words, rank));
+            index
+        });
+        let id = index.find(&self.words, word).filter(|_| !word.is_empty());
         id.map_or(NO_NODE, |id| self.word_nodes[id as usize])
+    }
+
+    /// The node of each of `words`. Those from which the terms were counted need no look-up.
+    pub fn words(&self, words: &Strings) -> Cow<'_, [u32]> {
+        if std::ptr::eq(words, &raw const *self.words) {
+            return Cow::Borrowed(&self.word_nodes);
+        }
+        words.iter().map(|word| self.word(word)).collect()
     }
 
     /// Appends the column of every occurrence of a term. `nodes` gives each id its word's node.

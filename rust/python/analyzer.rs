@@ -8,15 +8,38 @@ use pyo3::types::PyDict;
 use super::concordance::check_phrase;
 use super::input::Input;
 use super::limits::Limits;
-use crate::analyze::{self, FIRST_WORD, Grammar, Settings, SklearnRules, Tokenizer, Treatment};
+use crate::analyze::{
+    self, Accents, AnyTokenizer, FIRST_WORD, Grammar, PatternRules, Preprocessor, PythonUnicode,
+    Settings, SklearnRules, Treatment,
+};
 
-fn grammar_named(py: Python, name: &str) -> PyResult<Grammar> {
+/// A grammar that lower-cases whole documents takes that step out of `settings`.
+fn grammar_named(
+    py: Python,
+    name: &str,
+    settings: &mut Settings,
+    accents: Option<&str>,
+    pattern: Option<&str>,
+) -> PyResult<Grammar> {
     if name == "review" {
         return Ok(Grammar::Review);
     }
     let version: String = py.import("unicodedata")?.getattr("unidata_version")?.extract()?;
     let major_minor = version.rsplit_once('.').map_or(&*version, |(start, _)| start);
-    Ok(Grammar::Sklearn(SklearnRules::new(major_minor)))
+    let unicode = Arc::new(PythonUnicode::new(major_minor));
+    if name == "sklearn" && pattern.is_none() {
+        return Ok(Grammar::Sklearn(SklearnRules(unicode)));
+    }
+    let preprocessor = Preprocessor {
+        unicode,
+        lowercase: std::mem::take(&mut settings.lowercase),
+        accents: accents
+            .map(|name| if name == "ascii" { Accents::Ascii } else { Accents::Unicode }),
+    };
+    Ok(match pattern {
+        _ if name == "char" => Grammar::Characters(preprocessor),
+        _ => Grammar::Subwords(PatternRules::whitespace(preprocessor)),
+    })
 }
 
 fn treatment(name: &str) -> Treatment {
@@ -33,9 +56,16 @@ pub struct Analyzer(pub Arc<analyze::Analyzer>);
 #[pymethods]
 impl Analyzer {
     #[new]
-    fn new(py: Python, grammar: &str, steps: &Bound<PyDict>) -> PyResult<Self> {
+    #[pyo3(signature = (grammar, steps, accents=None, pattern=None))]
+    fn new(
+        py: Python,
+        grammar: &str,
+        steps: &Bound<PyDict>,
+        accents: Option<&str>,
+        pattern: Option<&str>,
+    ) -> PyResult<Self> {
         let step = |name: &str| steps.as_any().get_item(name);
-        let settings = Settings {
+        let mut settings = Settings {
             html: step("html")?.extract()?,
             urls: treatment(step("urls")?.extract()?),
             lowercase: step("lowercase")?.extract()?,
@@ -55,7 +85,7 @@ impl Analyzer {
             negation: step("negation")?.extract()?,
             stem: step("stem")?.extract()?,
         };
-        let grammar = grammar_named(py, grammar)?;
+        let grammar = grammar_named(py, grammar, &mut settings, accents, pattern)?;
         Ok(Self(Arc::new(py.detach(|| analyze::Analyzer::new(grammar, settings))?)))
     }
 
@@ -65,10 +95,16 @@ impl Analyzer {
         Ok(Self(Arc::new(self.0.near(words, window))))
     }
 
+    /// The analyzer for counting n-grams of these `lengths`, and the lengths in its tokens.
+    pub fn for_ngrams(&self, lengths: (usize, usize)) -> (Self, (usize, usize)) {
+        let (analyzer, lengths) = self.0.for_ngrams(lengths);
+        (Self(analyzer), lengths)
+    }
+
     /// The tokens of a single document, in stretches that no n-gram bridges.
     fn sentences(&self, py: Python, input: &Input, limits: &Limits) -> PyResult<Vec<Vec<String>>> {
         limits.run(py, None, |workers| {
-            let worker = || (Tokenizer::new(&self.0, false), Vec::new());
+            let worker = || (AnyTokenizer::new(&self.0, false), Vec::new());
             let states = workers.drain(&*input.0, worker, |(tokenizer, ids), batch| {
                 tokenizer.tokenize(batch, |_, document, _| {
                     ids.extend_from_slice(document);

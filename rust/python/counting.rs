@@ -70,6 +70,11 @@ impl Tokens {
     }
 
     #[getter]
+    fn n_rows(&self) -> PyResult<u64> {
+        Ok(self.get()?.n_rows)
+    }
+
+    #[getter]
     fn n_words(&self) -> PyResult<usize> {
         Ok(self.get()?.words().len())
     }

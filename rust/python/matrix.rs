@@ -1,8 +1,10 @@
 //! Documents to the arrays of a CSR matrix.
 
+use std::ops::Mul;
+
 use bytemuck::Zeroable;
 use num_traits::AsPrimitive;
-use numpy::{Element, IntoPyArray};
+use numpy::{Element, IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -11,8 +13,16 @@ use super::counting::Tokens;
 use super::input::Input;
 use super::limits::Limits;
 use super::terms::Terms;
-use crate::matrix::{self, PendingRows, Vocabulary};
+use crate::matrix::{self, Norm, PendingRows, TfIdf, Unweighted, Values, Vocabulary};
 use crate::runtime::memory::Memory;
+
+/// `(data, indices, indptr)`.
+type Arrays<'py> = PyResult<Bound<'py, PyTuple>>;
+
+/// A function from the highest count to the value of each count from 1 on, a factor for each
+/// column, and the name of a norm. The arrays have the matrix's type, which is a float.
+#[derive(FromPyObject)]
+struct Weighting<'py>(Option<Bound<'py, PyAny>>, Option<Bound<'py, PyAny>>, Option<String>);
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
 pub struct Transformer(pub matrix::Transformer);
@@ -27,21 +37,24 @@ impl Transformer {
         ngram_range: (usize, usize),
         limits: &Limits,
     ) -> PyResult<Self> {
-        let (min_n, max_n) = ngram_range;
-        let vocabulary =
-            limits.run(py, None, |workers| Vocabulary::new(&terms.0, min_n, max_n, workers))?;
-        Ok(Self(matrix::Transformer::new(analyzer.0.clone(), vocabulary)))
+        let (Analyzer(analyzer), (min_n, max_n)) = analyzer.for_ngrams(ngram_range);
+        let vocabulary = limits.run(py, None, |workers| {
+            Vocabulary::new(&terms.0, min_n..=max_n, analyzer.joiner(), workers)
+        })?;
+        Ok(Self(matrix::Transformer::new(analyzer, vocabulary)))
     }
 
-    /// `(data, indices, indptr)`. The data are int64 unless `dtype` is `f`, `d` or `i`.
-    /// `documents` is an `Input`, or `Tokens`, which are consumed.
+    /// The data are int64 unless `dtype` is `f`, `d` or `i`. `documents` is an `Input`, or
+    /// `Tokens`, which are consumed.
+    #[pyo3(signature = (documents, limits, binary, dtype, weighting=None))]
     fn transform<'py>(
         &self,
         documents: &Bound<'py, PyAny>,
         limits: &Limits,
         binary: bool,
         dtype: char,
-    ) -> PyResult<Bound<'py, PyTuple>> {
+        weighting: Option<Weighting<'py>>,
+    ) -> Arrays<'py> {
         let py = documents.py();
         let rows = if let Ok(input) = documents.cast::<Input>() {
             let (source, memory) = (&*input.get().0, Memory::new(limits.memory_limit));
@@ -50,32 +63,85 @@ impl Transformer {
             let tokens = documents.cast::<Tokens>()?.try_borrow_mut()?.take()?;
             limits.run(py, None, |workers| self.0.transform_tokens(tokens, workers))?
         };
-        match dtype {
-            'f' => arrays::<f32>(py, rows, binary, limits),
-            'd' => arrays::<f64>(py, rows, binary, limits),
-            'i' => arrays::<i32>(py, rows, binary, limits),
-            _ => arrays::<i64>(py, rows, binary, limits),
-        }
+        Output { py, rows, binary, limits }.of_type(dtype, weighting)
     }
 }
 
-fn arrays<'py, V>(
+#[pyclass(frozen, module = "sentisel_fast._core")]
+pub struct Hasher(matrix::Hasher);
+
+#[pymethods]
+impl Hasher {
+    #[new]
+    fn new(analyzer: &Analyzer, ngram_range: (usize, usize), columns: u32, signed: bool) -> Self {
+        let (Analyzer(analyzer), ngram_range) = analyzer.for_ngrams(ngram_range);
+        Self(matrix::Hasher::new(analyzer, ngram_range, columns, signed))
+    }
+
+    /// As `Transformer.transform`.
+    fn transform<'py>(
+        &self,
+        documents: &Bound<'py, Input>,
+        limits: &Limits,
+        binary: bool,
+        dtype: char,
+        weighting: Option<Weighting<'py>>,
+    ) -> Arrays<'py> {
+        let (py, source) = (documents.py(), &*documents.get().0);
+        let memory = Memory::new(limits.memory_limit);
+        let rows =
+            limits.run(py, Some(source), |workers| self.0.transform(source, &memory, workers))?;
+        Output { py, rows, binary, limits }.of_type(dtype, weighting)
+    }
+}
+
+struct Output<'a, 'py> {
     py: Python<'py>,
     rows: PendingRows,
     binary: bool,
-    limits: &Limits,
-) -> PyResult<Bound<'py, PyTuple>>
-where
-    V: Element + Copy + Zeroable + 'static,
-    u32: AsPrimitive<V>,
-{
-    macro_rules! with_indices {
-        ($index:ty) => {{
-            let csr =
-                limits.run(py, None, |workers| rows.into_csr::<$index, V>(binary, workers))?;
-            let (indices, indptr) = (csr.indices.into_pyarray(py), csr.indptr.into_pyarray(py));
-            (csr.data.into_pyarray(py), indices, indptr).into_pyobject(py)
-        }};
+    limits: &'a Limits,
+}
+
+impl<'py> Output<'_, 'py> {
+    fn of_type(self, dtype: char, weighting: Option<Weighting<'py>>) -> Arrays<'py> {
+        let weighting = weighting.unwrap_or(Weighting(None, None, None));
+        match dtype {
+            'f' => self.weighted::<f32>(weighting),
+            'd' => self.weighted::<f64>(weighting),
+            'i' => self.arrays::<i32>(&Unweighted),
+            _ => self.arrays::<i64>(&Unweighted),
+        }
     }
-    if rows.fits_i32() { with_indices!(i32) } else { with_indices!(i64) }
+
+    fn weighted<F>(self, Weighting(tf, idf, norm): Weighting<'py>) -> Arrays<'py>
+    where
+        F: Element + Zeroable + AsPrimitive<f64> + Mul<Output = F>,
+        i32: AsPrimitive<F>,
+        f64: AsPrimitive<F>,
+    {
+        let tf = tf.map(|table| table.call1((self.rows.highest_count(),))).transpose()?;
+        let array = |values: Bound<'py, PyAny>| values.extract::<PyReadonlyArray1<F>>();
+        let (tf, idf) = (tf.map(array).transpose()?, idf.map(array).transpose()?);
+        self.arrays(&TfIdf {
+            tf: tf.as_ref().map(PyReadonlyArray1::as_slice).transpose()?,
+            idf: idf.as_ref().map(PyReadonlyArray1::as_slice).transpose()?,
+            norm: norm.map(|name| if name == "l1" { Norm::L1 } else { Norm::L2 }),
+        })
+    }
+
+    fn arrays<V: Element + Copy + Zeroable + 'static>(
+        self,
+        values: &impl Values<V>,
+    ) -> Arrays<'py> {
+        let Self { py, rows, binary, limits } = self;
+        macro_rules! with_indices {
+            ($index:ty) => {{
+                let csr = limits
+                    .run(py, None, |workers| rows.into_csr::<$index, V>(binary, values, workers))?;
+                let (indices, indptr) = (csr.indices.into_pyarray(py), csr.indptr.into_pyarray(py));
+                (csr.data.into_pyarray(py), indices, indptr).into_pyobject(py)
+            }};
+        }
+        if rows.fits_i32() { with_indices!(i32) } else { with_indices!(i64) }
+    }
 }

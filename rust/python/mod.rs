@@ -4,6 +4,7 @@ mod analyzer;
 mod arrow;
 mod concordance;
 mod counting;
+mod exactness;
 mod input;
 mod iterable;
 mod labels;
@@ -68,6 +69,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Input>()?;
     module.add_class::<linear::TrainingRows>()?;
     module.add_class::<linear::Predictor>()?;
+    module.add_class::<matrix::Hasher>()?;
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;
     module.add_function(wrap_pyfunction!(analyzer::stop_words, module)?)?;
@@ -75,6 +77,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(limits::cpu_count, module)?)?;
     module.add_function(wrap_pyfunction!(limits::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;
+    module.add_function(wrap_pyfunction!(exactness::are_texts, module)?)?;
+    module.add_function(wrap_pyfunction!(exactness::are_tokens, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
     sparse::register(module)?;
     read::register(module)

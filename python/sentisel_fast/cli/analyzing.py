@@ -48,7 +48,11 @@ def _analyzer(
 analyzing = bundle(
     "analyzer",
     lambda **options: partial(_analyzer, **options),
-    click.Option(["--analyzer"], metavar="PRESET", help="review (default), sklearn, qer or saig."),
+    click.Option(
+        ["--analyzer"],
+        metavar="PRESET",
+        help="review (default), sklearn, qer, saig, char or char_wb.",
+    ),
     click.Option(
         ["--language"], metavar="CODE", help="Casing and apostrophes of tr, fr, it or ca."
     ),

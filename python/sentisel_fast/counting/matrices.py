@@ -1,5 +1,6 @@
 """Document-term matrices: making them from documents, and counting from them."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,22 +14,36 @@ from ..scoring.patterns import Patterns
 
 
 def build(
-    transformer: _core.Transformer,
-    documents: _core.Input | _core.Tokens,
+    transformer: _core.Transformer | _core.Hasher,
+    documents: Any,
     n_terms: int,
     limits: _core.Limits,
     binary: bool = False,
     dtype: DTypeLike = np.int64,
+    weighting: "_core.Weighting | None" = None,
 ) -> Any:
-    """A CSR matrix with sorted columns. Tokens are consumed, and freed as it grows."""
+    """A CSR matrix with sorted columns, of an ``Input`` or of ``Tokens``, which are consumed."""
     dtype = np.dtype(dtype)
-    data, indices, indptr = transformer.transform(documents, limits, bool(binary), dtype.char)
+    data, indices, indptr = transformer.transform(
+        documents, limits, bool(binary), dtype.char, weighting
+    )
     as_array = get_config().get("sparse_interface") == "sparray"
     make: Any = sparse.csr_array if as_array else sparse.csr_matrix
-    arrays = data.astype(dtype, copy=False), indices, indptr
-    matrix = make(arrays, shape=(len(indptr) - 1, n_terms))
+    data, shape = data.astype(dtype, copy=False), (len(indptr) - 1, n_terms)
+    if shape[0] > 1:
+        matrix = make((data, indices, indptr), shape=shape)
+    else:
+        # SciPy takes longer to check its arguments than the core takes to transform a review.
+        matrix = object.__new__(make)
+        vars(matrix).update(vars(_empty(make, shape, dtype)))
+        matrix.data, matrix.indices, matrix.indptr = data, indices, indptr
     matrix.has_canonical_format = True
     return matrix
+
+
+@lru_cache(maxsize=64)
+def _empty(make: Any, shape: tuple[int, int], dtype: np.dtype[Any]) -> Any:
+    return make(shape, dtype=dtype)
 
 
 def class_counts(X: Any, classes: NDArray[Any], n_classes: int) -> Patterns:

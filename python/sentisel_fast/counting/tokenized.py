@@ -41,7 +41,7 @@ def count(
         A label for each document. A ``Corpus`` brings its own.
     analyzer : Analyzer or the name of a preset
     ngram_range : (int, int)
-        The fewest and the most words in a term.
+        The fewest and the most words in a term, or characters under ``"char"`` and ``"char_wb"``.
     min_df, max_df : int or float
         Keep terms in at least and at most this many documents. A float is a share of them.
     n_jobs : int
@@ -82,10 +82,9 @@ class Tokenized:
         keep: bool = False,
     ) -> None:
         self.analyzer, self.ngram_range, self.limits = analyzer, ngram_range, limits
-        phrases = ngram_range[1] > 1
-        self.tokens = _core.Tokens(
-            reading.input, compiled(analyzer), limits, phrases=phrases, keep=keep
-        )
+        core, self._lengths = compiled(analyzer).for_ngrams(ngram_range)
+        phrases = self._lengths[1] > 1
+        self.tokens = _core.Tokens(reading.input, core, limits, phrases=phrases, keep=keep)
         names, report = reading.finish()
         sizes = self.tokens.n_docs
         # For each class number of the input, its position among the sorted classes.
@@ -118,7 +117,7 @@ class Tokenized:
         """The counts of the terms whose DF is ``wanted``, even if there are none."""
         numbers = np.argsort(self.positions).tolist()
         terms, arrays = self.tokens.count(
-            self.ngram_range,
+            self._lengths,
             wanted,
             self.positions,
             self.limits,

@@ -6,15 +6,18 @@
 //! [`Cutter`]: super::page::Cutter
 
 mod emoticons;
+mod pattern;
 mod review;
 mod sklearn;
 
 use fearless_simd::Simd;
 
+pub use self::pattern::PatternRules;
 pub use self::sklearn::SklearnRules;
 use super::normalize::normalize;
 use super::page::Page;
 use super::piece_cache::Padded;
+use super::python::Preprocessor;
 use super::{Item, Settings};
 
 pub enum Grammar {
@@ -22,13 +25,29 @@ pub enum Grammar {
     Review,
     /// `CountVectorizer`'s runs of two or more word characters.
     Sklearn(SklearnRules),
+    /// The matches of a user's `token_pattern`.
+    Pattern(PatternRules),
+    /// What whitespace separates, which [`Analyzer::for_ngrams`] turns into character n-grams.
+    ///
+    /// [`Analyzer::for_ngrams`]: super::Analyzer::for_ngrams
+    Subwords(PatternRules),
+    /// Each character. These need no pieces, so the tokenizer neither cuts nor splits.
+    Characters(Preprocessor),
 }
 
 impl Grammar {
-    /// Stands between the tokens of an n-gram. No token has this character, or a lower one.
+    /// Stands between the words of an n-gram. No word has this character, or a lower one.
     pub fn joiner(&self) -> char {
+        ' '
+    }
+
+    /// Rewrites the document in `text[start..]`, for grammars that normalize it as a whole.
+    #[inline]
+    pub(super) fn prepare(&self, text: &mut Vec<u8>, start: usize) {
         match self {
-            Self::Review | Self::Sklearn(_) => ' ',
+            Self::Review | Self::Sklearn(_) => {}
+            Self::Pattern(rules) | Self::Subwords(rules) => rules.prepare(text, start),
+            Self::Characters(preprocessor) => preprocessor.apply(text, start),
         }
     }
 
@@ -38,6 +57,8 @@ impl Grammar {
         match self {
             Self::Review => page.scan(simd, settings, &mut review::ReviewCutter::default()),
             Self::Sklearn(rules) => rules.cut(simd, page, settings),
+            Self::Pattern(rules) | Self::Subwords(rules) => page.scan(simd, settings, &mut &*rules),
+            Self::Characters(_) => unreachable!("characters are not cut into pieces"),
         }
     }
 
@@ -45,7 +66,8 @@ impl Grammar {
     #[inline]
     pub(super) fn plain_word<'a>(&self, piece: Padded<'a>, settings: &Settings) -> Option<&'a str> {
         match self {
-            Self::Review | Self::Sklearn(_) => ascii_word(piece).filter(|_| !settings.squeeze),
+            Self::Pattern(_) => None,
+            _ => ascii_word(piece).filter(|_| !settings.squeeze),
         }
     }
 
@@ -60,6 +82,8 @@ impl Grammar {
         match self {
             Self::Review => review::split(normalize(piece, settings, buffer), settings, emit),
             Self::Sklearn(rules) => rules.split(piece, settings, buffer, emit),
+            Self::Pattern(rules) | Self::Subwords(rules) => rules.split(piece, buffer, emit),
+            Self::Characters(_) => unreachable!("characters are not cut into pieces"),
         }
     }
 
@@ -73,6 +97,7 @@ impl Grammar {
         match self {
             Self::Review => normalize(text, settings, buffer),
             Self::Sklearn(rules) => rules.normalize(text, settings, buffer),
+            _ => text,
         }
     }
 
@@ -86,6 +111,7 @@ impl Grammar {
         match self {
             Self::Review => review::split(text, settings, emit),
             Self::Sklearn(rules) => rules.split_normalized(text, emit),
+            _ => self.split(text, settings, &mut String::new(), emit),
         }
     }
 
@@ -94,7 +120,7 @@ impl Grammar {
         match self {
             Self::Review => normalize(word.trim(), settings, &mut String::new()).to_owned(),
             // scikit-learn compares its stop words as they are given.
-            Self::Sklearn(_) => word.to_owned(),
+            _ => word.to_owned(),
         }
     }
 }

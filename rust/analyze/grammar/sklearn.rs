@@ -1,21 +1,14 @@
 //! `CountVectorizer`'s tokens: `str.lower`, then runs of two or more of Python's `\w`.
 
+use std::sync::Arc;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
 use memchr::memmem;
-use regex_syntax::hir::{Class, ClassUnicodeRange, HirKind};
 
-use crate::analyze::chars::{CharTable, is_letter_or_number};
 use crate::analyze::page::{Cuts, Cutter, Page, within};
+use crate::analyze::python::PythonUnicode;
 use crate::analyze::{Item, Settings, normalize};
-
-#[derive(Clone, Copy)]
-struct PythonTraits {
-    /// Python's Unicode has it. Ours is newer, and must not find letters where Python finds none.
-    known: bool,
-    word: bool,
-    has_lower: bool,
-}
 
 /// Cuts at every ASCII character that is not a word character.
 #[derive(Default)]
@@ -33,36 +26,9 @@ impl Cutter for WordCutter {
     }
 }
 
-pub struct SklearnRules {
-    /// The characters of Python's Unicode version; `None` if it is as new as ours.
-    known: Option<Vec<ClassUnicodeRange>>,
-    traits: CharTable<PythonTraits>,
-}
+pub struct SklearnRules(pub Arc<PythonUnicode>);
 
 impl SklearnRules {
-    /// As scikit-learn runs in a Python that knows this version of Unicode, such as `14.0`.
-    pub fn new(unicode: &str) -> Self {
-        let age = regex_syntax::parse(&format!(r"\p{{Age={unicode}}}"));
-        let known = age.ok().and_then(|age| match age.kind() {
-            HirKind::Class(Class::Unicode(class)) => Some(class.ranges().to_vec()),
-            _ => None,
-        });
-        Self { known, traits: CharTable::new() }
-    }
-
-    #[inline]
-    fn traits(&self, char: char) -> PythonTraits {
-        self.traits.get(char, |char| {
-            let known = self.known.as_ref().is_none_or(|ranges| {
-                let range = ranges.get(ranges.partition_point(|range| range.end() < char));
-                range.is_some_and(|range| range.start() <= char)
-            });
-            let word = known && (char == '_' || is_letter_or_number(char));
-            let has_lower = known && !char.to_lowercase().eq([char]);
-            PythonTraits { known, word, has_lower }
-        })
-    }
-
     #[inline(always)]
     pub(super) fn cut<S: Simd>(&self, simd: S, page: &mut Page, settings: &Settings) {
         let mut cutter = WordCutter::default();
@@ -77,7 +43,7 @@ impl SklearnRules {
     /// Σ becomes ς at the end of a word, and otherwise σ. Python decides by looking past
     /// punctuation, and so past the end of a piece. All three take two bytes.
     fn lower_sigmas(&self, text: &mut [u8]) {
-        let lower: String = text.utf8_chunks().map(|chunk| self.lowercase(chunk.valid())).collect();
+        let lower = self.0.lowercase(&String::from_utf8_lossy(text)).unwrap_or_default();
         let mut sigmas = lower.matches(['σ', 'ς']);
         for at in 0..text.len() - 1 {
             if ["Σ", "σ", "ς"].iter().any(|sigma| text[at..].starts_with(sigma.as_bytes())) {
@@ -85,11 +51,6 @@ impl SklearnRules {
                 text[at..at + 2].copy_from_slice(sigma.as_bytes());
             }
         }
-    }
-
-    /// Python's `str.lower`.
-    fn lowercase(&self, text: &str) -> String {
-        text.replace(|char| !self.traits(char).known, "\u{FFFD}").to_lowercase()
     }
 
     pub(super) fn split(
@@ -101,8 +62,8 @@ impl SklearnRules {
     ) {
         // Nearly every piece is one word as it stands, which one pass can tell.
         let as_it_stands = |length: usize, char| {
-            let traits = self.traits(char);
-            (traits.word & !traits.has_lower).then_some(length + 1)
+            let traits = self.0.traits(char);
+            (traits.is_word() & !traits.has_lower).then_some(length + 1)
         };
         if !settings.squeeze && piece.chars().try_fold(0, as_it_stands) > Some(1) {
             return emit(Item::Word(piece));
@@ -117,12 +78,11 @@ impl SklearnRules {
         settings: &Settings,
         buffer: &'a mut String,
     ) -> &'a str {
-        let changes = |traits: PythonTraits| traits.has_lower || !traits.known;
-        let lower = settings.lowercase && text.chars().any(|char| changes(self.traits(char)));
-        if !lower && !settings.squeeze {
+        let lower = settings.lowercase.then(|| self.0.lowercase(text)).flatten();
+        if lower.is_none() && !settings.squeeze {
             return text;
         }
-        *buffer = if lower { self.lowercase(text) } else { text.to_owned() };
+        *buffer = lower.unwrap_or_else(|| text.to_owned());
         if settings.squeeze {
             normalize::squeeze(buffer);
         }
@@ -131,7 +91,7 @@ impl SklearnRules {
 
     #[inline]
     pub(super) fn split_normalized(&self, text: &str, emit: &mut impl FnMut(Item)) {
-        for word in text.split(|char| !self.traits(char).word) {
+        for word in text.split(|char| !self.0.traits(char).is_word()) {
             if word.chars().nth(1).is_some() {
                 emit(Item::Word(word));
             }

@@ -29,6 +29,7 @@ pub struct PartitionTerms {
 /// The terms of all `parts`, and the pattern of each.
 pub fn assemble(
     words: Arc<Strings>,
+    joiner: Option<u8>,
     parts: Vec<PartitionTerms>,
     memory: &Arc<Memory>,
     workers: &Workers,
@@ -75,5 +76,5 @@ pub fn assemble(
         run.into_iter().try_for_each(|job| workers.check().and_then(|()| job(buffers)))
     })?;
     let chosen = (n_terms < n_nodes).then_some(chosen);
-    Ok((Phrases { words, nodes: Arc::new(nodes), chosen }, patterns))
+    Ok((Phrases { words, nodes: Arc::new(nodes), chosen, joiner }, patterns))
 }
