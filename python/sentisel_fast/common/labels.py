@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
+from .arrays import is_masked_array
 
 # The one class of documents that have no labels.
 UNLABELLED = "all"
@@ -53,14 +54,16 @@ def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
     if hasattr(y, "to_pylist") and getattr(y, "null_count", False):
         # On its way to NumPy, a null in a chunked dictionary column would become some other label.
         y = y.to_pylist()
-    elif hasattr(y, "__array__") and not np.ma.is_masked(y):
+    elif is_masked_array(y):
+        y = y.tolist()
+    elif hasattr(y, "__array__"):
         values = np.asarray(y)
         if len(values) > _FEW_ROWS and values.dtype.kind in "biuf" and not np.isnan(values).any():
-            distinct = np.unique(values)
+            # np.unique would import numpy.ma.
+            ordered = np.sort(values)
+            distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
             return distinct.tolist(), np.searchsorted(distinct, values).astype(np.uint32)
         y = values if values.dtype.kind in "mM" else values.tolist()
-    elif isinstance(y, np.ma.MaskedArray):
-        y = y.tolist()
     return _core.factorize(y if type(y) is list else list(y))
 
 

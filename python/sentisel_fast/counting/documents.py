@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..common import labels
+from ..common.arrays import is_masked_array
 from ..corpus import Corpus, file_set
 from ..reading.options import Field
 from ..reading.side import Side
@@ -83,7 +84,7 @@ def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
         X = X.array.__arrow_array__() if in_arrow else X.to_numpy()
     if hasattr(X, "__arrow_c_stream__") or hasattr(X, "__arrow_c_array__"):
         return _core.Input.from_arrow(X, classes)
-    if isinstance(X, np.ma.MaskedArray):
+    if is_masked_array(X):
         X = X.tolist()
     if isinstance(X, np.ndarray) and X.dtype.kind == "U" and X.dtype.isnative:
         code_points = np.require(X, requirements=["C", "A"]).view(np.uint32)
