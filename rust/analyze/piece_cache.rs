@@ -4,8 +4,11 @@
 //! to 12 bytes go to one table and those of up to 28 to another. Longer pieces seldom repeat and
 //! are not cached.
 
+use std::hint::select_unpredictable;
+
 use crate::collections::short_strings::{Key, ShortStringMap};
 use crate::collections::strings::{Index, Strings};
+use crate::runtime::simd::prefetch_lines;
 
 /// Stands for a piece that gives nothing. It never leaves the tokenizer.
 pub const NOTHING: u32 = 1;
@@ -90,11 +93,14 @@ impl PieceCache {
         tables + words.memory() + overflow.memory() + size_of_val(&expansions[..])
     }
 
-    /// Starts loading the slot of a piece that is too long for the short table.
+    /// Starts loading the slots that looking up `piece` will probe.
     #[inline(always)]
     pub fn prefetch(&self, piece: Padded) {
-        // For any piece, since a needless load is cheaper than a mispredicted branch.
-        self.long.prefetch(Key::of_prefix(piece.start, piece.bytes.len().min(LongKey::BYTES)));
+        // Hashing for both tables is cheaper than a mispredicted branch.
+        let length = piece.bytes.len();
+        let short = self.short.address(Key::of_prefix(piece.start, length.min(ShortKey::BYTES)));
+        let long = self.long.address(Key::of_prefix(piece.start, length.min(LongKey::BYTES)));
+        prefetch_lines(select_unpredictable(length <= ShortKey::BYTES, short, long), 0..128);
     }
 
     /// Appends the ids of a piece, if it is in the cache.

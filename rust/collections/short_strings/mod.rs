@@ -14,6 +14,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use foldhash::fast::RandomState;
 
+use super::slices::extend_if;
+
 pub const LANES: usize = 16;
 /// The most strings that [`ShortStringMap::get_at_home`] takes at once.
 pub const KEYS_AT_ONCE: usize = 8 * LANES;
@@ -86,9 +88,10 @@ impl<const N: usize> ShortStringMap<N> {
         ((mixed ^ mixed >> 16).wrapping_mul(SPREAD) >> self.shift()) as usize
     }
 
+    /// Where probing for `key` starts, to prefetch it.
     #[inline(always)]
-    pub fn prefetch(&self, key: Key<N>) {
-        crate::runtime::simd::prefetch(self.slots.as_ptr().wrapping_add(self.home(&key)));
+    pub fn address(&self, key: Key<N>) -> *const u8 {
+        self.slots.as_ptr().wrapping_add(self.home(&key)).cast()
     }
 
     /// The key's slot, or the empty one where it belongs, and the value there.
@@ -117,8 +120,11 @@ impl<const N: usize> ShortStringMap<N> {
     fn grow(&mut self) {
         let factor = if self.memory() <= 1 << 18 { 4 } else { 2 };
         let larger = bytemuck::zeroed_vec(factor * self.slots.len());
-        for slot in std::mem::replace(&mut self.slots, larger) {
-            if slot.value() != 0 {
+        let (old, mut filled) = (std::mem::replace(&mut self.slots, larger), Vec::new());
+        for slots in old.chunks(64) {
+            filled.clear();
+            extend_if(&mut filled, slots.iter().map(|&slot| (slot, slot.value() != 0)));
+            for &slot in &filled {
                 let (at, _) = self.find(slot);
                 self.slots[at] = slot;
             }

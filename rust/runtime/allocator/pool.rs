@@ -16,7 +16,7 @@ pub const UNIT: usize = 4096;
 const PAGES: usize = 32;
 const UNITS_PER_PAGE: usize = HUGE_PAGE / UNIT;
 const UNITS: usize = PAGES * UNITS_PER_PAGE;
-/// The first pages are never given back, so that a small call has no page to clear.
+/// The first pages stay between calls, so that a small call has no page to clear.
 const KEPT_PAGES: usize = 1;
 const LOCK_ATTEMPTS: usize = 1000;
 
@@ -107,7 +107,8 @@ pub fn free(unit: usize, size: usize) {
 /// others, which splits them into small pages.
 pub fn trim(parts: bool) {
     let Ok(mut touched) = TOUCHED.try_lock() else { return };
-    for (page, touched) in touched.iter_mut().enumerate().skip(KEPT_PAGES).filter(|page| *page.1) {
+    let kept = if parts { 0 } else { KEPT_PAGES };
+    for (page, touched) in touched.iter_mut().enumerate().skip(kept).filter(|page| *page.1) {
         let (mut at, page_end) = (page * UNITS_PER_PAGE, (page + 1) * UNITS_PER_PAGE);
         while let Some(start) = first(at..page_end, false) {
             at = first(start..page_end, true).unwrap_or(page_end);
