@@ -53,7 +53,7 @@ check-cpus: .venv/built .venv/group-test
 # Needs valgrind. For example: make check-memory TESTS=read::
 check-memory:
 	cargo test --locked --lib \
-		--config 'target."cfg(unix)".runner="valgrind -q --error-exitcode=1 --suppressions=scripts/valgrind.supp"' $(TESTS)
+		--config 'target."cfg(unix)".runner="valgrind -q --error-exitcode=1"' $(TESTS)
 
 # Needs these Rust targets. Clippy links nothing, so zstd's C is skipped, and with it any SDK.
 TARGETS ?= aarch64-apple-darwin x86_64-apple-darwin x86_64-pc-windows-msvc
