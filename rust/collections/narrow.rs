@@ -23,6 +23,23 @@ macro_rules! with_values {
 #[cfg(feature = "python")]
 pub(crate) use with_values;
 
+/// A borrowed [`Narrow`], or such an array from elsewhere.
+#[derive(Clone, Copy)]
+pub enum NarrowSlice<'a> {
+    U8(&'a [u8]),
+    U16(&'a [u16]),
+    U32(&'a [u32]),
+    U64(&'a [u64]),
+}
+
+impl NarrowSlice<'_> {
+    #[inline(always)]
+    #[allow(clippy::useless_conversion, reason = "one of the four types is already the widest")]
+    pub fn get(self, at: usize) -> u64 {
+        with_values!(Self, self, values => values[at].into())
+    }
+}
+
 impl Default for Narrow {
     fn default() -> Self {
         Self::U8(Vec::new())
@@ -42,6 +59,26 @@ impl Narrow {
             }
         }
         with_values!(Self, self, values => append(values, more));
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: u64) {
+        match self {
+            Self::U8(values) if value >> 8 == 0 => values.push(value as u8),
+            Self::U16(values) if value >> 16 == 0 => values.push(value as u16),
+            Self::U32(values) if value >> 32 == 0 => values.push(value as u32),
+            _ => self.extend(&[value]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> NarrowSlice<'_> {
+        match self {
+            Self::U8(values) => NarrowSlice::U8(values),
+            Self::U16(values) => NarrowSlice::U16(values),
+            Self::U32(values) => NarrowSlice::U32(values),
+            Self::U64(values) => NarrowSlice::U64(values),
+        }
     }
 
     pub fn memory(&self) -> usize {

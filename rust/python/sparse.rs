@@ -4,11 +4,12 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use super::counting::Unsigned;
 use super::limits::Limits;
+use crate::collections::narrow::{Narrow, NarrowSlice, with_values};
+use crate::count::patterns::Patterns;
 use crate::matrix::{self, CsrView};
-use crate::sparse::{
-    self, Addend, Candidates, NarrowSlice, NarrowVec, NestedBayes, Patterns, PatternsView,
-};
+use crate::sparse::{self, Addend, Candidates, NestedBayes, PatternsView, SparseTable};
 
 /// A CSR matrix as its data, its indices, its row offsets and its number of columns.
 type Matrix<'py, V> = (V, Bound<'py, PyAny>, Bound<'py, PyAny>, usize);
@@ -39,14 +40,6 @@ macro_rules! with_view {
     }};
 }
 
-#[derive(FromPyObject)]
-pub enum Unsigned<'py> {
-    U8(PyReadonlyArray1<'py, u8>),
-    U16(PyReadonlyArray1<'py, u16>),
-    U32(PyReadonlyArray1<'py, u32>),
-    U64(PyReadonlyArray1<'py, u64>),
-}
-
 impl Unsigned<'_> {
     fn as_slice(&self) -> PyResult<NarrowSlice<'_>> {
         Ok(match self {
@@ -58,7 +51,7 @@ impl Unsigned<'_> {
     }
 }
 
-/// The arrays of [`Patterns`], as a tuple.
+/// The arrays of a [`SparseTable`], as a tuple.
 #[derive(FromPyObject)]
 pub struct PatternArrays<'py>(
     PyReadonlyArray1<'py, u32>,
@@ -218,14 +211,9 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(take, module)?)
 }
 
-fn pattern_arrays(py: Python<'_>, patterns: Patterns) -> PyResult<Bound<'_, PyTuple>> {
-    let narrow = |values| match values {
-        NarrowVec::U8(values) => array(py, values),
-        NarrowVec::U16(values) => array(py, values),
-        NarrowVec::U32(values) => array(py, values),
-        NarrowVec::U64(values) => array(py, values),
-    };
-    let Patterns { of_terms, offsets, classes, df, tf } = patterns;
+fn pattern_arrays(py: Python<'_>, table: SparseTable) -> PyResult<Bound<'_, PyTuple>> {
+    let narrow = |counts| with_values!(Narrow, counts, values => array(py, values));
+    let SparseTable { of_terms, patterns: Patterns { offsets, classes, df, tf } } = table;
     (array(py, of_terms), array(py, offsets), array(py, classes), narrow(df), narrow(tf))
         .into_pyobject(py)
 }

@@ -6,7 +6,6 @@
 
 mod bayes;
 mod best;
-mod narrow;
 mod sum;
 mod transpose;
 mod writer;
@@ -15,12 +14,12 @@ use std::ops::Range;
 
 pub use self::bayes::NestedBayes;
 pub use self::best::{Candidates, best_terms};
-pub use self::narrow::{NarrowSlice, NarrowVec};
 pub use self::sum::{Addend, sum};
 pub use self::transpose::{Total, class_counts};
-pub use self::writer::{Patterns, from_dense};
+pub use self::writer::{SparseTable, from_dense};
+use crate::collections::narrow::NarrowSlice;
 
-/// Borrowed [`Patterns`].
+/// A borrowed [`SparseTable`].
 #[derive(Clone, Copy)]
 pub struct PatternsView<'a> {
     pub of_terms: &'a [u32],

@@ -1,7 +1,7 @@
 //! Adds tables, each with its own terms and classes. Subtracting and regrouping are such sums too.
 
 use super::PatternsView;
-use super::writer::{Cell, PatternWriter, Patterns, TERMS_PER_CHECK};
+use super::writer::{Cell, PatternWriter, SparseTable, TERMS_PER_CHECK};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
@@ -69,7 +69,7 @@ pub fn sum(
     addends: &[Addend],
     (n_classes, n_terms): (usize, usize),
     workers: &Workers,
-) -> Result<Patterns> {
+) -> Result<SparseTable> {
     let mut writer = PatternWriter::new(n_terms);
     let mut accumulator =
         Accumulator { sums: vec![(0, 0); n_classes], touched: Vec::new(), cells: Vec::new() };

@@ -9,7 +9,7 @@ use std::ops::AddAssign;
 use bytemuck::Zeroable;
 use num_traits::AsPrimitive;
 
-use super::writer::{Cell, PatternWriter, Patterns};
+use super::writer::{Cell, PatternWriter, SparseTable};
 use crate::error::{Error, Result};
 use crate::matrix::CsrView;
 use crate::runtime::workers::Workers;
@@ -47,7 +47,7 @@ pub fn class_counts<I: AsPrimitive<usize> + Sync, V, T>(
     classes: &[isize],
     n_classes: usize,
     workers: &Workers,
-) -> Result<Patterns>
+) -> Result<SparseTable>
 where
     V: Copy + Default + PartialEq + Sync,
     T: Total + From<V>,
@@ -109,7 +109,11 @@ fn sum_rows<I: AsPrimitive<usize> + Sync, V: Copy + Default + PartialEq, T: Tota
 }
 
 /// A counting sort of each class's list by term, a block of terms at a time.
-fn by_term(lists: &[(u16, Vec<TermCount>)], n_terms: usize, workers: &Workers) -> Result<Patterns> {
+fn by_term(
+    lists: &[(u16, Vec<TermCount>)],
+    n_terms: usize,
+    workers: &Workers,
+) -> Result<SparseTable> {
     let mut writer = PatternWriter::new(n_terms);
     let mut left: Vec<&[TermCount]> = lists.iter().map(|(_, list)| &list[..]).collect();
     let (mut ends, mut cells) = (Vec::new(), Vec::new());

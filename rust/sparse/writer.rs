@@ -5,7 +5,8 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::{NarrowSlice, NarrowVec};
+use crate::collections::narrow::NarrowSlice;
+use crate::count::patterns::Patterns;
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
@@ -21,14 +22,10 @@ pub(super) struct Cell {
     pub tf: u64,
 }
 
-pub struct Patterns {
+pub struct SparseTable {
     /// Each term's pattern.
     pub of_terms: Vec<u32>,
-    /// Pattern `p` has the cells from `offsets[p]` to `offsets[p + 1]`.
-    pub offsets: Vec<i64>,
-    pub classes: Vec<u16>,
-    pub df: NarrowVec,
-    pub tf: NarrowVec,
+    pub patterns: Patterns,
 }
 
 impl Patterns {
@@ -54,6 +51,7 @@ impl Patterns {
 }
 
 pub(super) struct PatternWriter {
+    of_terms: Vec<u32>,
     patterns: Patterns,
     /// The hash and the number of each short pattern.
     shared: HashTable<(u32, u32)>,
@@ -62,14 +60,13 @@ pub(super) struct PatternWriter {
 
 impl PatternWriter {
     pub fn new(n_terms: usize) -> Self {
-        let patterns = Patterns {
+        let (df, tf) = Default::default();
+        Self {
             of_terms: Vec::with_capacity(n_terms),
-            offsets: vec![0],
-            classes: Vec::new(),
-            df: NarrowVec::default(),
-            tf: NarrowVec::default(),
-        };
-        Self { patterns, shared: HashTable::new(), random: RandomState::default() }
+            patterns: Patterns { offsets: vec![0], classes: Vec::new(), df, tf },
+            shared: HashTable::new(),
+            random: RandomState::default(),
+        }
     }
 
     /// Adds a term with these cells, in order of class. Returns its pattern if others may share it.
@@ -83,11 +80,11 @@ impl PatternWriter {
     /// Adds a term with a pattern that `push` returned.
     #[inline(always)]
     pub fn repeat(&mut self, pattern: u32) {
-        self.patterns.of_terms.push(pattern);
+        self.of_terms.push(pattern);
     }
 
-    pub fn finish(self) -> Patterns {
-        self.patterns
+    pub fn finish(self) -> SparseTable {
+        SparseTable { of_terms: self.of_terms, patterns: self.patterns }
     }
 
     fn intern(&mut self, cells: &[Cell]) -> u32 {
@@ -116,7 +113,7 @@ pub fn from_dense(
     tf: NarrowSlice,
     (n_classes, n_terms): (usize, usize),
     workers: &Workers,
-) -> Result<Patterns> {
+) -> Result<SparseTable> {
     let (mut writer, mut cells) = (PatternWriter::new(n_terms), Vec::new());
     for term in 0..n_terms {
         if term.is_multiple_of(TERMS_PER_CHECK) {
