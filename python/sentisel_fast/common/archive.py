@@ -6,8 +6,8 @@ import os
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from .atomic import atomic_write
 
 FORMAT_VERSION = 2
 _HEADER = "sentisel_fast"
+_TERMS_PER_PART = 1 << 16
 # What zipfile, NumPy and json raise for bytes that they cannot make sense of.
 _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, SyntaxError),
@@ -45,15 +46,28 @@ def save(
     arrays: Mapping[str, NDArray[Any]],
 ) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **header})
-    utf8, offsets = terms.parts()
-    members: dict[str, Any] = {
-        _HEADER: np.frombuffer(text.encode(), dtype=np.uint8),
-        "term_utf8": utf8,
-        "term_lengths": narrowed(np.diff(offsets)),
-        **arrays,
-    }
-    with atomic_write(path) as file:
-        np.savez(file, **members)
+    lengths = np.concatenate([narrowed(np.diff(offsets)) for _, offsets in _spelt_in_parts(terms)])
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as members:
+
+        def member(name: str) -> IO[bytes]:
+            return members.open(f"{name}.npy", "w", force_zip64=True)
+
+        with member(_HEADER) as out:
+            np.save(out, np.frombuffer(text.encode(), dtype=np.uint8))
+        with member("term_utf8") as out:
+            layout = {"descr": "|u1", "fortran_order": False, "shape": (int(lengths.sum()),)}
+            np.lib.format.write_array_header_1_0(out, layout)
+            for utf8, _ in _spelt_in_parts(terms):
+                out.write(utf8.data)
+        for name, array in {"term_lengths": lengths, **arrays}.items():
+            with member(name) as out:
+                np.save(out, array, allow_pickle=False)
+
+
+def _spelt_in_parts(terms: _core.Terms) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """Spelt out all at once, n-grams would take several times the memory of their counts."""
+    for start in range(0, max(len(terms), 1), _TERMS_PER_PART):
+        yield terms.take(np.arange(start, min(start + _TERMS_PER_PART, len(terms)))).parts()
 
 
 def is_saved(path: str | os.PathLike[str]) -> bool:
