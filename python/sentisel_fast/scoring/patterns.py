@@ -59,7 +59,7 @@ class Patterns(NamedTuple):
     def blocks(self) -> Iterator["Block"]:
         """All the patterns, a run at a time. There is at least one block."""
         marks = np.arange(_CELLS_PER_BLOCK, self.offsets[-1], _CELLS_PER_BLOCK)
-        cuts = np.unique(np.searchsorted(self.offsets, marks)).tolist()
+        cuts = sorted(set(np.searchsorted(self.offsets, marks).tolist()))
         for start, stop in pairwise([0, *cuts, self.n_patterns]):
             yield Block(self, slice(start, stop))
 
