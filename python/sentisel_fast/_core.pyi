@@ -47,6 +47,13 @@ class Analyzer:
     def sentences(self, input: Input, limits: Limits) -> list[list[str]]: ...
 
 @final
+class Concordance:
+    def __new__(cls, analyzer: Analyzer, words: Sequence[str], context: int) -> Concordance: ...
+    def search(
+        self, input: Input, limit: int | None, limits: Limits
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32], list[list[Any]]]: ...
+
+@final
 class Terms:
     def __new__(cls, utf8: NDArray[np.uint8], offsets: NDArray[np.uint64]) -> Terms: ...
     @staticmethod

@@ -1,5 +1,6 @@
 //! Occurrences of phrases, as columns.
 
+use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
@@ -28,6 +29,37 @@ pub fn check_phrase(words: &[String]) -> PyResult<()> {
     match (words.first(), words.last()) {
         (Some(first), Some(last)) if !first.is_empty() && !last.is_empty() => Ok(()),
         _ => Err(PyValueError::new_err("a phrase must start and end with a token")),
+    }
+}
+
+#[pyclass(frozen, module = "sentisel_fast._core")]
+pub struct Concordance(concordance::Concordance);
+
+/// Each line's row and class, and its [`columns`].
+type Lines<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i32>>, Vec<Bound<'py, PyList>>);
+
+#[pymethods]
+impl Concordance {
+    #[new]
+    fn new(analyzer: &Analyzer, words: Vec<String>, context: usize) -> PyResult<Self> {
+        check_phrase(&words)?;
+        Ok(Self(concordance::Concordance::new(analyzer.0.clone(), words, context)))
+    }
+
+    fn search<'py>(
+        &self,
+        py: Python<'py>,
+        input: &Input,
+        limit: Option<usize>,
+        limits: &Limits,
+    ) -> PyResult<Lines<'py>> {
+        let lines =
+            limits.run(py, Some(&*input.0), |workers| self.0.search(&*input.0, limit, workers))?;
+        Ok((
+            PyArray1::from_iter(py, lines.iter().map(|line| line.row as i64)),
+            PyArray1::from_iter(py, lines.iter().map(|line| line.class as i32)),
+            columns(py, lines.iter())?,
+        ))
     }
 }
 

@@ -64,6 +64,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("MOST_CLASSES", crate::batch::MOST_CLASSES)?;
     module.add_class::<analyzer::Analyzer>()?;
+    module.add_class::<concordance::Concordance>()?;
     module.add_class::<limits::Limits>()?;
     module.add_class::<counting::Tokens>()?;
     module.add_class::<Input>()?;

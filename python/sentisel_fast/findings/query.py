@@ -1,6 +1,7 @@
 """A phrase as a user types it, to the tokens to look for."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from ..analyzer import Analyzer
@@ -70,7 +71,7 @@ def _are_stems(words: list[str], analyzer: Analyzer) -> bool:
     if isinstance(spelling := analyzer.spelling, dict):
         frequencies = spelling
     elif analyzer.stem in ("porter", "english"):
-        frequencies = dict(wordlists.english_frequencies())
+        frequencies = _english()
     else:
         return False
     stemmer, is_likely = Analyzer(stem=analyzer.stem), False
@@ -87,6 +88,11 @@ def _are_stems(words: list[str], analyzer: Analyzer) -> bool:
         as_stem = sum(frequencies.get(other, 0) for other in sources)
         is_likely |= as_stem >= odds * frequencies.get(word, 0)
     return is_likely
+
+
+@cache
+def _english() -> dict[str, float]:
+    return dict(wordlists.english_frequencies())
 
 
 def _cause(phrase: str, analyzer: Analyzer) -> str:
