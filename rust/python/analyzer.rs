@@ -13,13 +13,17 @@ use crate::analyze::{
     Settings, SklearnRules, Treatment,
 };
 
+/// The arguments of [`PatternRules::new`].
+#[derive(FromPyObject)]
+struct Pattern(String, Vec<(u32, [u8; 4])>, Vec<u8>);
+
 /// A grammar that lower-cases whole documents takes that step out of `settings`.
 fn grammar_named(
     py: Python,
     name: &str,
     settings: &mut Settings,
     accents: Option<&str>,
-    pattern: Option<&str>,
+    pattern: Option<Pattern>,
 ) -> PyResult<Grammar> {
     if name == "review" {
         return Ok(Grammar::Review);
@@ -37,8 +41,11 @@ fn grammar_named(
             .map(|name| if name == "ascii" { Accents::Ascii } else { Accents::Unicode }),
     };
     Ok(match pattern {
-        _ if name == "char" => Grammar::Characters(preprocessor),
-        _ => Grammar::Subwords(PatternRules::whitespace(preprocessor)),
+        Some(Pattern(regex, symbols, separators)) => {
+            Grammar::Pattern(PatternRules::new(preprocessor, &regex, symbols, &separators)?)
+        }
+        None if name == "char" => Grammar::Characters(preprocessor),
+        None => Grammar::Subwords(PatternRules::whitespace(preprocessor)),
     })
 }
 
@@ -62,7 +69,7 @@ impl Analyzer {
         grammar: &str,
         steps: &Bound<PyDict>,
         accents: Option<&str>,
-        pattern: Option<&str>,
+        pattern: Option<Pattern>,
     ) -> PyResult<Self> {
         let step = |name: &str| steps.as_any().get_item(name);
         let mut settings = Settings {

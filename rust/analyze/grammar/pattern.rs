@@ -11,23 +11,90 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 
 use crate::analyze::Item;
 use crate::analyze::page::{Cuts, Cutter, within};
-use crate::analyze::python::{Preprocessor, is_space};
+use crate::analyze::python::{Preprocessor, PythonUnicode, is_space};
+use crate::error::{Error, Result};
 
 /// How a NUL is written in a piece, since the cache would take a final one for padding.
 const ESCAPED_NUL: &str = "\0\u{80}";
 
+struct TokenPattern {
+    regex: Regex,
+    /// Ranges of code points: the first of each, and the symbol of each `Category` within it.
+    symbols: Vec<(u32, [u8; 4])>,
+}
+
+impl TokenPattern {
+    fn new(regex: &str, symbols: Vec<(u32, [u8; 4])>) -> Result<Self> {
+        let regex = Regex::builder()
+            .configure(Regex::config().utf8_empty(false))
+            .syntax(syntax::Config::new().unicode(false).utf8(false))
+            .build(regex)
+            .map_err(|error| Error::Invalid(format!("token_pattern is too large: {error}")))?;
+        Ok(Self { regex, symbols })
+    }
+
+    fn split(
+        &self,
+        text: &str,
+        unicode: &PythonUnicode,
+        buffer: &mut String,
+        emit: &mut impl FnMut(Item),
+    ) {
+        buffer.clear();
+        buffer.extend(text.chars().map(|char| {
+            let range = self.symbols.partition_point(|range| range.0 <= char as u32) - 1;
+            char::from(self.symbols[range].1[unicode.traits(char).category as usize])
+        }));
+        // Matches come in order, so one walk over the text turns their places into offsets.
+        let (mut chars, mut passed) = (text.chars(), 0);
+        let mut offset = |place: usize| {
+            if text.len() == buffer.len() || place == buffer.len() {
+                return text.len() - (buffer.len() - place);
+            }
+            chars.by_ref().take(place - passed).for_each(drop);
+            passed = place;
+            text.len() - chars.as_str().len()
+        };
+        let mut input = regex_automata::Input::new(&**buffer);
+        let mut slots = [None; 4];
+        let slots = &mut slots[..2 * self.regex.captures_len()];
+        while input.start() < input.end() && self.regex.search_slots(&input, slots).is_some() {
+            let place = |slot: usize| slots[slot].expect("the group is in every match").get();
+            let token = offset(place(slots.len() - 2))..offset(place(slots.len() - 1));
+            emit(Item::Word(&text[token]));
+            input.set_start(place(1));
+        }
+    }
+}
+
 pub struct PatternRules {
     preprocessor: Preprocessor,
+    /// Without one, a token is a run of anything but whitespace.
+    pattern: Option<TokenPattern>,
     /// The ASCII characters at which text is cut. The space is among them.
     separators: Vec<RangeInclusive<u8>>,
 }
 
 impl PatternRules {
+    /// `regex` matches no empty string. If it has a group, that is the token.
+    pub fn new(
+        preprocessor: Preprocessor,
+        regex: &str,
+        symbols: Vec<(u32, [u8; 4])>,
+        separators: &[u8],
+    ) -> Result<Self> {
+        let runs = separators.chunk_by(|a, b| a + 1 == *b);
+        let separators = runs.map(|run| run[0]..=run[run.len() - 1]).collect();
+        Ok(Self { preprocessor, pattern: Some(TokenPattern::new(regex, symbols)?), separators })
+    }
+
     pub fn whitespace(preprocessor: Preprocessor) -> Self {
-        Self { preprocessor, separators: vec![b'\t'..=b'\r', 0x1C..=b' '] }
+        Self { preprocessor, pattern: None, separators: vec![b'\t'..=b'\r', 0x1C..=b' '] }
     }
 
     /// Rewrites the document in `text[start..]`.
@@ -40,10 +107,13 @@ impl PatternRules {
         }
     }
 
-    pub(super) fn split(&self, piece: &str, _: &mut String, emit: &mut impl FnMut(Item)) {
+    pub(super) fn split(&self, piece: &str, buffer: &mut String, emit: &mut impl FnMut(Item)) {
         let unescaped =
             piece.bytes().any(|byte| byte == 0).then(|| piece.replace(ESCAPED_NUL, "\0"));
         let text = unescaped.as_deref().unwrap_or(piece);
+        if let Some(pattern) = &self.pattern {
+            return pattern.split(text, &self.preprocessor.unicode, buffer, emit);
+        }
         text.split(is_space)
             .filter(|word| !word.is_empty())
             .for_each(|word| emit(Item::Word(word)));
