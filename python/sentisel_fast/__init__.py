@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .counts import Counts as Counts
     from .evaluation import Results as Results
     from .evaluation import evaluate as evaluate
+    from .findings.concordance import find as find
     from .report import Report as Report
     from .selector import Selector as Selector
     from .vectorizer import Vectorizer as Vectorizer
@@ -33,6 +34,7 @@ _MODULES = {
     "Vectorizer": "vectorizer",
     "count": "counting.tokenized",
     "evaluate": "evaluation",
+    "find": "findings.concordance",
     "read": "corpus",
 }
 

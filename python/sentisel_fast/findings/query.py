@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from ..analyzer import Analyzer
+from ..analyzer import Analyzer, require_words
 from ..reading import wordlists
 
 # Stands between two tokens where the text may have a sentence end.
@@ -39,6 +39,7 @@ def phrase_tokens(
     >>> [phrase_tokens(x, Analyzer("saig")) for x in ["never loved", "NOT_love", "pleas"]]
     [('NOT_love',), ('NOT_love',), ('pleas',)]
     """
+    require_words(analyzer, "Finding a phrase")
     if isinstance(phrase, list | tuple) and all(isinstance(token, str) for token in phrase):
         if not phrase or not all(phrase):
             raise ValueError(f"{name} must have at least one token, and none that is empty.")

@@ -1,0 +1,203 @@
+"""Every occurrence of a phrase, with the text around it."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from ..analyzer import Analyzer, as_analyzer, compiled
+from ..common import checks, resources
+from ..corpus import Corpus, file_set
+from ..counting.documents import in_memory
+from ..reading.passes import Pass
+from ..reading.side import Side, Written
+from ..report import Report
+from .query import SENTENCE_END, phrase_tokens
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Columns = dict[str, list[Any]]
+
+NUMBERS = ("row", "start", "end")
+TEXTS = ("left", "match", "right")
+
+
+def find(
+    X: Any,
+    phrase: str | Sequence[str],
+    *,
+    analyzer: Analyzer | str = "review",
+    limit: int | None = None,
+    fields: Sequence[str] = (),
+    width: int = 40,
+    n_jobs: int | None = -1,
+    progress: bool | None = None,
+) -> "pd.DataFrame":
+    """Finds each occurrence of a phrase that ``count`` would count, in row order.
+
+    Parameters
+    ----------
+    X : Corpus, iterable of str, or a NumPy, pandas, Polars or Arrow column
+        The documents. They need no labels.
+    phrase : str or list of str
+        Text, which is analyzed as the documents are. A term from ``top``, such as ``NOT_love``,
+        and a list of tokens are found as they stand.
+    analyzer : Analyzer or the name of a preset
+    limit : int, optional
+        Stop after this many matches.
+    fields : list of str
+        Fields of a ``Corpus`` to give beside each match.
+    width : int
+        The most characters on each side of a match.
+    n_jobs : int
+        Threads. -1 uses every core.
+    progress : bool, optional
+        Show a bar if the work lasts.
+
+    Returns
+    -------
+    DataFrame
+        ``row``, ``start``, ``end``, ``left``, ``match`` and ``right``, and from a ``Corpus`` also
+        ``file``, ``label`` and the ``fields``. ``row`` counts the items of ``X``, or the data rows
+        of a file, from 0. ``text[start:end]`` is the match in the text as it was given.
+
+    Examples
+    --------
+    >>> find(["No wifi", "Free <b>Wi-Fi</b>!"], "wi fi").iloc[0].tolist()[3:]
+    ['Free <b>', 'Wi-Fi', '</b>!']
+    """
+    import pandas as pd
+
+    from ..output.frames import printable
+
+    concordance = Concordance(phrase, analyzer, limit, fields, width)
+    with resources.limits(n_jobs, None, progress) as limits:
+        columns = concordance.search(X, limits)
+    types = dict.fromkeys(NUMBERS, np.int64) | dict.fromkeys([*TEXTS, "file"], str)
+    series = {name: pd.Series(values, dtype=types.get(name)) for name, values in columns.items()}
+    return printable(pd.DataFrame(series))
+
+
+class Concordance:
+    """One search. The arguments are those of ``find``."""
+
+    def __init__(
+        self,
+        phrase: str | Sequence[str],
+        analyzer: Analyzer | str,
+        limit: int | None,
+        fields: Sequence[str],
+        width: int,
+    ) -> None:
+        analyzer = as_analyzer(analyzer)
+        self._tokens = phrase_tokens(phrase, analyzer)
+        self._limit = None if limit is None else _size("limit", limit)
+        self._fields = list(dict.fromkeys([fields] if isinstance(fields, str) else fields))
+        self._core = _core.Concordance(compiled(analyzer), self._tokens, _size("width", width))
+        self._matches = self._rows = 0
+        self._searches_every_row = True
+        self._report: Report | None = None
+
+    def search(self, X: Any, limits: _core.Limits) -> Columns:
+        """All the matches at once."""
+        if not isinstance(X, Corpus):
+            if self._fields:
+                raise TypeError("Only a Corpus has fields. Pass read(table) or read(path) as X.")
+            return self._lines(in_memory(X), limits)[0]
+        if self._limit is not None:
+            parts = list(self.stream(X, limits))
+            return {name: list(chain.from_iterable(x[name] for x in parts)) for name in parts[0]}
+        # With no order to keep while reading, several files are read at once.
+        reading = self._open(X, live=False)
+        lines, classes = self._lines(reading.input, limits)
+        side, names = reading.side(), reading.finish()[0]
+        return self._traced(lines, classes, side, names if reading.labelled else None)
+
+    def stream(self, corpus: Corpus, limits: _core.Limits, live: bool = False) -> Iterator[Columns]:
+        """The matches in row order, in one or more parts. ``live`` keeps up with a slow pipe."""
+        reading = self._open(corpus, live)
+        yield {name: [] for name in self._names()}
+        for chunk in reading.chunks():
+            lines, classes = self._lines(chunk.input, limits)
+            names = chunk.class_labels if reading.labelled else None
+            yield self._traced(lines, classes, chunk.side, names)
+            if self._matches == self._limit:
+                return
+        self._report = reading.finish()[1]
+
+    def summary(self) -> str:
+        """What a ``stream`` that has ended found and read."""
+        tokens = " ".join(repr(token) for token in self._tokens if token != SENTENCE_END)
+        found = f"{_many(self._matches, 'match', 'matches')} in {_many(self._rows, 'row', 'rows')}"
+        if self._report is None:
+            return f"Stopped after {found}"
+        unlabelled = "no_label" in self._report.skipped and self._searches_every_row
+        return (
+            f"{found if self._matches else f'No match for the tokens {tokens}'}; {self._report}"
+            + "; the rows without a label were searched too" * unlabelled
+        )
+
+    def _open(self, corpus: Corpus, live: bool) -> Pass:
+        files = file_set(corpus)
+        # Relabelling asks for some classes, and a row without a label is in none of them.
+        self._searches_every_row = not files.regrouping
+        return files.open(
+            labelled=None,
+            every_row=self._searches_every_row,
+            live=live,
+            fields=self._fields,
+            origins=True,
+        )
+
+    def _lines(
+        self, documents: _core.Input, limits: _core.Limits
+    ) -> tuple[Columns, NDArray[np.int32]]:
+        """The matches, whose rows count from the first of ``documents``, and the class of each."""
+        wanted = None if self._limit is None else self._limit - self._matches
+        rows, classes, columns = self._core.search(documents, wanted, limits)
+        self._matches += len(rows)
+        self._rows += int(np.count_nonzero(np.diff(rows, prepend=-1)))
+        return dict(zip([*NUMBERS, *TEXTS], [rows.tolist(), *columns], strict=True)), classes
+
+    def _traced(
+        self, lines: Columns, classes: NDArray[np.int32], side: Side, labels: list[Any] | None
+    ) -> Columns:
+        """``lines`` with the file, the row there, the label and the fields of each."""
+        rows = lines["row"]
+        columns = [
+            *(lines | {"row": side.rows[rows].tolist()}).values(),
+            [side.paths[file] for file in side.files[rows].tolist()],
+            [labels[at] if labels and at >= 0 else None for at in classes.tolist()],
+            *(_values(side.written(field), rows) for field in self._fields),
+        ]
+        return dict(zip(self._names(), columns, strict=True))
+
+    def _names(self) -> list[str]:
+        names = [*NUMBERS, *TEXTS, "file", "label"]
+        for name in map(str, self._fields):
+            while name in names:
+                name += "_field"
+            names.append(name)
+        return names
+
+
+def _values(field: Written, rows: list[int]) -> list[Any]:
+    """As they were written, so that no value's type depends on which other rows were read."""
+    return [
+        json.loads(text) if (text := field.values[code]) and field.is_literal[code] else text
+        for code in field.codes[rows].tolist()
+    ]
+
+
+def _size(name: str, value: Any) -> int:
+    return min(checks.whole_number(name, value, lowest=0), sys.maxsize)
+
+
+def _many(number: int, one: str, several: str) -> str:
+    return f"{number:,} {one if number == 1 else several}"
