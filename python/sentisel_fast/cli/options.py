@@ -15,6 +15,8 @@ import click
 Command = Callable[..., Any]
 # The type of an option that may name a file to read, which no output may then replace.
 INPUT = click.Path()
+# The type of an argument that names no file, whatever it looks like.
+TEXT = click.types.StringParamType()
 
 
 def bundle(
@@ -94,8 +96,8 @@ def output(
     """Declares an option that names a file to write: ``-o``, unless ``names`` are given.
 
     The command also gets ``--force``. Without it, the command stops before any work if the file
-    holds reviews or is an input. Its inputs are its arguments and its options of type ``INPUT``
-    or any other ``click.Path``.
+    holds reviews or is an input. Its inputs are its arguments, unless of type ``TEXT``, and its
+    options of type ``INPUT`` or any other ``click.Path``.
     """
     option = click.option(*names or ("-o", "--output"), type=Output(endings), **settings)
 
@@ -128,6 +130,8 @@ def _check_outputs(context: click.Context) -> None:
         paths = filter(None, value if isinstance(value, tuple) else [value])
         if isinstance(parameter.type, Output):
             outputs += paths
+        elif parameter.type is TEXT:
+            continue
         elif isinstance(parameter, click.Argument) or isinstance(parameter.type, click.Path):
             inputs += paths
     for path in outputs:

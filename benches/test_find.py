@@ -1,0 +1,40 @@
+"""Finding a rare phrase beside counting words, which reads and tokenizes the same text."""
+
+import subprocess
+import sys
+
+import corpora
+import pytest
+from conftest import OURS
+
+import sentisel_fast as sf
+
+PHRASE = "paper thin"
+TOOLS = {OURS: lambda X: sf.find(X, PHRASE), "count": sf.count}
+COMMANDS = {OURS: ["find", PHRASE], "count": ["count", "-o", "/dev/null"]}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("source", ["list", "files"])
+def test_find(measure, source, tool):
+    def prepare():
+        # Imports are not the work.
+        TOOLS[tool]([PHRASE])
+        return (
+            corpora.load("hotels")[0] if source == "list" else sf.read(corpora.files("hotels")),
+        )
+
+    megabytes = corpora.megabytes("hotels")
+    measure(f"find, hotels, {source}", tool, TOOLS[tool], prepare, megabytes=megabytes, rounds=5)
+
+
+@pytest.mark.parametrize("tool", COMMANDS)
+def test_command(measure, tool):
+    command = [sys.executable, "-m", "sentisel_fast", *COMMANDS[tool], *corpora.files("hotels")]
+    measure(
+        "find, hotels, command",
+        tool,
+        lambda: subprocess.run(command, check=True, capture_output=True),
+        megabytes=corpora.megabytes("hotels"),
+        rounds=5,
+    )

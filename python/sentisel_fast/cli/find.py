@@ -1,0 +1,93 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..output.tables import FORMATS, Table, write_in_parts
+from . import options
+from .analyzing import Analyzing, analyzing
+from .lines import LinePrinter
+from .output import note
+from .reading import Files, reading
+
+if TYPE_CHECKING:
+    from ..findings.concordance import Columns
+
+_WIDTH = 40
+
+
+@click.command()
+@click.argument("phrase", type=options.TEXT)
+@click.option("--limit", type=click.IntRange(min=1), help="Stop after this many matches.")
+@click.option(
+    "--field", "fields", multiple=True, metavar="FIELD", help="Show it too. Repeat it for several."
+)
+@click.option(
+    "--width",
+    type=click.IntRange(min=0),
+    help=f"Characters on each side. By default what fits the terminal, or else {_WIDTH}.",
+)
+@click.option("--term", is_flag=True, help="Take PHRASE as tokens, and do not analyze it.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
+@options.output(endings=list(FORMATS), help=f"Write a table instead: {', '.join(FORMATS)}.")
+@reading
+@analyzing
+@options.resources
+def find(
+    phrase: str,
+    limit: int | None,
+    fields: tuple[str, ...],
+    width: int | None,
+    term: bool,
+    as_json: bool,
+    output: Path | None,
+    files: Files,
+    analyzer: Analyzing,
+    resources: dict[str, Any],
+) -> None:
+    """Show each occurrence of PHRASE, with the text around it.
+
+    It matches as the analyzer does: ok does not find "booking", and wi fi finds "Wi-Fi". The rows
+    need no labels. A FILE of - is standard input.
+    """
+    from ..common.atomic import atomic_write
+    from ..common.resources import limits as open_limits
+    from ..findings.concordance import Concordance
+
+    if as_json and output:
+        raise ValueError("--json prints, and -o writes a file. For JSON in a file, pass -o x.json.")
+    if os.path.isfile(phrase) and not _may_be_files(files.paths[-1]):
+        raise ValueError("The phrase comes first: sentisel find PHRASE FILE...")
+    fits_terminal = width is None and sys.stdout.isatty() and not (as_json or output)
+    columns = shutil.get_terminal_size().columns if fits_terminal else None
+    width = width if width is not None else columns // 2 if columns else _WIDTH
+    concordance = Concordance(
+        phrase.split() if term else phrase, analyzer("review") or "review", limit, fields, width
+    )
+    # A bar would be drawn over the lines.
+    resources["progress"] &= bool(output) or not sys.stdout.isatty()
+    with open_limits(**resources) as limits:
+        corpus = files.corpus()
+        parts = concordance.stream(corpus, limits, live=True)
+        if output:
+            with atomic_write(output) as file:
+                write_in_parts(map(_table, parts), output.suffix.lower(), file)
+        elif as_json:
+            write_in_parts(map(_table, parts), ".json", sys.stdout.buffer)
+        else:
+            printer = LinePrinter(width, columns, names_files=len(corpus.paths) > 1)
+            for part in parts:
+                printer.print(part)
+    note(concordance.summary())
+
+
+def _may_be_files(path: str) -> bool:
+    return os.path.exists(path) or path == "-" or any(mark in path for mark in "*?[/")
+
+
+def _table(part: "Columns") -> Table:
+    numeric = [name in ("row", "start", "end") for name in part]
+    return Table(list(part), list(zip(*part.values(), strict=True)), numeric, str)
