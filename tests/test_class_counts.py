@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+
 from sentisel_fast.counting.matrices import class_counts as patterns_of
 
 

@@ -98,7 +98,7 @@ def test_awkward_contents(rows, name, contents, expected):
         ("a.tsv", 'text\tlabel\n"Dull\t0\nend"\t1\n', "line 2: .*quoting=True"),
         ("a.csv", "text,rating,label\nfine,5,pos\n", "'rating' or 'label'.*label="),
         ("a.csv", "text,rating\na,4\nb,5\nTotal,9\n,\n", "line 4: the last row holds totals"),
-        ("a.csv", "yorum,puan\niyi,5\n", "'yorum', 'puan'.*text="),
+        ("a.csv", "ad,yorum,puan\nAli,iyi,5\n", "'yorum', 'puan'.*text="),
         ("a.csv", "yorum,duygu\niyi,artı\nhoş,artı\n", "whether the first row is a header"),
         ("a.csv", "1,Title,Body\n2,Title,Body\n", "which columns.*column numbers"),
         (

@@ -118,14 +118,18 @@ def test_hugging_face_marks_an_unlabelled_row_with_minus_one(tmp_path, kind, lab
     assert [label for _, label in sf.read(tmp_path)] == labels
 
 
-def write_workbook(path, sheets):
+def write_workbook(path, sheets, hidden=()):
     def cell(value):
         if isinstance(value, str):
             return f'<c t="inlineStr"><is><t xml:space="preserve">{escape(value)}</t></is></c>'
         return f"<c><v>{value}</v></c>"
 
     numbered = list(enumerate(sheets, 1))
-    listed = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>' for n, name in numbered)
+    states = {name: "hidden" if name in hidden else "visible" for name in sheets}
+    listed = "".join(
+        f'<sheet name="{name}" state="{states[name]}" sheetId="{n}" r:id="r{n}"/>'
+        for n, name in numbered
+    )
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     links = "".join(
         f'<Relationship Id="r{n}" Type="{kind}/worksheet" Target="worksheets/{n}.xml"/>'
@@ -168,6 +172,12 @@ def test_two_sheets_of_reviews_are_an_error(tmp_path):
     write_workbook(tmp_path / "a.xlsx", {"May": rows, "June": rows})
     with pytest.raises(ValueError, match="'May', 'June'"):
         list(sf.read(tmp_path / "a.xlsx"))
+
+
+def test_a_visible_sheet_outranks_a_hidden_one(tmp_path):
+    sheets = {"Old": [["text", "label"], ["old", 1]], "New": [["new", 1], ["newer", 2]]}
+    write_workbook(tmp_path / "a.xlsx", sheets, hidden=["Old"])
+    assert list(sf.read(tmp_path / "a.xlsx")) == [("new", 1), ("newer", 2)]
 
 
 def workbook_with(path, cells, shared=""):

@@ -4,21 +4,21 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::reader::Reader;
+use super::reader::CorpusReader;
 use crate::batch::{Batch, Source};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
 #[derive(Clone)]
-pub struct Chunk(Arc<[Held]>);
+pub struct RowChunk(Arc<[HeldBatch]>);
 
 /// A batch's text, and where each row lies in it and its class.
-struct Held {
+struct HeldBatch {
     bytes: Vec<u8>,
     rows: Vec<(Range<usize>, u32)>,
 }
 
-impl Held {
+impl HeldBatch {
     fn new(batch: &Batch) -> Self {
         let mut bytes = Vec::with_capacity(batch.bytes.len());
         let hold = |(text, class): (&[u8], u32)| {
@@ -39,15 +39,15 @@ impl Held {
     }
 }
 
-impl Chunk {
+impl RowChunk {
     /// The next rows of `reader`: about `size` bytes of them, or fewer if its pipe pauses. They
     /// are in row order as long as no other thread takes from `reader`.
-    pub fn take(reader: &Reader, size: usize, workers: &Workers) -> Result<Option<Self>> {
+    pub fn take(reader: &CorpusReader, size: usize, workers: &Workers) -> Result<Option<Self>> {
         let (mut batches, mut held) = (Vec::new(), 0);
         let mut batch = Batch::default();
         while held < size && reader.step(&mut batch, workers)? {
             if !batch.is_empty() {
-                let rows = Held::new(&batch);
+                let rows = HeldBatch::new(&batch);
                 held += rows.size();
                 batches.push(rows);
             }
@@ -59,7 +59,7 @@ impl Chunk {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (&[u8], u32)> {
-        self.0.iter().flat_map(Held::rows)
+        self.0.iter().flat_map(HeldBatch::rows)
     }
 
     /// A source of these rows, from the first.
@@ -69,7 +69,7 @@ impl Chunk {
 }
 
 struct Replay {
-    chunk: Chunk,
+    chunk: RowChunk,
     next: AtomicUsize,
 }
 

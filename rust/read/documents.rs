@@ -2,28 +2,28 @@
 
 use std::collections::VecDeque;
 
-use super::formats::{Key, Sink};
-use super::reader::{Parse, Part};
+use super::formats::{FieldKey, RecordSink};
+use super::reader::{CorpusPart, Parse};
 use super::stream::Stream;
 use super::text::{RECORD_LIMIT, count_lines, too_long};
 use crate::error::{Error, Result};
 use crate::runtime::workers::Workers;
 
 /// A run of files of one class.
-pub struct Documents {
+pub struct DocumentFiles {
     files: VecDeque<Stream>,
     /// An error waits until the files before it are out.
     failure: Option<Error>,
     consumed: u64,
 }
 
-impl Documents {
+impl DocumentFiles {
     pub fn new(files: impl IntoIterator<Item = Stream>) -> Self {
         Self { files: files.into_iter().collect(), failure: None, consumed: 0 }
     }
 }
 
-impl Part for Documents {
+impl CorpusPart for DocumentFiles {
     fn take(
         &mut self,
         buffer: &mut Vec<u8>,
@@ -49,7 +49,7 @@ impl Part for Documents {
         Ok(Some(Box::new(move |buffer, rows| {
             documents.into_iter().try_for_each(|(name, range)| {
                 let text = &buffer[range];
-                rows.put(Key::Column(0), 0, text);
+                rows.put(FieldKey::Column(0), 0, text);
                 rows.end_record().map_err(|fault| {
                     let line = 1 + count_lines(&text[..fault.offset(text)]);
                     Error::Invalid(format!("{name}, line {line}: {fault}"))

@@ -4,7 +4,7 @@
 //! worker that finds every open part busy opens the next, so files decompress in parallel.
 //!
 //! Nothing may depend on timing. So to dedupe, one part is open at a
-//! time and blocks reach the ledger in turn; and an error is held back until every block before it
+//! time and blocks reach the filter in turn; and an error is held back until every block before it
 //! has been parsed, in case one of those has an earlier one.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
-use super::ledger::{Dedupe, Ledger, Policy, digest};
-use super::rows::{Rows, Rules};
+use super::filter::{Dedupe, Policy, RowFilter, digest};
+use super::rows::{ParsedRows, Rules};
 use super::selection::Selection;
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::error::{Error, Result};
@@ -23,11 +23,11 @@ const PATIENCE: Duration = Duration::from_millis(10);
 /// Blocks that a lone slow part is read ahead, so that its decompressor never waits for a parser.
 const READ_AHEAD: usize = 4;
 
-/// Turns a block, whose bytes are in the buffer that [`Part::take`] filled, into rows.
-pub type Parse = Box<dyn FnOnce(&[u8], &mut Rows) -> Result<()> + Send>;
+/// Turns a block, whose bytes are in the buffer that [`CorpusPart::take`] filled, into rows.
+pub type Parse = Box<dyn FnOnce(&[u8], &mut ParsedRows) -> Result<()> + Send>;
 
 /// A file, or a piece of one, that has to be read from start to end.
-pub trait Part: Send {
+pub trait CorpusPart: Send {
     /// Takes a block of about `size` bytes, or returns `None` at the end.
     fn take(
         &mut self,
@@ -53,41 +53,41 @@ pub trait Part: Send {
 /// A part's number and a block's number in it.
 type Position = (u32, u32);
 
-struct Cursor {
-    part: Box<dyn Part>,
+struct PartCursor {
+    part: Box<dyn CorpusPart>,
     selection: Arc<Selection>,
     next_block: u32,
     consumed: u64,
 }
 
-struct Block {
+struct RawBlock {
     position: Position,
-    /// Its place in the queue for the ledger, if order matters.
+    /// Its place in the queue for the filter, if order matters.
     turn: Option<u64>,
     selection: Arc<Selection>,
     parse: Parse,
-    scratch: Scratch,
+    scratch: BlockBuffers,
 }
 
 #[derive(Default)]
-struct Scratch {
+struct BlockBuffers {
     buffer: Vec<u8>,
-    rows: Rows,
+    rows: ParsedRows,
     digests: Vec<u128>,
 }
 
 #[derive(Default)]
 struct Schedule {
     /// Parts that have more blocks and that no worker holds.
-    idle: BTreeMap<u32, Cursor>,
+    idle: BTreeMap<u32, PartCursor>,
     reading: usize,
-    ready: VecDeque<Block>,
+    ready: VecDeque<RawBlock>,
     parsing: usize,
     blocks_taken: u32,
     turns_given: u64,
     turns_done: u64,
     failure: Option<(Position, Error)>,
-    spare: Vec<Scratch>,
+    spare: Vec<BlockBuffers>,
 }
 
 impl Schedule {
@@ -105,10 +105,10 @@ impl Schedule {
 }
 
 /// One pass over a corpus.
-pub struct Reader {
+pub struct CorpusReader {
     schedule: Mutex<Schedule>,
     changed: Condvar,
-    ledger: Mutex<Ledger>,
+    filter: Mutex<RowFilter>,
     rules: Arc<Rules>,
     dedupes: bool,
     block_bytes: Option<usize>,
@@ -118,22 +118,26 @@ pub struct Reader {
 
 type Guard<'a> = MutexGuard<'a, Schedule>;
 
-impl Reader {
-    pub fn new(parts: Vec<(Box<dyn Part>, Selection)>, policy: Policy, total: Option<u64>) -> Self {
-        let cursor = |(part, selection)| Cursor {
+impl CorpusReader {
+    pub fn new(
+        parts: Vec<(Box<dyn CorpusPart>, Selection)>,
+        policy: Policy,
+        total: Option<u64>,
+    ) -> Self {
+        let cursor = |(part, selection)| PartCursor {
             part,
             selection: Arc::new(selection),
             next_block: 0,
             consumed: 0,
         };
         let idle = (0..).zip(parts.into_iter().map(cursor)).collect();
-        let ledger = Ledger::new(policy);
+        let filter = RowFilter::new(policy);
         Self {
             schedule: Mutex::new(Schedule { idle, ..Schedule::default() }),
             changed: Condvar::new(),
-            rules: Arc::new(ledger.policy.rules()),
-            dedupes: !matches!(ledger.policy.dedupe, Dedupe::Off),
-            ledger: Mutex::new(ledger),
+            rules: Arc::new(filter.policy.rules()),
+            dedupes: !matches!(filter.policy.dedupe, Dedupe::Off),
+            filter: Mutex::new(filter),
             block_bytes: None,
             consumed: AtomicU64::new(0),
             total,
@@ -146,8 +150,8 @@ impl Reader {
         Self { block_bytes: Some(size), ..self }
     }
 
-    pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap()
+    pub fn filter(&self) -> MutexGuard<'_, RowFilter> {
+        self.filter.lock().unwrap()
     }
 
     /// Parses one block into `batch`, which stays empty if it has no rows to use. False at the end.
@@ -173,7 +177,7 @@ impl Reader {
         Ok(self.schedule())
     }
 
-    fn next_block(&self, workers: &Workers) -> Result<Option<Block>> {
+    fn next_block(&self, workers: &Workers) -> Result<Option<RawBlock>> {
         let mut schedule = self.schedule();
         loop {
             if let Some(block) = schedule.ready.pop_front() {
@@ -202,7 +206,7 @@ impl Reader {
         &'a self,
         mut schedule: Guard<'a>,
         number: u32,
-        mut cursor: Cursor,
+        mut cursor: PartCursor,
         workers: &Workers,
     ) -> Result<Guard<'a>> {
         schedule.reading += 1;
@@ -228,7 +232,7 @@ impl Reader {
             let turn = self.dedupes.then_some(schedule.turns_given);
             schedule.turns_given += 1;
             let selection = cursor.selection.clone();
-            schedule.ready.push_back(Block { position, turn, selection, parse, scratch });
+            schedule.ready.push_back(RawBlock { position, turn, selection, parse, scratch });
 
             let alone = schedule.reading == 1 && (self.dedupes || schedule.idle.is_empty());
             let feeds_others = alone && workers.threads() > 1 && cursor.part.is_slow();
@@ -241,9 +245,9 @@ impl Reader {
         Ok(schedule)
     }
 
-    fn deliver(&self, block: Block, batch: &mut Batch, workers: &Workers) -> Result<()> {
-        let Block { position, turn, selection, parse, mut scratch } = block;
-        let Scratch { buffer, rows, digests } = &mut scratch;
+    fn deliver(&self, block: RawBlock, batch: &mut Batch, workers: &Workers) -> Result<()> {
+        let RawBlock { position, turn, selection, parse, mut scratch } = block;
+        let BlockBuffers { buffer, rows, digests } = &mut scratch;
         batch.clear();
         batch.position = position;
         // The batch's own buffer is the one in this core's cache.
@@ -260,7 +264,7 @@ impl Reader {
         }
         if !schedule.is_moot(position) {
             drop(schedule);
-            let admitted = self.ledger().admit(rows, digests, batch);
+            let admitted = self.filter().admit(rows, digests, batch);
             schedule = self.schedule();
 
             schedule.turns_done += u64::from(turn.is_some());
@@ -280,7 +284,7 @@ impl Reader {
     }
 }
 
-impl Source for Reader {
+impl Source for CorpusReader {
     fn next(&self, batch: &mut Batch, workers: &Workers) -> Result<bool> {
         while self.step(batch, workers)? {
             if !batch.is_empty() {

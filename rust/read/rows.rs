@@ -9,12 +9,12 @@ use simdutf8::basic::from_utf8;
 
 use super::condition::{Condition, Mismatch};
 use super::date::{Date, DateError, Period};
-use super::formats::{Fault, Key, Parsed, Sink};
+use super::formats::{Fault, FieldKey, Parsed, RecordSink};
 use super::label::Label;
-use super::ledger::Skip;
 use super::selection::{Field, Found, Selection, View};
 use super::shown;
-use super::side::Kind;
+use super::side::ValueKind;
+use super::stats::Skip;
 use crate::batch::FIELD_BREAK;
 
 /// Bounds the memory of a record that is all keys.
@@ -30,10 +30,10 @@ pub(super) struct Rules {
     pub conditions: Vec<Condition>,
 }
 
-pub(super) struct Row {
+pub(super) struct ParsedRow {
     /// Empty if the row has no text.
     pub text: Range<usize>,
-    /// An index into [`Rows::labels`].
+    /// An index into [`ParsedRows::labels`].
     pub label: Option<u32>,
     /// Set if the record is malformed, or does not meet the conditions.
     pub skip: Option<Skip>,
@@ -41,18 +41,18 @@ pub(super) struct Row {
 
 /// The value of one wanted field in the current record.
 #[derive(Default)]
-struct Slot {
+struct FieldSlot {
     value: Vec<u8>,
-    kind: Kind,
+    kind: ValueKind,
     at: usize,
     exact: bool,
 }
 
 /// The rows of one block. Its buffers serve block after block.
 #[derive(Default)]
-pub struct Rows {
+pub struct ParsedRows {
     pub(super) bytes: Vec<u8>,
-    pub(super) all: Vec<Row>,
+    pub(super) all: Vec<ParsedRow>,
     pub(super) labels: Vec<Label>,
     /// For each field, whether any record had it.
     pub(super) found: Vec<bool>,
@@ -60,12 +60,12 @@ pub struct Rows {
     pub(super) marks: Vec<Label>,
     /// Each spelling of a label, and its index into `labels`.
     pub(super) spellings: HashMap<Box<[u8]>, Option<u32>>,
-    /// The kept values, row after row. Each is its [`Kind`] and then its bytes.
+    /// The kept values, row after row. Each is its [`ValueKind`] and then its bytes.
     kept: Vec<u8>,
     kept_ranges: Vec<Range<usize>>,
     selection: Arc<Selection>,
     /// The first text field goes straight to `bytes`, from `start` on, and not to its slot.
-    slots: Vec<Slot>,
+    slots: Vec<FieldSlot>,
     start: usize,
     /// The slot of the field that was given last.
     current: usize,
@@ -75,9 +75,9 @@ pub struct Rows {
     rules: Arc<Rules>,
 }
 
-impl Rows {
+impl ParsedRows {
     pub(super) fn reset(&mut self, selection: Arc<Selection>, rules: Arc<Rules>) {
-        self.slots.resize_with(selection.fields.len(), Slot::default);
+        self.slots.resize_with(selection.fields.len(), FieldSlot::default);
         self.found.clear();
         self.found.extend(selection.fields.iter().map(|field| matches!(field, Field::Constant(_))));
         self.all.clear();
@@ -183,9 +183,9 @@ impl Rows {
             let value = self.value(view)?;
             let kind = match (&self.selection.fields[view.field], view.period) {
                 (Field::Name(_) | Field::Column(_), None) => self.slots[view.field].kind,
-                _ if value.is_empty() => Kind::Absent,
-                (_, Some(Period::Year)) => Kind::Literal,
-                _ => Kind::Text,
+                _ if value.is_empty() => ValueKind::Absent,
+                (_, Some(Period::Year)) => ValueKind::Literal,
+                _ => ValueKind::Text,
             };
             kept.push(kind as u8);
             kept.extend_from_slice(value.as_bytes());
@@ -217,7 +217,7 @@ impl Rows {
     }
 
     fn push(&mut self, label: Option<u32>, skip: Option<Skip>) {
-        self.all.push(Row { text: self.start..self.bytes.len(), label, skip });
+        self.all.push(ParsedRow { text: self.start..self.bytes.len(), label, skip });
         self.kept_ranges.resize(self.all.len() * self.selection.kept.len(), 0..0);
         self.start = self.bytes.len();
         self.forget_record();
@@ -246,15 +246,15 @@ fn date_fault(at: usize, error: DateError, text: &str) -> Fault {
     }
 }
 
-impl Sink for Rows {
+impl RecordSink for ParsedRows {
     #[inline]
-    fn field(&mut self, key: Key, at: usize) -> Option<&mut Vec<u8>> {
+    fn field(&mut self, key: FieldKey, at: usize) -> Option<&mut Vec<u8>> {
         let (index, exact) = match key {
-            Key::Name(name) => {
+            FieldKey::Name(name) => {
                 let found = self.find(name);
                 (found.field?, found.exact)
             }
-            Key::Column(column) => {
+            FieldKey::Column(column) => {
                 let is_it = |field: &Field| matches!(field, Field::Column(own) if *own == column);
                 (self.selection.fields.iter().position(is_it)?, true)
             }
@@ -263,7 +263,7 @@ impl Sink for Rows {
         if slot.exact && !exact {
             return None;
         }
-        (slot.at, slot.exact, slot.kind) = (at, exact, Kind::Text);
+        (slot.at, slot.exact, slot.kind) = (at, exact, ValueKind::Text);
         (self.found[index], self.current) = (true, index);
         let (buffer, start) =
             if index == 0 { (&mut self.bytes, self.start) } else { (&mut slot.value, 0) };
@@ -272,7 +272,7 @@ impl Sink for Rows {
     }
 
     #[inline]
-    fn set_kind(&mut self, kind: Kind) {
+    fn set_kind(&mut self, kind: ValueKind) {
         self.slots[self.current].kind = kind;
     }
 
@@ -309,7 +309,7 @@ impl Sink for Rows {
         self.next_key = 0;
         for slot in &mut self.slots {
             slot.value.clear();
-            (slot.at, slot.exact, slot.kind) = (0, false, Kind::Absent);
+            (slot.at, slot.exact, slot.kind) = (0, false, ValueKind::Absent);
         }
     }
 }

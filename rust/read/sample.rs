@@ -1,6 +1,6 @@
 //! The first records of a file with all their fields, from which its layout is settled.
 
-use super::formats::{Fault, Format, Key, Parsed, Sink};
+use super::formats::{Fault, FieldKey, Format, Parsed, RecordSink};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Record {
@@ -39,15 +39,15 @@ struct Sampler<'a> {
     most: usize,
 }
 
-impl Sink for Sampler<'_> {
-    fn field(&mut self, key: Key, at: usize) -> Option<&mut Vec<u8>> {
+impl RecordSink for Sampler<'_> {
+    fn field(&mut self, key: FieldKey, at: usize) -> Option<&mut Vec<u8>> {
         let fields = &mut self.current.fields;
         match fields.len() {
             0 => self.current.at = at,
             MOST_FIELDS => return None,
             _ => {}
         }
-        let name = if let Key::Name(name) = key { name.to_vec() } else { Vec::new() };
+        let name = if let FieldKey::Name(name) = key { name.to_vec() } else { Vec::new() };
         fields.push((name, Vec::new()));
         fields.last_mut().map(|field| &mut field.1)
     }

@@ -11,7 +11,7 @@ use crate::collections::strings::{Index, Strings};
 
 /// How a record wrote a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     #[default]
     Absent,
     Text,
@@ -32,7 +32,7 @@ pub(super) struct LoggedBlock {
 pub struct SideLog {
     keeps_origins: bool,
     blocks: BTreeMap<(u32, u32), LoggedBlock>,
-    /// For each kept field, its distinct values. Each is its [`Kind`] and then its bytes.
+    /// For each kept field, its distinct values. Each is its [`ValueKind`] and then its bytes.
     values: Vec<(Strings, Index)>,
     /// The part that was last taken from, and its records so far.
     taken: (u32, u64),
@@ -101,9 +101,9 @@ impl SideLog {
 
 impl SideColumn {
     /// The value of each code, as it was written.
-    pub fn values(&self) -> impl Iterator<Item = (Kind, &str)> {
+    pub fn values(&self) -> impl Iterator<Item = (ValueKind, &str)> {
         self.values.iter().map(|value| {
-            let kind = [Kind::Absent, Kind::Text, Kind::Literal]
+            let kind = [ValueKind::Absent, ValueKind::Text, ValueKind::Literal]
                 [usize::from(value.first().copied().unwrap_or_default())];
             (kind, str::from_utf8(value.get(1..).unwrap_or_default()).expect("it was checked"))
         })

@@ -21,7 +21,7 @@ const BLOCK_PATIENCE: Duration = Duration::from_millis(20);
 /// How long it waits, after the first line, for more lines that could show its format.
 const PEEK_PATIENCE: Duration = Duration::from_millis(500);
 
-pub enum Origin {
+pub enum ByteSource {
     File(PathBuf),
     /// A named pipe or a device, or else standard input.
     Pipe(Option<PathBuf>),
@@ -34,7 +34,7 @@ pub enum Origin {
 pub struct Stream {
     /// How errors name it.
     pub name: String,
-    origin: Option<Origin>,
+    origin: Option<ByteSource>,
     encoding: Charset,
     bytes: Box<dyn Read + Send>,
     /// Bytes that were peeked at and not yet read.
@@ -50,7 +50,7 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(name: String, origin: Origin, encoding: Charset) -> Self {
+    pub fn new(name: String, origin: ByteSource, encoding: Charset) -> Self {
         Self {
             name,
             origin: Some(origin),
@@ -69,7 +69,7 @@ impl Stream {
     /// A live stream gives what it has when its pipe is slow, and is then paused.
     #[must_use]
     pub fn live(self, live: bool) -> Self {
-        Self { live: live && matches!(self.origin, Some(Origin::Pipe(_))), ..self }
+        Self { live: live && matches!(self.origin, Some(ByteSource::Pipe(_))), ..self }
     }
 
     /// Refuses to read on unless it starts as `earlier` did, from whose start its layout is known.
@@ -184,10 +184,10 @@ impl Stream {
     fn open(&mut self, workers: &Workers) -> Result<()> {
         let Some(origin) = self.origin.take() else { return Ok(()) };
         let raw: io::Result<Box<dyn Read + Send>> = match origin {
-            Origin::File(path) => File::open(path).map(|file| Box::new(file) as _),
-            Origin::Pipe(path) => pipe::open(path),
-            Origin::Memory(bytes) => Ok(Box::new(Cursor::new(bytes))),
-            Origin::Reader(reader) => Ok(reader),
+            ByteSource::File(path) => File::open(path).map(|file| Box::new(file) as _),
+            ByteSource::Pipe(path) => pipe::open(path),
+            ByteSource::Memory(bytes) => Ok(Box::new(Cursor::new(bytes))),
+            ByteSource::Reader(reader) => Ok(reader),
         };
         let raw = raw.map_err(|error| self.explain(error))?;
         self.bytes = Box::new(Metered(raw, self.consumed.clone()));
@@ -213,7 +213,7 @@ impl Stream {
         match bom.map_or(self.encoding, |(encoding, _)| Charset::Standard(encoding)) {
             Charset::Standard(encoding) if encoding == UTF_8 => {}
             Charset::Standard(encoding) => {
-                self.bytes = Box::new(Transcoder::new(self.rest(), encoding))
+                self.bytes = Box::new(Transcoder::new(self.rest(), encoding));
             }
             Charset::Ascii => self.bytes = Box::new(Ascii(self.rest())),
         }

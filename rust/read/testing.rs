@@ -3,8 +3,8 @@
 use encoding_rs::UTF_8;
 
 use super::{
-    Charset, Field, Format, Label, Origin, Part, Policy, Quoting, Reader, Selection, Skip, Stream,
-    Table, TextFile, View, sample,
+    ByteSource, Charset, CorpusPart, CorpusReader, Dialect, Field, Format, Label, Policy, Quoting,
+    Selection, Skip, Stream, TextFile, View, sample,
 };
 use crate::batch::UNCOUNTED;
 use crate::runtime::workers::Workers;
@@ -13,18 +13,18 @@ use crate::runtime::workers::Workers;
 pub type Outcome = Result<(Vec<(Vec<u8>, Option<Label>)>, [u64; Skip::NAMES.len()]), String>;
 
 pub fn table(separator: u8, quoting: Quoting, columns: usize) -> Format {
-    Format::Table(Table::new(separator, quoting, columns..=columns))
+    Format::Table(Dialect::new(separator, quoting, columns..=columns))
 }
 
 /// Tables of two columns with each kind of quoting, escapes and loose columns.
 pub fn dialects() -> impl Iterator<Item = Format> {
     [Quoting::On, Quoting::Off, Quoting::Either].into_iter().flat_map(|quoting| {
-        let table = |separator| Table::new(separator, quoting, 2..=2);
+        let table = |separator| Dialect::new(separator, quoting, 2..=2);
         [
-            Table { escape: Some(b'\\'), ..table(b',') },
-            Table { quote: b'\'', escape: Some(b'\\'), arff: true, ..table(b',') },
-            Table { loose_column: Some(0), ..table(b',') },
-            Table { loose_column: Some(1), ..table(b' ') },
+            Dialect { escape: Some(b'\\'), ..table(b',') },
+            Dialect { quote: b'\'', escape: Some(b'\\'), arff: true, ..table(b',') },
+            Dialect { loose_column: Some(0), ..table(b',') },
+            Dialect { loose_column: Some(1), ..table(b' ') },
         ]
         .map(Format::Table)
     })
@@ -53,24 +53,27 @@ pub fn read(
     let parts = files.iter().enumerate().map(|(index, bytes)| {
         let stream = Stream::new(
             format!("file {index}"),
-            Origin::Memory(bytes.to_vec()),
+            ByteSource::Memory(bytes.to_vec()),
             Charset::Standard(UTF_8),
         );
         (
-            Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn Part>,
+            Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn CorpusPart>,
             selection(format),
         )
     });
-    let reader = Reader::new(parts.collect(), policy, None).with_block_bytes(block);
+    let reader = CorpusReader::new(parts.collect(), policy, None).with_block_bytes(block);
     let held = Workers::unwatched(threads).drain(&reader, Vec::new, |held, batch| {
         held.extend(batch.rows().map(|(text, class)| (batch.position, text.to_vec(), class)));
         Ok(())
     });
     let mut rows = held.map_err(|error| error.to_string())?.concat();
     rows.sort_by_key(|row| row.0);
-    let ledger = reader.ledger();
-    let label = |class| (class != UNCOUNTED).then(|| ledger.classes[class as usize].clone());
-    Ok((rows.into_iter().map(|(_, text, class)| (text, label(class))).collect(), ledger.skipped))
+    let filter = reader.filter();
+    let label = |class| (class != UNCOUNTED).then(|| filter.classes.labels[class as usize].clone());
+    Ok((
+        rows.into_iter().map(|(_, text, class)| (text, label(class))).collect(),
+        filter.stats.skipped,
+    ))
 }
 
 /// Panics unless `bytes` reads alike in one block and in tiny ones, and gives only UTF-8.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use memchr::memchr_iter;
 
 use super::formats::Format;
-use super::reader::{Parse, Part};
+use super::reader::{CorpusPart, Parse};
 use super::stream::Stream;
 use crate::error::{Error, Result};
 use crate::runtime::workers::Workers;
@@ -54,7 +54,7 @@ impl TextFile {
     }
 }
 
-impl Part for TextFile {
+impl CorpusPart for TextFile {
     fn take(
         &mut self,
         buffer: &mut Vec<u8>,

@@ -19,7 +19,9 @@ Analyzing = Callable[["Analyzer | str"], "Analyzer | None"]
 def _words(value: str) -> list[str]:
     """The words of a file, or of a list with commas."""
     if Path(value).is_file():
-        return Path(value).read_text(encoding="utf-8-sig").replace(",", " ").split()
+        from ..reading.streams import read_text
+
+        return read_text(Path(value)).replace(",", " ").split()
     if "," not in value:
         raise ValueError(f"{value!r} is not a file. For a list of words, put a comma after each.")
     return value.replace(",", " ").split()

@@ -9,7 +9,7 @@ from . import options
 from .output import note
 from .reading import Files, reading
 
-_OTHER_FORMATS = (".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".gz", ".zst")
+_OTHER_FORMATS = (".tsv", ".xlsx", ".xls", ".ods", ".gz", ".zst")
 
 
 @click.command()
@@ -17,8 +17,11 @@ _OTHER_FORMATS = (".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".gz", ".zst")
 @options.output(help="Write to this file, not to standard output.")
 @click.option(
     "--output-format",
-    type=click.Choice(["jsonl", "csv"]),
-    help="The default is jsonl, unless the output's name ends in .csv.",
+    type=click.Choice(["jsonl", "csv", "parquet"]),
+    help="The default is jsonl, unless the output's name ends in .csv or .parquet.",
+)
+@click.option(
+    "--keep", multiple=True, metavar="FIELD", help="Copy this field to the output. Repeatable."
 )
 @click.option("--explain", is_flag=True, help="Add the terms found, and what each contributes.")
 @click.option("--top", type=click.IntRange(min=1), help="Explain by only this many terms.")
@@ -28,6 +31,7 @@ def predict(
     model: str,
     output: Path | None,
     output_format: str | None,
+    keep: tuple[str, ...],
     explain: bool,
     top: int | None,
     files: Files,
@@ -40,6 +44,7 @@ def predict(
     """
     from ..common.atomic import atomic_write
     from ..common.resources import limits as open_limits
+    from ..corpus import file_set
     from ..models.model import Model
     from ..models.predictions import PredictionWriter
 
@@ -47,12 +52,34 @@ def predict(
         raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
     ending = output.suffix.lower() if output else ""
     if not output_format and ending in _OTHER_FORMATS:
-        raise ValueError(f"predict does not write {ending} files. Name a .csv or .jsonl file.")
-    as_csv = output_format == "csv" if output_format else ending == ".csv"
-    writer = PredictionWriter(Model.load(model), as_csv, explain or top is not None, top)
+        raise ValueError(
+            f"predict does not write {ending} files. Name a .csv, .jsonl or .parquet file."
+        )
+    output_format = output_format or {".csv": "csv", ".parquet": "parquet"}.get(ending, "jsonl")
+    loaded, explain = Model.load(model), explain or top is not None
+    writer: Any
+    if output_format == "parquet":
+        from ..models.prediction_table import PredictionTable
+
+        if not output and sys.stdout.isatty():
+            raise ValueError("Parquet is not for a terminal. Name a file with -o.")
+        writer = PredictionTable(loaded, explain, top, keep)
+    else:
+        writer = PredictionWriter(loaded, output_format == "csv", explain, top, keep)
+    rows = file_set(files.corpus()).open(
+        labelled=False, every_row=True, live=True, preferred_text=loaded.text_fields, fields=keep
+    )
     with (
         open_limits(**resources) as limits,
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
-        report = writer.write(files.corpus(), file, limits)
-    note(f"{report}" + "; each skipped row was predicted as an empty text" * bool(report.skipped))
+        writer.write(rows.chunks(), file, limits)
+        report = rows.finish()[1]
+    summary = [str(report)]
+    if report.skipped.keys() & {"no_text", "malformed"}:
+        summary.append("each row without a sound text was predicted as an empty text")
+    if escaped := getattr(writer, "escaped_cells", 0):
+        summary.append(
+            f"kept values that got an apostrophe, since they look like formulas: {escaped:,}"
+        )
+    note("; ".join(summary))

@@ -1,7 +1,7 @@
 """The options of every command that reads review files."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,6 +9,9 @@ from .. import _core
 from ..reading.conditions import split_values
 from ..reading.options import FORMATS
 from .options import bundle, switch
+
+if TYPE_CHECKING:
+    from ..counts import Counts
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Files:
         corpus = sentisel_fast.read(list(self.paths), **self.options).where(*self.conditions)
         return corpus.relabel(self.groups, self.rest) if self.groups else corpus
 
-    def regrouped(self, counts: Any) -> Any:
+    def regrouped(self, counts: "Counts") -> "Counts":
         """Saved ``counts`` under these options. Their labels may have come from Python."""
         if self.options or self.conditions:
             raise ValueError(

@@ -4,19 +4,20 @@ Formatting each line in Python would take longer than predicting it. So each cla
 line of bytes. A batch copies its winners' templates, and fills in the digits a column at a time.
 """
 
-import json
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
 from ..common.escaping import spreadsheet
-from ..corpus import Corpus, file_set
 from ..linear import regression
-from ..report import Report
+from ..output import kept
+from ..output.kept import json_text
+from ..reading.passes import Chunk
 from .model import Matches, Model
 
 _NUMBER = "%.6f"
@@ -28,12 +29,17 @@ _THREE_DIGITS = np.array([f"{n:03}" for n in range(1000)], dtype="S3")
 class PredictionWriter:
     """With ``explain``, a line also has its ``top`` terms, or all, as in ``Classifier.explain``."""
 
-    def __init__(self, model: Model, as_csv: bool, explain: bool, top: int | None = None) -> None:
+    def __init__(
+        self, model: Model, as_csv: bool, explain: bool, top: int | None, keep: Sequence[str]
+    ) -> None:
         self._model, self._as_csv, self._explain, self._top = model, as_csv, explain, top
+        self.escaped_cells = 0
+        """How many kept values got an apostrophe, so that a spreadsheet does not run them."""
         classes = model.classes.tolist()
         if as_csv:
             names = ["label", *(f"p_{x}" for x in classes), *["intercept", "terms"] * explain]
-            self._header = ",".join(map(spreadsheet, names)) + "\n"
+            kept_names = kept.names(keep, names)
+            self._header = ",".join(map(spreadsheet, names + kept_names)) + "\n"
             self._explanation = f",{_NUMBER},%s\n"
             labels, shares, end = (
                 list(map(spreadsheet, classes)),
@@ -41,11 +47,15 @@ class PredictionWriter:
                 "\n",
             )
         else:
+            kept_names = kept.names(
+                keep, ["label", "probabilities", *["intercept", "terms"] * explain]
+            )
             self._header = ""
             self._explanation = f', "intercept": {_NUMBER}, "terms": {{%s}}}}\n'
-            labels, end = [f'{{"label": {_json(x)}' for x in classes], "}\n"
-            shares = ", ".join(f"{_json(str(x))}: {_PLACEHOLDER}" for x in classes)
+            labels, end = [f'{{"label": {json_text(x)}' for x in classes], "}\n"
+            shares = ", ".join(f"{json_text(str(x))}: {_PLACEHOLDER}" for x in classes)
             shares = f', "probabilities": {{{shares}}}'
+        self._kept, self._end = dict(zip(keep, kept_names, strict=True)), end
         # The templates are padded to one length with NULs, which are removed from the output.
         lines = [(label + shares + end * (not explain)).encode() for label in labels]
         longest = max(map(len, lines))
@@ -54,20 +64,23 @@ class PredictionWriter:
         self._share_offsets = np.flatnonzero(self._templates[0] == 1)[:: len(_PLACEHOLDER)]
         self._term = cache(self._term_template)
 
-    def write(self, corpus: Corpus, file: IO[bytes], limits: _core.Limits) -> Report:
-        """A line for every row, in order, a batch at a time.
-
-        The text comes from the fields that the model was trained on, in each file that has them,
-        unless ``corpus`` names its own.
-        """
-        rows = file_set(corpus).open(
-            labelled=False, every_row=True, live=True, preferred_text=self._model.text_fields
-        )
+    def write(self, chunks: Iterator[Chunk], file: IO[bytes], limits: _core.Limits) -> None:
         file.write(self._header.encode())
-        for chunk in rows.chunks():
-            file.write(self._lines(chunk.input, limits))
+        for chunk in chunks:
+            lines = self._lines(chunk.input, limits)
+            file.write(self._with_kept(lines, chunk, file.isatty()) if self._kept else lines)
             file.flush()
-        return rows.finish()[1]
+
+    def _with_kept(self, lines: bytes, chunk: Chunk, to_terminal: bool) -> bytes:
+        columns = [lines.decode().split(self._end)[:-1]]
+        for field, name in self._kept.items():
+            if self._as_csv:
+                cells, escaped = kept.csv_cells(chunk.side.written(field), to_terminal)
+                self.escaped_cells += escaped
+            else:
+                cells = kept.json_members(name, chunk.side.written(field))
+            columns.append(cells)
+        return self._end.join([*map("".join, zip(*columns, strict=True)), ""]).encode()
 
     def _lines(self, documents: _core.Input, limits: _core.Limits) -> bytes:
         matches = self._model.match(documents, limits) if self._explain else None
@@ -99,7 +112,7 @@ class PredictionWriter:
 
     def _term_template(self, term: int) -> str:
         text = self._model.strings[term].replace("%", "%%")
-        return f"{text} (%+.4f)" if self._as_csv else f"{_json(text)}: {_NUMBER}"
+        return f"{text} (%+.4f)" if self._as_csv else f"{json_text(text)}: {_NUMBER}"
 
 
 def _decimals(shares: NDArray[np.float64]) -> NDArray[np.uint8]:
@@ -110,8 +123,3 @@ def _decimals(shares: NDArray[np.float64]) -> NDArray[np.uint8]:
     digits["high"] = _THREE_DIGITS[millionths // 1000 % 1000]
     digits["low"] = _THREE_DIGITS[millionths % 1000]
     return digits.view(np.uint8).reshape(-1, len(_PLACEHOLDER))
-
-
-def _json(value: Any) -> str:
-    """Readable in any script, but with nothing that could steer a terminal."""
-    return json.dumps(value, ensure_ascii=not str(value).isprintable())

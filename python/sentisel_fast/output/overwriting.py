@@ -26,6 +26,8 @@ _OWN_OUTPUTS = (
     # Pictures and pages.
     rb"\x89PNG|%PDF|<\?xml.*\s*<!DOCTYPE svg|<!doctype html>",
 )
+PARQUET_MARK = b"sentisel_fast.predictions"
+"""A key in the footer, since all Parquet files start alike."""
 _START_BYTES = 1 << 16
 
 
@@ -59,6 +61,9 @@ def _statuses(inputs: Iterable[str | Path]) -> Iterator[os.stat_result]:
 def _is_own_output(path: Path) -> bool:
     with open(path, "rb") as file:
         start = file.read(_START_BYTES)
+        if start.startswith(b"PAR1"):
+            file.seek(max(path.stat().st_size - _START_BYTES, 0))
+            return PARQUET_MARK in file.read()
     return any(re.match(pattern, start) for pattern in _OWN_OUTPUTS)
 
 

@@ -143,8 +143,10 @@ def _inside(path: str) -> Iterable[str]:
     """The files in a folder or a zip, or else `path` itself."""
     if os.path.isdir(path):
         return _walk(path)
-    names = storage.members(path) if path.lower().endswith(".zip") else []
-    return _without_clutter([(f"{path}/{name}", name.split("/")) for name in names]) or [path]
+    start, query = storage.split_query(path)
+    names = storage.members(path) if start.lower().endswith(".zip") else []
+    members = [(f"{start}/{name}{query}", name.split("/")) for name in names]
+    return _without_clutter(members) or [path]
 
 
 def _holds_reviews(name: str) -> bool:

@@ -157,7 +157,7 @@ class _Polars(Frame):
             yield from _stream(frame)
 
     def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        return iter(_stream(self._table.lazy().select(column).head(rows).collect()))
+        yield from _stream(self._table.lazy().select(column).head(rows).collect())
 
 
 class _DuckDB(Frame):
@@ -170,7 +170,7 @@ class _DuckDB(Frame):
         yield from self._select(columns).to_arrow_reader(_BATCH_ROWS)
 
     def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        return iter(_stream(self._select([column]).limit(rows)).read_all().to_batches())
+        yield from _stream(self._select([column]).limit(rows)).read_all().to_batches()
 
     def _select(self, columns: Sequence[str]) -> Any:
         return self._table.select(
@@ -196,4 +196,4 @@ class _HuggingFace(Frame):
 
     @staticmethod
     def _tables(dataset: Any, rows: int) -> Iterator[Any]:
-        return iter(dataset.with_format("arrow").iter(batch_size=rows))
+        yield from dataset.with_format("arrow").iter(batch_size=rows)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import zipfile
 
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+(://|::)")
+_URL_IN_TEXT = re.compile(r"https?://[^\s'\"]+")
 _MEMBER = re.compile(r"(?is)(.*?\.zip)/(.+)")
 _CODECS = {".bz2": "bz2", ".xz": "lzma"}
 _MAY_BE_PACKED = re.compile(r"(?i)\.zip/|\.(bz2|xz)$")
@@ -31,9 +32,18 @@ def is_url(path: str) -> bool:
     return bool(_URL.match(path))
 
 
+def _is_web(path: str) -> bool:
+    return path.startswith(("http://", "https://"))
+
+
+def split_query(path: str) -> tuple[str, str]:
+    start, mark, query = path.partition("?") if _is_web(path) else (path, "", "")
+    return start, mark + query
+
+
 def without_query(path: str) -> str:
-    """A URL's query is no part of its name, and may hold a secret."""
-    return re.sub(r"(?<=://)[^/]*@|\?.*", "", path) if path.startswith("http") else path
+    """A URL's query and password are no part of its name, and may be secret."""
+    return re.sub(r"(?<=://)[^/]*:[^/]*@", "", split_query(path)[0]) if "://" in path else path
 
 
 def is_plain(path: str) -> bool:
@@ -51,8 +61,8 @@ def is_member(path: str) -> bool:
 def expand_url(pattern: str) -> list[tuple[str, list[str]]]:
     """Each file that `pattern` matches, with the names that lead to it from the fixed part."""
     system, path = _file_system(pattern)
-    is_web = pattern.startswith(("http://", "https://"))
-    glob = re.search(r"\*" if is_web else r"[*?\[]", without_query(path))
+    is_web = _is_web(pattern)
+    glob = re.search(r"\*" if is_web else r"[*?\[]", split_query(path)[0])
     # To fsspec, any web page is a folder of its links.
     if not glob and is_web:
         return [(pattern, [])]
@@ -113,7 +123,7 @@ class _Download:
 
     def __init__(self, url: str) -> None:
         system, path = _file_system(url)
-        streaming = {"block_size": 0} if url.startswith("http") else {}
+        streaming = {"block_size": 0} if _is_web(url) else {}
         self._url, self._received = url, 0
         with _transfer(url):
             self._file = system.open(path, "rb", **streaming)
@@ -146,7 +156,7 @@ def _transfer(url: str) -> Iterator[None]:
     except FileNotFoundError as error:
         raise FileNotFoundError(errno.ENOENT, "No such file, or no answer", name) from error
     except Exception as error:
-        why = visible(str(error).replace(url, name)) or type(error).__name__
+        why = visible(_URL_IN_TEXT.sub(lambda _: name, str(error))) or type(error).__name__
         raise _TransferError(f"{name}: the transfer failed: {why}") from error
 
 
@@ -166,7 +176,7 @@ def _unpacking(path: str) -> Iterator[None]:
 def _file_system(url: str) -> tuple[Any, str]:
     with extras.needed("url", "Reading URLs"):
         fsspec = import_module("fsspec")
-        if url.startswith("http"):
+        if _is_web(url):
             import_module("aiohttp")
     system, path = fsspec.url_to_fs(url)
     return system, path
@@ -177,8 +187,9 @@ def _codec(path: str) -> str | None:
 
 
 def _split_member(path: str) -> tuple[str, str] | None:
+    path, query = split_query(path)
     match = _MEMBER.fullmatch(path)
-    return (match[1], match[2]) if match and not os.path.isdir(match[1]) else None
+    return (match[1] + query, match[2]) if match and not os.path.isdir(match[1]) else None
 
 
 def _zip(path: str) -> "zipfile.ZipFile":

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -53,9 +54,9 @@ def blocks(stream: _core.Stream) -> Iterator[memoryview]:
         yield buffer.data[:filled]
 
 
-def read_text(path: str) -> str:
+def read_text(path: Path) -> str:
     """All of a small file, decoded as review files are."""
-    file = File(path)
+    file = File(str(path.absolute()))
     try:
         return b"".join(map(bytes, blocks(open_stream(file, None)))).decode()
     except UnicodeDecodeError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from .. import _core
+from .streams import read_text
 
 
 def _table(name: str) -> list[list[str]]:
@@ -108,7 +109,7 @@ def _folder(module: str, package: str) -> Path:
 
 def read_frequencies(path: Path) -> list[tuple[str, float]]:
     """A file with a word and its count on each line."""
-    fields = path.read_text(encoding="utf-8-sig").split()
+    fields = read_text(path).split()
     try:
         return list(zip(fields[::2], map(float, fields[1::2]), strict=True))
     except ValueError:

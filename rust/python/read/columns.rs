@@ -9,10 +9,10 @@ use pyo3::types::PyIterator;
 
 use crate::error::{Error, Result};
 use crate::python::arrow::import_array;
-use crate::read::{Fault, Key, Kind, Parse, Part, RECORD_LIMIT, Sink};
+use crate::read::{CorpusPart, Fault, FieldKey, Parse, RECORD_LIMIT, RecordSink, ValueKind};
 use crate::runtime::workers::Workers;
 
-pub struct Columns {
+pub struct ArrowPart {
     pub name: String,
     /// Yields a list of columns, and the progress that they stand for. A column is an array of
     /// `large_binary` or `binary_view`, and whether its values are JSON other than strings.
@@ -21,7 +21,7 @@ pub struct Columns {
     pub consumed: u64,
 }
 
-impl Columns {
+impl ArrowPart {
     fn next(&mut self, py: Python) -> PyResult<Option<Vec<(ArrayRef, bool)>>> {
         let Some(batch) = self.batches.bind(py).cast::<PyIterator>()?.clone().next() else {
             return Ok(None);
@@ -39,7 +39,7 @@ impl Columns {
     }
 }
 
-impl Part for Columns {
+impl CorpusPart for ArrowPart {
     fn take(&mut self, _: &mut Vec<u8>, _: usize, _: &Workers) -> Result<Option<Parse>> {
         let columns =
             Python::attach(|py| self.next(py).map_err(|error| super::in_turn(py, error)))?;
@@ -49,7 +49,7 @@ impl Part for Columns {
         self.row += length;
         Ok(Some(Box::new(move |_, rows| {
             let columns: Vec<_> =
-                columns.iter().map(|(array, literal)| (Bytes::of(array), *literal)).collect();
+                columns.iter().map(|(array, literal)| (ByteColumn::of(array), *literal)).collect();
             (0..length).try_for_each(|row| {
                 record(&columns, row, rows).map_err(|fault| {
                     let fault = match fault {
@@ -71,12 +71,12 @@ impl Part for Columns {
     }
 }
 
-enum Bytes<'a> {
+enum ByteColumn<'a> {
     Large(&'a arrow_array::LargeBinaryArray),
     View(&'a arrow_array::BinaryViewArray),
 }
 
-impl<'a> Bytes<'a> {
+impl<'a> ByteColumn<'a> {
     fn of(array: &'a ArrayRef) -> Self {
         array.as_binary_opt().map_or_else(|| Self::View(array.as_binary_view()), Self::Large)
     }
@@ -91,9 +91,9 @@ impl<'a> Bytes<'a> {
 }
 
 fn record(
-    columns: &[(Bytes, bool)],
+    columns: &[(ByteColumn, bool)],
     row: usize,
-    sink: &mut impl Sink,
+    sink: &mut impl RecordSink,
 ) -> std::result::Result<(), Fault> {
     for (index, (column, literal)) in columns.iter().enumerate() {
         let Some(value) = column.get(row) else { continue };
@@ -101,9 +101,9 @@ fn record(
             let why = format!("a value passes the limit of {} MiB.", RECORD_LIMIT >> 20);
             return Err(Fault::Fatal(0, why));
         }
-        sink.put(Key::Column(index), 0, value);
+        sink.put(FieldKey::Column(index), 0, value);
         if *literal {
-            sink.set_kind(Kind::Literal);
+            sink.set_kind(ValueKind::Literal);
         }
     }
     sink.end_record()

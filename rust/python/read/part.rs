@@ -5,11 +5,11 @@ use std::sync::Mutex;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use super::columns::Columns;
+use super::columns::ArrowPart;
 use super::spent;
 use super::stream::{self, Stream};
 use super::syntax::Syntax;
-use crate::read::{self, Documents, Field, Period, Selection, TextFile, View};
+use crate::read::{self, DocumentFiles, Field, Period, Selection, TextFile, View};
 
 #[derive(FromPyObject)]
 enum FieldArgument {
@@ -66,7 +66,7 @@ impl From<SelectionArgument> for Selection {
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Part(Mutex<Option<(Box<dyn read::Part>, Selection)>>);
+pub struct Part(Mutex<Option<(Box<dyn read::CorpusPart>, Selection)>>);
 
 #[pymethods]
 impl Part {
@@ -88,7 +88,7 @@ impl Part {
         let stream =
             |(name, origin)| Ok(read::Stream::new(name, stream::origin(&origin, false)?, encoding));
         let streams = files.into_iter().map(stream).collect::<PyResult<Vec<_>>>()?;
-        Ok(Self::new(Documents::new(streams), selection))
+        Ok(Self::new(DocumentFiles::new(streams), selection))
     }
 
     #[staticmethod]
@@ -98,16 +98,16 @@ impl Part {
         first_row: usize,
         selection: SelectionArgument,
     ) -> Self {
-        Self::new(Columns { name, batches, row: first_row, consumed: 0 }, selection)
+        Self::new(ArrowPart { name, batches, row: first_row, consumed: 0 }, selection)
     }
 }
 
 impl Part {
-    fn new(part: impl read::Part + 'static, selection: SelectionArgument) -> Self {
+    fn new(part: impl read::CorpusPart + 'static, selection: SelectionArgument) -> Self {
         Self(Mutex::new(Some((Box::new(part), selection.into()))))
     }
 
-    pub fn take(&self) -> PyResult<(Box<dyn read::Part>, Selection)> {
+    pub fn take(&self) -> PyResult<(Box<dyn read::CorpusPart>, Selection)> {
         self.0.lock().unwrap().take().ok_or_else(spent)
     }
 }

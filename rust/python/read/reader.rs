@@ -13,7 +13,7 @@ use super::side::Side;
 use super::values::Condition;
 use crate::batch::FIELD_BREAK;
 use crate::python::Input;
-use crate::read::{self, Dedupe, Label, Policy, Skip};
+use crate::read::{self, Dedupe, Groups, Label, Policy, Skip};
 
 #[derive(FromPyObject)]
 enum DedupeArgument<'py> {
@@ -47,10 +47,12 @@ impl From<PolicyArgument<'_>> for Policy {
             skip_malformed: policy.skip_malformed,
             exact_labels: policy.exact_labels,
             conditions: policy.conditions.iter().map(|each| each.get().0.clone()).collect(),
-            rest: policy.rest,
             origins: policy.origins,
             kept: policy.kept,
-            groups: policy.groups.map(|groups| groups.into_iter().filter_map(member).collect()),
+            groups: policy.groups.map(|groups| Groups {
+                named: groups.into_iter().filter_map(member).collect(),
+                rest: policy.rest,
+            }),
             dedupe: match policy.dedupe {
                 DedupeArgument::Mode(mode) => match mode.as_str() {
                     "first" => Dedupe::Seen(foldhash::HashSet::default()),
@@ -64,14 +66,14 @@ impl From<PolicyArgument<'_>> for Policy {
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Reader(Arc<read::Reader>);
+pub struct Reader(Arc<read::CorpusReader>);
 
 #[pymethods]
 impl Reader {
     #[new]
     fn new(parts: Vec<Bound<Part>>, policy: PolicyArgument, total: Option<u64>) -> PyResult<Self> {
         let parts = parts.iter().map(|part| part.get().take()).collect::<PyResult<_>>()?;
-        Ok(Self(Arc::new(read::Reader::new(parts, policy.into(), total))))
+        Ok(Self(Arc::new(read::CorpusReader::new(parts, policy.into(), total))))
     }
 
     fn input(&self) -> Input {
@@ -79,58 +81,57 @@ impl Reader {
     }
 
     fn chunk(&self, py: Python, size: usize) -> PyResult<Option<Chunk>> {
-        Ok(interruptible(py, |workers| read::Chunk::take(&self.0, size, workers))?.map(Chunk))
+        Ok(interruptible(py, |workers| read::RowChunk::take(&self.0, size, workers))?.map(Chunk))
     }
 
     fn used(&self) -> u64 {
-        self.0.ledger().used
+        self.0.filter().stats.used
     }
 
     fn skipped(&self) -> Vec<(&'static str, u64)> {
-        Skip::NAMES.into_iter().zip(self.0.ledger().skipped).collect()
+        Skip::NAMES.into_iter().zip(self.0.filter().stats.skipped).collect()
     }
 
     fn classes(&self) -> Vec<Label> {
-        self.0.ledger().classes.clone()
+        self.0.filter().classes.labels.clone()
     }
 
     /// The labels found, though only a few of those that no group names.
     fn labels(&self) -> Vec<Label> {
-        let ledger = self.0.ledger();
-        ledger.labels.keys().chain(&ledger.unlisted).cloned().collect()
+        self.0.filter().classes.found().cloned().collect()
     }
 
     fn marks(&self) -> Vec<Label> {
-        self.0.ledger().marks.iter().cloned().collect()
+        self.0.filter().stats.marks.iter().cloned().collect()
     }
 
     fn sizes(&self) -> Vec<u64> {
-        self.0.ledger().sizes.clone()
+        self.0.filter().classes.sizes.clone()
     }
 
     /// About how many of the texts in use differ.
     fn distinct_texts(&self) -> f64 {
-        self.0.ledger().distinct.estimate()
+        self.0.filter().stats.distinct.estimate()
     }
 
     fn merged_fractions(&self) -> Option<(String, String)> {
-        self.0.ledger().merged_fractions().map(|(one, other)| (one.into(), other.into()))
+        self.0.filter().stats.merged_fractions().map(|(one, other)| (one.into(), other.into()))
     }
 
     /// For each part that has sound records, which of its fields any of them had.
     fn found(&self) -> BTreeMap<u32, Vec<bool>> {
-        self.0.ledger().found.clone()
+        self.0.filter().stats.found.clone()
     }
 
     /// What was kept of the rows delivered since the last call.
     fn side(&self) -> Side {
-        Side(self.0.ledger().side.take())
+        Side(self.0.filter().side.take())
     }
 
     /// The high and the low half of each digest.
     fn digests<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u64>> {
         let halves = |&digest: &u128| [(digest >> 64) as u64, digest as u64];
-        let digests = match &self.0.ledger().policy.dedupe {
+        let digests = match &self.0.filter().policy.dedupe {
             Dedupe::Record(digests) => digests.iter().flat_map(halves).collect(),
             _ => Vec::new(),
         };
@@ -139,7 +140,7 @@ impl Reader {
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Chunk(read::Chunk);
+pub struct Chunk(read::RowChunk);
 
 #[pymethods]
 impl Chunk {

@@ -3,7 +3,7 @@
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use crate::read::{self, Kind, Label};
+use crate::read::{self, Label, ValueKind};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -36,8 +36,9 @@ impl Side {
         field: usize,
     ) -> (Array<'py, u32>, Vec<Option<&str>>, Array<'py, bool>) {
         let column = &self.0.columns[field];
-        let values = column.values().map(|(kind, text)| (kind != Kind::Absent).then_some(text));
-        let literal = column.values().map(|(kind, _)| kind == Kind::Literal);
+        let values =
+            column.values().map(|(kind, text)| (kind != ValueKind::Absent).then_some(text));
+        let literal = column.values().map(|(kind, _)| kind == ValueKind::Literal);
         (
             PyArray1::from_slice(py, &column.codes),
             values.collect(),

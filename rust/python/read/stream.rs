@@ -13,7 +13,7 @@ use pyo3::types::{PyBytes, PyIterator};
 
 use super::syntax::Syntax;
 use super::{interruptible, spent};
-use crate::read::{self, Charset, Origin};
+use crate::read::{self, ByteSource, Charset};
 
 pub fn encoding(label: Option<&str>) -> PyResult<Charset> {
     if label == Some("ascii") {
@@ -26,14 +26,17 @@ pub fn encoding(label: Option<&str>) -> PyResult<Charset> {
         .ok_or_else(|| PyLookupError::new_err("unknown encoding"))
 }
 
-pub fn origin(origin: &Bound<PyAny>, pipe: bool) -> PyResult<Origin> {
+pub fn origin(origin: &Bound<PyAny>, pipe: bool) -> PyResult<ByteSource> {
     Ok(match origin.cast::<PyBytes>() {
-        Ok(bytes) => Origin::Memory(bytes.as_bytes().to_vec()),
+        Ok(bytes) => ByteSource::Memory(bytes.as_bytes().to_vec()),
         Err(_) if origin.is_instance_of::<PyIterator>() => {
-            Origin::Reader(Box::new(Blocks { iterator: origin.try_iter()?.unbind(), block: None }))
+            ByteSource::Reader(Box::new(PythonReader {
+                iterator: origin.try_iter()?.unbind(),
+                block: None,
+            }))
         }
-        Err(_) if pipe => Origin::Pipe(origin.extract()?),
-        Err(_) => Origin::File(origin.extract()?),
+        Err(_) if pipe => ByteSource::Pipe(origin.extract()?),
+        Err(_) => ByteSource::File(origin.extract()?),
     })
 }
 
@@ -145,12 +148,12 @@ impl Stream {
 }
 
 /// The bytes that a Python iterator yields, such as those of a URL or of a zip's member.
-struct Blocks {
+struct PythonReader {
     iterator: Py<PyIterator>,
     block: Option<Cursor<PyBackedBytes>>,
 }
 
-impl Read for Blocks {
+impl Read for PythonReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             if let Some(block) = &mut self.block

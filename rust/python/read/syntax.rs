@@ -3,7 +3,7 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::read::{Format, Quoting, Table};
+use crate::read::{Dialect, Format, Quoting};
 
 /// Mirrors `sentisel_fast.reading.syntax.Syntax`.
 #[derive(FromPyObject)]
@@ -33,7 +33,7 @@ impl Syntax {
             "fasttext" => Format::FastText,
             "lines" => Format::Lines { keep_blank: false },
             "all lines" => Format::Lines { keep_blank: true },
-            "table" | "arff" => Format::Table(Table {
+            "table" | "arff" => Format::Table(Dialect {
                 separator: self.separator as u8,
                 quoting: match self.quoting {
                     Some(true) => Quoting::On,

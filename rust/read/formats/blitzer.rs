@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{Fault, Key, Parsed, Sink};
+use super::{Fault, FieldKey, Parsed, RecordSink};
 
 const OPEN: &[u8] = b"<review>";
 const LONGEST_TAG: usize = 64;
@@ -17,7 +17,7 @@ pub fn whole_records(bytes: &[u8]) -> usize {
     memmem::rfind_iter(bytes, OPEN).find_map(|at| line_start(bytes, at)).unwrap_or(0)
 }
 
-pub fn parse(block: &[u8], sink: &mut impl Sink) -> Parsed {
+pub fn parse(block: &[u8], sink: &mut impl RecordSink) -> Parsed {
     let starts = memmem::find_iter(block, OPEN).filter(|&at| line_start(block, at).is_some());
     let mut starts = starts.peekable();
     let first = starts.peek().copied().unwrap_or(block.len());
@@ -38,7 +38,7 @@ pub fn parse(block: &[u8], sink: &mut impl Sink) -> Parsed {
 }
 
 /// Between reviews may stand a root element or a prolog, but not the remains of a review.
-fn reject_orphan(bytes: &[u8], from: usize, sink: &mut impl Sink) -> Parsed {
+fn reject_orphan(bytes: &[u8], from: usize, sink: &mut impl RecordSink) -> Parsed {
     let Some(at) = memmem::find(&bytes[from..], b"</review") else { return Ok(()) };
     if bytes[from + at..].starts_with(b"</reviews>") {
         return Ok(());
@@ -47,7 +47,7 @@ fn reject_orphan(bytes: &[u8], from: usize, sink: &mut impl Sink) -> Parsed {
 }
 
 /// Gives `sink` the fields from `at` on, and returns the offset after `</review>`.
-fn fields(bytes: &[u8], mut at: usize, sink: &mut impl Sink) -> Option<usize> {
+fn fields(bytes: &[u8], mut at: usize, sink: &mut impl RecordSink) -> Option<usize> {
     loop {
         let rest = bytes[at..].trim_ascii_start().strip_prefix(b"<")?;
         let name = &rest[..rest.iter().take(LONGEST_TAG).position(|&byte| byte == b'>')?];
@@ -62,7 +62,7 @@ fn fields(bytes: &[u8], mut at: usize, sink: &mut impl Sink) -> Option<usize> {
             let tag = bytes[start + offset..].strip_prefix(b"</");
             tag.and_then(|tag| tag.strip_prefix(name)).is_some_and(|end| end.starts_with(b">"))
         })?;
-        sink.put(Key::Name(name), start, bytes[start..start + length].trim_ascii());
+        sink.put(FieldKey::Name(name), start, bytes[start..start + length].trim_ascii());
         at = start + length + name.len() + b"</>".len();
     }
 }

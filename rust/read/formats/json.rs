@@ -3,9 +3,9 @@
 use memchr::{memchr_iter, memchr3};
 
 use super::json_object::{code_unit, object};
-use super::{Fault, Key, Parsed, Sink, is_blank, lines};
+use super::{Fault, FieldKey, Parsed, RecordSink, is_blank, lines};
 
-pub fn parse_lines(block: &[u8], sink: &mut impl Sink) -> Parsed {
+pub fn parse_lines(block: &[u8], sink: &mut impl RecordSink) -> Parsed {
     for (at, line) in lines(block).filter(|(_, line)| !is_blank(line)) {
         let line = line.trim_ascii_end();
         // Lines cut out of an array keep their commas.
@@ -26,7 +26,7 @@ pub fn parse_objects(
     block: &[u8],
     from: usize,
     closes_array: bool,
-    sink: &mut impl Sink,
+    sink: &mut impl RecordSink,
 ) -> Parsed {
     let mut end = from;
     loop {
@@ -51,7 +51,7 @@ pub fn parse_objects(
     Ok(())
 }
 
-pub fn parse_wrapped(block: &[u8], path: &str, sink: &mut impl Sink) -> Parsed {
+pub fn parse_wrapped(block: &[u8], path: &str, sink: &mut impl RecordSink) -> Parsed {
     let mut wrapper = Wrapper { block, path: path.as_bytes(), sink, list: Vec::new(), at: 0 };
     parse_objects(block, 0, false, &mut wrapper)
 }
@@ -65,9 +65,9 @@ struct Wrapper<'a, S> {
     at: usize,
 }
 
-impl<S: Sink> Sink for Wrapper<'_, S> {
-    fn field(&mut self, key: Key, at: usize) -> Option<&mut Vec<u8>> {
-        matches!(key, Key::Name(key) if key == self.path).then(|| {
+impl<S: RecordSink> RecordSink for Wrapper<'_, S> {
+    fn field(&mut self, key: FieldKey, at: usize) -> Option<&mut Vec<u8>> {
+        matches!(key, FieldKey::Name(key) if key == self.path).then(|| {
             self.list.clear();
             self.at = at;
             &mut self.list
@@ -120,7 +120,7 @@ fn element_end(bytes: &[u8], start: usize) -> Option<usize> {
 }
 
 /// Gives `sink` the one record that `bytes` should hold.
-fn emit(bytes: &[u8], at: usize, sink: &mut impl Sink) -> Parsed {
+fn emit(bytes: &[u8], at: usize, sink: &mut impl RecordSink) -> Parsed {
     let mut result = object(bytes, at, sink);
     if result.is_err()
         && let Some(mended) = without_lone_surrogates(bytes)

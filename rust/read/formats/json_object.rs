@@ -9,17 +9,17 @@ use std::fmt;
 use jiter::{Jiter, JiterErrorType, JsonErrorType};
 use memchr::memchr3;
 
-use super::{Key, Kind, Sink};
+use super::{FieldKey, RecordSink, ValueKind};
 
 /// The most keys in a dotted path.
 const DEEPEST: usize = 8;
 
 pub struct Flaw {
     pub at: usize,
-    problem: Problem,
+    problem: FlawKind,
 }
 
-enum Problem {
+enum FlawKind {
     NotAnObject,
     Nested,
     Syntax(JsonErrorType),
@@ -28,14 +28,14 @@ enum Problem {
 impl fmt::Display for Flaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.problem {
-            Problem::NotAnObject => f.write_str("expected a JSON object"),
-            Problem::Nested => {
+            FlawKind::NotAnObject => f.write_str("expected a JSON object"),
+            FlawKind::Nested => {
                 f.write_str("the text or the label is an object, or a list of several values")
             }
-            Problem::Syntax(JsonErrorType::RecursionLimitExceeded) => {
+            FlawKind::Syntax(JsonErrorType::RecursionLimitExceeded) => {
                 f.write_str("JSON nested past the limit of 200 levels")
             }
-            Problem::Syntax(error) => write!(f, "not valid JSON ({error})"),
+            FlawKind::Syntax(error) => write!(f, "not valid JSON ({error})"),
         }
     }
 }
@@ -44,10 +44,10 @@ type Step<T = ()> = Result<T, Flaw>;
 
 /// Gives `sink` the fields of the object that `bytes` starts with, and returns its length.
 /// `offset` is that of `bytes` in the block.
-pub fn object(bytes: &[u8], offset: usize, sink: &mut impl Sink) -> Step<usize> {
-    let mut json = Cursor { bytes, at: 0 };
+pub fn object(bytes: &[u8], offset: usize, sink: &mut impl RecordSink) -> Step<usize> {
+    let mut json = JsonCursor { bytes, at: 0 };
     if !json.eat(b'{') {
-        return Err(Flaw { at: json.at, problem: Problem::NotAnObject });
+        return Err(Flaw { at: json.at, problem: FlawKind::NotAnObject });
     }
     json.fields(b"", 1, offset, sink)?;
     Ok(json.at)
@@ -56,7 +56,7 @@ pub fn object(bytes: &[u8], offset: usize, sink: &mut impl Sink) -> Step<usize> 
 /// What a list holds, if that is one plain value or nothing.
 fn sole_item(list: &[u8]) -> Option<&[u8]> {
     let bytes = list.strip_prefix(b"[")?.strip_suffix(b"]")?.trim_ascii();
-    let is_sole = || Cursor { bytes, at: 0 }.other_value().is_ok_and(|item| item == bytes);
+    let is_sole = || JsonCursor { bytes, at: 0 }.other_value().is_ok_and(|item| item == bytes);
     (bytes.is_empty() || (!is_nested(bytes) && is_sole())).then_some(bytes)
 }
 
@@ -64,18 +64,24 @@ fn is_nested(value: &[u8]) -> bool {
     matches!(value, [b'[' | b'{', ..])
 }
 
-struct Cursor<'a> {
+struct JsonCursor<'a> {
     bytes: &'a [u8],
     at: usize,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> JsonCursor<'a> {
     fn flaw(&self, error: JsonErrorType) -> Flaw {
-        Flaw { at: self.at, problem: Problem::Syntax(error) }
+        Flaw { at: self.at, problem: FlawKind::Syntax(error) }
     }
 
     /// Passes the rest of an object. `path` leads to it, and ends in a dot unless it is empty.
-    fn fields(&mut self, path: &[u8], depth: usize, offset: usize, sink: &mut impl Sink) -> Step {
+    fn fields(
+        &mut self,
+        path: &[u8],
+        depth: usize,
+        offset: usize,
+        sink: &mut impl RecordSink,
+    ) -> Step {
         let mut more = !self.eat(b'}');
         while more {
             self.expect(b'"', JsonErrorType::KeyMustBeAString)?;
@@ -102,8 +108,8 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn value(&mut self, key: &[u8], offset: usize, sink: &mut impl Sink) -> Step {
-        let buffer = sink.field(Key::Name(key), offset + self.at);
+    fn value(&mut self, key: &[u8], offset: usize, sink: &mut impl RecordSink) -> Step {
+        let buffer = sink.field(FieldKey::Name(key), offset + self.at);
         if self.eat(b'"') {
             return match buffer {
                 Some(buffer) => self.string(|piece| buffer.extend_from_slice(piece)),
@@ -112,16 +118,17 @@ impl<'a> Cursor<'a> {
         }
         let (value, Some(buffer)) = (self.other_value()?, buffer) else { return Ok(()) };
         match sole_item(value).unwrap_or(value) {
-            b"" | b"null" | b"NaN" => sink.set_kind(Kind::Absent),
+            b"" | b"null" | b"NaN" => sink.set_kind(ValueKind::Absent),
             [b'"', bytes @ ..] => {
-                let text = Cursor { bytes, at: 0 }.string(|piece| buffer.extend_from_slice(piece));
+                let text =
+                    JsonCursor { bytes, at: 0 }.string(|piece| buffer.extend_from_slice(piece));
                 text.map_err(|flaw| Flaw { at: self.at, ..flaw })?;
             }
             value => {
                 buffer.extend_from_slice(value);
-                sink.set_kind(Kind::Literal);
+                sink.set_kind(ValueKind::Literal);
                 if is_nested(value) && !sink.takes_nested() {
-                    return Err(Flaw { at: self.at, problem: Problem::Nested });
+                    return Err(Flaw { at: self.at, problem: FlawKind::Nested });
                 }
             }
         }

@@ -4,19 +4,19 @@ use std::borrow::Cow;
 
 use memchr::memmem::Finder;
 
-use super::{Fault, Key, Parsed, Sink, is_blank, lines};
+use super::{Fault, FieldKey, Parsed, RecordSink, is_blank, lines};
 
 const LABEL_PREFIX: &[u8] = b"__label__";
 
-pub fn parse(block: &[u8], keep_blank: bool, sink: &mut impl Sink) -> Parsed {
+pub fn parse(block: &[u8], keep_blank: bool, sink: &mut impl RecordSink) -> Parsed {
     lines(block).filter(|(_, line)| keep_blank || !is_blank(line)).try_for_each(|(at, line)| {
-        sink.put(Key::Column(0), at, line);
+        sink.put(FieldKey::Column(0), at, line);
         sink.end_record()
     })
 }
 
 /// As in fastText, the label is a word that may stand anywhere on the line.
-pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
+pub fn parse_fasttext(block: &[u8], sink: &mut impl RecordSink) -> Parsed {
     let prefix = Finder::new(LABEL_PREFIX);
     for (at, line) in lines(block).filter(|(_, line)| !is_blank(line)) {
         let line = &*unquoted(line);
@@ -32,11 +32,11 @@ pub fn parse_fasttext(block: &[u8], sink: &mut impl Sink) -> Parsed {
             }
             None => (line, &b""[..], &b""[..]),
         };
-        if let Some(text) = sink.field(Key::Name(b"text"), at) {
+        if let Some(text) = sink.field(FieldKey::Name(b"text"), at) {
             text.extend_from_slice(before);
             text.extend_from_slice(after);
         }
-        if let Some(value) = sink.field(Key::Name(b"label"), at) {
+        if let Some(value) = sink.field(FieldKey::Name(b"label"), at) {
             value.extend_from_slice(label);
             if labels.next().is_some() || prefix.find(label).is_some() {
                 sink.reject(Fault::Malformed(at, "a review has more than one label".into()))?;

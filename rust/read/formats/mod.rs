@@ -13,9 +13,9 @@ mod table;
 use std::fmt;
 
 use memchr::{memchr, memrchr};
-pub use table::{Quoting, Table};
+pub use table::{Dialect, Quoting};
 
-use super::side::Kind;
+use super::side::ValueKind;
 
 #[derive(Clone, Debug)]
 pub enum Format {
@@ -26,7 +26,7 @@ pub enum Format {
     },
     /// Objects that each hold a list of records, under this dotted path.
     WrappedJson(String),
-    Table(Table),
+    Table(Dialect),
     Snap,
     Blitzer,
     FastText,
@@ -49,7 +49,7 @@ impl Format {
     }
 
     /// Gives the records of `block` to `sink`. `last` says that the file ends with it.
-    pub fn parse(&self, block: &[u8], last: bool, sink: &mut impl Sink) -> Parsed {
+    pub fn parse(&self, block: &[u8], last: bool, sink: &mut impl RecordSink) -> Parsed {
         match self {
             Self::JsonLines => json::parse_lines(block, sink),
             Self::Json { array } => json::parse_objects(block, 0, *array && last, sink),
@@ -64,16 +64,16 @@ impl Format {
 }
 
 #[derive(Clone, Copy)]
-pub enum Key<'a> {
+pub enum FieldKey<'a> {
     Name(&'a [u8]),
     Column(usize),
 }
 
 /// Takes the records of a block, field by field. Every `at` is an offset into the block.
-pub trait Sink {
+pub trait RecordSink {
     /// The buffer to append a field's value to, or `None` if the field is not wanted. A field that
     /// comes again replaces the earlier one.
-    fn field(&mut self, key: Key, at: usize) -> Option<&mut Vec<u8>>;
+    fn field(&mut self, key: FieldKey, at: usize) -> Option<&mut Vec<u8>>;
 
     fn end_record(&mut self) -> Parsed;
 
@@ -89,7 +89,7 @@ pub trait Sink {
     fn forget_record(&mut self);
 
     /// Says that the field just taken was not written as text.
-    fn set_kind(&mut self, _kind: Kind) {}
+    fn set_kind(&mut self, _kind: ValueKind) {}
 
     /// Whether the field just taken may hold a list or an object, as it was written.
     fn takes_nested(&self) -> bool {
@@ -101,7 +101,7 @@ pub trait Sink {
         true
     }
 
-    fn put(&mut self, key: Key, at: usize, value: &[u8]) {
+    fn put(&mut self, key: FieldKey, at: usize, value: &[u8]) {
         if let Some(buffer) = self.field(key, at) {
             buffer.extend_from_slice(value);
         }

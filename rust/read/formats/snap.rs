@@ -4,7 +4,7 @@
 
 use memchr::memrchr;
 
-use super::{Fault, Key, Parsed, Sink, is_blank, lines, without_bom};
+use super::{Fault, FieldKey, Parsed, RecordSink, is_blank, lines, without_bom};
 
 /// Only these start a key, so that a stray "and/or: ..." stays text.
 const KEY_GROUPS: [&[u8]; 5] = [b"review/", b"product/", b"beer/", b"wine/", b"user/"];
@@ -34,7 +34,7 @@ pub fn whole_records(bytes: &[u8]) -> usize {
     0
 }
 
-pub fn parse(block: &[u8], sink: &mut impl Sink) -> Parsed {
+pub fn parse(block: &[u8], sink: &mut impl RecordSink) -> Parsed {
     let mut fields: Vec<(&[u8], usize)> = Vec::new();
     let (mut stray, mut after_blank) = (None, true);
     for (at, line) in lines(block) {
@@ -58,14 +58,14 @@ fn emit(
     bytes: &[u8],
     fields: &[(&[u8], usize)],
     stray: Option<usize>,
-    sink: &mut impl Sink,
+    sink: &mut impl RecordSink,
 ) -> Parsed {
     if let Some(at) = stray {
         let why = "expected a line such as \"review/text: ...\"";
         return sink.reject(Fault::Malformed(at, why.into()));
     }
     for (index, &(key, at)) in fields.iter().enumerate() {
-        let Some(buffer) = sink.field(Key::Name(key), at) else { continue };
+        let Some(buffer) = sink.field(FieldKey::Name(key), at) else { continue };
         let end = fields.get(index + 1).map_or(bytes.len(), |next| next.1);
         buffer.extend_from_slice(without_bom(&bytes[at..end])[key.len() + 1..].trim_ascii());
         if fields[..index].iter().any(|earlier| earlier.0.eq_ignore_ascii_case(key)) {

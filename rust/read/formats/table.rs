@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 
 use memchr::{memchr, memchr_iter, memchr2, memchr2_iter, memrchr_iter};
 
-use super::{Fault, Key, Parsed, Sink, is_blank, lines, next_line, whole_lines};
+use super::{Fault, FieldKey, Parsed, RecordSink, is_blank, lines, next_line, whole_lines};
 use super::{without_bom, without_line_end};
 
 /// How far [`Quoting::Either`] looks for a closing quote.
@@ -23,7 +23,7 @@ pub enum Quoting {
 }
 
 #[derive(Clone, Debug)]
-pub struct Table {
+pub struct Dialect {
     pub separator: u8,
     pub quoting: Quoting,
     pub quote: u8,
@@ -55,7 +55,7 @@ enum Quote {
 }
 
 #[derive(Clone)]
-struct Cell {
+struct TableCell {
     range: Range<usize>,
     quoted: bool,
     /// Whether it may hold `""` or an escape.
@@ -64,7 +64,7 @@ struct Cell {
     end: usize,
 }
 
-impl Table {
+impl Dialect {
     pub fn new(separator: u8, quoting: Quoting, width: RangeInclusive<usize>) -> Self {
         Self {
             separator,
@@ -179,7 +179,7 @@ impl Table {
         if complete || reach < bytes.len() { unclosed } else { Quote::Undecided }
     }
 
-    pub(super) fn parse(&self, block: &[u8], last: bool, sink: &mut impl Sink) -> Parsed {
+    pub(super) fn parse(&self, block: &[u8], last: bool, sink: &mut impl RecordSink) -> Parsed {
         if !last {
             return self.parse_from(block, 0, self.quoting, None, sink);
         }
@@ -207,7 +207,7 @@ impl Table {
         mut next: usize,
         quoting: Quoting,
         totals: Option<usize>,
-        sink: &mut impl Sink,
+        sink: &mut impl RecordSink,
     ) -> Parsed {
         let mut cells = Vec::new();
         while next < bytes.len() {
@@ -221,7 +221,7 @@ impl Table {
                 }
             };
             let record = without_line_end(&bytes[start..next]);
-            let blank = |cell: &Cell| is_blank(&bytes[cell.range.clone()]);
+            let blank = |cell: &TableCell| is_blank(&bytes[cell.range.clone()]);
             if cells.iter().all(blank) {
                 // Separators alone are a sheet's empty row, and so is a blank line in one column.
                 if cells.len() > 1 || cells[0].quoted || self.is_one_column() {
@@ -262,16 +262,21 @@ impl Table {
         Ok(())
     }
 
-    fn fits(&self, bytes: &[u8], cells: &[Cell]) -> bool {
-        let blank = |cell: &Cell| is_blank(&bytes[cell.range.clone()]);
+    fn fits(&self, bytes: &[u8], cells: &[TableCell]) -> bool {
+        let blank = |cell: &TableCell| is_blank(&bytes[cell.range.clone()]);
         cells.len() >= *self.width.start() && cells.iter().skip(*self.width.end()).all(blank)
     }
 
     /// The two cells of the record at `start`, if its loose column holds the extra separators.
-    fn join_loose(&self, bytes: &[u8], start: usize, cells: &[Cell]) -> Option<[Cell; 2]> {
+    fn join_loose(
+        &self,
+        bytes: &[u8],
+        start: usize,
+        cells: &[TableCell],
+    ) -> Option<[TableCell; 2]> {
         let column = self.loose_column.filter(|_| (3..MOST_COLUMNS).contains(&cells.len()))?;
         // Spaces at the ends of a line separate nothing.
-        let is_cell = |cell: &Cell| self.separator != b' ' || !cell.range.is_empty();
+        let is_cell = |cell: &TableCell| self.separator != b' ' || !cell.range.is_empty();
         let (first, last) = (cells.iter().position(is_cell)?, cells.iter().rposition(is_cell)?);
         (first < last).then(|| match column {
             0 => [self.bare_cell(bytes, start, cells[last - 1].end), cells[last].clone()],
@@ -306,10 +311,11 @@ impl Table {
         Fault::Malformed(start, why)
     }
 
-    fn bare_cell(&self, bytes: &[u8], start: usize, end: usize) -> Cell {
-        let range = start..start + without_line_end(&bytes[start..end]).len();
+    fn bare_cell(&self, bytes: &[u8], start: usize, end: usize) -> TableCell {
+        let ends_line = bytes[start..end].ends_with(b"\r") && !self.is_escaped(bytes, end - 1);
+        let range = start..end - usize::from(ends_line);
         let is_missing = self.arff && bytes[range.clone()].trim_ascii() == b"?";
-        Cell {
+        TableCell {
             range: if is_missing { start..start } else { range },
             quoted: false,
             escaped: false,
@@ -324,7 +330,7 @@ impl Table {
         bytes: &[u8],
         mut at: usize,
         quoting: Quoting,
-        cells: &mut Vec<Cell>,
+        cells: &mut Vec<TableCell>,
     ) -> Result<usize, usize> {
         cells.clear();
         loop {
@@ -332,7 +338,7 @@ impl Table {
             let opens = quoting != Quoting::Off && bytes.get(open) == Some(&self.quote);
             let cell = match if opens { self.quote(bytes, open, true) } else { Quote::Literal } {
                 Quote::Closed { close, end, escaped } => {
-                    Cell { range: open + 1..close, quoted: true, escaped, end }
+                    TableCell { range: open + 1..close, quoted: true, escaped, end }
                 }
                 Quote::Literal if self.escape.is_some() && self.quoting == Quoting::Off => {
                     let mut ends =
@@ -363,22 +369,24 @@ impl Table {
     }
 
     /// Whether quotes hide separators, and each line would be a whole row if they were plain text.
-    fn also_reads_unquoted(&self, bytes: &[u8], record: &[u8], cells: &[Cell]) -> bool {
+    fn also_reads_unquoted(&self, bytes: &[u8], record: &[u8], cells: &[TableCell]) -> bool {
         // A loose column may hold separators anyway, so there only a line break is hidden.
         let (hidden, most) = match self.loose_column {
             Some(_) => (b'\n', usize::MAX),
             None => (self.separator, *self.width.end()),
         };
         let hides =
-            |cell: &Cell| cell.quoted && memchr(hidden, &bytes[cell.range.clone()]).is_some();
+            |cell: &TableCell| cell.quoted && memchr(hidden, &bytes[cell.range.clone()]).is_some();
         let widths = *self.width.start()..=most;
         let is_row = |line| widths.contains(&(memchr_iter(self.separator, line).count() + 1));
         cells.iter().any(hides) && lines(record).all(|(_, line)| is_blank(line) || is_row(line))
     }
 
-    fn emit(&self, bytes: &[u8], cells: &[Cell], sink: &mut impl Sink) -> Parsed {
+    fn emit(&self, bytes: &[u8], cells: &[TableCell], sink: &mut impl RecordSink) -> Parsed {
         for (column, cell) in cells.iter().enumerate() {
-            let Some(buffer) = sink.field(Key::Column(column), cell.range.start) else { continue };
+            let Some(buffer) = sink.field(FieldKey::Column(column), cell.range.start) else {
+                continue;
+            };
             let mut rest = &bytes[cell.range.clone()];
             let escape = self.escape.unwrap_or(self.quote);
             while (cell.escaped || self.escape.is_some())

@@ -60,6 +60,8 @@ def _text(layout: Layout, label: int | None) -> int:
             yield _alone(worded) or _alone([at for at in free if not any(layout.names)])
             yield _alone([at for at in worded if not holds_classes(layout.sample(at))])
         yield _alone([at for at in untitled if _is_prose(layout.sample(at))])
+        ending = _named(layout, TEXT_NAMES[0] | TEXT_NAMES[1], untitled, _last_word)
+        yield _alone([at for at in ending if any(" " in x for x in layout.sample(at))])
 
     return _first_settled(layout, "text", candidates())
 
@@ -69,8 +71,7 @@ def _label(layout: Layout, text: Sequence[int]) -> int:
 
     def candidates() -> Iterator[list[int]]:
         yield from (_named(layout, rank, free) for rank in LABEL_NAMES)
-        last_words = {at: "".join(_LAST_WORD.findall(layout.names[at])).lower() for at in free}
-        yield _alone([at for at in free if last_words[at] in LABEL_NAMES[0]])
+        yield _alone(_named(layout, LABEL_NAMES[0], free, _last_word))
         if len(free) == 1 and not _named(layout, USUAL_NAMES, text):
             yield [] if look_like_ids(list(Counter(layout.sample(free[0])).values())) else free
         yield _alone([at for at in free if holds_classes(layout.sample(at))])
@@ -101,8 +102,17 @@ def _first_settled(layout: Layout, option: str, candidates: Iterator[list[int]])
     )
 
 
-def _named(layout: Layout, names: Set[str], among: Sequence[int]) -> list[int]:
-    return [at for at in among if _core.plain_name(layout.names[at]) in names]
+def _named(
+    layout: Layout,
+    names: Set[str],
+    among: Sequence[int],
+    form: Callable[[str], str] = _core.plain_name,
+) -> list[int]:
+    return [at for at in among if form(layout.names[at]) in names]
+
+
+def _last_word(name: str) -> str:
+    return "".join(_LAST_WORD.findall(name.strip())).lower()
 
 
 def _filled(layout: Layout, taken: Sequence[int | None]) -> list[int]:
@@ -117,8 +127,10 @@ def mostly(values: Sequence[str], is_so: Callable[[str], object]) -> bool:
 
 
 def _is_prose(values: Sequence[str]) -> bool:
-    sentences = {value for value in values if value.count(" ") > 1 and value[0] not in "[{"}
-    return 2 * len(sentences) > len(values) and not mostly(values, _core.is_date)
+    """Sentences, and not the same few again and again, as a product's name would be."""
+    is_worded = mostly(values, lambda value: " " in value and value[0] not in "[{")
+    is_varied = 2 * len(set(values)) >= len(values) and any(x.count(" ") > 2 for x in values)
+    return is_worded and is_varied and not mostly(values, _core.is_date)
 
 
 def holds_classes(values: Sequence[str]) -> bool:

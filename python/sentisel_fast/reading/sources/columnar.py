@@ -196,7 +196,7 @@ def _plain(column: Any, class_names: list[str] | None) -> Any:
     import pyarrow as pa
 
     if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
+        column = _take(column.dictionary, column.indices)
     is_list = "list" in str(column.type).partition("<")[0]
     if not (is_list or class_names is not None or pa.types.is_floating(column.type)):
         return column
@@ -207,13 +207,22 @@ def _plain(column: Any, class_names: list[str] | None) -> Any:
         if (pc.max(lengths).as_py() or 0) > 1:
             raise ValueError("it holds a list of several values.")
         places = pc.subtract(pc.cumulative_sum(lengths.fill_null(0)), 1)
-        column = column.flatten().take(pc.if_else(pc.equal(lengths, 1), places, None))
+        column = _take(column.flatten(), pc.if_else(pc.equal(lengths, 1), places, None))
     if pa.types.is_floating(column.type):
         return pc.if_else(pc.is_finite(column), column, None)
     if class_names is not None and pa.types.is_integer(column.type):
         column = pc.if_else(pc.equal(column, -1), None, column)
         return pa.array(class_names).take(column) if class_names else column
     return column
+
+
+def _take(values: Any, places: Any) -> Any:
+    """Arrow cannot take from the string views that Polars gives."""
+    import pyarrow as pa
+
+    return (values.cast(pa.large_string()) if values.type == pa.string_view() else values).take(
+        places
+    )
 
 
 def _class_names(schema: Any) -> dict[str, list[str]]:

@@ -19,12 +19,12 @@ def has_separator(head: Head) -> bool:
 
 def best_split(head: Head, options: Options, usual_separator: str) -> TableSample:
     """The file as split by the separator that makes the most sense of it."""
+    if options.sep in (None, " ") and dialects.R_HEADER.match(head.data):
+        return split(head, _as_r_writes(options), " ")
     if options.sep:
         return _given_split(head, options, options.sep)
     if hint := dialects.EXCEL_HINT.match(head.data):
         return split(head, options, hint[1].decode())
-    if dialects.R_HEADER.match(head.data):
-        return split(head, _as_r_writes(options), " ")
     usual = split(head, options, usual_separator)
     is_plain = usual.named_header == 0 and usual.width > 1 and usual.evenness == 1
     if is_plain or options.format == "tsv":
@@ -73,7 +73,10 @@ def _given_split(head: Head, options: Options, separator: str) -> TableSample:
 
     either = [split(head, options, separator, loose_column) for loose_column in (0, 1)]
     if sense(either[0]) != sense(either[1]):
-        return max(either, key=sense)
+        best = max(either, key=sense)
+        return replace(
+            best, options=replace(options, text=options.text or (best.syntax.loose_column or 0,))
+        )
     if table.named_header == 0 and table.width == 2:
         return table
     raise ValueError(
@@ -130,4 +133,6 @@ def split(
 
 
 def _as_r_writes(options: Options) -> Options:
-    return replace(options, escapechar=options.escapechar or "\\")
+    return replace(
+        options, escapechar=options.escapechar or "\\", quoting=options.quoting is not False
+    )
