@@ -23,6 +23,8 @@ _OWN_OUTPUTS = (
     rb"[| ]*dataset\W+(selection|documents|k|method\W+(k|fold|rank))\b",
     rb'\[(\]|\{"dataset": [^{]*"(selection|documents|k|fold|rank)": )',
     rb"\\begin\{tabular\}",
+    # The table of find.
+    rb'[| ]*row\W+start\W+end\W+left\W+match\b|\[\{"row": \d+, "start": \d+, "end": ',
     # Pictures and pages.
     rb"\x89PNG|%PDF|<\?xml.*\s*<!DOCTYPE svg|<!doctype html>",
 )
