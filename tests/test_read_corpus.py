@@ -245,7 +245,7 @@ def stars(*counts):
         ("formats/kaggle_fine_food.csv", {}, stars(95, 56, 69, 151, 629)),
         ("formats/amazon_polarity.ft.txt", {}, {1: 498, 2: 502}),
         ("formats/yelp_polarity_headerless.csv", {}, {1: 5, 2: 4}),
-        ("formats/sst2_vietnamese.parquet", {}, {0: 428, 1: 444}),
+        ("formats/sst2_vietnamese.parquet", {}, {"negative": 428, "positive": 444}),
     ],
 )
 def test_published_corpora(data, path, options, expected):

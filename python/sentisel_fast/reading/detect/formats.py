@@ -2,10 +2,11 @@
 
 import re
 
-from .. import dialects, files
+from .. import files
 from ..options import Options
 from ..streams import Head
 from . import classes, tables
+from .tables import dialects
 
 BY_SUFFIX = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",

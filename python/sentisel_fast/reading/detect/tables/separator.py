@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ... import dialects
 from ...options import Options
 from ...streams import Head
 from ...syntax import Syntax
+from . import dialects
 from .sample import TableSample
 
 # Rarest in prose first: `good;4,0` splits evenly at the comma too.

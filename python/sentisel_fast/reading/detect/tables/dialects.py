@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from .options import Options
-from .syntax import Record
+from ...options import Options
+from ...syntax import Record
 
 EXCEL_HINT = re.compile(rb"sep=([\t -~])\r?\n")
 R_HEADER = re.compile(rb'("[^"\n]*" )+"[^"\n]*"\r?\n')
