@@ -81,8 +81,8 @@ impl SharedPatterns {
 
 /// A row-major array of classes × terms. `of_terms` has each term's pattern, and `values` the DF or
 /// the TF of each cell.
-pub fn dense<P: Copy + Into<u32> + Sync, T: Copy + Into<u64> + Sync>(
-    of_terms: &[P],
+pub fn dense<T: Copy + Into<u64> + Sync>(
+    of_terms: &[u32],
     (offsets, classes, values): (&[i64], &[u16], &[T]),
     n_classes: usize,
     workers: &Workers,
@@ -110,7 +110,7 @@ pub fn dense<P: Copy + Into<u32> + Sync, T: Copy + Into<u64> + Sync>(
             let row;
             (row, rest) = rest.split_at_mut(rest.len().min(of_terms.len() - term));
             for (to, &pattern) in row.iter_mut().zip(&of_terms[term..]) {
-                *to = by_pattern[pattern.into() as usize];
+                *to = by_pattern[pattern as usize];
             }
             (class, term) = (class + 1, 0);
         }

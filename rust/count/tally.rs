@@ -147,27 +147,23 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn add(&mut self, ids: &[u32], documents: impl Iterator<Item = Document>, highest: usize) {
+    fn add(
+        &mut self,
+        ids: &[u32],
+        documents: impl Iterator<Item = Document> + Clone,
+        highest: usize,
+    ) {
         self.classes = self.classes.max(highest + 1);
         let (stride, has_place) = (self.stride, highest < self.record_classes());
-        let (records, log) = (&mut self.records[..], &mut self.log);
-        // 1 if the last document is an earlier one. A comparison would compile to a branch, which
-        // could not be predicted.
-        let enter = |last: &mut u32, number: u32| {
-            (u64::from(std::mem::replace(last, number)).wrapping_sub(number.into()) >> 63) as u16
-        };
+        let (records, mut occurrences) = (&mut self.records[..], ids.iter().zip(documents));
         if has_place {
-            for (&id, Document { number, class }) in ids.iter().zip(documents) {
-                assert!(id as usize * stride < records.len(), "no room was reserved");
-                // SAFETY: a whole record starts here, and it has a place for the highest class.
-                let (last, bytes) = unsafe {
-                    let record = records.as_mut_ptr().add(id as usize * stride);
-                    (&mut *record, &mut *record.add(1).cast::<u16>().add(class as usize))
-                };
-                add_bytes(bytes, 0x100 | enter(last, number), (id, class as usize), log);
+            // SAFETY: the records have a place for the highest class.
+            while let Some(carried) = unsafe { add_until_carry(records, stride, &mut occurrences) }
+            {
+                self.log.push(carried);
             }
         } else {
-            log.extend(ids.iter().zip(documents).map(|(&id, Document { number, class })| {
+            self.log.extend(occurrences.map(|(&id, Document { number, class })| {
                 let df = enter(&mut records[id as usize * stride], number);
                 Logged { id, entry: Entry { class: class as u16, df, tf: 1 } }
             }));
@@ -188,8 +184,8 @@ impl Tally {
                 continue;
             }
             let [first, second] = bytemuck::cast_mut::<_, [u16; 2]>(two);
-            add_bytes(first, more as u16, (id, 2 * at), &mut self.log);
-            add_bytes(second, (more >> 16) as u16, (id, 2 * at + 1), &mut self.log);
+            self.log.extend(add_bytes(first, more as u16, id, 2 * at));
+            self.log.extend(add_bytes(second, (more >> 16) as u16, id, 2 * at + 1));
         }
         other.entries(other_id).iter().for_each(|&entry| self.log.push(Logged { id, entry }));
         self.classes = self.classes.max(other.classes);
@@ -326,18 +322,46 @@ impl Tally {
     }
 }
 
-/// Adds `more` to a record's two bytes for an id and a class, which move to the log if TF would
-/// overflow. DF is never above TF, so it cannot overflow first.
+/// Makes `document` a record's `last`, and returns 1 if that was an earlier one.
 #[inline(always)]
-fn add_bytes(bytes: &mut u16, more: u16, (id, class): (u32, usize), log: &mut Vec<Logged>) {
-    #[cold]
-    fn carry(log: &mut Vec<Logged>, id: u32, class: usize, bytes: u16) {
-        log.push(Logged { id, entry: Entry::new(class, bytes) });
-    }
-    *bytes = bytes.checked_add(more).unwrap_or_else(|| {
-        carry(log, id, class, *bytes);
-        more
+fn enter(last: &mut u32, document: u32) -> u16 {
+    u16::from(std::mem::replace(last, document) < document)
+}
+
+/// Counts `occurrences` until they end or one has something for the log. With no call in the loop,
+/// all that it needs stays in registers.
+///
+/// # Safety
+/// `records` must be whole records of length `stride`, with a place for every class.
+#[inline(never)]
+unsafe fn add_until_carry<'a>(
+    records: &mut [u32],
+    stride: usize,
+    occurrences: &mut (impl Iterator<Item = (&'a u32, Document)> + Clone),
+) -> Option<Logged> {
+    let mut rest = occurrences.clone();
+    let carried = rest.find_map(|(&id, Document { number, class })| {
+        assert!(id as usize * stride < records.len(), "no room was reserved");
+        // SAFETY: a record starts here, and the caller promises the rest.
+        let (last, bytes) = unsafe {
+            let record = records.as_mut_ptr().add(id as usize * stride);
+            (&mut *record, &mut *record.add(1).cast::<u16>().add(class as usize))
+        };
+        add_bytes(bytes, 0x100 + enter(last, number), id, class as usize)
     });
+    *occurrences = rest;
+    carried
+}
+
+/// Adds `more` to a record's two bytes for an id and a class. If TF would overflow, their old
+/// counts are taken out and returned. DF is never above TF, so it cannot overflow first.
+#[inline(always)]
+fn add_bytes(bytes: &mut u16, more: u16, id: u32, class: usize) -> Option<Logged> {
+    if let Some(sum) = bytes.checked_add(more) {
+        *bytes = sum;
+        return None;
+    }
+    Some(Logged { id, entry: Entry::new(class, std::mem::replace(bytes, more)) })
 }
 
 #[cfg(test)]

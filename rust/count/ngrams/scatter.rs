@@ -3,6 +3,8 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
+use fearless_simd::dispatch;
+
 use super::occurrence::{Head, Layout, specialized};
 use crate::batch::UNCOUNTED;
 use crate::collections::slices::tagged_rows;
@@ -12,7 +14,7 @@ use crate::count::terms::NO_RANK;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
 use crate::runtime::scatter::{Bucket, Scatter};
-use crate::runtime::simd::prefetch;
+use crate::runtime::simd::{level, prefetch};
 
 /// A longer document is written in parts, because its routes take twice the memory of its ids.
 const MOST_ROUTES: usize = 4096;
@@ -89,9 +91,9 @@ impl OccurrenceWriter {
                 // Padded, so that the last bigram starts a window of full width too.
                 words.resize(windows + layout.width - 1, Route::NONE);
                 let mut rest = &words[..];
-                while let Some(full) = specialized!(layout => {
+                while let Some(full) = dispatch!(level(), _ => specialized!(layout => {
                     stage(layout, &mut rest, document, last_documents, &mut scatter.buckets, &mut scatter.staged)
-                }) {
+                })) {
                     scatter.flush(full)?;
                 }
             }
