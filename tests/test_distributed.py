@@ -55,6 +55,21 @@ def test_a_corpus_gives_the_local_result(client, folder, many_parts, dedupe, opt
     assert counts.df.dtype == local.df.dtype
 
 
+@pytest.mark.parametrize("ngram_range", [(1, 4), (2, 3), (3, 3)])
+def test_tries_are_split_and_merged_exactly(client, folder, many_parts, ngram_range):
+    counts = sf.distributed.count(sf.read(folder), client=client, shards=5, ngram_range=ngram_range)
+    assert counts == sf.count(sf.read(folder), ngram_range=ngram_range)
+
+
+def test_many_classes_give_the_local_result(client):
+    import dask.dataframe as dd
+
+    texts, labels = reference.random_reviews(900, seed=1, classes=150)
+    frame = dd.from_pandas(pd.DataFrame({"text": texts, "label": labels}), npartitions=3)
+    counts = sf.distributed.count(frame, client=client, ngram_range=(1, 2), min_df=2)
+    assert counts == sf.count(texts, labels, ngram_range=(1, 2), min_df=2)
+
+
 def test_a_frame_or_two_series_give_the_local_result(client):
     import dask.dataframe as dd
 

@@ -6,7 +6,6 @@
 //! Words and n-grams alike are counted in a [`tally`], from which a [`selector`] picks the terms
 //! and writes their counts as [`patterns`].
 
-mod distinct;
 mod ngrams;
 pub mod patterns;
 mod selector;
@@ -14,8 +13,8 @@ mod sums;
 mod tally;
 pub mod terms;
 mod tokens;
+mod tries;
 mod words;
 
-pub use self::distinct::distinct_columns;
 pub use self::selector::TermFilter;
 pub use self::tokens::{Counts, Documents, TokenizedBatch, Tokens};

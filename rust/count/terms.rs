@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 use std::sync::Arc;
 
+use super::tries;
 use crate::collections::pairs::{Pair, Pairs};
 use crate::collections::strings::{Index, Strings};
 use crate::error::Result;
@@ -81,16 +82,53 @@ impl Terms {
         Phrases { words, nodes, chosen: None, joiner: None }
     }
 
-    /// `describe` of each term's first word. A spelt term counts as one word, so this is only for
-    /// terms straight from counting, where n-grams are never spelt.
-    pub fn map_first_words<T: Copy>(&self, describe: impl Fn(&[u8]) -> T) -> Vec<T> {
+    /// The bytes that this list holds, some of which it may share with others.
+    pub fn bytes(&self) -> usize {
+        let spelt = |strings: &Strings| strings.bytes.len() + size_of_val(&strings.offsets[..]);
         match self {
-            Self::Spelt(strings) => strings.iter().map(describe).collect(),
-            Self::Phrases(phrases) => {
-                let by_node = phrases.inherit(|rank| describe(phrases.words.get(rank)), |x| x);
-                phrases.terms().map(|node| by_node[node as usize]).collect()
+            Self::Spelt(strings) => spelt(strings),
+            Self::Phrases(Phrases { words, nodes, chosen, .. }) => {
+                spelt(words) + size_of_val(&nodes[..]) + chosen.as_deref().map_or(0, size_of_val)
             }
         }
+    }
+
+    /// Deals the terms out by their first word, and gives each shard with the numbers that its
+    /// terms had. A spelt term counts as one word, so this is only for terms straight from
+    /// counting, where n-grams are never spelt.
+    pub fn split(
+        &self,
+        n_shards: usize,
+        shard_of: impl Fn(&[u8]) -> usize,
+    ) -> Vec<(Self, Vec<isize>)> {
+        if let Self::Phrases(trie) = self {
+            let shards = tries::split(trie, n_shards, shard_of).into_iter();
+            return shards.map(|(trie, terms)| (Self::Phrases(trie), terms)).collect();
+        }
+        let mut shards = vec![Vec::new(); n_shards];
+        for (term, word) in (0..).zip(self.spelt().iter()) {
+            shards[shard_of(word)].push(term);
+        }
+        let take = |terms: Vec<isize>| (self.take(terms.iter().map(|&at| at as usize)), terms);
+        shards.into_iter().map(take).collect()
+    }
+
+    /// The sorted union of sorted lists, and where each list's terms are in it.
+    pub fn union(lists: &[&Self], workers: &Workers) -> Result<(Self, Vec<Vec<isize>>)> {
+        let tries = lists.iter().map(|list| match list {
+            Self::Phrases(trie) => Some(trie),
+            Self::Spelt(_) => None,
+        });
+        if let Some(tries) = tries.collect::<Option<Vec<_>>>()
+            && tries.iter().all(|trie| trie.joiner == tries[0].joiner)
+        {
+            let (trie, places) = tries::merge(&tries, workers)?;
+            return Ok((Self::Phrases(trie), places));
+        }
+        let lists: Vec<_> = lists.iter().map(|list| list.spelt()).collect();
+        let lists: Vec<&Strings> = lists.iter().map(AsRef::as_ref).collect();
+        let (strings, places) = union_of_strings(&lists, workers)?;
+        Ok((strings.into(), places))
     }
 
     #[must_use]
@@ -166,8 +204,11 @@ impl Phrases {
     }
 }
 
-/// The sorted union of sorted lists, and where each list's terms are in it.
-pub fn union(lists: &[&Strings], workers: &Workers) -> Result<(Strings, Vec<Vec<isize>>)> {
+/// As [`Terms::union`].
+pub(super) fn union_of_strings(
+    lists: &[&Strings],
+    workers: &Workers,
+) -> Result<(Strings, Vec<Vec<isize>>)> {
     let mut union = Strings::default();
     let mut places: Vec<_> = lists.iter().map(|list| Vec::with_capacity(list.len())).collect();
     let firsts = lists.iter().enumerate().filter(|(_, list)| !list.is_empty());

@@ -12,7 +12,7 @@ use super::words::{self, ThreadWords, WordCounts};
 use super::{TermFilter, ngrams};
 use crate::analyze::{Analyzer, AnyTokenizer};
 use crate::batch::{Batch, MOST_CLASSES, Source, UNCOUNTED};
-use crate::collections::slices::tagged_rows;
+use crate::collections::slices::{front, tagged_rows};
 use crate::collections::strings::Strings;
 use crate::count::terms::{NO_RANK, Terms};
 use crate::error::{Error, Result};
@@ -238,19 +238,27 @@ impl Tokens {
     pub fn rows(&self, workers: &Workers) -> Result<(Vec<u32>, Vec<u64>)> {
         // Hashes of the words, unlike their ranks, let the rows of two corpora be compared.
         let hashes: Vec<u64> = self.words().iter().map(|word| xxh3_64(word).to_le()).collect();
-        let buffers = || (Vec::new(), Vec::new());
-        let batches = self.documents.batches.clone();
-        let rows = workers.map_with(batches, buffers, |(buffer, hashed), batch| {
+        let batches = &self.documents.batches;
+        // Counted first, so that millions of rows are never held twice.
+        let sizes = workers.map_with(batches.clone(), Vec::new, |buffer, batch| {
+            Ok(tagged_rows(batch.ids.read(buffer)?).count())
+        })?;
+        let n_rows = sizes.iter().sum();
+        let (mut classes, mut digests) = (vec![0; n_rows], vec![0; n_rows]);
+        let mut free = (&mut classes[..], &mut digests[..]);
+        let parts = sizes.into_iter().map(|n| (front(&mut free.0, n), front(&mut free.1, n)));
+        let (jobs, buffers) = (batches.iter().zip(parts).collect(), || (Vec::new(), Vec::new()));
+        workers.map_with(jobs, buffers, |(buffer, hashed), (batch, (classes, digests))| {
             let ranks = &self.documents.ranks[batch.thread];
-            let rows = tagged_rows(batch.ids.read(buffer)?).map(|(class, ids)| {
+            for (row, (class, ids)) in tagged_rows(batch.ids.read(buffer)?).enumerate() {
                 hashed.clear();
                 let words = ids.iter().map(|&id| ranks[id as usize]);
                 let words = words.filter(|&rank| rank != NO_RANK);
                 hashed.extend(words.map(|rank| hashes[rank as usize]));
-                (class, xxh3_64(bytemuck::cast_slice(hashed)))
-            });
-            Ok(rows.collect::<Vec<_>>())
+                (classes[row], digests[row]) = (class, xxh3_64(bytemuck::cast_slice(hashed)));
+            }
+            Ok(())
         })?;
-        Ok(rows.into_iter().flatten().unzip())
+        Ok((classes, digests))
     }
 }

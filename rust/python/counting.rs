@@ -1,9 +1,6 @@
-//! Tokenizing, counting, and the patterns of counts.
+//! Tokenizing and counting.
 
-use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
-    PyUntypedArrayMethods,
-};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -127,7 +124,6 @@ pub enum Unsigned<'py> {
 }
 
 /// An array of classes × terms, from each term's pattern and the patterns' cells.
-#[allow(dead_code)]
 #[pyfunction]
 pub fn dense_counts<'py>(
     py: Python<'py>,
@@ -145,19 +141,4 @@ pub fn dense_counts<'py>(
         limits.run(py, None, |workers| patterns::dense(of_terms, cells, n_classes, workers))?
     });
     dense.into_pyarray(py).reshape([n_classes, of_terms.len()])
-}
-
-#[pyfunction]
-pub fn distinct_columns<'py>(
-    py: Python<'py>,
-    arrays: Vec<PyReadonlyArray2<i64>>,
-    limits: &Limits,
-) -> PyResult<(Array<'py, isize>, Array<'py, isize>)> {
-    let mut rows = Vec::new();
-    for array in &arrays {
-        rows.extend(array.as_slice()?.chunks(array.shape()[1].max(1)));
-    }
-    let (firsts, groups) =
-        limits.run(py, None, |workers| count::distinct_columns(&rows, workers))?;
-    Ok((firsts.into_pyarray(py), groups.into_pyarray(py)))
 }

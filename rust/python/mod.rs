@@ -77,7 +77,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(concordance::first_matches, module)?)?;
     module.add_function(wrap_pyfunction!(limits::cpu_count, module)?)?;
     module.add_function(wrap_pyfunction!(limits::simd_levels, module)?)?;
-    module.add_function(wrap_pyfunction!(counting::distinct_columns, module)?)?;
+    module.add_function(wrap_pyfunction!(counting::dense_counts, module)?)?;
     module.add_function(wrap_pyfunction!(exactness::are_texts, module)?)?;
     module.add_function(wrap_pyfunction!(exactness::are_tokens, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;

@@ -4,11 +4,13 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::counting::Unsigned;
+use super::counting::{Tokens, Unsigned};
 use super::limits::Limits;
+use super::matrix::Transformer;
 use crate::collections::narrow::{Narrow, NarrowSlice, with_values};
 use crate::count::patterns::Patterns;
-use crate::matrix::{self, CsrView};
+use crate::matrix::{self, Csr, CsrView};
+use crate::runtime::memory::Memory;
 use crate::sparse::{self, Addend, Candidates, NestedBayes, PatternsView, SparseTable};
 
 /// A CSR matrix as its data, its indices, its row offsets and its number of columns.
@@ -176,8 +178,7 @@ fn take<'py>(
 ) -> PyResult<Bound<'py, PyTuple>> {
     let (rows, columns) = (rows.as_slice()?, columns.as_slice()?);
     with_view!(matrix, matrix.0, |view| {
-        let csr = py.detach(|| matrix::take(view, rows, columns));
-        (array(py, csr.data), array(py, csr.indices), array(py, csr.indptr)).into_pyobject(py)
+        csr_arrays(py, py.detach(|| matrix::take(view, rows, columns)))
     })
 }
 
@@ -201,14 +202,66 @@ fn naive_bayes<'py>(
     Ok(array(py, classes?))
 }
 
+#[pyclass(frozen, module = "sentisel_fast._core")]
+pub struct StoredRows(pub sparse::StoredRows);
+
+#[pymethods]
+impl StoredRows {
+    /// The documents of each of `parts` in turn, which are consumed.
+    #[new]
+    fn new(
+        py: Python,
+        transformer: &Transformer,
+        parts: Vec<Bound<Tokens>>,
+        limits: &Limits,
+    ) -> PyResult<Self> {
+        let (mut rows, memory) = (sparse::StoredRows::default(), Memory::new(limits.memory_limit));
+        for part in parts {
+            let tokens = part.try_borrow_mut()?.take()?;
+            limits
+                .run(py, None, |workers| rows.extend(tokens, &transformer.0, &memory, workers))?;
+        }
+        Ok(Self(rows))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.n_rows
+    }
+
+    #[getter]
+    fn entries(&self) -> usize {
+        self.0.n_entries
+    }
+
+    /// `(data, indices, indptr)` of some ascending rows, and of some ascending columns or all.
+    fn take<'py>(
+        &self,
+        rows: PyReadonlyArray1<'py, isize>,
+        columns: Option<PyReadonlyArray1<isize>>,
+        limits: &Limits,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let (py, rows) = (rows.py(), rows.as_slice()?);
+        let columns = columns.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        if i32::try_from(self.0.n_entries).is_ok() {
+            csr_arrays(py, limits.run(py, None, |w| self.0.take::<i32>(rows, columns, w))?)
+        } else {
+            csr_arrays(py, limits.run(py, None, |w| self.0.take::<i64>(rows, columns, w))?)
+        }
+    }
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<StoredRows>()?;
     module.add_function(wrap_pyfunction!(best_terms, module)?)?;
     module.add_function(wrap_pyfunction!(class_counts, module)?)?;
-    module.add_function(wrap_pyfunction!(super::counting::dense_counts, module)?)?;
     module.add_function(wrap_pyfunction!(naive_bayes, module)?)?;
     module.add_function(wrap_pyfunction!(patterns_of_dense, module)?)?;
     module.add_function(wrap_pyfunction!(sum_patterns, module)?)?;
     module.add_function(wrap_pyfunction!(take, module)?)
+}
+
+fn csr_arrays<I: Element>(py: Python<'_>, csr: Csr<I, i32>) -> PyResult<Bound<'_, PyTuple>> {
+    (array(py, csr.data), array(py, csr.indices), array(py, csr.indptr)).into_pyobject(py)
 }
 
 fn pattern_arrays(py: Python<'_>, table: SparseTable) -> PyResult<Bound<'_, PyTuple>> {

@@ -1,5 +1,7 @@
 //! Terms, for Python.
 
+use std::sync::Arc;
+
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -8,12 +10,15 @@ use pyo3::types::{PyString, PyType};
 
 use super::limits::Limits;
 use crate::collections::strings::Strings;
+use crate::count::terms::{self, Phrases};
 
-type Parts<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<u64>>);
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Parts<'py> = (Array<'py, u8>, Array<'py, u64>);
+type Trie<'py> = (Terms, Array<'py, u32>, Option<Array<'py, u32>>, Option<u8>);
 
 /// A list of strings that has no Python object for each until they are asked for.
 #[pyclass(frozen, eq, module = "sentisel_fast._core")]
-pub struct Terms(pub crate::count::terms::Terms);
+pub struct Terms(pub terms::Terms);
 
 impl From<Strings> for Terms {
     fn from(strings: Strings) -> Self {
@@ -77,10 +82,40 @@ impl Terms {
         self.0.spelt().iter().is_sorted_by(|a, b| a < b)
     }
 
-    /// Each term's shard, by a hash of its first word that is the same on every machine.
-    fn shards<'py>(&self, py: Python<'py>, shards: u64) -> Bound<'py, PyArray1<u32>> {
-        let shard = |word: &[u8]| (xxhash_rust::xxh3::xxh3_64(word) % shards.max(1)) as u32;
-        py.detach(|| self.0.map_first_words(shard)).into_pyarray(py)
+    #[getter]
+    fn nbytes(&self) -> usize {
+        self.0.bytes()
+    }
+
+    /// Shards, by a hash of each term's first word that is the same on every machine, each with the
+    /// numbers that its terms had.
+    fn split<'py>(&self, py: Python<'py>, shards: usize) -> Vec<(Self, Array<'py, isize>)> {
+        let shard = |word: &[u8]| (xxhash_rust::xxh3::xxh3_64(word) % shards as u64) as usize;
+        let shards = py.detach(|| self.0.split(shards, shard)).into_iter();
+        shards.map(|(terms, numbers)| (Self(terms), numbers.into_pyarray(py))).collect()
+    }
+
+    /// The arguments of `from_trie`, or `None` if the terms are spelt out.
+    fn trie<'py>(&self, py: Python<'py>) -> Option<Trie<'py>> {
+        let terms::Terms::Phrases(Phrases { words, nodes, chosen, joiner }) = &self.0 else {
+            return None;
+        };
+        let nodes = PyArray1::from_slice(py, nodes.as_flattened());
+        let chosen = chosen.as_ref().map(|chosen| PyArray1::from_slice(py, chosen));
+        Some((Self(terms::Terms::Spelt(words.clone())), nodes, chosen, *joiner))
+    }
+
+    #[staticmethod]
+    fn from_trie(
+        words: &Self,
+        nodes: PyReadonlyArray1<u32>,
+        chosen: Option<PyReadonlyArray1<u32>>,
+        joiner: Option<u8>,
+    ) -> PyResult<Self> {
+        let words = Arc::new(words.0.spelt().into_owned());
+        let nodes = Arc::new(nodes.as_slice()?.as_chunks().0.to_vec());
+        let chosen = chosen.map(|chosen| chosen.to_vec()).transpose()?;
+        Ok(Self(terms::Terms::Phrases(Phrases { words, nodes, chosen, joiner })))
     }
 
     /// The sorted union of sorted lists, and where each list's terms are in it.
@@ -90,10 +125,9 @@ impl Terms {
         lists: Vec<PyRef<Self>>,
         limits: &Limits,
     ) -> PyResult<(Self, Vec<Bound<'py, PyArray1<isize>>>)> {
-        let lists: Vec<_> = lists.iter().map(|list| list.0.spelt()).collect();
-        let lists: Vec<&Strings> = lists.iter().map(AsRef::as_ref).collect();
+        let lists: Vec<_> = lists.iter().map(|list| &list.0).collect();
         let (union, places) =
-            limits.run(py, None, |workers| crate::count::terms::union(&lists, workers))?;
-        Ok((union.into(), places.into_iter().map(|places| places.into_pyarray(py)).collect()))
+            limits.run(py, None, |workers| terms::Terms::union(&lists, workers))?;
+        Ok((Self(union), places.into_iter().map(|places| places.into_pyarray(py)).collect()))
     }
 }

@@ -6,6 +6,7 @@
 
 mod bayes;
 mod best;
+mod stored;
 mod sum;
 mod transpose;
 mod writer;
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 pub use self::bayes::NestedBayes;
 pub use self::best::{Candidates, best_terms};
+pub use self::stored::StoredRows;
 pub use self::sum::{Addend, sum};
 pub use self::transpose::{Total, class_counts};
 pub use self::writer::{SparseTable, from_dense};

@@ -41,7 +41,8 @@ def obtain_counts(
     from ..reading.files import find
 
     if saved.are_saved(paths := find(files.paths)):
-        total = saved.add_saved(paths, analyzer("review"), terms.pop("ngram_range", None))
+        made_with = analyzer("review"), terms.pop("ngram_range", None)
+        total = saved.add_saved(paths, *made_with, resources.get("memory_limit"))
         return files.regrouped(total).prune(**terms)
     settings = options.given(analyzer=analyzer("review"), **terms, **resources)
     if scheduler is None:

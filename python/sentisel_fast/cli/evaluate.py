@@ -26,6 +26,9 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
 @click.option("--cv", type=int, help="Folds (5).")
 @click.option("--n-repeats", type=int, help="Times to draw the folds (1).")
 @click.option(
+    "--groups", "field", metavar="FIELD", help="Keep rows with one value of this in one fold."
+)
+@click.option(
     "--test",
     type=options.INPUT,
     multiple=True,
@@ -91,6 +94,7 @@ def evaluate(
     if plot or report:
         from ..output import plots
     settings |= settings.pop("terms") | settings.pop("resources")
+    settings["groups"] = settings.pop("field")
     settings["k"] = settings["k"] and list(map(_size, settings["k"]))
     settings["analyzer"] = settings["analyzer"]("review")
     X, settings["test"] = _datasets(files, test, separate)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import checks
+from .arrays import narrowed
 
 # Groups larger than this are dealt as if they were of this size, to keep the sort key small.
 _LARGE_GROUP = 255
@@ -30,26 +31,32 @@ def stratified_folds(
     seed = checks.whole_number("random_state", seed, lowest=0)
     if len(classes) != len(groups):
         raise ValueError(f"There are {len(classes):,} classes for {len(groups):,} rows.")
-    if not (counted := classes >= 0).all():
-        folds = np.full(len(classes), -1, dtype=np.intp)
-        folds[counted] = stratified_folds(classes[counted], groups[counted], n_folds, seed)
-        return folds
-    keys = _shuffled(groups, seed)
-    order = np.argsort(keys)
-    keys = keys[order]
-    starts = np.flatnonzero(np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]]))
+    counted = classes >= 0
+    classes = classes[counted]
+    order, starts = _runs(_shuffled(groups[counted], seed))
     if len(starts) < n_folds:
         raise ValueError(
             f"{n_folds} folds need at least {n_folds} different texts, but there are "
             f"{len(starts)}. Use fewer folds or more documents."
         )
-    sizes = np.diff(starts, append=len(keys))
-    dealt = np.argsort(_strata(classes, order, starts, sizes), kind="stable")
-    group_folds = np.empty(len(starts), dtype=np.min_scalar_type(n_folds))
-    group_folds[dealt] = np.arange(len(starts)) % n_folds
-    row_folds = np.empty(len(keys), dtype=group_folds.dtype)
+    # Millions of rows may pass through here under a memory limit, so the arrays are narrow.
+    sizes = narrowed(np.diff(starts, append=np.array([len(order)], starts.dtype)))
+    strata = _strata(classes, order, starts, sizes)
+    turns = np.arange(n_folds, dtype=np.min_scalar_type(n_folds))
+    group_folds = np.empty(len(starts), dtype=turns.dtype)
+    del starts
+    dealt = np.tile(turns, len(strata) // n_folds + 1)[: len(strata)]
+    group_folds[np.argsort(strata, kind="stable")] = dealt
+    row_folds = np.empty(len(order), dtype=turns.dtype)
     row_folds[order] = np.repeat(group_folds, sizes)
-    return row_folds.astype(np.intp)
+    folds = np.full(len(counted), -1, dtype=np.intp)
+    folds[counted] = row_folds
+    return folds
+
+
+def repeated_texts(digests: NDArray[Any]) -> NDArray[Any]:
+    """The digests that several rows have, in order."""
+    return _larger_than(np.sort(digests), 1)[0]
 
 
 def surplus_copies(
@@ -66,11 +73,14 @@ def surplus_copies(
     [8, 2]
     """
     counted = classes >= 0
-    distinct, sizes = np.unique(groups[counted], return_counts=True)
-    most = max(math.isqrt(len(distinct)) // 2, _FEWEST_COPIES)
-    large = sizes > most
-    rows = np.flatnonzero(counted & np.isin(groups, distinct[large]))
-    rows, sizes = rows[np.lexsort((classes[rows], groups[rows]))], sizes[large]
+    ordered = groups[counted]
+    ordered.sort()
+    n_groups = 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
+    most = max(math.isqrt(n_groups) // 2, _FEWEST_COPIES)
+    large, sizes = _larger_than(ordered, most)
+    del ordered
+    rows = np.flatnonzero(counted & is_among(groups, large))
+    rows = rows[np.lexsort((classes[rows], groups[rows]))]
     # Each group's rows are now in order of class, so evenly spaced ones keep its mix.
     offsets = np.outer(sizes, 2 * np.arange(most) + 1) // (2 * most)
     starts = np.cumsum(sizes) - sizes
@@ -79,9 +89,34 @@ def surplus_copies(
     return surplus
 
 
+def is_among(values: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.bool_]:
+    """``np.isin`` for a sorted second array, in a fraction of its memory."""
+    if not len(ordered):
+        return np.zeros(len(values), dtype=bool)
+    return np.asarray(ordered.take(np.searchsorted(ordered, values), mode="clip") == values)
+
+
+def _larger_than(ordered: NDArray[Any], most: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    large = np.unique(ordered[most:][ordered[most:] == ordered[:-most]])
+    return large, np.searchsorted(ordered, large, "right") - np.searchsorted(ordered, large)
+
+
+def _runs(keys: NDArray[np.uint64]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The order that sorts ``keys``, and where in it each run of equal ones starts."""
+    dtype = np.min_scalar_type(len(keys))
+    order = np.argsort(keys).astype(dtype)
+    keys.sort()
+    is_start = np.concatenate([[len(keys) > 0], keys[1:] != keys[:-1]])
+    del keys
+    return order, np.flatnonzero(is_start).astype(dtype)
+
+
 def _shuffled(groups: NDArray[np.integer[Any]], seed: int) -> NDArray[np.uint64]:
-    """Keys in an order that the seed picks. Each step can be undone, so no two groups merge."""
-    keys = groups.astype(np.uint64)
+    """Keys in an order that the seed picks. Each step can be undone, so no two groups merge.
+
+    ``groups`` may be overwritten.
+    """
+    keys = groups.astype(np.uint64, copy=False)
     for factor in np.random.SeedSequence(seed).generate_state(3, np.uint64):
         keys += factor
         keys *= factor | np.uint64(1)
@@ -91,9 +126,9 @@ def _shuffled(groups: NDArray[np.integer[Any]], seed: int) -> NDArray[np.uint64]
 
 def _strata(
     classes: NDArray[np.integer[Any]],
-    order: NDArray[np.intp],
-    starts: NDArray[np.intp],
-    sizes: NDArray[np.intp],
+    order: NDArray[Any],
+    starts: NDArray[Any],
+    sizes: NDArray[Any],
 ) -> NDArray[Any]:
     """A key that lines up like groups: by rarest class, whether labels conflict, and size."""
     rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))

@@ -1,10 +1,16 @@
 """Counts that were saved, in the place of reviews to count."""
 
+import os
 from collections.abc import Sequence
 
 from ..analyzer import Analyzer
-from ..common import archive
+from ..common import archive, resources
 from ..counts import Counts, add, refuse_split_classes, restore
+
+# The most that loading a file takes, as a multiple of its size.
+_LOADING = 3
+# What counts take while they are added, pruned and ranked: their copies, and bytes for each term.
+_COPIES, _BYTES_PER_TERM = 2, 24
 
 
 def are_saved(paths: Sequence[str]) -> bool:
@@ -18,11 +24,27 @@ def are_saved(paths: Sequence[str]) -> bool:
 
 
 def add_saved(
-    paths: Sequence[str], analyzer: Analyzer | None, ngram_range: tuple[int, int] | None
+    paths: Sequence[str],
+    analyzer: Analyzer | None,
+    ngram_range: tuple[int, int] | None,
+    memory_limit: int | str | None = None,
 ) -> Counts:
     """The sum of the counts in ``paths``. Any setting given must be the one that made them."""
-    parts = [archive.load(path, restore, "counts") for path in paths]
-    refuse_split_classes(parts)
+    limit, parts = resources.memory_bytes(memory_limit), list[Counts]()
+
+    def require(needed: int) -> None:
+        remedy = "Raise memory_limit, or count the reviews again with a higher min_df."
+        resources.require(needed, limit, "Reading the saved counts", remedy)
+
+    for path in paths:
+        loading = _LOADING * os.path.getsize(path)
+        # Files of one corpus share most of their terms, so their sum is far smaller than they are.
+        if len(parts) > 1 and _working_bytes(parts) + 2 * loading > limit:
+            parts = [add(parts)]
+        require(sum(part.table.nbytes for part in parts) + loading)
+        parts.append(archive.load(path, restore, "counts"))
+        refuse_split_classes(parts)
+        require(_working_bytes(parts))
     total = add(parts)
     if analyzer not in (None, total.analyzer) or ngram_range not in (None, total.ngram_range):
         raise ValueError(
@@ -30,3 +52,7 @@ def add_saved(
             "To analyze the reviews differently, count them again."
         )
     return total
+
+
+def _working_bytes(parts: Sequence[Counts]) -> int:
+    return sum(_COPIES * part.table.nbytes + _BYTES_PER_TERM * part.n_terms for part in parts)

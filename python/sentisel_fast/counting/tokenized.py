@@ -128,11 +128,11 @@ class Tokenized:
         table = CountTable(terms, self.classes, self.n_docs, patterns, kept, self.labelled)
         return Counts(table, self.report, self.analyzer, self.ngram_range)
 
-    def rows(self) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+    def rows(self) -> tuple[NDArray[np.int32], NDArray[np.uint64]]:
         """Each row's position in ``classes``, and a digest that rows with equal tokens share.
 
         A row that was not counted has position -1.
         """
         numbers, digests = self.tokens.rows(self.limits)
-        positions = np.array([*self.positions, -1], dtype=np.intp)
-        return positions[np.minimum(numbers, len(self.positions))], digests
+        positions = np.array([*self.positions, -1], dtype=np.int32)
+        return positions[np.minimum(numbers, len(self.positions), out=numbers)], digests

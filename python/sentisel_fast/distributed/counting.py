@@ -12,13 +12,14 @@ from ..common.checks import DfRange
 from ..corpus import Corpus, file_set
 from ..counting.documents import open_documents
 from ..counting.tokenized import Tokenized
-from ..counts import Counts, add, require_terms
+from ..counts import Counts, require_terms
 from ..reading.detect import roles
 from ..reading.fields import Layout
 from ..reading.options import Options
 from ..scoring import merging
 from .dedupe import deduped
-from .tasks import Client, Task, compute, connected, members, opaque, task, worker_memory
+from .shards import Shard, pruned_total, split, total
+from .tasks import Client, Task, compute, connected, opaque, task, worker_memory
 
 # Larger parts repeat fewer terms, but a part's unpruned counts must fit in one worker.
 _PART_BYTES = 512 << 20
@@ -80,12 +81,12 @@ def count(
         pieces = [task(count_part, *part, outputs=shards) for part in parts]
         sums = [_sum(list(shard), min_df, max_df) for shard in zip(*pieces, strict=True)]
         added = compute(client, sums, [next(iter(p)) for p in pieces], progress)
-    total = replace(added[0], table=merging.join([shard.table for shard in added]))
+    counts = replace(added[0], table=merging.join([shard.table for shard in added]))
     if isinstance(X, Corpus):
-        file_set(X).check_parts(total.classes.tolist(), total.n_docs, total.report)
+        file_set(X).check_parts(counts.classes.tolist(), counts.n_docs, counts.report)
     elif label is None:
-        labels.refuse_ids(total.n_docs, "Pass label= to name the column that holds the class.")
-    return require_terms(total, min_df, max_df)
+        labels.refuse_ids(counts.n_docs, "Pass label= to name the column that holds the class.")
+    return require_terms(counts, min_df, max_df)
 
 
 def _corpus_parts(corpus: Corpus, threads: int, shards: int) -> list[tuple[Task, None]]:
@@ -121,14 +122,13 @@ def _count_part(
     shards: int,
     X: Any,
     y: Any,
-) -> list[Counts]:
+) -> list[Shard]:
     if hasattr(X, "iloc"):
         _refuse_printed_tokens(X)
     with resources.limits(n_jobs, memory_limit or worker_memory()) as limits:
         tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, limits)
         part = tokenized.count_within(DfRange(1, int(tokenized.n_docs.sum())))
-    by_shard = members(part.table.terms.shards(shards), shards)
-    return [replace(part, table=part.table.take(terms).compacted()) for terms in by_shard]
+    return split(part, shards)
 
 
 def _refuse_printed_tokens(texts: Any) -> None:
@@ -147,5 +147,5 @@ def _sum(pieces: list[Task], min_df: float, max_df: float) -> Task:
     """Only the last addition, which has every document, may prune."""
     while len(pieces) > _FAN_IN:
         groups = math.ceil(len(pieces) / _FAN_IN)
-        pieces = [task(add, pieces[start::groups]) for start in range(groups)]
-    return task(add, pieces, min_df, max_df)
+        pieces = [task(total, pieces[start::groups]) for start in range(groups)]
+    return task(pruned_total, pieces, min_df, max_df)

@@ -8,18 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..analyzer import Analyzer, compiled
+from ..analyzer import Analyzer
 from ..common import checks
 from ..common.arrays import Indices, Mask
-from ..common.resources import MemoryLimitError
-from ..common.splits import stratified_folds, surplus_copies
-from ..counting.documents import open_documents
+from ..common.splits import is_among, repeated_texts, surplus_copies
+from ..counting.documents import Reading, open_documents
 from ..counting.tokenized import Tokenized
 from ..counts import Counts
+from ..reading.side import Column
 from ..report import Report
 from ..scoring.patterns import Patterns
+from . import folds
+from .folds import Folds
 from .grid import Grid
-from .matrix import Matrix, stack
+from .matrix import Matrix
 from .metrics import TrueClasses
 
 
@@ -29,6 +31,8 @@ class Source(NamedTuple):
     documents: tuple[Any, Any]
     test: tuple[Any, Any] | None
     analyzer: Analyzer
+    # A field's name or a column.
+    groups: Any
 
 
 class Split(NamedTuple):
@@ -37,135 +41,157 @@ class Split(NamedTuple):
     train: Mask
     test: Indices
     truth: TrueClasses
-    repeat: int
+    # The repeat and the folds that its tallies belong to.
+    slot: tuple[int, slice]
 
 
 class Dataset:
-    """The counts of every row, over every term that a split could keep. Test rows come last.
-
-    A test set is cut into folds too, though one model is scored on all of them: the summary picks
-    each fold's cell on the other folds, and would otherwise have to pick it on the test labels.
-    """
+    """The counts of every row, over every term that a split could keep. Test rows come last."""
 
     def __init__(self, source: Source, grid: Grid, limits: _core.Limits) -> None:
-        parts = [
-            Tokenized(
-                open_documents(*labelled), source.analyzer, grid.ngram_range, limits, keep=True
+        def tokenized(reading: Reading) -> Tokenized:
+            return Tokenized(reading, source.analyzer, grid.ngram_range, limits, keep=True)
+
+        fields = [source.groups] if isinstance(source.groups, str) else []
+        reading = open_documents(*source.documents, fields=fields)
+        if fields and reading.side is None:
+            raise TypeError(
+                f"groups={source.groups!r} names a field, which only a Corpus has. Pass a column."
             )
-            for labelled in (source.documents, source.test)
-            if labelled is not None
-        ]
-        own = parts[0]
-        self._labels, self.has_test = own.classes.tolist(), len(parts) > 1
+        own, self._grid = tokenized(reading), grid
+        parts = [own] if source.test is None else [own, tokenized(open_documents(*source.test))]
+        self._labels = own.classes.tolist()
         if len(self._labels) < 2:
             raise ValueError(f"evaluate needs two classes, but has {self._labels}: {own.report}.")
         self.classes, self._digests = own.rows()
-        self._trainable = self.classes >= 0
-        self.report, self.n_removed = sum((part.report for part in parts[1:]), own.report), 0
-        if self.has_test:
-            self._add_test(parts[1], grid)
-        else:
-            self._add_folds(grid)
-        self.n_splits = 1 if self.has_test else grid.n_repeats * grid.cv
-        self._cv = grid.cv
-        fewest = min(self._check_classes(self.split(number)) for number in range(self.n_splits))
-        # `_counted` are the rows in `counts`; `whole` are those that rank the whole corpus.
-        self._counted = self.whole = self.classes >= 0
-        if self.has_test and "corpus" in grid.protocols:
+        self._n_own, self._groups = len(self.classes), None
+        if fields and reading.side is not None:
+            self._groups = folds.number_groups(reading.side().columns[fields[0]], self._digests)
+        elif source.groups is not None:
+            self._groups = folds.number_groups(Column.of(source.groups, "groups"), self._digests)
+        del reading
+        if source.test is not None:
+            self._add_test(parts[1])
+        # The rows in `counts`.
+        self._counted = self.classes >= 0
+        if source.test is not None and "corpus" in grid.protocols:
             self.counts = own.share().count() + parts[1].share().count()
         else:
-            # A term too rare in the whole corpus is too rare in every part of it.
-            self.counts = own.share().count(checks.df_range(*grid.df_range, fewest)[0])
-            self.whole = self._trainable
-            if self.has_test:
-                self._counted = self._counted & (self._folds[0] < 0)
-        # Terms are scored on real counts, whatever the classifiers are given.
-        self.matrix = self.features = _matrix(parts, self.counts, limits)
-        if grid.binary:
-            self.features = self.matrix._replace(data=np.ones_like(self.matrix.data))
+            self._counted[self._n_own :] = False
+            self.counts = own.share().count(self._lowest_min_df())
+        self.matrix = Matrix(parts, self.counts.table.terms, limits)
+        self.report = sum((part.report for part in parts[1:]), own.report)
+        # Drawing folds takes much memory for each row, so it waits until the tokens are freed.
+        self._check_splits()
+        # `whole` are the rows that rank the whole corpus.
+        if source.test is not None:
+            train = self._masks(0)[0]
+            self.n_removed = int(own.n_docs.sum()) - int(train.sum())
+            self.whole = self._counted if "corpus" in grid.protocols else train
+        else:
+            self.whole = self._used
+            self.n_removed = int(self._counted.sum() - self._used.sum())
+            self.report += Report(0, -self.n_removed, {"duplicate": self.n_removed})
 
-    def _add_folds(self, grid: Grid) -> None:
-        surplus = surplus_copies(self.classes, self._digests)
-        self.n_removed = int(surplus.sum())
-        self.report += Report(0, -self.n_removed, {"duplicate": self.n_removed})
-        self._trainable &= ~surplus
-        classes = np.where(surplus, -1, self.classes)
-        self._folds = [self._draw_folds(classes, grid, repeat) for repeat in range(grid.n_repeats)]
+    @cached_property
+    def folds(self) -> Folds:
+        classes, digests, grid = self.classes, self._digests, self._grid
+        if self._n_own < len(classes):
+            is_test = np.arange(len(classes)) >= self._n_own
+            train, tested = (classes >= 0) & ~is_test, (classes >= 0) & is_test
+            return folds.held_out(classes, digests, train, tested, grid)
+        if grid.splitter is not None:
+            return folds.from_splitter(classes, self._used, digests, self._groups, grid)
+        return folds.drawn(np.where(self._used, classes, -1), digests, self._groups, grid)
 
-    def _add_test(self, test: Tokenized, grid: Grid) -> None:
-        if unknown := [label for label in test.classes.tolist() if label not in self._labels]:
+    def split(self, number: int) -> Split:
+        train, tested = self._masks(number)
+        test, n_classes, parts = np.flatnonzero(tested), len(self._labels), self.folds.parts
+        if parts is not None:
+            truth = TrueClasses(self.classes[test], parts, n_classes, self.folds.n_folds)
+            return Split(train, test, truth, (0, slice(None)))
+        repeat, fold = divmod(number, self.folds.n_folds)
+        truth = TrueClasses(self.classes[test], np.zeros(len(test), np.uint8), n_classes, 1)
+        return Split(train, test, truth, (repeat, slice(fold, fold + 1)))
+
+    def class_sizes(self, rows: Mask | Indices) -> NDArray[np.int64]:
+        sizes = np.zeros(len(self._labels), dtype=np.int64)
+        np.add.at(sizes, self.classes[rows], 1)
+        return sizes
+
+    def counts_of(self, rows: Mask, limits: _core.Limits) -> Counts:
+        """The counts of most of the rows, by subtracting the rest. Some terms may have none."""
+        if not len(rest := np.flatnonzero(self._counted & ~rows)):
+            return self.counts
+        table = self.counts.table
+        for places, piece in self.matrix.pieces(rest, limits):
+            classes = self.classes[rest[places]].astype(np.intp)
+            counts = Patterns.from_matrix(piece, classes, len(self._labels), limits)
+            table = table.without(self.class_sizes(rest[places]), counts)
+        return replace(self.counts, table=table, report=Report(table.total_docs, table.total_docs))
+
+    def by_content(self, rows: Indices) -> Indices:
+        """The order that sorts ``rows`` by content, since many solvers' answers depend on it."""
+        return np.lexsort((self.classes[rows], self._digests[rows]))
+
+    def _add_test(self, test: Tokenized) -> None:
+        position_of = {label: position for position, label in enumerate(self._labels)}
+        if unknown := [label for label in test.classes.tolist() if label not in position_of]:
             raise ValueError(
                 f"The test set has the label {unknown[0]!r}, but X has {self._labels!r:.200}."
             )
         classes, digests = test.rows()
-        classes = np.array([*map(self._labels.index, test.classes.tolist()), -1])[classes]
-        copies = self._trainable & np.isin(self._digests, digests, kind="sort")
-        self.n_removed = int(copies.sum())
-        self._trainable = np.concatenate([self._trainable & ~copies, np.zeros(len(classes), bool)])
-        tested = np.concatenate([np.full(len(self.classes), -1), classes])
-        self.classes = np.concatenate([self.classes, classes])
+        if not len(classes):
+            raise ValueError(f"The test set has no documents: {test.report}.")
+        positions = np.array([*map(position_of.get, test.classes.tolist()), -1], self.classes.dtype)
+        self.classes = np.concatenate([self.classes, positions[classes]])
         self._digests = np.concatenate([self._digests, digests])
-        self._folds = [self._draw_folds(tested, grid, 0)]
 
-    def _draw_folds(self, classes: Indices, grid: Grid, repeat: int) -> NDArray[np.int32]:
-        # Neighbouring seeds must not share their repeats.
-        seed = grid.seed + (repeat << 64)
-        try:
-            return stratified_folds(classes, self._digests, grid.cv, seed).astype(np.int32)
-        except ValueError as error:
-            where = " in the test set" if self.has_test else ""
-            raise ValueError(f"cv={grid.cv} is too many{where}: {error}") from None
-
-    def _check_classes(self, split: Split) -> int:
-        """Refuses a split that trains without some class. Returns its number of training rows."""
-        sizes = self.class_sizes(split.train)
-        if not sizes.all():
-            label = self._labels[int(sizes.argmin())]
-            cause = "is also in the test set" if self.has_test else "falls in one fold"
-            raise ValueError(
-                f"The class {label!r} has too few different texts: every one {cause}, which leaves "
-                "none to train on. Add documents, or merge or drop the class with relabel."
-            )
-        return int(sizes.sum())
-
-    def split(self, number: int) -> Split:
-        repeat, fold = divmod(number, self._cv)
-        folds = self._folds[repeat]
-        tested = folds >= 0 if self.has_test else folds == fold
-        test = np.flatnonzero(tested)
-        truth = TrueClasses(
-            self.classes[test], folds[test].astype(np.intp), len(self._labels), self._cv
-        )
-        return Split(self._trainable & ~tested, test, truth, repeat)
-
-    def class_sizes(self, rows: Mask) -> NDArray[np.int64]:
-        return np.bincount(self.classes[rows], minlength=len(self._labels)).astype(np.int64)
-
-    def counts_of(self, rows: Mask, limits: _core.Limits) -> Counts:
-        """The counts of most of the rows, by subtracting the rest. Some terms may have none."""
-        if not (rest := self._counted & ~rows).any():
-            return self.counts
-        classes = np.where(rest, self.classes, -1)
-        counts = Patterns.from_matrix(self.matrix, classes, len(self._labels), limits)
-        table = self.counts.table.without(self.class_sizes(rest), counts)
-        return replace(self.counts, table=table, report=Report(table.total_docs, table.total_docs))
-
-    def in_order(self, rows: Mask) -> Indices:
-        """``rows`` sorted by content, since many solvers' answers depend on their order."""
-        return self._order[rows[self._order]]
+    def _lowest_min_df(self) -> int:
+        """A term too rare in the whole corpus is too rare in every part of it."""
+        min_df, max_df = self._grid.df_range
+        is_share = isinstance(min_df, float | np.floating)
+        return checks.df_range(min_df, max_df, self._check_splits() if is_share else 0).low
 
     @cached_property
-    def _order(self) -> Indices:
-        return np.lexsort((self.classes, self._digests))
+    def _used(self) -> Mask:
+        """The rows that cross-validation trains on or scores."""
+        # Which copies stay must not depend on the order of the rows.
+        order = slice(None) if self._groups is None else np.argsort(self._groups)
+        used = self.classes >= 0
+        used[order] &= ~surplus_copies(self.classes[order], self._digests[order])
+        return used
 
+    @cached_property
+    def _repeated(self) -> Indices:
+        """The rows whose text may be on both sides of a split. Our own folds have none."""
+        is_by_text = self._grid.splitter is None and self._groups is None
+        if is_by_text and self.folds.parts is None:
+            return np.empty(0, dtype=np.intp)
+        return np.flatnonzero(is_among(self._digests, repeated_texts(self._digests)))
 
-def _matrix(parts: list[Tokenized], counts: Counts, limits: _core.Limits) -> Matrix:
-    if (size := 8 * int(counts.table.class_df.sum())) > limits.memory_limit:
-        raise MemoryLimitError(
-            f"The matrix of counts needs {size / 1e6:,.0f} MB, above memory_limit. "
-            "Raise min_df or memory_limit, or evaluate on a sample."
-        )
-    analyzer, ngram_range = compiled(parts[0].analyzer), parts[0].ngram_range
-    transformer = _core.Transformer(analyzer, counts.table.terms, ngram_range, limits)
-    arrays = (transformer.transform(part.tokens, limits, False, "i") for part in parts)
-    return stack([Matrix(*csr, counts.n_terms) for csr in arrays])
+    def _masks(self, number: int) -> tuple[Mask, Mask]:
+        """A split's rows, without the training rows that repeat a test text."""
+        train, tested = self.folds.masks(number)
+        if len(rows := self._repeated):
+            digests, train = self._digests[rows], train.copy()
+            train[rows[is_among(digests, np.sort(digests[tested[rows]]))]] = False
+        return train, tested
+
+    def _check_splits(self) -> int:
+        """Refuses a split that trains without some class. Returns the fewest training rows."""
+        fewest = len(self.classes)
+        for number in range(self.folds.n_splits):
+            if not (sizes := self.class_sizes(self._masks(number)[0])).all():
+                raise ValueError(
+                    f"The class {self._labels[int(sizes.argmin())]!r} has too few different "
+                    f"{self._why_untrained()}, which leaves none to train on. Add documents, or "
+                    "merge or drop the class with relabel."
+                )
+            fewest = min(fewest, int(sizes.sum()))
+        return fewest
+
+    def _why_untrained(self) -> str:
+        if self.folds.parts is not None:
+            return "texts: every one is also in the test set"
+        return f"{'texts' if self._groups is None else 'groups'}: every one falls in one fold"

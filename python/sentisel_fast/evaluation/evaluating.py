@@ -14,6 +14,8 @@ from .grid import SIX_METHODS, Grid
 from .results import Results
 from .run import run
 
+_FOLDS = 5
+
 
 def evaluate(
     X: Any,
@@ -22,8 +24,9 @@ def evaluate(
     methods: MethodLike | Iterable[MethodLike] | Mapping[str, MethodLike] = SIX_METHODS,
     k: int | str | Iterable[int | str] = (100, 300, 1000, 3000, "all"),
     classifiers: Any = "nb",
-    cv: int = 5,
+    cv: Any = _FOLDS,
     n_repeats: int = 1,
+    groups: Any = None,
     test: Any = None,
     selection: str | Iterable[str] = "fold",
     random_state: int = 0,
@@ -49,8 +52,13 @@ def evaluate(
         ``"all"`` is the baseline without selection.
     classifiers : names and scikit-learn estimators, or a mapping of your names to them
         The names are ``"nb"``, ``"svm"``, ``"lr"``, ``"tree"`` and ``"knn"``.
-    cv, n_repeats : int
-        The number of folds, and of times to draw them. Identical texts share a fold.
+    cv : int, a scikit-learn splitter, or pairs of training and test positions
+        A number draws so many folds. Identical texts are never on both sides of a split.
+    n_repeats : int
+        The number of times to draw the folds.
+    groups : str or column, optional
+        A field of a ``Corpus``, or a value for each document, such as its product. Rows of one
+        group share a fold. For several datasets, a field or a mapping of their names.
     test : Corpus or (texts, labels), optional
         Train on ``X`` and score on this, in place of folds. Training rows whose text is also here
         are left out. For several datasets, map each name to its own.
@@ -76,13 +84,16 @@ def evaluate(
     1    qer       1.0
     """
     checks.df_range(min_df, max_df, 0)
+    splitter = _splitter(cv)
     grid = Grid.of(
         methods,
         method_params,
         k,
         classifiers,
         selection,
-        cv=checks.whole_number("cv", cv, lowest=2),
+        cv=checks.whole_number("cv", cv, lowest=2) if splitter is None else _FOLDS,
+        splitter=splitter,
+        has_groups=groups is not None,
         n_repeats=checks.whole_number("n_repeats", n_repeats),
         seed=checks.whole_number("random_state", random_state, lowest=0),
         binary=bool(binary),
@@ -91,7 +102,11 @@ def evaluate(
     )
     if test is not None and n_repeats > 1:
         raise ValueError("n_repeats draws new folds, but test fixes the split. Pass one of them.")
-    named, outcomes = _sources(X, y, test, analyzer), {}
+    if test is not None and (groups is not None or splitter is not None):
+        raise ValueError("groups and splitters make folds, but test fixes the split. Pass one.")
+    if splitter is not None and n_repeats > 1:
+        raise ValueError("n_repeats needs a number as cv. Pass a splitter such as RepeatedKFold.")
+    named, outcomes = _sources(X, y, test, analyzer, groups), {}
     for number, (name, source) in enumerate(named.items(), 1):
         description = "Evaluating" + (f" {number} of {len(named)}" if len(named) > 1 else "")
         try:
@@ -108,13 +123,22 @@ def evaluate(
     return Results(grid.by_name(), outcomes)
 
 
-def _sources(X: Any, y: Any, test: Any, analyzer: Any) -> dict[Any, Source]:
+def _splitter(cv: Any) -> Any:
+    """The user's splitter or splits, or None if ``cv`` should be a number."""
+    if isinstance(cv, type):
+        raise TypeError(f"cv must be a splitter and not its class, as in {cv.__name__}().")
+    if isinstance(cv, str | bytes):
+        return None
+    return cv if hasattr(cv, "split") else list(cv) if isinstance(cv, Iterable) else None
+
+
+def _sources(X: Any, y: Any, test: Any, analyzer: Any, groups: Any) -> dict[Any, Source]:
     """Each dataset by name, not yet read. A lone one is called "data"."""
     if not isinstance(X, Mapping):
         if y is None and not is_corpus(X):
             raise TypeError("evaluate needs labels. Pass y, or a Corpus from read(path).")
         held_out = None if test is None else _labelled("test", test)
-        return {"data": Source((X, y), held_out, as_analyzer(analyzer))}
+        return {"data": Source((X, y), held_out, as_analyzer(analyzer), groups)}
     if not X:
         raise ValueError("X is an empty mapping. Give it at least one dataset.")
     if y is not None:
@@ -123,11 +147,14 @@ def _sources(X: Any, y: Any, test: Any, analyzer: Any) -> dict[Any, Source]:
         _check_names("test", test, X)
     if isinstance(analyzer, Mapping):
         _check_names("analyzer", analyzer, X)
+    if not isinstance(groups, str | None):
+        _check_names("groups", groups, X)
     return {
         name: Source(
             _labelled(f"X[{name!r}]", documents),
             None if test is None else _labelled(f"test[{name!r}]", test[name]),
             as_analyzer(analyzer[name] if isinstance(analyzer, Mapping) else analyzer),
+            groups[name] if isinstance(groups, Mapping) else groups,
         )
         for name, documents in X.items()
     }

@@ -7,18 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from ..common import resources
 from ..common.arrays import Indices
+from ..common.csr import Csr
 from ..common.process_settings import temporary_warning_filters
 from ..counts import Counts
 from .classifiers import Fitter, one_blas_thread
 from .dataset import Dataset, Split
 from .grid import BASELINE, Cell, Grid
-from .matrix import Matrix
 from .metrics import Tallies, TrueClasses
 from .selection import TermsByProtocol
 
-# A cell, a repeat, and the tallies that one split adds to that cell in that repeat.
-Scored = tuple[Cell, int, Tallies]
+# A cell, a split's slot in that cell's tallies, and what the split adds there.
+Scored = tuple[Cell, tuple[int, slice], Tallies]
+# What one of scikit-learn's fits takes, with its matrices: for each entry, row, and weight.
+_BYTES_PER_ENTRY, _BYTES_PER_ROW, _BYTES_PER_WEIGHT = 44, 100, 32
 
 
 def naive_bayes(
@@ -32,15 +35,28 @@ def naive_bayes(
     """``MultinomialNB``'s answers. The training counts are the model, so nothing is fitted."""
     if not (names := [name for name, x in grid.classifiers.items() if x == "nb"]):
         return []
-    rankings, scored = list(_rankings(selections, grid)), []
-    matrix = dataset.features.take(split.test, np.arange(training.n_terms))
-    for protocol, method, terms, sizes in rankings:
-        predicted = training.table.naive_bayes(matrix, terms, [*sizes], grid.binary, limits)
-        by_size = split.truth.tally(predicted)
-        for ks, tallies in zip(sizes.values(), by_size, strict=True):
-            cells = (Cell(protocol, method, k, name) for k in ks for name in names)
-            scored += [(cell, split.repeat, tallies) for cell in cells]
-    return scored
+    rankings, table = list(_rankings(selections, grid)), training.table
+    # Every method reads the test rows, which is quicker without the terms that none selects.
+    chosen = [terms for _, method, terms, _ in rankings if method != BASELINE]
+    if is_narrowed := len(chosen) > 2:
+        columns = np.unique(np.concatenate(chosen))
+        narrow_table = table.take(columns)
+    totals: list[Any] = [0] * len(rankings)
+    for rows, piece in dataset.matrix.pieces(split.test, limits):
+        piece, truth = piece.binary() if grid.binary else piece, split.truth.take(rows)
+        narrow = piece.take(None, columns) if is_narrowed else piece
+        for at, (_, method, terms, sizes) in enumerate(rankings):
+            model, X = table, piece
+            if is_narrowed and method != BASELINE:
+                model, X, terms = narrow_table, narrow, np.searchsorted(columns, terms)
+            totals[at] += truth.tally(model.naive_bayes(X, terms, [*sizes], grid.binary, limits))
+    return [
+        (Cell(protocol, method, k, name), split.slot, tallies)
+        for (protocol, method, _, sizes), by_size in zip(rankings, totals, strict=True)
+        for ks, tallies in zip(sizes.values(), by_size, strict=True)
+        for k in ks
+        for name in names
+    ]
 
 
 def fit_estimators(
@@ -55,7 +71,10 @@ def fit_estimators(
         return
     from joblib import Parallel, delayed, parallel_config
 
-    dense_bytes = limits.memory_limit // (2 * limits.threads)
+    n_jobs = _fits_at_once(dataset, selections[0], grid, limits)
+    dense_bytes = limits.memory_limit // (2 * n_jobs)
+    # Every core has a fit, so the matrices are made on one.
+    limits = _core.Limits(1, limits.memory_limit)
     named = all(isinstance(classifier, str) for classifier in chosen.values())
     # The user's own estimator may name classes, as in class_weight.
     labels = dataset.counts.classes
@@ -64,20 +83,24 @@ def fit_estimators(
     def jobs(fitters: dict[str, Fitter]) -> Iterator[Any]:
         for number, selection in enumerate(selections):
             split = dataset.split(number)
-            rows = dataset.in_order(split.train)
-            y = labels[dataset.classes[rows]]
+            rows = np.flatnonzero(split.train)
+            order = dataset.by_content(rows)
+            y = labels[dataset.classes[rows[order]]]
             for protocol, method, terms, sizes in _rankings(selection, grid):
                 kept = np.sort(terms)
-                train, test = (dataset.features.take(x, kept) for x in (rows, split.test))
+                train, test = (dataset.matrix.take(x, kept, limits) for x in (rows, split.test))
+                train = train.take(order, np.arange(len(kept)))
+                if grid.binary:
+                    train, test = train.binary(), test.binary()
                 for size, ks in reversed(sizes.items()):
                     if size < len(kept):
                         # Each matrix is cut from the one before, which is the least to read.
                         columns = np.searchsorted(kept, np.sort(terms[:size]))
-                        train, test = (x.take(np.arange(x.n_rows), columns) for x in (train, test))
+                        train, test = (x.take(None, columns) for x in (train, test))
                         kept = kept[columns]
                     for name, fitter in fitters.items():
                         cells = [Cell(protocol, method, k, name) for k in ks]
-                        scoring = labels, split.truth, cells, split.repeat
+                        scoring = labels, split.truth, cells, split.slot
                         yield delayed(_score)(fitter, train, y, test, *scoring)
 
     # The named classifiers release the GIL and share no state. A user's own may do neither.
@@ -86,26 +109,51 @@ def fit_estimators(
     with temporary_warning_filters():
         fitters = {name: Fitter(x, grid.seed, dense_bytes) for name, x in chosen.items()}
         with parallel_config(**backend), one_blas_thread():
-            for scored in Parallel(limits.threads, return_as="generator_unordered")(jobs(fitters)):
+            # Each job that waits holds its matrices.
+            waiting = {"pre_dispatch": n_jobs + (n_jobs > 1), "batch_size": 1}
+            parallel = Parallel(n_jobs, return_as="generator_unordered", **waiting)
+            for scored in parallel(jobs(fitters)):
                 record(scored)
+
+
+def _fits_at_once(
+    dataset: Dataset, selection: TermsByProtocol, grid: Grid, limits: _core.Limits
+) -> int:
+    """As many as there are threads and room for. Refuses a fit that has no room."""
+    table = dataset.counts.table
+    df = table.total_df()
+    entries, width = max(
+        (int(df[terms].sum()), len(terms)) for _, _, terms, _ in _rankings(selection, grid)
+    )
+    size = _BYTES_PER_ENTRY * entries + _BYTES_PER_ROW * table.total_docs
+    size += _BYTES_PER_WEIGHT * width * len(table.classes)
+    # The matrix itself keeps up to a quarter of the limit.
+    held = min(8 * int(df.sum()), limits.memory_limit // 4) + 2 * table.nbytes
+    resources.require(
+        size + held,
+        limits.memory_limit,
+        f"Fitting a classifier to {width:,} terms",
+        "Use a lower k or the classifier 'nb', raise min_df or memory_limit, or take a sample.",
+    )
+    return max(min(limits.threads, (limits.memory_limit - held) // size), 1)
 
 
 def _score(
     fitter: Fitter,
-    train: Matrix,
+    train: Csr,
     y: NDArray[Any],
-    test: Matrix,
+    test: Csr,
     labels: NDArray[Any],
     truth: TrueClasses,
     cells: list[Cell],
-    repeat: int,
+    slot: tuple[int, slice],
 ) -> list[Scored]:
     predicted = fitter.fit_predict(train, y, test)
     positions = np.searchsorted(labels, predicted.astype(labels.dtype)).clip(max=len(labels) - 1)
     if not np.array_equal(labels[positions], predicted):
         raise ValueError(f"The classifier {cells[0].classifier} predicts values that are no class.")
     (tallies,) = truth.tally(positions[np.newaxis])
-    return [(cell, repeat, tallies) for cell in cells]
+    return [(cell, slot, tallies) for cell in cells]
 
 
 def _rankings(

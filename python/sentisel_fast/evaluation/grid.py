@@ -42,6 +42,9 @@ class Grid:
     binary: bool
     ngram_range: tuple[int, int]
     df_range: tuple[float, float]
+    # The user's own, or a list of splits, in place of `cv` folds.
+    splitter: Any = None
+    has_groups: bool = False
 
     @classmethod
     def of(
@@ -76,8 +79,16 @@ class Grid:
             self,
             methods={name: x if isinstance(x, str) else name for name, x in self.methods.items()},
             method_params={},
+            splitter=None if self.splitter is None else type(self.splitter).__name__,
             classifiers={name: name for name in self.classifiers},
         )
+
+    def describe_folds(self) -> str:
+        """Of a grid ``by_name``."""
+        if self.splitter is not None:
+            return f"the splits of a {self.splitter}"
+        repeats = f"{self.n_repeats} × " * (self.n_repeats > 1)
+        return f"{repeats}{self.cv} stratified folds" + " of whole groups" * self.has_groups
 
     def sizes_of(self, method: str) -> list[int | str]:
         return [ALL] if method == BASELINE else [*self.sizes]

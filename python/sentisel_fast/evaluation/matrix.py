@@ -1,45 +1,53 @@
-"""A document-term matrix that the core can count and slice without SciPy."""
+"""A dataset's document-term matrix, which waits on disk if it is large, and parts of it."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
+from ..analyzer import compiled
 from ..common.arrays import Indices
+from ..common.csr import Csr
+from ..counting.tokenized import Tokenized
+from ..linear import training_rows
+
+# The share of the memory limit that one piece of the matrix should take.
+_PIECE_SHARE = 1 / 16
+# What a piece takes, with the arrays that its predictions and their tallies need.
+_BYTES_PER_ENTRY, _BYTES_PER_ROW = 8, 64
 
 
-class Matrix(NamedTuple):
-    """Counts in CSR form. Importing SciPy takes longer than a small naive Bayes grid."""
+class Matrix:
+    """The counts of ``terms`` in the documents of ``parts``, which are consumed."""
 
-    data: NDArray[np.int32]
-    indices: NDArray[Any]
-    indptr: NDArray[Any]
-    n_columns: int
+    def __init__(self, parts: Sequence[Tokenized], terms: _core.Terms, limits: _core.Limits):
+        analyzer, ngram_range = compiled(parts[0].analyzer), parts[0].ngram_range
+        transformer = _core.Transformer(analyzer, terms, ngram_range, limits)
+        # Blocks stay in memory up to half of their limit, and the splits need most of ours.
+        self._rows = _core.StoredRows(transformer, [x.tokens for x in parts], _halved(limits))
+        self.n_columns = len(terms)
+        self.entries_per_row = self._rows.entries / max(len(self._rows), 1)
 
-    @property
-    def n_rows(self) -> int:
-        return len(self.indptr) - 1
+    def take(self, rows: Indices, columns: Indices | None, limits: _core.Limits) -> Csr:
+        """Both must be ascending. None is every column."""
+        width = self.n_columns if columns is None else len(columns)
+        return Csr(*self._rows.take(rows, columns, limits), width)
 
-    def take(self, rows: Indices, columns: Indices) -> "Matrix":
-        """``columns`` must be ascending."""
-        return Matrix(*_core.take(self, rows, columns), len(columns))
+    def pieces(self, rows: Indices, limits: _core.Limits) -> Iterator[tuple[slice, Csr]]:
+        """The ascending ``rows`` in runs that fit the limit: their places, and their counts."""
+        row_bytes = _BYTES_PER_ROW + _BYTES_PER_ENTRY * self.entries_per_row
+        size = max(int(_PIECE_SHARE * limits.memory_limit / row_bytes), 1)
+        for start in range(0, len(rows), size):
+            places = slice(start, start + size)
+            yield places, self.take(rows[places], None, limits)
 
-    def to_scipy(self, dtype: DTypeLike) -> Any:
-        from scipy import sparse
+    def training_rows(
+        self, rows: Indices, columns: Indices, classes: Indices, limits: _core.Limits
+    ) -> _core.TrainingRows:
+        """As ``take``, for the solver. Each of ``rows`` has its entry of ``classes``."""
+        matrix = self.take(rows, columns, limits).to_scipy(np.int32)
+        return training_rows.from_matrix(matrix, classes, _halved(limits))
 
-        arrays = self.data.astype(dtype), self.indices, self.indptr
-        matrix = sparse.csr_matrix(arrays, shape=(self.n_rows, self.n_columns))
-        matrix.has_canonical_format = True
-        return matrix
 
-
-def stack(parts: Sequence[Matrix]) -> Matrix:
-    if len(parts) == 1:
-        return parts[0]
-    data = np.concatenate([part.data for part in parts])
-    dtype = np.int32 if len(data) < 2**31 else np.int64
-    indices = np.concatenate([part.indices for part in parts], dtype=dtype)
-    lengths = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
-    return Matrix(data, indices, np.cumsum(lengths, dtype=dtype), parts[0].n_columns)
+def _halved(limits: _core.Limits) -> _core.Limits:
+    return _core.Limits(limits.threads, limits.memory_limit // 2)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.arrays import Indices, Scores
+from ..common.arrays import Scores
 
 # Its last axis is the class. The one before has three counts: the rows rightly predicted as the
 # class, all rows predicted as it, and the rows that truly have it.
@@ -20,14 +20,17 @@ TITLES = dict(
 class TrueClasses(NamedTuple):
     """The class and the fold of each test row."""
 
-    classes: Indices
-    folds: Indices
+    classes: NDArray[np.integer[Any]]
+    folds: NDArray[np.integer[Any]]
     n_classes: int
     n_folds: int
 
+    def take(self, rows: slice) -> "TrueClasses":
+        return self._replace(classes=self.classes[rows], folds=self.folds[rows])
+
     def tally(self, predicted: NDArray[np.integer[Any]]) -> Tallies:
         """Tallies of models × folds × 3 × classes, from predictions of models × rows."""
-        starts, size = self.folds * self.n_classes, self.n_folds * self.n_classes
+        starts, size = self.folds.astype(np.intp) * self.n_classes, self.n_folds * self.n_classes
         tallies = np.empty((len(predicted), 3, size), dtype=np.int64)
         tallies[:, 2] = np.bincount(starts + self.classes, minlength=size)
         for own, answers in zip(tallies, predicted, strict=True):

@@ -225,7 +225,6 @@ class Results:
         from .plots import draw_curves, draw_terms
 
         grid = self._grid
-        folds = f"{grid.n_repeats} × " * (grid.n_repeats > 1) + f"{grid.cv} stratified folds"
         term_plots = {
             name: inline_svg(partial(draw_terms, outcome=outcome, grid=grid))
             for name, outcome in self._outcomes.items()
@@ -234,7 +233,7 @@ class Results:
         page = pages.render(
             Path(__file__).with_name("page.html"),
             grid=grid,
-            scored_on="a test set" if self._has_test else folds,
+            scored_on="a test set" if self._has_test else grid.describe_folds(),
             version=_core.__version__,
             leak_note=LEAK_NOTE,
             get_table=partial(self.formatted, metric=metric),
@@ -260,7 +259,7 @@ class Results:
         lines = {}
         for name, outcome in self._outcomes.items():
             lines[name] = str(outcome.report)
-            if outcome.has_test and outcome.n_removed:
+            if outcome.has_test and outcome.n_removed and self._grid.splitter is None:
                 lines[name] += f"; {outcome.n_removed:,} copies of test texts left out"
         return lines
 

@@ -20,8 +20,10 @@ from .grid import BASELINE, Cell, Grid
 from .metrics import Tallies
 from .selection import Selection, TermsByProtocol, select
 
-# The memory that ranking one split takes, as a multiple of the dataset's array of DF.
-_TABLES_PER_SPLIT = 8
+# What ranking one split takes: copies of the table, and bytes for each term and for each row.
+_TABLES_PER_SPLIT, _BYTES_PER_TERM, _BYTES_PER_ROW = 4, 40, 10
+# What greedy selection adds for each entry of the matrix, and for each row and class.
+_GREEDY_BYTES_PER_ENTRY, _GREEDY_BYTES_PER_ROW = 12, 40
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class Outcome:
 
 
 def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> Outcome:
-    shape = grid.n_repeats, grid.cv, 3, len(dataset.counts.classes)
+    folds = dataset.folds
+    shape = folds.n_repeats, folds.n_folds, 3, len(dataset.counts.classes)
     tallies = {
         cell: np.zeros(shape, dtype=np.int64)
         for protocol in grid.protocols
@@ -58,16 +61,18 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
 
     def record(scored: Iterable[Scored]) -> None:
         nonlocal done
-        for cell, repeat, tallied in scored:
-            tallies[cell][repeat] += tallied
+        for cell, slot, tallied in scored:
+            tallies[cell][slot] += tallied
             done += 1
         if bar is not None:
-            bar.update(done, len(tallies) * dataset.n_splits)
+            bar.update(done, len(tallies) * folds.n_splits)
 
     counts = dataset.counts_of(dataset.whole, limits)
-    room = limits.memory_limit // (_TABLES_PER_SPLIT * counts.table.nbytes)
-    workers = max(min(limits.threads, dataset.n_splits + 1, room), 1)
-    share = _core.Limits(limits.threads // min(workers, dataset.n_splits), limits.memory_limit)
+    # The other half of the limit is for the matrix, the counts and the pieces being scored.
+    room = limits.memory_limit // (2 * _bytes_per_split(dataset, grid))
+    workers = max(min(limits.threads, folds.n_splits + 1, room), 1)
+    threads = limits.threads // min(workers, folds.n_splits)
+    share = _core.Limits(threads, limits.memory_limit // workers)
 
     def rank(number: int) -> tuple[TermsByProtocol, list[Scored]]:
         split = dataset.split(number)
@@ -91,7 +96,7 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
         pool = ThreadPoolExecutor(workers)
         stack.callback(pool.shutdown, cancel_futures=True)
         whole = pool.submit(select, dataset, dataset.whole, counts, grid, share)
-        for terms, scored in pool.map(rank, range(dataset.n_splits)):
+        for terms, scored in pool.map(rank, range(folds.n_splits)):
             selections.append(terms)
             record(scored)
         described = whole.result()
@@ -101,5 +106,18 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
         for terms in selections
         if "fold" in terms
     ]
-    facts = dataset.report, dataset.has_test, dataset.n_removed
+    facts = dataset.report, folds.parts is not None, dataset.n_removed
     return Outcome(tallies, counts, described, selected, *facts)
+
+
+def _bytes_per_split(dataset: Dataset, grid: Grid) -> int:
+    table, n_rows = dataset.counts.table, len(dataset.classes)
+    size = _TABLES_PER_SPLIT * table.nbytes + _BYTES_PER_TERM * table.n_terms
+    size += _BYTES_PER_ROW * n_rows
+    if any(map(callable, grid.methods.values())):
+        # A user's function may read the dense DF and TF, and make as much again of them.
+        size += 4 * 8 * len(table.classes) * table.n_terms
+    if any(map(is_greedy, grid.methods.values())):
+        per_row = _GREEDY_BYTES_PER_ENTRY * dataset.matrix.entries_per_row
+        size += int(n_rows * (per_row + _GREEDY_BYTES_PER_ROW * len(table.classes)))
+    return size

@@ -9,7 +9,6 @@ from .. import _core
 from ..common import checks
 from ..common.arrays import Indices, Mask, Scores
 from ..counts import Counts, ranker_of, require_terms
-from ..linear import training_rows
 from ..linear.selection import select_terms
 from .dataset import Dataset
 from .grid import BASELINE, Grid
@@ -38,11 +37,9 @@ def select(
         return selection
 
     def documents(terms: Indices) -> _core.TrainingRows:
-        ordered = dataset.in_order(rows)
-        matrix = dataset.matrix.take(ordered, vocabulary[terms])
-        return training_rows.from_matrix(
-            matrix.to_scipy(np.int64), dataset.classes[ordered], limits
-        )
+        chosen = np.flatnonzero(rows)
+        classes = dataset.classes[chosen]
+        return dataset.matrix.training_rows(chosen, vocabulary[terms], classes, limits)
 
     # One ranker finds the patterns of counts for all the scores.
     ranker, k = ranker_of(counts, limits), grid.sizes[-1]

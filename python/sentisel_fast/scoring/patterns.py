@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..common import resources
 from ..common.arrays import Indices
+from ..common.csr import Csr
 
 # Work on this many cells at a time keeps NumPy's temporary arrays in cache.
 _CELLS_PER_BLOCK = 1 << 16
@@ -39,9 +40,9 @@ class Patterns(NamedTuple):
         return cls(*_core.patterns_of_dense(*flat, df.shape, resources.default_limits()))
 
     @classmethod
-    def from_matrix(cls, csr: Any, classes: Indices, n_classes: int, limits: _core.Limits) -> Self:
-        """From a matrix's data, indices, row offsets and width. Rows of class -1 are left out."""
-        return cls(*_core.class_counts(csr, classes, n_classes, limits))._with_tf_like(csr[0])
+    def from_matrix(cls, csr: Csr, classes: Indices, n_classes: int, limits: _core.Limits) -> Self:
+        """From a document-term matrix. Rows of class -1 are left out."""
+        return cls(*_core.class_counts(csr, classes, n_classes, limits))._with_tf_like(csr.data)
 
     @property
     def n_patterns(self) -> int:

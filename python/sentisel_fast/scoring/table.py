@@ -11,6 +11,7 @@ from .. import _core
 from ..common import resources
 from ..common.arrays import Indices, read_only
 from ..common.checks import DfRange
+from ..common.csr import Csr
 from ..common.labels import FEW_CLASSES
 from .patterns import Addend, Patterns, total, widened
 
@@ -59,7 +60,7 @@ class CountTable:
 
     @property
     def nbytes(self) -> int:
-        return self.patterns.nbytes
+        return self.patterns.nbytes + self.terms.nbytes
 
     @cached_property
     def df(self) -> Integers:
@@ -114,6 +115,14 @@ class CountTable:
         # A few terms should not keep the counts of all the others alive.
         return table.compacted() if len(columns) < patterns.n_patterns // 4 else table
 
+    def split(self, n_shards: int) -> list[Self]:
+        """Tables of different terms, dealt out by their first word. Only for fresh counts."""
+        patterns, shards = self.patterns, []
+        for terms, columns in self.terms.split(n_shards):
+            own = patterns._replace(of_terms=patterns.of_terms[columns])
+            shards.append(replace(self, terms=terms, patterns=own).compacted())
+        return shards
+
     def within(self, wanted: DfRange) -> tuple[Indices, Self]:
         """The columns whose DF is in the ``wanted`` range, and the table of just those."""
         is_wanted = wanted.holds(self.patterns.term_sums("df"))
@@ -139,7 +148,7 @@ class CountTable:
         return replace(self, classes=classes, n_docs=n_docs, patterns=patterns, labelled=True)
 
     def naive_bayes(
-        self, csr: Any, terms: Indices, sizes: list[int], binary: bool, limits: _core.Limits
+        self, csr: Csr, terms: Indices, sizes: list[int], binary: bool, limits: _core.Limits
     ) -> NDArray[np.uint16]:
         """Sizes × rows: the class of a matrix's rows by the first so many of ``terms``."""
         counts = self.patterns._replace(tf=self.patterns.df) if binary else self.patterns

@@ -1,0 +1,54 @@
+"""The arrays of a CSR matrix, as the core takes and gives them."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .. import _core
+from .arrays import Indices
+
+
+class Csr(NamedTuple):
+    """No row has a column twice. Importing SciPy takes longer than a small naive Bayes grid."""
+
+    data: NDArray[Any]
+    indices: NDArray[Any]
+    indptr: NDArray[Any]
+    n_columns: int
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.indptr) - 1
+
+    def take(self, rows: Indices | None, columns: Indices) -> "Csr":
+        """Of int32 data. None is every row, and ``columns`` must be ascending."""
+        rows = np.arange(self.n_rows) if rows is None else rows
+        return Csr(*_core.take(self, rows, columns), len(columns))
+
+    def binary(self) -> "Csr":
+        return self._replace(data=np.ones_like(self.data))
+
+    def to_scipy(self, dtype: DTypeLike) -> Any:
+        """A matrix, or an array if scikit-learn is set to give those."""
+        from scipy import sparse
+        from sklearn import get_config
+
+        as_array = get_config().get("sparse_interface") == "sparray"
+        make: Any = sparse.csr_array if as_array else sparse.csr_matrix
+        data, shape = self.data.astype(dtype, copy=False), (self.n_rows, self.n_columns)
+        if self.n_rows > 1:
+            matrix = make((data, self.indices, self.indptr), shape=shape)
+        else:
+            # SciPy takes longer to check its arguments than the core takes to transform a review.
+            matrix = object.__new__(make)
+            vars(matrix).update(vars(_empty(make, shape, data.dtype)))
+            matrix.data, matrix.indices, matrix.indptr = data, self.indices, self.indptr
+        matrix.has_canonical_format = True
+        return matrix
+
+
+@lru_cache(maxsize=64)
+def _empty(make: Any, shape: tuple[int, int], dtype: np.dtype[Any]) -> Any:
+    return make(shape, dtype=dtype)
