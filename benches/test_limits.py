@@ -1,0 +1,121 @@
+"""No call adds more than 15% above its ``memory_limit``, and many classes stay cheap."""
+
+import subprocess
+import sys
+
+import corpora
+import numpy as np
+import peers
+import pytest
+from conftest import OURS, RESULTS
+
+import sentisel_fast as sf
+
+TOLERANCE = 1.15
+REFUSED = "refused"
+
+
+def hotels(n_classes=None, rows=None):
+    """The reviews by their stars, or with classes dealt in turn."""
+    texts, stars = corpora.load("hotels")
+    texts = texts[:rows]
+    return texts, stars[:rows] if n_classes is None else np.arange(len(texts)) % n_classes
+
+
+def short_rows():
+    """Four million different texts of six words."""
+    random = np.random.default_rng(0)
+    words = np.array([f"w{number}" for number in range(3000)])
+    heads, tails = (list(map(" ".join, random.choice(words, (2000, 3)))) for _ in range(2))
+    texts = [f"{head} {tail}" for head in heads for tail in tails]
+    return texts, random.integers(2, size=len(texts))
+
+
+@pytest.fixture
+def within(measure):
+    # Loading a library is not the call's own memory.
+    for name in "evaluate", "Vectorizer", "Classifier":
+        getattr(sf, name)
+
+    def within(work, megabytes, run, prepare=tuple, may_refuse=False):
+        def limited(*arguments):
+            try:
+                run(*arguments, memory_limit=f"{megabytes}MB")
+            except sf.MemoryLimitError:
+                if not may_refuse:
+                    raise
+                return REFUSED
+            return ""
+
+        work = f"{work}, limit {megabytes} MB"
+        measure(work, OURS, limited, prepare, rounds=1, summarize=str, note=str)
+        assert RESULTS[work][OURS].added <= TOLERANCE * megabytes
+
+    return within
+
+
+def test_greedy_evaluation(within):
+    def run(*data, **limit):
+        sf.evaluate(*data, methods="greedy", k=100, **limit)
+
+    within("evaluate with greedy, hotels", 256, run, hotels)
+
+
+def test_evaluation_with_svm(within):
+    def run(*data, **limit):
+        sf.evaluate(*data, methods="ig", k=300, classifiers="svm", cv=2, **limit)
+
+    within("evaluate with svm, 40,000 rows", 150, run, lambda: hotels(rows=40_000))
+
+
+@pytest.mark.parametrize(("rows", "megabytes"), [(20_000, 600), (40_000, 300), (15_000, 300)])
+@pytest.mark.parametrize("call", ["Vectorizer", "evaluate"])
+def test_300_classes(within, call, rows, megabytes):
+    def run(*data, **limit):
+        if call == "evaluate":
+            return sf.evaluate(*data, ngram_range=(1, 2), **limit)
+        return sf.Vectorizer("chi2", k=1000, ngram_range=(1, 2), **limit).fit_transform(*data)
+
+    work = f"{call}, 300 classes, {rows:,} rows, 1-2-grams"
+    within(work, megabytes, run, lambda: hotels(300, rows))
+
+
+def test_four_million_short_rows(within):
+    within("evaluate, 4 million short rows", 250, sf.evaluate, short_rows)
+
+
+@pytest.mark.parametrize("megabytes", [100, 400])
+def test_top_of_saved_counts(within, tmp_path, megabytes):
+    files, paths = corpora.files("hotels"), [str(tmp_path / name) for name in "ab"]
+    for half, path in zip((files[::2], files[1::2]), paths, strict=True):
+        arguments = ["count", *half, "--ngram-range", "1", "2", "-o", path]
+        subprocess.run([sys.executable, "-m", "sentisel_fast", *arguments], check=True)
+
+    def run(memory_limit):
+        from sentisel_fast.cli.top import top
+
+        top.main([*paths, "--memory-limit", memory_limit], standalone_mode=False)
+
+    within("top a.counts b.counts", megabytes, run, may_refuse=megabytes == 100)
+
+
+@pytest.mark.parametrize("megabytes", [100, 250])
+def test_dedupe(within, tmp_path, megabytes):
+    def prepare():
+        with (tmp_path / "rows.jsonl").open("w") as file:
+            file.writelines(f'{{"label": 1, "text": "{text}"}}\n' for text in short_rows()[0])
+        return (sf.read(file.name, dedupe=True),)
+
+    within("dedupe, 4 million rows", megabytes, sf.count, prepare, may_refuse=megabytes == 100)
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "rows", "megabytes"), [(20_000, None, 1000), (10_000, 40_000, 400)]
+)
+def test_top_of_each_class(measure, n_classes, rows, megabytes):
+    def run(*data):
+        return sf.count(*data).top(per_class=True)
+
+    work = f"{n_classes:,} classes, words, then top of each class"
+    measure(work, OURS, run, lambda: hotels(n_classes, rows), rounds=1)
+    assert RESULTS[work][OURS].added <= megabytes
