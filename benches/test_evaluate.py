@@ -10,7 +10,6 @@ import peers
 import pytest
 from conftest import OURS
 from scipy import sparse
-from sentisel_fast.counting.tokenized.matrices import class_counts
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
@@ -21,6 +20,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import sentisel_fast as sf
+from sentisel_fast.counting.matrices import class_counts
 
 
 def load(name):
@@ -131,5 +131,9 @@ def test_class_counts(measure, tool):
         texts, labels = load("hotels")
         return sf.Vectorizer().fit_transform(texts), np.unique(labels, return_inverse=True)[1], 5
 
-    run = class_counts if tool == OURS else by_products
+    def ours(X, classes, n_classes):
+        patterns = class_counts(X, classes, n_classes)
+        return patterns.dense("df", n_classes), patterns.dense("tf", n_classes)
+
+    run = ours if tool == OURS else by_products
     measure("DF and TF of a matrix: hotels", tool, run, prepare, summarize=lambda x: np.sum(x))

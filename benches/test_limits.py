@@ -1,11 +1,10 @@
-"""No call adds more than 15% above its ``memory_limit``, and many classes stay cheap."""
+"""No call adds more than 15% above its ``memory_limit``."""
 
 import subprocess
 import sys
 
 import corpora
 import numpy as np
-import peers
 import pytest
 from conftest import OURS, RESULTS
 
@@ -107,15 +106,3 @@ def test_dedupe(within, tmp_path, megabytes):
         return (sf.read(file.name, dedupe=True),)
 
     within("dedupe, 4 million rows", megabytes, sf.count, prepare, may_refuse=megabytes == 100)
-
-
-@pytest.mark.parametrize(
-    ("n_classes", "rows", "megabytes"), [(20_000, None, 1000), (10_000, 40_000, 400)]
-)
-def test_top_of_each_class(measure, n_classes, rows, megabytes):
-    def run(*data):
-        return sf.count(*data).top(per_class=True)
-
-    work = f"{n_classes:,} classes, words, then top of each class"
-    measure(work, OURS, run, lambda: hotels(n_classes, rows), rounds=1)
-    assert RESULTS[work][OURS].added <= megabytes

@@ -1,6 +1,9 @@
 import json
 import os
 import signal
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 import pytest
@@ -59,6 +62,19 @@ def test_a_corpus_gives_the_local_result(client, folder, many_parts, dedupe, opt
 def test_tries_are_split_and_merged_exactly(client, folder, many_parts, ngram_range):
     counts = sf.distributed.count(sf.read(folder), client=client, shards=5, ngram_range=ngram_range)
     assert counts == sf.count(sf.read(folder), ngram_range=ngram_range)
+
+
+def test_workers_read_urls(client, folder, many_parts):
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            paths = sorted(folder.iterdir())
+            urls = [f"http://127.0.0.1:{server.server_port}/{path.name}" for path in paths]
+            counts = sf.distributed.count(sf.read(urls), client=client)
+        finally:
+            server.shutdown()
+    assert counts == sf.count(sf.read(paths))
 
 
 def test_many_classes_give_the_local_result(client):
