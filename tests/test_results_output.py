@@ -139,7 +139,7 @@ def test_the_curves_show_the_means(results, pyplot):
     assert [x.get_text() for x in figure.legends[0].texts] == ["_$\\x$<u>", "b", "all terms"]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:No installed font")
 def test_the_bars_show_each_classes_terms_with_no_glyph_missing(documents, pyplot):
     sf.count(*documents).plot().savefig(io.BytesIO())
     counts = sf.count(*reviews(n_classes=3))

@@ -25,8 +25,7 @@ def new_figure() -> Iterator[Figure]:
 
     figure = pyplot.figure(layout="constrained")
     yield figure
-    for label in lettering.as_plain_text(figure):
-        lettering.find_fonts(label)
+    lettering.find_fonts(lettering.as_plain_text(figure))
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -1,6 +1,8 @@
 """Labels that show users' text as it is, in any script."""
 
 import unicodedata
+import warnings
+from collections.abc import Iterable
 from functools import cache
 
 from matplotlib import font_manager
@@ -10,6 +12,7 @@ from matplotlib.text import Text
 from ...common import escaping
 
 _LONGEST = 34
+_NO_GLYPH = "□"
 
 
 def shortened(value: object) -> str:
@@ -26,23 +29,33 @@ def as_plain_text(figure: Figure) -> list[Text]:
     return labels
 
 
-def find_fonts(label: Text) -> None:
-    """Adds installed fonts for the characters that need them, and names those that have none."""
+def find_fonts(labels: Iterable[Text]) -> None:
+    """Adds installed fonts for the characters that need them, and warns of those that have none."""
+    if lacking := sorted(set().union(*map(_add_fonts, labels))):
+        names = (unicodedata.name(c, "UNNAMED").split()[0] for c in lacking if c.isalpha())
+        kinds = [*dict.fromkeys(names), *["symbols"] * (not all(map(str.isalpha, lacking)))]
+        warnings.warn(
+            f"No installed font has some characters of this plot ({', '.join(kinds)}), so each is "
+            f"drawn as {_NO_GLYPH}. Install a font for them, such as Noto, and clear Matplotlib's "
+            "cache. An HTML page needs neither, since it uses the browser's fonts.",
+            stacklevel=5,
+        )
+
+
+def _add_fonts(label: Text) -> set[str]:
+    """Returns the visible characters that no font has."""
     if label.get_text().isascii():
-        return
+        return set()
     own = font_manager.get_font(font_manager.findfont(label.get_fontproperties()))
     missing = (c for c in label.get_text() if c != "\n" and not own.get_char_index(ord(c)))
     families = {c: _family_with(c) for c in missing}
     label.set_fontfamily([*label.get_fontfamily(), *dict.fromkeys(filter(None, families.values()))])
-    names = {ord(c): _name(c) for c, family in families.items() if family is None}
-    label.set_text(label.get_text().translate(names))
-
-
-def _name(character: str) -> str:
-    if unicodedata.category(character) == "Cf":
-        return ""
-    name = unicodedata.name(character, f"U+{ord(character):04X}")
-    return f"[{name.removeprefix('EMOJI MODIFIER ').lower()}]"
+    lacking = {c for c, family in families.items() if family is None}
+    visible = {c for c in lacking if unicodedata.category(c) != "Cf"}
+    label.set_text(
+        label.get_text().translate({ord(c): _NO_GLYPH * (c in visible) for c in lacking})
+    )
+    return visible
 
 
 @cache
