@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .evaluation import Results as Results
     from .evaluation import evaluate as evaluate
     from .findings.concordance import find as find
+    from .findings.contrasting import contrast as contrast
+    from .findings.results import Findings as Findings
     from .report import Report as Report
     from .selector import Selector as Selector
     from .vectorizer import Vectorizer as Vectorizer
@@ -28,10 +30,12 @@ _MODULES = {
     "Corpus": "corpus",
     "Counts": "counts",
     "MemoryLimitError": "common.resources",
+    "Findings": "findings.results",
     "Report": "report",
     "Results": "evaluation",
     "Selector": "selector",
     "Vectorizer": "vectorizer",
+    "contrast": "findings.contrasting",
     "count": "counting.tokenized",
     "evaluate": "evaluation",
     "find": "findings.concordance",

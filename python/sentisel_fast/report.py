@@ -12,6 +12,7 @@ _REASONS = {
     "malformed": "malformed",
     "where": "left out by where",
     "no_field": "without a field that where tests",
+    "not_near": "without the phrase",
 }
 _MANY_REPEATS = 0.1
 
@@ -21,9 +22,9 @@ class Report:
     """Rows read, used and skipped.
 
     ``skipped`` maps each reason that applied to its number of rows: ``"no_text"``,
-    ``"no_label"``, ``"relabel"``, ``"duplicate"``, ``"malformed"``, ``"where"`` or
-    ``"no_field"``. The other attributes describe the reading, and two reports may be equal
-    without them.
+    ``"no_label"``, ``"relabel"``, ``"duplicate"``, ``"malformed"``, ``"where"``,
+    ``"no_field"`` or ``"not_near"``. The other attributes describe the reading, and two reports
+    may be equal without them.
 
     >>> print(Report(1200, 1190, {"no_text": 10}))
     1,200 rows read, 1,190 used, 10 skipped (10 without text)

@@ -1,3 +1,5 @@
 //! The passes over documents that lead from counts back to the texts.
 
 pub mod concordance;
+pub mod holders;
+pub mod texts;

@@ -5,6 +5,7 @@ mod arrow;
 mod concordance;
 mod counting;
 mod exactness;
+mod findings;
 mod input;
 mod iterable;
 mod labels;
@@ -82,5 +83,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(exactness::are_tokens, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
     sparse::register(module)?;
+    findings::register(module)?;
     read::register(module)
 }

@@ -80,9 +80,11 @@ class Tokenized:
         ngram_range: tuple[int, int],
         limits: _core.Limits,
         keep: bool = False,
+        core: _core.Analyzer | None = None,
     ) -> None:
         self.analyzer, self.ngram_range, self.limits = analyzer, ngram_range, limits
-        core, self._lengths = compiled(analyzer).for_ngrams(ngram_range)
+        # `core` stands in for the compiled analyzer, to keep only the words near a phrase.
+        core, self._lengths = (core or compiled(analyzer)).for_ngrams(ngram_range)
         phrases = self._lengths[1] > 1
         self.tokens = _core.Tokens(reading.input, core, limits, phrases=phrases, keep=keep)
         names, report = reading.finish()

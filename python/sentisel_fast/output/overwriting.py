@@ -25,6 +25,9 @@ _OWN_OUTPUTS = (
     rb"\\begin\{tabular\}",
     # The table of find.
     rb'[| ]*row\W+start\W+end\W+left\W+match\b|\[\{"row": \d+, "start": \d+, "end": ',
+    # Findings, as CSV or Markdown, and as JSON.
+    rb"(\| )?class\W+phrase\W+documents\b",
+    rb'\[\{"class": .*?, "phrase": ',
     # Pictures and pages.
     rb"\x89PNG|%PDF|<\?xml.*\s*<!DOCTYPE svg|<!doctype html>",
 )
