@@ -120,14 +120,23 @@ impl<const N: usize> ShortStringMap<N> {
     fn grow(&mut self) {
         let factor = if self.memory() <= 1 << 18 { 4 } else { 2 };
         let larger = bytemuck::zeroed_vec(factor * self.slots.len());
-        let (old, mut filled) = (std::mem::replace(&mut self.slots, larger), Vec::new());
+        let old = std::mem::replace(&mut self.slots, larger);
+        let (mut filled, mut homeless) = (Vec::new(), Vec::new());
+        // Homes are given out first, or a rare key that probes on could take a frequent one's.
         for slots in old.chunks(64) {
             filled.clear();
             extend_if(&mut filled, slots.iter().map(|&slot| (slot, slot.value() != 0)));
             for &slot in &filled {
-                let (at, _) = self.find(slot);
-                self.slots[at] = slot;
+                let home = self.home(&slot);
+                match self.slots[home].value() {
+                    0 => self.slots[home] = slot,
+                    _ => homeless.push(slot),
+                }
             }
+        }
+        for slot in homeless {
+            let (at, _) = self.find(slot);
+            self.slots[at] = slot;
         }
     }
 }
