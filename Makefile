@@ -8,9 +8,10 @@ export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 
 .PHONY: demo test lint bench wheel check-wheel check-cpus check-targets check-oldest check-memory
 
+DEMO := examples/kettles.jsonl --class unhappy=1,2 --class happy=4,5
 demo: .venv/built
-	$(BIN)/sentisel top examples/reviews.jsonl --class neg=1,2 --class pos=4,5 \
-		--method saig --stop-words english -k 10
+	$(BIN)/sentisel contrast $(DEMO)
+	$(BIN)/sentisel top $(DEMO) --method saig --stop-words english -k 10
 
 test: .venv/built .venv/group-test
 	cargo test --locked
@@ -34,6 +35,7 @@ bench: .venv/built .venv/group-test .venv/group-bench
 # An abi3 manylinux wheel and an sdist, in dist/.
 wheel: .venv/group-release
 	rm -rf dist
+	$(BIN)/python scripts/licence-notices
 	$(BIN)/maturin build --release --locked --zig --compatibility manylinux2014 --out dist
 	$(BIN)/maturin sdist --out dist
 
@@ -71,14 +73,15 @@ check-oldest: wheel
 	target/oldest/bin/pytest -q tests
 
 .venv/pip:
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -q "pip>=25.1"
-	touch $@
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install -q "pip>=25.1"
+	@touch $@
 
 .venv/group-%: pyproject.toml | .venv/pip
-	$(BIN)/python -m pip install -q --group $*
-	touch $@
+	@$(BIN)/python -m pip install -q --group $*
+	@touch $@
 
 .venv/built: pyproject.toml $(SOURCES) | .venv/group-build
-	$(BIN)/maturin develop --release --locked -q
-	touch $@
+	@echo "Building sentisel_fast, which takes a few minutes the first time."
+	@$(BIN)/maturin develop --release --locked > .venv/build.log 2>&1 || { cat .venv/build.log; false; }
+	@touch $@

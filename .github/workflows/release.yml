@@ -22,10 +22,11 @@ jobs:
           - windows-11-arm
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - run: python scripts/licence-notices
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --locked --out dist
@@ -33,7 +34,7 @@ jobs:
       - name: Run the main job from the wheel
         shell: bash
         run: PYTHON=python scripts/check-install dist/*.whl
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.os }}
           path: dist
@@ -41,17 +42,33 @@ jobs:
   sdist:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
+      - run: python scripts/licence-notices
       - uses: PyO3/maturin-action@v1
         with:
           command: sdist
           args: --out dist
       - name: Run the main job from the sdist
         run: scripts/check-install dist/*.tar.gz
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: sdist
           path: dist
+
+  # PyPI must list this workflow, with the environment "pypi", as the project's trusted publisher.
+  publish:
+    if: startsWith(github.ref, 'refs/tags/')
+    needs: [wheel, sdist]
+    runs-on: ubuntu-24.04
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1
 
   release:
     if: startsWith(github.ref, 'refs/tags/')
@@ -60,7 +77,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

@@ -76,6 +76,16 @@ _CHOICES = {"emoticons": ("keep", "label", "drop"), "urls": ("split", "label", "
 _DOTLESS_I = ("tr", "az")
 
 
+class _Default:
+    """Stands for the value that a step has in the preset."""
+
+    def __repr__(self) -> str:
+        return "<preset>"
+
+
+_PRESET: Any = _Default()
+
+
 class Analyzer:
     """Frozen settings that turn a text into tokens.
 
@@ -130,12 +140,33 @@ class Analyzer:
     _other_list: str | None = None
 
     def __init__(
-        self, preset: str = "review", *, spelling_digest: str | None = None, **steps: Any
+        self,
+        preset: str = "review",
+        *,
+        language: str = _PRESET,
+        html: bool = _PRESET,
+        urls: str = _PRESET,
+        lowercase: bool = _PRESET,
+        nfc: bool = _PRESET,
+        squeeze: bool = _PRESET,
+        punctuation: bool = _PRESET,
+        emoticons: str = _PRESET,
+        emoji: bool = _PRESET,
+        sentences: bool = _PRESET,
+        syllables: bool = _PRESET,
+        spelling: bool | Mapping[str, float] | None = _PRESET,
+        stop_words: str | Iterable[str] | None = _PRESET,
+        negation: bool = _PRESET,
+        negators: Iterable[str] | None = _PRESET,
+        stem: str | None = _PRESET,
+        spelling_digest: str | None = None,
+        **unknown: object,
     ) -> None:
+        steps = {name: x for name, x in locals().items() if name in _REVIEW and x is not _PRESET}
         if not isinstance(preset, str) or preset.lower() not in PRESETS:
             hint = " For CountVectorizer's words, use 'sklearn'." if preset == "word" else ""
             raise ValueError(f"No analyzer is named {preset!r}. Choose from {list(PRESETS)}.{hint}")
-        if unknown := steps.keys() - _REVIEW.keys():
+        if unknown:
             raise TypeError(f"Analyzer has no step {min(unknown)!r}. It has {', '.join(_REVIEW)}.")
         preset = preset.lower()
         steps = PRESETS[preset] | {name: _checked(name, value) for name, value in steps.items()}

@@ -53,7 +53,7 @@ class Strata:
         return np.where(self._cells[at] == keys, self._cell_sizes[at], 0)
 
     def cells(self) -> Cells:
-        """With the strata whose classes have the same shares taken as one, as small ones often are."""
+        """Strata whose classes have the same shares are taken as one. Small ones often do."""
         strata, classes = np.divmod(self._cells, self.n_classes)
         shares = self._cell_sizes / self.sizes[strata]
         mixes = np.bincount(
