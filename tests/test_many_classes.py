@@ -213,7 +213,7 @@ def test_your_own_score_gets_each_class_against_the_rest():
 
 def test_dense_arrays_that_cannot_fit_are_refused():
     texts, y = products(3000)
-    with pytest.raises(sf.MemoryLimitError, match="3,000 classes.*to_sparse"):
+    with pytest.raises(sf.MemoryLimitError, match=r"3,000 classes.*to_sparse"):
         sf.Vectorizer(lambda counts: counts.df[0], 5, memory_limit="100MB").fit(texts, y)
 
 

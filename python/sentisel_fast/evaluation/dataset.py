@@ -64,6 +64,8 @@ class Dataset:
         if len(self._labels) < 2:
             raise ValueError(f"evaluate needs two classes, but has {self._labels}: {own.report}.")
         self.classes, self._digests = own.rows()
+        # Drawing folds copies these several times, for perhaps millions of rows.
+        self.classes = self.classes.astype(np.min_scalar_type(-len(self._labels)))
         self._n_own, self._groups = len(self.classes), None
         if fields and reading.side is not None:
             self._groups = folds.number_groups(reading.side().columns[fields[0]], self._digests)

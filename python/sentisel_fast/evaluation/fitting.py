@@ -127,8 +127,8 @@ def _fits_at_once(
     )
     size = _BYTES_PER_ENTRY * entries + _BYTES_PER_ROW * table.total_docs
     size += _BYTES_PER_WEIGHT * width * len(table.classes)
-    # The matrix itself keeps up to a quarter of the limit.
-    held = min(8 * int(df.sum()), limits.memory_limit // 4) + 2 * table.nbytes
+    # The matrix itself keeps up to a sixth of the limit.
+    held = min(8 * int(df.sum()), limits.memory_limit // 6) + 2 * table.nbytes
     resources.require(
         size + held,
         limits.memory_limit,

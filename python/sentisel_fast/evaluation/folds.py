@@ -58,7 +58,7 @@ def from_splitter(
     splits, n_rows = grid.splitter, len(classes)
     if hasattr(splits, "split"):
         splits = splits.split(np.zeros((n_rows, 1), dtype=bool), classes, groups)
-    packed = []
+    packed: list[NDArray[np.uint8]] = []
     for pair in splits:
         train, tested = (_mask(rows, n_rows) & used for rows in pair)
         if not tested.any():

@@ -1,8 +1,10 @@
 """A dataset's document-term matrix, which waits on disk if it is large, and parts of it."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from ..analyzer import compiled
@@ -23,8 +25,7 @@ class Matrix:
     def __init__(self, parts: Sequence[Tokenized], terms: _core.Terms, limits: _core.Limits):
         analyzer, ngram_range = compiled(parts[0].analyzer), parts[0].ngram_range
         transformer = _core.Transformer(analyzer, terms, ngram_range, limits)
-        # Blocks stay in memory up to half of their limit, and the splits need most of ours.
-        self._rows = _core.StoredRows(transformer, [x.tokens for x in parts], _halved(limits))
+        self._rows = _core.StoredRows(transformer, [x.tokens for x in parts], _share(limits))
         self.n_columns = len(terms)
         self.entries_per_row = self._rows.entries / max(len(self._rows), 1)
 
@@ -42,12 +43,13 @@ class Matrix:
             yield places, self.take(rows[places], None, limits)
 
     def training_rows(
-        self, rows: Indices, columns: Indices, classes: Indices, limits: _core.Limits
+        self, rows: Indices, columns: Indices, classes: NDArray[Any], limits: _core.Limits
     ) -> _core.TrainingRows:
         """As ``take``, for the solver. Each of ``rows`` has its entry of ``classes``."""
         matrix = self.take(rows, columns, limits).to_scipy(np.int32)
-        return training_rows.from_matrix(matrix, classes, _halved(limits))
+        return training_rows.from_matrix(matrix, classes, _share(limits))
 
 
-def _halved(limits: _core.Limits) -> _core.Limits:
-    return _core.Limits(limits.threads, limits.memory_limit // 2)
+def _share(limits: _core.Limits) -> _core.Limits:
+    """Rows stay in memory up to half of their own limit, and the splits need most of ours."""
+    return _core.Limits(limits.threads, limits.memory_limit // 3)

@@ -19,6 +19,7 @@ def with_shares(columns: Columns, counts: CountTable) -> Table:
     # A label is a name even if it is a number, so a year gets no comma.
     names = [None if label is None else str(label) for label in labels]
     shown = [("term", values["term"]), ("score", values["score"]), ("class", names)]
+    wholes: list[tuple[str, Sequence[int | None]]]
     counted = [name for name in values if name.startswith("df_")]
     if counts.has_many_classes:
         size_of = dict(zip(counts.classes.tolist(), sizes, strict=True))

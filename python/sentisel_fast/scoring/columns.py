@@ -37,7 +37,7 @@ def term_columns(
 
 
 def _class_and_rest(ranker: Ranker, method: MethodLike | None, terms: Indices) -> Columns:
-    table, columns = ranker.table.take(terms), {}
+    table, columns = ranker.table.take(terms), Columns()
     patterns = table.patterns
     # Terms with one pattern favour one class.
     favoured = np.full(patterns.n_patterns, NO_CLASS, dtype=np.int32)

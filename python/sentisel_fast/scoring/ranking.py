@@ -107,10 +107,11 @@ class Ranker:
         table = replace(self.table, memory_limit=self.limits.memory_limit)
         if not against_rest:
             return _checked(method(self._as_counts(table), **params), table.n_terms)
-        totals = table.total_docs, table.total_df(), table.total_tf()
+        totals = table.n_docs.sum(), table.total_df(), table.total_tf()
         scores, favoured = np.full(table.n_terms, np.nan), self.favoured(method)
         for number in np.unique(favoured[favoured != NO_CLASS]).tolist():
-            parts = zip(totals, (table.n_docs[number], *table.of_class(number)), strict=True)
+            counts: list[Any] = [table.n_docs[number], *table.of_class(number)]
+            parts = zip(totals, counts, strict=True)
             n_docs, df, tf = (np.stack([whole - own, own]) for whole, own in parts)
             classes, patterns = np.array([False, True]), Patterns.from_dense(df, tf)
             split = replace(table, classes=classes, n_docs=n_docs, patterns=patterns)
