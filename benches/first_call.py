@@ -38,8 +38,9 @@ def best_calls(tools, texts, labels):
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "corpus")
         corpus.write_bytes(pickle.dumps((texts, labels)))
-        for _ in range(ROUNDS):
-            for name, tool in tools.items():
+        for number in range(ROUNDS):
+            # Back and forth, because memory that the last process has just freed is quicker to get.
+            for name, tool in list(tools.items())[:: -1 if number % 2 else 1]:
                 if sum(call.seconds for call in calls[name]) < SECONDS_PER_TOOL:
                     calls[name].append(_in_new_process(tool, corpus))
     return {
