@@ -11,8 +11,10 @@ use super::Analyzer;
 use super::piece_cache::{BREAK, FIRST_WORD, PieceCache};
 use super::python::is_space;
 use crate::batch::{FIELD_BREAK, TOKEN_START};
+use crate::collections::short_strings::Key;
 use crate::collections::strings::Strings;
 use crate::error::{Error, Result};
+use crate::runtime::simd::{prefetch, prefetch_lines};
 
 /// In bytes. A longer word, such as a Chinese sentence, is unlikely to come again.
 const LONGEST_REMEMBERED: usize = 48;
@@ -172,7 +174,12 @@ impl Subwords {
         self.remember(words);
         let mut expanded = std::mem::take(&mut self.expanded);
         expanded.clear();
-        for &id in ids {
+        for (at, &id) in ids.iter().enumerate() {
+            // A word's place is fetched well ahead, and then its list.
+            let later = |distance: usize| ids[(at + distance).min(ids.len() - 1)] as usize;
+            prefetch(&raw const self.places[later(12)]);
+            let list = self.lists.as_ptr().wrapping_add(self.places[later(5)].start as usize);
+            prefetch_lines(list, 0..4 * CHUNK + 1);
             let Range { start, end } = self.places[id as usize];
             let (rest, len) = (&self.lists[start as usize..], (end - start) as usize);
             match rest.first_chunk::<CHUNK>() {
@@ -220,20 +227,31 @@ impl Subwords {
         starts.extend((0..word.len() + 3).filter(|&at| padded[at] & 0xC0 != 0x80));
         let chars = starts.len() - 1;
         let shortest = chars.min(*min_n);
-        for first in 0..=chars - shortest {
+        // The longest n-gram at each place leads to all the shorter ones, so only it is looked up.
+        let windows = (0..=chars - shortest).map(|first| (first, (chars - first).min(*max_n)));
+        for (first, n) in windows.clone().take(CHUNK) {
+            let bytes = padded[starts[first]..].first_chunk().expect("spaces follow the word");
+            let length = (starts[first + n] - starts[first]).min(Key::<4>::BYTES);
+            prefetch(cache.short.address(Key::of_prefix(bytes, length)));
+        }
+        let mut next = ids.len();
+        for (first, mut n) in windows {
             let mut intern =
                 |n: usize| cache.intern_from(&padded[starts[first]..starts[first + n]], padded);
-            // One look-up finds the longest n-gram here, which leads to all the shorter ones.
-            let mut n = (chars - first).min(*max_n);
-            let longest = intern(n);
-            let mut id = longest;
+            let mut id = intern(n);
+            ids.push(id);
+            prefetch(prefixes.as_ptr().wrapping_add(id as usize));
             while id as usize == prefixes.len() {
                 id = if n > shortest { intern(n - 1) } else { 0 };
                 prefixes.push(id);
                 n -= 1;
             }
-            let shorter = |&id: &u32| Some(prefixes[id as usize]).filter(|&id| id != 0);
-            std::iter::successors(Some(longest), shorter).for_each(|id| ids.push(id));
+        }
+        while let Some(&id) = ids.get(next) {
+            if prefixes[id as usize] != 0 {
+                ids.push(prefixes[id as usize]);
+            }
+            next += 1;
         }
     }
 }

@@ -37,10 +37,16 @@ impl PythonTraits {
     }
 }
 
+/// Characters whose effect on a neighbouring Σ changed in some version of Unicode, each with one that
+/// still has the old effect.
+const RECLASSIFIED: [(f32, char, &str); 2] = [(16.0, '\u{1171E}', "'"), (17.0, 'ʕ', "a")];
+
 pub struct PythonUnicode {
     /// The characters of Python's Unicode version; `None` if it is as new as ours.
     known: Option<Vec<ClassUnicodeRange>>,
     traits: CharTable<PythonTraits>,
+    /// Those of [`RECLASSIFIED`] that Python still sees in the old way, and their stand-ins.
+    stand_ins: Vec<(char, &'static str)>,
 }
 
 impl PythonUnicode {
@@ -51,7 +57,10 @@ impl PythonUnicode {
             HirKind::Class(Class::Unicode(class)) => Some(class.ranges().to_vec()),
             _ => None,
         });
-        Self { known, traits: CharTable::new() }
+        let is_older = |changed| version.parse().is_ok_and(|version: f32| version < changed);
+        let stand_ins = RECLASSIFIED.into_iter().filter(|entry| is_older(entry.0));
+        let stand_ins = stand_ins.map(|(_, char, stand_in)| (char, stand_in)).collect();
+        Self { known, traits: CharTable::new(), stand_ins }
     }
 
     #[inline]
@@ -82,13 +91,27 @@ impl PythonUnicode {
             if char == ' ' || !traits.known {
                 if changes {
                     lower += &text[copied..start];
-                    lower += &text[start..at].to_lowercase();
+                    lower += &self.lowercase_word(&text[start..at]);
                     copied = at;
                 }
                 (start, changes) = (at + char.len_utf8(), false);
             }
         }
         (copied > 0).then(|| lower + &text[copied..])
+    }
+
+    fn lowercase_word(&self, word: &str) -> String {
+        if !self.stand_ins.iter().any(|&(char, _)| word.contains(char)) {
+            return word.to_lowercase();
+        }
+        let replace = |word: String, &(char, stand_in): &(char, &str)| word.replace(char, stand_in);
+        let as_before = self.stand_ins.iter().fold(word.to_owned(), replace).to_lowercase();
+        let mut sigmas = as_before.chars().filter(|&char| is_small_sigma(char));
+        let lower = word.to_lowercase();
+        lower
+            .chars()
+            .filter_map(|char| if is_small_sigma(char) { sigmas.next() } else { Some(char) })
+            .collect()
     }
 
     fn strip_accents(&self, text: &str, accents: Accents) -> String {
@@ -107,6 +130,20 @@ impl PythonUnicode {
         }
         stripped
     }
+}
+
+fn is_small_sigma(char: char) -> bool {
+    matches!(char, 'σ' | 'ς')
+}
+
+/// False for ASCII, and for most scripts without case, such as Arabic, Hindi, Chinese and Korean.
+fn may_have_capitals(text: &[u8]) -> bool {
+    let pairs = text.iter().zip(text.iter().skip(1));
+    pairs.fold(false, |any, (&first, &second)| {
+        let is_cased = matches!(first, 0xC3..=0xD5 | 0xE1 | 0xEF | 0xF0);
+        // Curly quotes and dashes come just before U+2100, and Hangul starts at U+AC00.
+        any | is_cased | (first == 0xE2) & (second >= 0x84) | (first == 0xEA) & (second < 0xB0)
+    })
 }
 
 /// Python's `\s`.
@@ -148,7 +185,8 @@ impl Preprocessor {
         if self.lowercase {
             text[start..].make_ascii_lowercase();
         }
-        if text[start..].is_ascii() || !self.lowercase && self.accents.is_none() {
+        let lowers = || self.lowercase && may_have_capitals(&text[start..]);
+        if text[start..].is_ascii() || self.accents.is_none() && !lowers() {
             return;
         }
         for chunk in text.split_off(start).utf8_chunks() {
@@ -158,5 +196,14 @@ impl Preprocessor {
             text.extend_from_slice(stripped.as_deref().unwrap_or(lower).as_bytes());
             text.extend_from_slice(chunk.invalid());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_capital_is_overlooked() {
+        let mut capitals = ('\u{80}'..=char::MAX).filter(|&char| !char.to_lowercase().eq([char]));
+        assert!(capitals.all(|char| super::may_have_capitals(char.to_string().as_bytes())));
     }
 }

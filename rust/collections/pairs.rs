@@ -13,6 +13,8 @@ use crate::runtime::simd::prefetch;
 
 pub type Pair = [u32; 2];
 pub const ABSENT: u32 = u32::MAX;
+/// How many slots to fetch before they are needed. A CPU drops prefetches past about so many.
+pub const AHEAD: usize = 16;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, packed(4))]
@@ -104,12 +106,13 @@ impl Pairs {
             *open = [at as u32, home(pair, multipliers, n_slots)];
         });
         let (mut open, values) = (&mut open[..], &mut values[..sought.len()]);
-        for &[_, place] in &*open {
-            prefetch(self.slots.as_ptr().wrapping_add(place as usize));
-        }
+        let fetch =
+            |[_, place]: [u32; 2]| prefetch(self.slots.as_ptr().wrapping_add(place as usize));
         while !open.is_empty() {
+            open.iter().take(AHEAD).copied().for_each(fetch);
             let mut kept = 0;
             for search in 0..open.len() {
+                fetch(open[(search + AHEAD).min(open.len() - 1)]);
                 let [at, place] = open[search];
                 let (slot, key) = (self.slots[place as usize], key(sought[at as usize]));
                 // All ones, which is `ABSENT`, unless the keys match.

@@ -75,17 +75,27 @@ impl Hasher {
         if max_n == 1 {
             return;
         }
-        text.clear();
+        let (words, gap) = (sentence.words, u32::from(self.joiner.is_some()));
         starts.clear();
         starts.push(0);
-        for &id in ids {
-            sentence.words.append_to(id as usize, text);
-            self.joiner.inspect(|&joiner| text.push(joiner));
-            starts.push(text.len() as u32);
+        let mut end = 0;
+        starts.extend(ids.iter().map(|&id| {
+            end += words.get(id as usize).len() as u32 + gap;
+            end
+        }));
+        text.resize(text.len().max(end as usize + PADDING), 0);
+        for (&id, &start) in ids.iter().zip(&*starts) {
+            // Whatever is written past a word, the next one overwrites.
+            let (word, room) = (words.get(id as usize), &mut text[start as usize..]);
+            if word.len() <= PADDING {
+                room[..PADDING].copy_from_slice(&words.padded(id as usize));
+            } else {
+                room[..word.len()].copy_from_slice(word);
+            }
+            room[word.len()] = self.joiner.unwrap_or_default();
         }
-        text.extend([0; PADDING]);
         for n in min_n.max(2)..=max_n.min(ids.len()) {
-            let ends = starts[n..].iter().map(|next| next - u32::from(self.joiner.is_some()));
+            let ends = starts[n..].iter().map(|next| next - gap);
             murmur::hash_slices(text, starts.iter().copied().zip(ends), hashes);
         }
     }

@@ -25,20 +25,22 @@ pub fn sort<S: Simd>(simd: S, values: &mut Vec<u32>, start: usize) {
     // Every step puts the smaller value first, so vectors past the end can be left out.
     let mut run = 1;
     while run < vectors {
-        for low in (0..vectors).filter(|low| low & run == 0) {
-            let high = low ^ (2 * run - 1);
-            if high < vectors {
-                let (a, b) = (load(simd, row, low), load(simd, row, high).reverse());
-                store::<S>(a.min(b), row, low);
-                store::<S>(a.max(b).reverse(), row, high);
+        for (lows, highs) in halves(row, run * lanes) {
+            for (low, high) in lows.rchunks_exact_mut(lanes).zip(highs.chunks_exact_mut(lanes)) {
+                let (a, b) =
+                    (S::u32s::from_slice(simd, low), S::u32s::from_slice(simd, high).reverse());
+                a.min(b).store_slice(low);
+                a.max(b).reverse().store_slice(high);
             }
         }
         let mut distance = run / 2;
         while distance > 0 {
-            for low in (0..vectors - distance).filter(|low| low & distance == 0) {
-                let (a, b) = (load(simd, row, low), load(simd, row, low + distance));
-                store::<S>(a.min(b), row, low);
-                store::<S>(a.max(b), row, low + distance);
+            for (lows, highs) in halves(row, distance * lanes) {
+                for (low, high) in lows.chunks_exact_mut(lanes).zip(highs.chunks_exact_mut(lanes)) {
+                    let (a, b) = (S::u32s::from_slice(simd, low), S::u32s::from_slice(simd, high));
+                    a.min(b).store_slice(low);
+                    a.max(b).store_slice(high);
+                }
             }
             distance /= 2;
         }
@@ -67,14 +69,10 @@ pub fn count_runs(sorted: &[u32], mut write: impl FnMut(usize, u32, u32)) -> usi
     runs
 }
 
+/// Cuts `row` into pairs of stretches that each have `len` values, or fewer at its end.
 #[inline(always)]
-fn load<S: Simd>(simd: S, row: &[u32], vector: usize) -> S::u32s {
-    S::u32s::from_slice(simd, &row[vector * S::u32s::LEN..][..S::u32s::LEN])
-}
-
-#[inline(always)]
-fn store<S: Simd>(values: S::u32s, row: &mut [u32], vector: usize) {
-    values.store_slice(&mut row[vector * S::u32s::LEN..][..S::u32s::LEN]);
+fn halves(row: &mut [u32], len: usize) -> impl Iterator<Item = (&mut [u32], &mut [u32])> {
+    row.chunks_mut(2 * len).map(move |both| both.split_at_mut(len.min(both.len())))
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
-use crate::collections::pairs::{ABSENT, Pair, Pairs};
+use crate::collections::pairs::{ABSENT, AHEAD, Pair, Pairs};
 use crate::collections::slices::extend_if;
 use crate::collections::strings::{Index, Strings};
 use crate::count::terms::{NO_PARENT, Phrases, Terms};
@@ -18,8 +18,11 @@ use crate::runtime::workers::Workers;
 /// The node of a word that is in no term.
 pub const NO_NODE: u32 = ABSENT;
 
-/// Terms whose slots are fetched together, before the first of them is inserted.
-const GROUP: usize = 128;
+/// Edges that are listed at a time, so that their slots can be fetched ahead.
+const GROUP: usize = 1024;
+/// Edges to 2-grams, to 3-grams and so on each have a table, so that the short n-grams, which are
+/// few and common, stay in the cache. The last table takes all the longer ones.
+const LEVELS: usize = 5;
 
 pub struct Vocabulary {
     pub columns: u32,
@@ -29,7 +32,7 @@ pub struct Vocabulary {
     index: OnceLock<Index>,
     word_nodes: Vec<u32>,
     /// From a prefix's node and the next word's node to the longer n-gram's node.
-    trie: Pairs,
+    trie: Vec<Pairs>,
 }
 
 /// Reusable room for [`Vocabulary::find`].
@@ -56,28 +59,33 @@ impl Vocabulary {
         }
         let max_n = *lengths.end();
         let phrases = if max_n > 1 { terms.phrases(joiner) } else { Cow::Owned(terms.as_words()) };
-        let (numbers, mut next) = number_nodes(&phrases, lengths);
-        let used = || phrases.nodes.iter().zip(&numbers).filter(|node| *node.1 != NO_NODE);
-        let (mut word_nodes, mut n_phrases) = (vec![NO_NODE; phrases.words.len()], 0);
-        for (&[parent, rank], &node) in used() {
-            if parent == NO_PARENT { word_nodes[rank as usize] = node } else { n_phrases += 1 }
+        let depths = phrases.inherit(|_| 1_u32, |n| n + 1);
+        let (numbers, mut next) = number_nodes(&phrases, &depths, lengths);
+        let used = || {
+            let nodes = phrases.nodes.iter().zip(&numbers).zip(&depths);
+            let used = nodes.filter(|((_, node), _)| **node != NO_NODE);
+            used.map(|((&edge, &node), &depth)| (edge, node, level(depth as usize)))
+        };
+        let (mut word_nodes, mut sizes) = (vec![NO_NODE; phrases.words.len()], [0; LEVELS]);
+        for ([parent, rank], node, level) in used() {
+            if parent == NO_PARENT { word_nodes[rank as usize] = node } else { sizes[level] += 1 }
         }
-        // Most lookups in a small vocabulary miss, and a miss is cheap only in a sparse table.
-        let slots = (16 * n_phrases).min(1 << 16).max((4 * n_phrases).min(1 << 20));
-        let mut trie = Pairs::with_slots(slots.max(2 * n_phrases));
-        let (mut edges, mut group) = (used().filter(|node| node.0[0] != NO_PARENT), Vec::new());
-        for _ in 0..n_phrases.div_ceil(GROUP) {
-            workers.check()?;
-            group.extend(edges.by_ref().take(GROUP).map(|(&[parent, rank], &node)| {
-                let edge = [
-                    numbers[parent as usize],
-                    number_once(&mut word_nodes[rank as usize], &mut next),
-                ];
-                trie.prefetch(edge);
-                (edge, node)
-            }));
-            group.drain(..).for_each(|(edge, node)| _ = trie.intern(edge, || node));
+        if word_nodes.contains(&NO_NODE) {
+            used().for_each(|([_, rank], ..)| {
+                _ = number_once(&mut word_nodes[rank as usize], &mut next)
+            });
         }
+        // The deepest first, since they are usually the largest.
+        let levels = sizes.into_iter().enumerate().take(level(max_n) + 1).rev().collect();
+        let mut trie = workers.sized_for(sizes.iter().sum()).map(levels, |(wanted, size)| {
+            let edges =
+                used().filter(|&([parent, _], _, level)| parent != NO_PARENT && level == wanted);
+            let edges = edges.map(|([parent, rank], node, _)| {
+                ([numbers[parent as usize], word_nodes[rank as usize]], node)
+            });
+            table_of(edges, size, workers)
+        })?;
+        trie.reverse();
         let (columns, words) = (terms.len() as u32, phrases.words.clone());
         Ok(Self { columns, max_n, words, index: OnceLock::new(), word_nodes, trie })
     }
@@ -110,18 +118,19 @@ impl Vocabulary {
     #[inline(always)]
     pub fn find(&self, ids: &[u32], nodes: &[u32], scratch: &mut Scratch, columns: &mut Vec<u32>) {
         let Scratch { words, steps, positions, nodes: reached, searches } = scratch;
-        words.clear();
-        words.extend(ids.iter().map(|&id| nodes[id as usize]));
-        extend_if(columns, words.iter().map(|&node| (node, node < self.columns)));
+        let found = ids.iter().map(|&id| nodes[id as usize]);
         if self.max_n == 1 {
-            return;
+            return extend_if(columns, found.map(|node| (node, node < self.columns)));
         }
+        words.clear();
+        words.extend(found);
+        extend_if(columns, words.iter().map(|&node| (node, node < self.columns)));
         words.push(NO_NODE);
         reached.clone_from(words);
         reached.pop();
         positions.clear();
         positions.extend(0..ids.len() as u32);
-        for _ in 1..self.max_n {
+        for n in 2..=self.max_n {
             steps.resize(reached.len(), [0; 2]);
             let (room, positions, mut kept) = (&mut steps[..], &mut positions[..reached.len()], 0);
             for (at, &node) in reached.iter().enumerate() {
@@ -133,19 +142,47 @@ impl Vocabulary {
             if kept == 0 {
                 break;
             }
-            self.trie.find(&steps[..kept], reached, searches);
+            self.trie[level(n)].find(&steps[..kept], reached, searches);
             extend_if(columns, reached.iter().map(|&node| (node, node < self.columns)));
         }
     }
 }
 
+/// The table of the edges to n-grams of `n` words.
+fn level(n: usize) -> usize {
+    n.saturating_sub(2).min(LEVELS - 1)
+}
+
+fn table_of(
+    mut edges: impl Iterator<Item = (Pair, u32)>,
+    len: usize,
+    workers: &Workers,
+) -> Result<Pairs> {
+    // Most lookups in a small vocabulary miss, and a miss is cheap only in a sparse table.
+    let slots = (16 * len).min(1 << 15).max((4 * len).min(1 << 19)).max(2 * len);
+    let (mut table, mut group) = (Pairs::with_slots(slots), Vec::new());
+    for _ in 0..len.div_ceil(GROUP) {
+        workers.check()?;
+        group.clear();
+        group.extend(edges.by_ref().take(GROUP));
+        for (at, &(edge, node)) in group.iter().enumerate() {
+            group.get(at + AHEAD).inspect(|later| table.prefetch(later.0));
+            table.intern(edge, || node);
+        }
+    }
+    Ok(table)
+}
+
 /// Renumbers the nodes of `phrases`. A term of the right length gets its column, a prefix of one
 /// gets a later number, and any other node [`NO_NODE`]. Also returns the first unused number.
-fn number_nodes(phrases: &Phrases, lengths: RangeInclusive<usize>) -> (Vec<u32>, u32) {
-    let words = phrases.inherit(|_| 1_u32, |n| n + 1);
-    let (mut numbers, mut next) = (vec![NO_NODE; words.len()], phrases.terms().len() as u32);
+fn number_nodes(
+    phrases: &Phrases,
+    depths: &[u32],
+    lengths: RangeInclusive<usize>,
+) -> (Vec<u32>, u32) {
+    let (mut numbers, mut next) = (vec![NO_NODE; depths.len()], phrases.terms().len() as u32);
     for (column, node) in (0..).zip(phrases.terms()) {
-        if lengths.contains(&(words[node as usize] as usize)) {
+        if lengths.contains(&(depths[node as usize] as usize)) {
             numbers[node as usize] = column;
         }
     }

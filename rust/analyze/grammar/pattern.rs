@@ -7,7 +7,8 @@
 //! cannot tell apart share a one-byte *symbol*, which is an ASCII word character if they are word
 //! characters to Python. The expression is rewritten to match symbols, and `\b` is then exact.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
@@ -19,13 +20,16 @@ use crate::analyze::page::{Cuts, Cutter, within};
 use crate::analyze::python::{Preprocessor, PythonUnicode, is_space};
 use crate::error::{Error, Result};
 
-/// How a NUL is written in a piece, since the cache would take a final one for padding.
-const ESCAPED_NUL: &str = "\0\u{80}";
+/// How a NUL is written in a piece, since the cache would take a final one for padding. With its
+/// no-break space, the piece never passes for a word as it stands.
+const ESCAPED_NUL: &str = "\0\u{A0}";
 
 struct TokenPattern {
     regex: Regex,
     /// Ranges of code points: the first of each, and the symbol of each `Category` within it.
     symbols: Vec<(u32, [u8; 4])>,
+    /// For each symbol, a bit for each length at which a run of it is one token.
+    whole_runs: Vec<OnceLock<u64>>,
 }
 
 impl TokenPattern {
@@ -35,7 +39,7 @@ impl TokenPattern {
             .syntax(syntax::Config::new().unicode(false).utf8(false))
             .build(regex)
             .map_err(|error| Error::Invalid(format!("token_pattern is too large: {error}")))?;
-        Ok(Self { regex, symbols })
+        Ok(Self { regex, symbols, whole_runs: vec![OnceLock::new(); 128] })
     }
 
     fn split(
@@ -50,6 +54,14 @@ impl TokenPattern {
             let range = self.symbols.partition_point(|range| range.0 <= char as u32) - 1;
             char::from(self.symbols[range].1[unicode.traits(char).category as usize])
         }));
+        // Most pieces are a run of one symbol, such as that of all letters.
+        if let symbols @ [first, ..] = buffer.as_bytes()
+            && symbols.len() < 64
+            && symbols.iter().all(|symbol| symbol == first)
+            && self.whole_runs(*first) >> symbols.len() & 1 == 1
+        {
+            return emit(Item::Word(text));
+        }
         // Matches come in order, so one walk over the text turns their places into offsets.
         let (mut chars, mut passed) = (text.chars(), 0);
         let mut offset = |place: usize| {
@@ -60,13 +72,28 @@ impl TokenPattern {
             passed = place;
             text.len() - chars.as_str().len()
         };
-        let mut input = regex_automata::Input::new(&**buffer);
-        let mut slots = [None; 4];
-        let slots = &mut slots[..2 * self.regex.captures_len()];
+        self.tokens(buffer.as_bytes(), |token| {
+            emit(Item::Word(&text[offset(token.start)..offset(token.end)]))
+        });
+    }
+
+    fn whole_runs(&self, symbol: u8) -> u64 {
+        *self.whole_runs[usize::from(symbol)].get_or_init(|| {
+            let mut lengths = 0;
+            for length in 1..64 {
+                let run = &[symbol; 64][..length];
+                self.tokens(run, |token| lengths |= u64::from(token.len() == length) << length);
+            }
+            lengths
+        })
+    }
+
+    fn tokens(&self, symbols: &[u8], mut visit: impl FnMut(Range<usize>)) {
+        let mut input = regex_automata::Input::new(symbols);
+        let slots = &mut [None; 4][..2 * self.regex.captures_len()];
         while input.start() < input.end() && self.regex.search_slots(&input, slots).is_some() {
             let place = |slot: usize| slots[slot].expect("the group is in every match").get();
-            let token = offset(place(slots.len() - 2))..offset(place(slots.len() - 1));
-            emit(Item::Word(&text[token]));
+            visit(place(slots.len() - 2)..place(slots.len() - 1));
             input.set_start(place(1));
         }
     }
