@@ -1,0 +1,93 @@
+"""What the three vectorizers share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from operator import attrgetter
+from typing import Any, ClassVar, TypeVar
+
+from .. import _core
+from ..common import resources
+from .documents import Documents
+from .routes import Inexact, Route, is_stock, routes
+
+T = TypeVar("T")
+
+_ANALYSIS = attrgetter(
+    "input",
+    "strip_accents",
+    "lowercase",
+    "preprocessor",
+    "tokenizer",
+    "token_pattern",
+    "ngram_range",
+    "analyzer",
+)
+# A user may replace any of these on one object.
+_METHODS = "build_analyzer", "build_preprocessor", "build_tokenizer", "decode", "get_stop_words"
+
+
+class _Reached(Exception):
+    pass
+
+
+class _Tripwire:
+    def __iter__(self) -> Iterator[Any]:
+        raise _Reached
+
+
+class DropIn:
+    """Comes before a vectorizer of scikit-learn's among a class's bases."""
+
+    _plain_class: ClassVar[type]
+    input: str
+    stop_words: Any
+    n_jobs: int | None
+    _routes: tuple[object, list[Route]] = (None, [])
+
+    def _check_as(self, method: Callable[[Any, Any], Any], X: Any) -> None:
+        """Runs scikit-learn's ``method`` until it would read a document.
+
+        That gives all its checks, errors and warnings, in whichever version is installed.
+        """
+        with suppress(_Reached):
+            method(self, X if isinstance(X, str) else _Tripwire())
+
+    def _on_core(
+        self, documents: Documents, work: Callable[[Route, Documents, _core.Limits], T]
+    ) -> T | None:
+        """The result of ``work`` on the first route that is exact, or None if none is."""
+        if documents.is_repeatable:
+            with resources.limits(self.n_jobs) as limits:
+                for route in self._current_routes():
+                    try:
+                        return work(route, documents, limits)
+                    except Inexact:
+                        continue
+        return None
+
+    def _current_routes(self) -> list[Route]:
+        """As in scikit-learn, parameters that change after fitting take effect at once."""
+        stop_words = self.stop_words
+        if not (stop_words is None or isinstance(stop_words, str)):
+            stop_words = tuple(stop_words)
+        replaced = list(map(vars(self).get, _METHODS))
+        settings = _ANALYSIS(self), stop_words, replaced, self._matrix_settings()
+        if self._routes[0] != settings:
+            self._routes = settings, list(routes(self, self._plain_class))
+        return self._routes[1]
+
+    def _matrix_settings(self) -> object:
+        """Whatever else a route's builder is made from."""
+        return None
+
+    def _plain_params(self) -> dict[str, Any]:
+        if not is_stock(self, self._plain_class):
+            raise TypeError(
+                f"{type(self).__name__} replaces part of the analysis, which a plain "
+                f"{self._plain_class.__name__} would lack. Pass that part as a parameter instead."
+            )
+        return {name: getattr(self, name) for name in self._plain_class().get_params()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: Any = super().__getstate__()
+        return {name: value for name, value in state.items() if name != "_routes"}

@@ -1,0 +1,80 @@
+"""The documents of one call, in a form that can be read more than once."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from os import PathLike
+from typing import Any, NamedTuple
+
+from .. import _core
+from ..common import labels
+from ..corpus import Corpus, file_set
+from ..counting.documents import Reading, open_documents
+
+
+class _ReadFile(NamedTuple):
+    contents: Any
+
+    def read(self) -> Any:
+        return self.contents
+
+
+class Documents:
+    """What a user passed to a vectorizer whose ``input`` is ``kind``."""
+
+    def __init__(self, X: Any, kind: str) -> None:
+        self.is_repeatable = True
+        # Corpora and columns have nothing to decode, and the core reads them by itself.
+        self._is_native = type(X) is not list and kind == "content" and _is_native(X)
+        if kind == "file":
+            X = [_ReadFile(file.read()) for file in X]
+        elif not (type(X) is list or self._is_native):
+            rest = iter(X)
+            first = list(islice(rest, 1))
+            # A generator may fill one object again and again, so only strings are safe to keep.
+            self.is_repeatable = rest is not X or all(
+                isinstance(document, str | bytes | PathLike) for document in first
+            )
+            X = [*first, *rest] if self.is_repeatable else chain(first, rest)
+        self._source = X
+
+    def open_texts(self, surrogates: bool) -> Reading | None:
+        """One pass for the core, if all are strings, with no surrogates unless they are allowed."""
+        if self._is_native:
+            return open_documents(self._source, labelled=False, every_row=True)
+        return reading_of(self._source) if _core.are_texts(self._source, surrogates) else None
+
+    def hold_iterators(self) -> bool:
+        """Whether some document is itself used up by reading it."""
+        return any(issubclass(kind, Iterator) for kind in set(map(type, self.items())))
+
+    def items(self) -> Iterable[Any]:
+        """The documents as scikit-learn would take them."""
+        if self._is_native:
+            self._source, self._is_native = _texts(self._source), False
+        return self._source  # type: ignore[no-any-return]
+
+
+def reading_of(documents: Iterable[str | list[str]]) -> Reading:
+    return Reading(_core.Input.from_iterable(documents, None), lambda: ([], None), labelled=False)
+
+
+def _is_native(X: Any) -> bool:
+    if hasattr(X, "iloc"):
+        # scikit-learn takes pandas' columns itself, and refuses their missing values.
+        with suppress(AttributeError):
+            return bool(X.dtype.storage.startswith("pyarrow") and not X.hasnans)
+        return False
+    is_arrow = hasattr(X, "__arrow_c_stream__") or hasattr(X, "__arrow_c_array__")
+    return is_arrow or isinstance(X, Corpus)
+
+
+def _texts(X: Any) -> list[Any]:
+    if isinstance(X, Corpus):
+        reading = file_set(X).open(labelled=False, every_row=True)
+        texts = list(chain.from_iterable(chunk.texts() for chunk in reading.chunks()))
+        reading.finish()
+        return texts
+    column = labels.single_column(X, "X")
+    values = column.to_pylist() if hasattr(column, "to_pylist") else column.to_list()
+    return ["" if value is None else value for value in values]
