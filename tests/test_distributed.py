@@ -64,6 +64,13 @@ def test_tries_are_split_and_merged_exactly(client, folder, many_parts, ngram_ra
     assert counts == sf.count(sf.read(folder), ngram_range=ngram_range)
 
 
+@pytest.mark.parametrize("analyzer", ["char", "char_wb"])
+def test_character_ngrams_give_the_local_result(client, folder, many_parts, analyzer):
+    options = {"analyzer": analyzer, "ngram_range": (1, 3), "min_df": 2}
+    counts = sf.distributed.count(sf.read(folder), client=client, shards=5, **options)
+    assert counts == sf.count(sf.read(folder), **options)
+
+
 def test_workers_read_urls(client, folder, many_parts):
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

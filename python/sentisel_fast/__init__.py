@@ -57,8 +57,8 @@ def load(path: str | PathLike[str]) -> Any:
 
 
 def __getattr__(name: str) -> Any:
-    if name == "distributed":
-        return import_module(".distributed", __name__)
+    if name in ("distributed", "text"):
+        return import_module(f".{name}", __name__)
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f".{_MODULES[name]}", __name__), name)
