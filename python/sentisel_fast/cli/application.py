@@ -9,6 +9,7 @@ import warnings
 import click
 
 from .. import __version__
+from .contrast import contrast
 from .count import count
 from .evaluate import evaluate
 from .output import note
@@ -24,6 +25,7 @@ def sentisel() -> None:
     """Find the words and phrases that tell classes of text apart."""
 
 
+sentisel.add_command(contrast)
 sentisel.add_command(count)
 sentisel.add_command(evaluate)
 sentisel.add_command(predict)
