@@ -12,6 +12,7 @@ from .. import __version__
 from .contrast import contrast
 from .count import count
 from .evaluate import evaluate
+from .find import find
 from .output import note
 from .predict import predict
 from .tokens import tokens
@@ -28,6 +29,7 @@ def sentisel() -> None:
 sentisel.add_command(contrast)
 sentisel.add_command(count)
 sentisel.add_command(evaluate)
+sentisel.add_command(find)
 sentisel.add_command(predict)
 sentisel.add_command(tokens)
 sentisel.add_command(top)
