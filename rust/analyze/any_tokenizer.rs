@@ -31,7 +31,7 @@ impl AnyTokenizer {
         match self {
             Self::Words(tokenizer) => tokenizer.words(),
             Self::Subwords(_, subwords) => subwords.ngrams(),
-            Self::Characters(characters) => &characters.characters,
+            Self::Characters(characters) => &characters.alphabet,
         }
     }
 
@@ -39,7 +39,7 @@ impl AnyTokenizer {
         match self {
             Self::Words(tokenizer) => tokenizer.into_words(),
             Self::Subwords(_, subwords) => subwords.into_ngrams(),
-            Self::Characters(characters) => characters.characters,
+            Self::Characters(characters) => characters.alphabet,
         }
     }
 

@@ -26,7 +26,7 @@ const MOST_TOKENS: usize = 1 << 29;
 pub struct Characters {
     analyzer: Arc<Analyzer>,
     /// The character of each id. Those below `FIRST_WORD` are empty.
-    pub characters: Strings,
+    pub alphabet: Strings,
     /// The id of each code point, or 0 if it has not been met.
     by_code: Vec<u32>,
     /// The latest document, prepared and then as ids.
@@ -38,7 +38,7 @@ impl Characters {
     pub fn new(analyzer: &Arc<Analyzer>) -> Self {
         Self {
             analyzer: analyzer.clone(),
-            characters: (0..FIRST_WORD).map(|_| "").collect(),
+            alphabet: (0..FIRST_WORD).map(|_| "").collect(),
             by_code: Vec::new(),
             text: Vec::new(),
             ids: Vec::new(),
@@ -46,7 +46,7 @@ impl Characters {
     }
 
     pub fn memory(&self) -> usize {
-        self.characters.memory() + size_of_val(&self.by_code[..]) + self.page_memory()
+        self.alphabet.memory() + size_of_val(&self.by_code[..]) + self.page_memory()
     }
 
     pub fn page_memory(&self) -> usize {
@@ -76,7 +76,7 @@ impl Characters {
             }
         }
         self.text = text;
-        Ok((&self.ids, &self.characters))
+        Ok((&self.ids, &self.alphabet))
     }
 
     /// As in scikit-learn, two or more whitespace characters are one space.
@@ -102,8 +102,8 @@ impl Characters {
     #[cold]
     fn add(&mut self, char: char) -> u32 {
         self.by_code.resize(self.by_code.len().max(char as usize + 1), 0);
-        self.by_code[char as usize] = self.characters.len() as u32;
-        self.characters.push(char.encode_utf8(&mut [0; 4]).as_bytes());
+        self.by_code[char as usize] = self.alphabet.len() as u32;
+        self.alphabet.push(char.encode_utf8(&mut [0; 4]).as_bytes());
         self.by_code[char as usize]
     }
 }

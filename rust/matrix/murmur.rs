@@ -18,9 +18,10 @@ macro_rules! rotate {
     }};
 }
 macro_rules! scramble {
-    ($block:expr, $constant:expr) => {
-        rotate!($block * $constant(0xCC9E_2D51), 15) * $constant(0x1B87_3593)
-    };
+    ($block:expr, $constant:expr) => {{
+        let rotated = rotate!($block * $constant(0xCC9E_2D51), 15);
+        rotated * $constant(0x1B87_3593)
+    }};
 }
 macro_rules! advance {
     ($mixed:expr, $constant:expr) => {

@@ -72,7 +72,7 @@ impl Vocabulary {
         }
         if word_nodes.contains(&NO_NODE) {
             used().for_each(|([_, rank], ..)| {
-                _ = number_once(&mut word_nodes[rank as usize], &mut next)
+                _ = number_once(&mut word_nodes[rank as usize], &mut next);
             });
         }
         // The deepest first, since they are usually the largest.

@@ -214,7 +214,7 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
     def _dtype(self) -> np.dtype[Any]:
         if self.dtype is None:
             raise Inexact
-        return np.dtype(self.dtype)  # type: ignore[no-any-return]
+        return np.dtype(self.dtype)
 
     def _counts(self, transformer: _core.Transformer, rows: Any, limits: _core.Limits) -> Any:
         return matrices.build(transformer, rows, self._width(), limits, self.binary, self.dtype)
@@ -245,11 +245,11 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if "vocabulary_" in vars(self):
-            self.vocabulary_ = vars(self).pop("vocabulary_")
+            self.vocabulary_ = self.__dict__.pop("vocabulary_")
 
 
 def _count(
-    tokens: _core.Tokens, lengths: tuple[int, int], low: float, high: float, limits: _core.Limits
+    tokens: _core.Tokens, lengths: tuple[int, int], low: Any, high: Any, limits: _core.Limits
 ) -> _Counted:
     """The terms whose DF is within bounds, with DF and TF, or scikit-learn's error for none."""
 

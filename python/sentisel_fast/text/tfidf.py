@@ -177,4 +177,4 @@ class TfidfVectorizer(CountVectorizer, text.TfidfVectorizer):  # type: ignore[mi
 
 def _sublinear(dtype: type, highest_count: int) -> NDArray[Any]:
     """The weight of each count from 1 on. Only NumPy's logarithm rounds as scikit-learn's does."""
-    return np.log(np.arange(1, highest_count + 1).astype(dtype)) + 1  # type: ignore[no-any-return]
+    return np.log(np.arange(1, highest_count + 1).astype(dtype)) + 1

@@ -73,7 +73,7 @@ impl TokenPattern {
             text.len() - chars.as_str().len()
         };
         self.tokens(buffer.as_bytes(), |token| {
-            emit(Item::Word(&text[offset(token.start)..offset(token.end)]))
+            emit(Item::Word(&text[offset(token.start)..offset(token.end)]));
         });
     }
 
