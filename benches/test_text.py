@@ -13,7 +13,7 @@ from test_count import INPUTS, compare  # noqa: F401
 CORPORA = {"imdb": "imdb's training half", "korean": "korean"}
 MODULES = {OURS: vectorizers.OURS, "scikit-learn": vectorizers.SKLEARN}
 # Fitting scikit-learn to all the reviews would take minutes.
-FITTED_REVIEWS, SERVED_REVIEWS = 2000, 500
+FITTED_REVIEWS, SERVED_REVIEWS = 300, 200
 
 
 def texts_of(name):
