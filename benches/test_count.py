@@ -36,9 +36,9 @@ def compare(benchmark):
     """Measures the first call of each of ``tools``. Those that give an answer must agree."""
 
     def compare(work, tools, texts, labels):
+        benchmark.group = work
         calls = benchmark.pedantic(first_call.best_calls, (tools, texts, labels))
         megabytes = corpora.size(texts)
-        benchmark.group = work
         for tool, call in calls.items():
             RESULTS[work][tool] = Result(call.seconds, megabytes, call.added, call.peak)
             benchmark.extra_info[tool] = {
