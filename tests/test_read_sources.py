@@ -55,6 +55,17 @@ def test_a_table_in_memory_is_a_corpus(kind):
     assert sf.count(corpus.where("id >= 7")) == sf.count(*zip(*ROWS[7:], strict=True))
 
 
+def test_a_hugging_face_column_counts_as_its_values():
+    whole = pytest.importorskip("datasets").Dataset.from_dict(COLUMNS)
+    for part in (
+        whole,
+        whole.shuffle(0).select(range(7)),
+        whole.with_transform(lambda rows: rows | {"Review": ["new"] * len(rows["Review"])}),
+    ):
+        texts, stars = part["Review"], part["stars"]
+        assert sf.count(texts, stars) == sf.count(list(texts), list(stars))
+
+
 def test_an_arrow_stream_is_read_once():
     corpus = sf.read(pa.table(COLUMNS).to_reader(999))
     assert list(corpus) == ROWS

@@ -1,5 +1,7 @@
 """The same selection, for a matrix of counts that the user already has."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, Self
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .help import section
 from .options import INPUT, bundle, given, switch
 
 if TYPE_CHECKING:
@@ -50,39 +51,46 @@ def _analyzer(
 analyzing = bundle(
     "analyzer",
     lambda **options: partial(_analyzer, **options),
-    click.Option(
-        ["--analyzer"],
-        metavar="PRESET",
-        help="review (default), sklearn, qer, saig, char or char_wb.",
+    *section(
+        "Analysis",
+        click.Option(
+            ["--analyzer"],
+            metavar="PRESET",
+            help="review (default), sklearn, qer, saig, char or char_wb.",
+        ),
+        click.Option(
+            ["--language"], metavar="CODE", help="Casing and apostrophes of tr, fr, it or ca."
+        ),
+        switch("html", "Resolve tags and entities."),
+        click.Option(
+            ["--urls"], type=click.Choice(["split", "label", "drop"]), help="E-mail addresses too."
+        ),
+        switch("lowercase", "Lower-case the text."),
+        switch("nfc", "Compose letters and their accents."),
+        switch("squeeze", "Cut runs of a letter or mark to three."),
+        switch("punctuation", "Keep runs of ! and ?."),
+        switch("emoji", "Keep emoji."),
+        click.Option(
+            ["--emoticons"], type=click.Choice(["keep", "label", "drop"]), help="Such as :-)."
+        ),
+        switch("sentences", "End n-grams at sentence ends."),
+        switch("syllables", "Cut Korean words into syllables. The default of train."),
+        switch("spelling", "Correct English spelling."),
+        click.Option(
+            ["--word-frequencies"],
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="Correct spelling by these lines of word and count.",
+        ),
+        click.Option(
+            ["--stop-words"],
+            type=INPUT,
+            metavar="LIST",
+            help="A language such as french, none, a file, or a,b,c.",
+        ),
+        switch("negation", "Prefix NOT_ to negated words."),
+        click.Option(["--negators"], type=INPUT, metavar="LIST", help="A file, or a,b,c."),
+        click.Option(
+            ["--stem"], metavar="NAME", help="porter, a language such as turkish, or none."
+        ),
     ),
-    click.Option(
-        ["--language"], metavar="CODE", help="Casing and apostrophes of tr, fr, it or ca."
-    ),
-    switch("html", "Resolve tags and entities."),
-    click.Option(
-        ["--urls"], type=click.Choice(["split", "label", "drop"]), help="E-mail addresses too."
-    ),
-    switch("lowercase", "Lower-case the text."),
-    switch("nfc", "Compose letters and their accents."),
-    switch("squeeze", "Cut runs of a letter or mark to three."),
-    switch("punctuation", "Keep runs of ! and ?."),
-    switch("emoji", "Keep emoji."),
-    click.Option(["--emoticons"], type=click.Choice(["keep", "label", "drop"])),
-    switch("sentences", "End n-grams at sentence ends."),
-    switch("syllables", "Cut Korean words into syllables. The default of train."),
-    switch("spelling", "Correct English spelling."),
-    click.Option(
-        ["--word-frequencies"],
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        help="Correct spelling by these lines of word and count.",
-    ),
-    click.Option(
-        ["--stop-words"],
-        type=INPUT,
-        metavar="LIST",
-        help="A language such as french, none, a file, or a,b,c.",
-    ),
-    switch("negation", "Prefix NOT_ to negated words."),
-    click.Option(["--negators"], type=INPUT, metavar="LIST", help="A file, or a,b,c."),
-    click.Option(["--stem"], metavar="NAME", help="porter, a language such as turkish, or none."),
 )

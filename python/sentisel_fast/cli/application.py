@@ -20,7 +20,10 @@ from .top import top
 from .train import train
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Start with: sentisel contrast reviews.csv",
+)
 @click.version_option(__version__, prog_name="sentisel")
 def sentisel() -> None:
     """Find the words and phrases that tell classes of text apart."""

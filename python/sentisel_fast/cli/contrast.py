@@ -8,16 +8,20 @@ import click
 
 from . import options
 from .analyzing import Analyzing, analyzing
+from .help import command
 from .output import note, printable
 from .reading import Files, reading
 
 _ENDINGS = (".html", ".csv", ".json", ".md", ".tex", ".png", ".svg", ".pdf")
 
 
-@click.command()
+@command(
+    "reviews.csv --class unhappy=1,2 --class happy=4,5",
+    "reviews.csv --within product --trend date:year -o report.html",
+)
 @click.option("-k", "--k", type=click.IntRange(min=1), help="Findings for each class (20).")
 @click.option("--within", metavar="FIELD", help="Compare only texts with the same value of this.")
-@click.option("--source", metavar="FIELD", help="Who wrote each text. None can pass for many.")
+@click.option("--source", metavar="FIELD", help="Who wrote each text, so one voice counts once.")
 @click.option(
     "--trend",
     "fields",

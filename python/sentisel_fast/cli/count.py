@@ -5,6 +5,7 @@ import click
 
 from . import options
 from .analyzing import Analyzing, analyzing
+from .help import command
 from .output import note
 from .reading import Files, reading
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from ..counts import Counts
 
 
-@click.command()
+@command('"reviews/*.jsonl.gz" --ngram-range 1 2 -o counts.npz')
 @options.output(required=True, help="Where to save the counts.")
 @click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @reading

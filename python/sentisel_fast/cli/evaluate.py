@@ -8,6 +8,7 @@ import click
 from ..output import PICTURE_ENDINGS, tables
 from . import options
 from .analyzing import analyzing
+from .help import command
 from .output import note, print_table
 from .reading import Files, reading
 
@@ -19,7 +20,7 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
     return click.option(*names, multiple=True, callback=split, metavar="LIST", help=help)
 
 
-@click.command()
+@command("reviews.csv --methods ig,chi2 -k 100,1000 --classifiers nb,svm")
 @_list_option("--methods", "--method", help="Such as ig,qer. The default is the papers' six.")
 @_list_option("-k", "--k", help="Numbers of terms (100,300,1000,3000,all).")
 @_list_option("--classifiers", "--classifier", help="Of nb (default), svm, lr, tree and knn.")

@@ -9,6 +9,7 @@ import click
 from ..output.tables import FORMATS, Table, write_in_parts
 from . import options
 from .analyzing import Analyzing, analyzing
+from .help import command
 from .lines import LinePrinter
 from .output import note
 from .reading import Files, reading
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _WIDTH = 40
 
 
-@click.command()
+@command('"front desk" reviews.csv --field date --limit 20')
 @click.argument("phrase", type=options.TEXT)
 @click.option("--limit", type=click.IntRange(min=1), help="Stop after this many matches.")
 @click.option(

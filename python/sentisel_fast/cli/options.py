@@ -12,6 +12,8 @@ from typing import Any
 
 import click
 
+from .help import section
+
 Command = Callable[..., Any]
 # The type of an option that may name a file to read, which no output may then replace.
 INPUT = click.Path()
@@ -61,16 +63,26 @@ def _resources(progress: bool | None, **options: Any) -> dict[str, Any]:
 terms = bundle(
     "terms",
     given,
-    click.Option(["--ngram-range"], type=(int, int), metavar="MIN MAX", help="Words in a term."),
-    click.Option(["--min-df"], type=documents, help="Fewest documents, or a share such as 0.01."),
-    click.Option(["--max-df"], type=documents, help="Most documents, or a share such as 0.9."),
+    *section(
+        "Terms",
+        click.Option(
+            ["--ngram-range"], type=(int, int), metavar="MIN MAX", help="Words in a term."
+        ),
+        click.Option(
+            ["--min-df"], type=documents, help="Fewest documents, or a share such as 0.01."
+        ),
+        click.Option(["--max-df"], type=documents, help="Most documents, or a share such as 0.9."),
+    ),
 )
 resources = bundle(
     "resources",
     _resources,
-    click.Option(["--n-jobs"], type=int, help="Threads. The default is every core."),
-    click.Option(["--memory-limit"], metavar="SIZE", help="Such as 2GB."),
-    switch("progress", "Show a bar for long work. The default on a terminal."),
+    *section(
+        "Resources",
+        click.Option(["--n-jobs"], type=int, help="Threads. The default is every core."),
+        click.Option(["--memory-limit"], metavar="SIZE", help="Such as 2GB."),
+        switch("progress", "Show a bar for long work. The default on a terminal."),
+    ),
 )
 
 

@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from . import options
+from .help import command
 from .output import note
 from .reading import Files, reading
 
 _OTHER_FORMATS = (".tsv", ".xlsx", ".xls", ".ods", ".gz", ".zst")
 
 
-@click.command()
+@command("model.npz new.csv --keep id -o predictions.csv")
 @click.argument("model", type=click.Path(dir_okay=False))
 @options.output(help="Write to this file, not to standard output.")
 @click.option(

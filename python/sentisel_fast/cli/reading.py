@@ -8,6 +8,7 @@ import click
 from .. import _core
 from ..reading.conditions import split_values
 from ..reading.options import FORMATS
+from .help import section
 from .options import bundle, switch
 
 if TYPE_CHECKING:
@@ -69,48 +70,56 @@ reading = bundle(
     "files",
     _files,
     click.Argument(["paths"], nargs=-1, required=True, metavar="FILE..."),
-    click.Option(
-        ["--class", "groups"],
-        multiple=True,
-        metavar="NAME=LABELS",
-        help="Group labels into a class, as in neg=1,2. Quote a label that has a comma.",
+    *section(
+        "Reviews",
+        click.Option(
+            ["--class", "groups"],
+            multiple=True,
+            metavar="NAME=LABELS",
+            help="Group labels into a class, as in neg=1,2. Quote a label that has a comma.",
+        ),
+        click.Option(
+            ["--rest"], metavar="NAME", help="A class for all other labels, or they are left out."
+        ),
+        click.Option(
+            ["--where", "conditions"],
+            multiple=True,
+            metavar="CONDITION",
+            help="Only rows that meet it, such as 'date >= 2008-01-01'. Repeat it for several.",
+        ),
+        click.Option(
+            ["--text"],
+            multiple=True,
+            metavar="FIELD",
+            help="The text's field, or its column number from 0. Repeat it for several.",
+        ),
+        click.Option(
+            ["--label"], metavar="FIELD", help="The label's field, column number, or date:year."
+        ),
+        click.Option(
+            ["--exact-labels"], flag_value=True, default=None, help="Keep labels as written."
+        ),
+        click.Option(["--dedupe"], flag_value=True, default=None, help="Drop repeated texts."),
     ),
-    click.Option(
-        ["--rest"], metavar="NAME", help="A class for all other labels, or they are left out."
-    ),
-    click.Option(
-        ["--where", "conditions"],
-        multiple=True,
-        metavar="CONDITION",
-        help="Only rows that meet it, such as 'date >= 2008-01-01'. Repeat it for several.",
-    ),
-    click.Option(
-        ["--text"],
-        multiple=True,
-        metavar="FIELD",
-        help="The text's field, or its column number from 0. Repeat it for several.",
-    ),
-    click.Option(
-        ["--label"], metavar="FIELD", help="The label's field, column number, or date:year."
-    ),
-    click.Option(["--exact-labels"], flag_value=True, default=None, help="Keep labels as written."),
-    click.Option(
-        ["--format"],
-        type=click.Choice(FORMATS, case_sensitive=False),
-        metavar="NAME",
-        help=f"{', '.join(FORMATS)}. By default each file tells.",
-    ),
-    click.Option(["--encoding"], metavar="NAME", help="Such as cp1252. The default is UTF-8."),
-    click.Option(["--sep"], metavar="CHAR", help="The character between a table's fields."),
-    click.Option(["--quotechar"], metavar="CHAR", help="A table's quote, if it is not \"."),
-    click.Option(["--escapechar"], metavar="CHAR", help="What makes a quote plain text."),
-    switch("dayfirst", "Whether 03/04/2008 is in April. By default other dates tell."),
-    switch("quoting", "Whether quotes enclose the fields of a CSV or TSV file."),
-    switch("header", "Whether a table has a header. By default its first rows tell."),
-    click.Option(["--dedupe"], flag_value=True, default=None, help="Drop repeated texts."),
-    click.Option(
-        ["--on-error"],
-        type=click.Choice(["raise", "skip"]),
-        help="What to do with a malformed record (raise).",
+    *section(
+        "File format",
+        click.Option(
+            ["--format"],
+            type=click.Choice(FORMATS, case_sensitive=False),
+            metavar="NAME",
+            help=f"{', '.join(FORMATS)}. By default each file tells.",
+        ),
+        click.Option(["--encoding"], metavar="NAME", help="Such as cp1252. The default is UTF-8."),
+        click.Option(["--sep"], metavar="CHAR", help="The character between a table's fields."),
+        click.Option(["--quotechar"], metavar="CHAR", help="A table's quote, if it is not \"."),
+        click.Option(["--escapechar"], metavar="CHAR", help="What makes a quote plain text."),
+        switch("dayfirst", "Whether 03/04/2008 is in April. By default other dates tell."),
+        switch("quoting", "Whether quotes enclose the fields of a CSV or TSV file."),
+        switch("header", "Whether a table has a header. By default its first rows tell."),
+        click.Option(
+            ["--on-error"],
+            type=click.Choice(["raise", "skip"]),
+            help="What to do with a malformed record (raise).",
+        ),
     ),
 )

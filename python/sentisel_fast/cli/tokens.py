@@ -3,10 +3,11 @@ import json
 import click
 
 from .analyzing import Analyzing, analyzing
+from .help import command
 from .output import printable
 
 
-@click.command()
+@command('"It did not last :(" --negation')
 @click.argument("text")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
 @analyzing

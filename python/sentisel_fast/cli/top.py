@@ -8,6 +8,7 @@ from ..output import tables
 from . import options
 from .analyzing import analyzing
 from .count import obtain_counts
+from .help import Command, command
 from .output import note, print_table
 from .reading import reading
 
@@ -32,14 +33,14 @@ def _score_options() -> list[click.Parameter]:
     return found
 
 
-class _ScoringCommand(click.Command):
+class _ScoringCommand(Command):
     """Looks at the scores only when it is run, since they import NumPy."""
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*_score_options(), *super().get_params(ctx)]
 
 
-@click.command(cls=_ScoringCommand)
+@command("reviews.csv --class neg=1,2 --class pos=4,5 --per-class", cls=_ScoringCommand)
 @click.option("-k", "--k", type=click.IntRange(min=1), default=20, help="Terms to show (20).")
 @click.option("--per-class", is_flag=True, help="Show the k best terms of each class.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")

@@ -69,6 +69,9 @@ def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
 
 def single_column(values: Any, name: str) -> Any:
     """``values``, or its only column if it is a table."""
+    if _is_stored_hugging_face_column(values):
+        # Iterating over it would make a dict for each row.
+        return values.source.with_format("arrow")[values.column_name]
     shape = getattr(values, "shape", None)
     if shape is None or len(shape) == 1:
         return values
@@ -83,6 +86,14 @@ def single_column(values: Any, name: str) -> Any:
     if hasattr(values, "to_series"):
         return values.to_series()
     return values.column(0) if hasattr(values, "column") else np.asarray(values)[:, 0]
+
+
+def _is_stored_hugging_face_column(values: Any) -> bool:
+    """Not a nested one, nor one that is streamed or transformed as it is read."""
+    if not type(values).__module__.startswith("datasets."):
+        return False
+    layout = getattr(getattr(values, "source", None), "format", None)
+    return layout is not None and layout["type"] != "custom"
 
 
 def sort(labels: Sequence[Any]) -> tuple[NDArray[Any], list[int]]:

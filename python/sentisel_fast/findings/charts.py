@@ -28,7 +28,9 @@ class RatioAxis:
         self._low = max(min([1, *(x.ratio_low for x in findings)]), 0.5)
         # An interval that reaches far past every ratio is cut, or it would squeeze the others.
         self._high = max(min(max((x.ratio_high for x in findings), default=2), 3 * highest), 2)
-        steps = (1, 2, 5) if self._high < 150 else (1,)
+        # About five labels fit side by side.
+        span = self._high / self._low
+        steps = (1, 2, 5) if span < 30 else (1, 3) if span < 250 else (1,)
         ticks = (step * 10**power for power in range(9) for step in steps)
         self.ticks = [(self.place(x), f"{x:,}×") for x in ticks if x <= self._high]
 
