@@ -20,11 +20,11 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
-use super::Analyzer;
 use super::encoder::Encoder;
 use super::page::{BLOCK, Page, append_bits};
 use super::phrase::{Phrase, Windows};
 use super::piece_cache::{BREAK, NOTHING, PAYLOAD};
+use super::{Analyzer, Grammar};
 use crate::batch::{Batch, TOKEN_START};
 use crate::collections::short_strings::{KEYS_AT_ONCE, LANES, LookupBuffers};
 use crate::collections::strings::Strings;
@@ -163,10 +163,12 @@ impl Tokenizer {
         self.analyzer.prepare(document, &mut prepared, &mut ());
         self.ids.clear();
         let mut rest = &prepared[..];
+        // No rule looks across a space, and only a user's pattern across a line break.
+        let is_pattern = matches!(*self.analyzer.grammar, Grammar::Pattern(_));
+        let line_break = if is_pattern { b' ' } else { b'\n' };
         while !rest.is_empty() {
             let least = rest.len().min(PAGE);
-            // No rule looks across a space or a line break.
-            let gap = memchr::memchr2(b' ', b'\n', &rest[least..]);
+            let gap = memchr::memchr2(b' ', line_break, &rest[least..]);
             let part;
             (part, rest) = rest.split_at(gap.map_or(rest.len(), |gap| least + gap));
             self.page.text.clear();
