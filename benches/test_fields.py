@@ -30,6 +30,12 @@ def ours(corpus, *labels):
     return counts.df, counts.tf
 
 
+def ours_by_month(path):
+    """With some ninety classes, only the cells that are not zero, as the peers give them."""
+    counts = sf.count(sf.read(path, label="date:month"), analyzer="sklearn")
+    return [table.data for table in counts.to_sparse()]
+
+
 def polars(path, by_month):
     import polars as pl
 
@@ -60,7 +66,10 @@ def race(measure, work, tool, run, prepare=tuple):
     def imported():
         # Imports and thread pools are not the work.
         is_peer = tool in ("Polars", "DuckDB")
-        __import__(tool.lower() if is_peer else "sentisel_fast.counting.tokenized")
+        for name in (
+            [tool.lower()] if is_peer else ["sentisel_fast.counting.tokenized", "scipy.sparse"]
+        ):
+            __import__(name)
         return prepare()
 
     summarize = peers.no_answer if tool == EVERY_ROW else peers.totals
@@ -82,7 +91,7 @@ def test_where(measure, path, tool):
 @pytest.mark.parametrize("tool", [OURS, "Polars", "DuckDB"])
 def test_by_month(measure, path, tool):
     run = {
-        OURS: lambda: ours(sf.read(path, label="date:month")),
+        OURS: lambda: ours_by_month(path),
         "Polars": lambda: polars(path, by_month=True),
         "DuckDB": lambda: duckdb(path, by_month=True),
     }[tool]

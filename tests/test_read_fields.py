@@ -165,6 +165,15 @@ def test_an_unknown_field_is_an_error_that_lists_the_fields(tmp_path, name, n):
         list(corpus.where("city = Bath"))
 
 
+def test_prices_compare_as_numbers_and_codes_as_codes(tmp_path):
+    prices = ["$1,200.25", "1.200,25 €", "1\xa0200,25", "1200.25", "2,000,000", "$9.99", "02008"]
+    rows = [{"text": price, "stars": 1} for price in prices]
+    corpus = sf.read(write(tmp_path / "a.csv", rows))
+    assert [x for x, _ in corpus.where("text > 1200", "text < 1201")] == prices[:4]
+    assert [x for x, _ in corpus.where("text > 3000")] == ["2,000,000"]
+    assert list(corpus.where("text = 2008")) == []
+
+
 def test_a_field_may_be_in_only_some_files(tmp_path):
     write(tmp_path / "a.csv", [{"text": "a", "stars": 1}])
     write(tmp_path / "b.csv", [{"text": "b", "stars": 1, "city": "NA"}])

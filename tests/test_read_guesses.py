@@ -63,6 +63,7 @@ RECORDS = [{"body": x, "mood": y} for x, y in ROWS]
         ("a.jsonl", lines('{{"review": {{"id": {n}, "text": "{x}"}}, "label": "{y}"}}'), {}),
         ("a.jsonl", lines('{{"a": {{"b": {{"c": "{y}"}}}}, "text": "{x}"}}'), {"label": "a.b.c"}),
         ("a.json", json.dumps({"n": 8, "data": {"rows": RECORDS}, "next": "x"}, indent=1), {}),
+        ("a.json", '{"rows": [\n' + ",\n".join(map(json.dumps, RECORDS)) + "\n]}", {}),
         ("a.txt", lines('"__label__{y} {x}"'), {}),
         (
             "a.arff",
@@ -71,7 +72,7 @@ RECORDS = [{"body": x, "mood": y} for x, y in ROWS]
             {},
         ),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_layouts_that_others_write(read, name, contents, options):
     assert list(read(name, contents, **options)) == ROWS
@@ -83,6 +84,11 @@ def test_rows_above_the_header_are_rows(read, at):
     corpus = read("a.csv", "\n".join(["Lamps", *rows[:at], "polarity,tweet", *rows[at:]]))
     assert list(corpus) == STARS
     assert "8 rows read, 8 used; 1 title row passed over" in str(sf.count(corpus).report)
+
+
+def test_one_odd_cell_does_not_make_a_row_a_title(read):
+    corpus = read("a.csv", "unknown,5,fine\nprice,stars,text\n9.5,1,poor\n")
+    assert list(corpus) == [("fine", 5), ("poor", 1)]
 
 
 def test_a_header_far_down_is_pointed_out(read):
@@ -250,6 +256,11 @@ def test_labels_in_a_file_of_their_own_are_named(tmp_path, name, rows):
     corpus = folder(tmp_path, {"text.txt": lines("{x}"), f"{name}.txt": lines("{y}", rows)})
     with pytest.raises(ValueError, match="paste"):
         list(corpus)
+
+
+def test_a_lone_record_is_no_wrapper(read):
+    corpus = read("a.json", '{"text": "[deleted]", "label": [1], "tags": [{"text": "a"}]}')
+    assert list(corpus) == [("[deleted]", 1)]
 
 
 def test_a_name_is_matched_by_one_rule_in_every_record(read):

@@ -68,6 +68,12 @@ impl Condition {
 
     /// `None` if `text` is blank, or marks a missing value and is not what was asked for.
     pub fn test(&self, text: &str, day_first: Option<bool>) -> Result<Option<bool>, Mismatch> {
+        // Most values compare at once, and so need no label to tell whether they are missing.
+        if let Test::Order { operand, holds } = &self.test
+            && let Some(Ok(order)) = operand.compare(text, day_first)
+        {
+            return Ok(Some(holds(order)));
+        }
         let Some(label) = Label::parse(text, self.exact_labels) else { return Ok(None) };
         match &self.test {
             Test::Among { operands, wanted } => {
@@ -75,27 +81,50 @@ impl Condition {
                 if !found && !self.exact_labels && label.marks_missing() {
                     return Ok(None);
                 }
-                for operand in operands.iter().filter(|operand| operand.date.is_some()) {
-                    match operand.compare(text, &label, day_first) {
-                        Ok(order) => found |= order.is_eq(),
-                        Err(error @ Mismatch::Date(DateError::Ambiguous)) => return Err(error),
-                        Err(_) => {}
+                // As labels, the code 02008 and the number 2008 have already been told apart.
+                let as_dates = |operand: &&Operand| {
+                    operand.date.is_some() && (operand.number.is_none() || amount(text).is_none())
+                };
+                for operand in operands.iter().filter(as_dates) {
+                    match operand.compare(text, day_first) {
+                        Some(Ok(order)) => found |= order.is_eq(),
+                        Some(Err(error @ Mismatch::Date(DateError::Ambiguous))) => {
+                            return Err(error);
+                        }
+                        _ => {}
                     }
                 }
                 Ok(Some(found == *wanted))
             }
             Test::Order { .. } if label.marks_missing() => Ok(None),
             Test::Order { operand, holds } => {
-                Ok(Some(holds(operand.compare(text, &label, day_first)?)))
+                let order = operand.compare(text, day_first).transpose()?;
+                Ok(Some(holds(order.unwrap_or_else(|| label.cmp(&operand.label)))))
             }
         }
     }
 }
 
+/// A number, also as prices are written: `$1,200.25`, `1.200,25 €` or `1 200`. In `1,200` the comma
+/// could be either mark, so that is none.
+fn amount(text: &str) -> Option<Label> {
+    Label::number(text).or_else(|| {
+        let bare = text.trim_matches(|char: char| char.is_whitespace() || "$€£¥₹₺".contains(char));
+        let last = bare.rfind(['.', ',']).map(|at| bare.split_at(at));
+        let (whole, fraction) = match last {
+            Some((whole, fraction)) if !whole.contains(&fraction[..1]) => (whole, fraction),
+            _ => (bare, ""),
+        };
+        let groups = || whole.split(|char: char| char.is_whitespace() || ".,'".contains(char));
+        groups().skip(1).all(|group| group.len() == 3).then_some(())?;
+        Label::number(&groups().chain([fraction]).collect::<String>())
+    })
+}
+
 impl Operand {
     fn new(text: &str, exact_labels: bool, day_first: Option<bool>) -> Result<Self, String> {
         let label = Label::parse(text, exact_labels).ok_or("a value is missing.")?;
-        let number = Label::number(text);
+        let number = amount(text);
         let date = match Date::parse(text, day_first) {
             Err(DateError::Ambiguous) => {
                 let why = "could be day-first or month-first. Write it as YYYY-MM-DD.";
@@ -106,26 +135,20 @@ impl Operand {
         Ok(Self { label, number, date })
     }
 
-    /// How the value `text`, whose label is `label`, compares with this.
-    fn compare(
-        &self,
-        text: &str,
-        label: &Label,
-        day_first: Option<bool>,
-    ) -> Result<Ordering, Mismatch> {
+    /// How the value `text` compares with this, unless this is neither a number nor a date.
+    fn compare(&self, text: &str, day_first: Option<bool>) -> Option<Result<Ordering, Mismatch>> {
         if let Some(number) = &self.number
-            && let Some(value) = Label::number(text)
+            && let Some(value) = amount(text)
         {
-            return Ok(value.cmp(number));
+            return Some(Ok(value.cmp(number)));
         }
-        match (&self.date, &self.number) {
-            (Some(date), _) => match Date::parse(text, day_first) {
-                Ok(value) => Ok(value.compare(date)),
-                Err(DateError::NotADate) if self.number.is_some() => Err(Mismatch::NotANumber),
-                Err(error) => Err(Mismatch::Date(error)),
-            },
-            (None, Some(_)) => Err(Mismatch::NotANumber),
-            (None, None) => Ok(label.cmp(&self.label)),
-        }
+        let Some(date) = &self.date else {
+            return self.number.as_ref().map(|_| Err(Mismatch::NotANumber));
+        };
+        Some(match Date::parse(text, day_first) {
+            Ok(value) => Ok(value.compare(date)),
+            Err(DateError::NotADate) if self.number.is_some() => Err(Mismatch::NotANumber),
+            Err(error) => Err(Mismatch::Date(error)),
+        })
     }
 }

@@ -56,7 +56,8 @@ pub struct Date {
 impl Date {
     pub fn parse(text: &str, day_first: Option<bool>) -> Result<Self, DateError> {
         let text = text.trim();
-        let unambiguous = Self::from_number(text).or_else(|| Self::in_formats(text, &PLAIN));
+        let quick = Self::from_iso_day(text).or_else(|| Self::from_number(text));
+        let unambiguous = quick.or_else(|| Self::in_formats(text, &PLAIN));
         if let Some(date) = unambiguous.or_else(|| Self::from_words(text)) {
             return Ok(date);
         }
@@ -90,6 +91,13 @@ impl Date {
     fn new(at: NaiveDateTime, known: usize) -> Option<Self> {
         let parts = [at.year() as u32, at.month(), at.day(), at.hour(), at.minute(), at.second()];
         YEARS.contains(&at.year()).then_some(Self { parts, known })
+    }
+
+    /// The commonest spelling, several times quicker than by its format.
+    fn from_iso_day(text: &str) -> Option<Self> {
+        let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
+        let (year, month, day) = (text[..4].parse(), text[5..7].parse(), text[8..].parse());
+        Self::new(NaiveDate::from_ymd_opt(year.ok()?, month.ok()?, day.ok()?)?.into(), 3)
     }
 
     /// The number of digits tells a year, a spreadsheet's count of days, `20080304` and a Unix

@@ -97,8 +97,9 @@ impl ParsedRows {
     }
 
     /// The text is joined last, since that changes its first field.
+    #[inline]
     fn take_record(&mut self) -> Result<(Option<u32>, Option<Skip>), Fault> {
-        let skip = self.test()?;
+        let skip = if self.rules.conditions.is_empty() { None } else { self.test()? };
         let label = self.label()?;
         if skip.is_none() && !self.selection.kept.is_empty() {
             self.keep()?;
@@ -129,6 +130,7 @@ impl ParsedRows {
     }
 
     /// Why the record does not meet the conditions. One that it fails outweighs a missing field.
+    #[inline(never)]
     fn test(&self) -> Result<Option<Skip>, Fault> {
         let mut outcome = Ok(None);
         for (condition, &view) in self.rules.conditions.iter().zip(&self.selection.tested) {
@@ -158,6 +160,11 @@ impl ParsedRows {
         {
             return Ok(known);
         }
+        self.spell_out_label(view)
+    }
+
+    #[inline(never)]
+    fn spell_out_label(&mut self, view: View) -> Result<Option<u32>, Fault> {
         let spelling = self.value(view)?;
         if let Some(&known) = self.spellings.get(spelling.as_bytes()) {
             return Ok(known);
@@ -176,6 +183,7 @@ impl ParsedRows {
         Ok(label)
     }
 
+    #[inline(never)]
     fn keep(&mut self) -> Parsed {
         let mut kept = std::mem::take(&mut self.kept);
         let outcome = (0..self.selection.kept.len()).try_for_each(|index| {
@@ -218,7 +226,9 @@ impl ParsedRows {
 
     fn push(&mut self, label: Option<u32>, skip: Option<Skip>) {
         self.all.push(ParsedRow { text: self.start..self.bytes.len(), label, skip });
-        self.kept_ranges.resize(self.all.len() * self.selection.kept.len(), 0..0);
+        if skip.is_some() {
+            self.kept_ranges.resize(self.all.len() * self.selection.kept.len(), 0..0);
+        }
         self.start = self.bytes.len();
         self.forget_record();
     }

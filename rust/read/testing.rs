@@ -3,8 +3,8 @@
 use encoding_rs::UTF_8;
 
 use super::{
-    ByteSource, Charset, CorpusPart, CorpusReader, Dialect, Field, Format, Label, Policy, Quoting,
-    Selection, Skip, Stream, TextFile, View, sample,
+    ByteSource, Charset, Condition, CorpusPart, CorpusReader, Date, Dialect, Field, Format, Label,
+    Period, Policy, Quoting, Selection, Skip, Stream, TextFile, View, sample,
 };
 use crate::batch::UNCOUNTED;
 use crate::runtime::workers::Workers;
@@ -92,5 +92,24 @@ pub fn check_any_cut(format: &Format, bytes: &[u8]) {
             assert_eq!(cut, whole, "{format:?} on {}", bytes.escape_ascii());
         }
         assert!(whole.iter().flat_map(|read| &read.0).all(|row| str::from_utf8(&row.0).is_ok()));
+    }
+}
+
+/// Panics unless labels, dates and conditions agree with themselves on these texts.
+pub fn check_values(value: &str, operand: &str) {
+    // A label, and the name of a day, read back as themselves.
+    if let Some(Label::Whole(whole)) = Label::parse(value, false) {
+        assert_eq!(Label::parse(&whole.to_string(), false), Some(Label::Whole(whole)));
+    }
+    if let Ok(date) = Date::parse(value, None)
+        && let Some(day) = date.name(Period::Day)
+    {
+        assert!(Date::parse(&day, None).unwrap().compare(&date).is_eq());
+    }
+    let test = |operator| {
+        Condition::new(operator, &[operand.into()], false, None).ok()?.test(value, None).ok()?
+    };
+    for (one, opposite) in [("=", "!="), ("<", ">="), (">", "<=")] {
+        assert_eq!(test(one), test(opposite).map(|met| !met));
     }
 }

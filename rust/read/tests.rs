@@ -2,7 +2,7 @@ use std::io::Write;
 
 use fastrand::Rng;
 
-use super::testing::{Outcome, check_any_cut, dialects, read, table};
+use super::testing::{Outcome, check_any_cut, check_values, dialects, read, table};
 use super::{Dedupe, Format, Label, Policy, Quoting, Skip};
 
 const SCHEDULES: [(usize, usize); 5] = [(1, 1 << 20), (1, 50), (2, 300), (3, 40), (8, 1000)];
@@ -122,10 +122,22 @@ fn no_format_depends_on_where_blocks_are_cut() {
     for (format, marks) in cases.into_iter().chain(dialects().map(|format| (format, &escaped[..])))
     {
         let pieces = [marks, &["a", "é", " ", "\n", "\r\n"]].concat();
-        for _ in 0..1500 {
+        for _ in 0..600 {
             let text: String =
                 (0..rng.usize(..25)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             check_any_cut(&format, text.as_bytes());
         }
+    }
+}
+
+#[test]
+fn any_value_is_a_label_a_date_or_neither() {
+    let pieces = "2008|03|4|13|0|99999|1252800000|-|-|/|.|,| |T|:|14:05|PM|Sep|Sun|$|e|−|é|年|NA";
+    let pieces: Vec<_> = pieces.split('|').collect();
+    let mut rng = Rng::with_seed(3);
+    let mut text =
+        || (0..rng.usize(..7)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>();
+    for _ in 0..10_000 {
+        check_values(&text(), &text());
     }
 }

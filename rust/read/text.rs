@@ -133,7 +133,8 @@ pub fn count_lines(bytes: &[u8]) -> usize {
 pub fn too_long(place: &str) -> Error {
     Error::Invalid(format!(
         "{place}: a record passes the limit of {} MiB. Look for a quote that never closes, or pass \
-         format= (--format) if the file is in another format.",
+         format= (--format) if the file is in another format. If one JSON object holds all the \
+         records, save each on a line of its own.",
         RECORD_LIMIT >> 20
     ))
 }

@@ -1,6 +1,6 @@
 """The fields of a file, and how a name that the user gives finds one of them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from .._core import plain_name
@@ -24,6 +24,8 @@ class Layout:
     """What the first records hold in one of the file's own fields."""
     constants: Mapping[int, str] = field(default_factory=dict)
     """The fields that come from the file's path, and so are the same in every record."""
+    strings: Container[int] = ()
+    """The fields whose type is text, so that no look at their values is needed to tell."""
     by_name: bool = False
     """Whether each record names its fields, as in JSON, so that they have no fixed columns."""
     is_complete: bool = True
@@ -35,6 +37,8 @@ class Layout:
 
     def with_constants(self, constants: Mapping[str, str]) -> "Layout":
         """A field of the file itself outranks one of its path."""
+        if not constants:
+            return self
         new = {name: value for name, value in constants.items() if not matches(name, self.names)}
         return replace(
             self,

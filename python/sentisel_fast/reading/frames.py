@@ -7,7 +7,7 @@ from typing import Any
 
 from ..common import extras
 
-_BATCH_ROWS = 16_384
+BATCH_ROWS = 16_384
 
 
 def as_frame(table: Any) -> "Frame | None":
@@ -114,10 +114,14 @@ class _Pandas(Frame):
     def schema(self) -> Any:
         import pyarrow as pa
 
-        # A column's type is known only as its batches are made. Only structs would matter here.
-        return pa.schema([(name, pa.null()) for name in self._names])
+        # The type of any other column is known only as its batches are made.
+        kinds = [
+            pa.string() if dtype.name in ("str", "string") else pa.null()
+            for dtype in self._table.dtypes
+        ]
+        return pa.schema(zip(self._names, kinds, strict=True))
 
-    def batches(self, columns: Sequence[str], rows: int = _BATCH_ROWS) -> Iterator[Any]:
+    def batches(self, columns: Sequence[str], rows: int = BATCH_ROWS) -> Iterator[Any]:
         import pyarrow as pa
 
         if repeated := [name for name in columns if self._names.count(name) > 1]:
@@ -167,7 +171,14 @@ class _DuckDB(Frame):
         return _stream(self._table.limit(0)).schema
 
     def batches(self, columns: Sequence[str]) -> Iterator[Any]:
-        yield from self._select(columns).to_arrow_reader(_BATCH_ROWS)
+        chosen = self._select(columns)
+        # Older versions have only the second name.
+        reader = (
+            chosen.to_arrow_reader
+            if "to_arrow_reader" in dir(chosen)
+            else chosen.fetch_arrow_reader
+        )
+        yield from reader(BATCH_ROWS)
 
     def first_rows(self, column: str, rows: int) -> Iterator[Any]:
         yield from _stream(self._select([column]).limit(rows)).read_all().to_batches()
@@ -187,7 +198,7 @@ class _HuggingFace(Frame):
         features = self._table.features
         return features.arrow_schema if features else next(self._tables(self._table, 1)).schema
 
-    def batches(self, columns: Sequence[str], rows: int = _BATCH_ROWS) -> Iterator[Any]:
+    def batches(self, columns: Sequence[str], rows: int = BATCH_ROWS) -> Iterator[Any]:
         for table in self._tables(self._table.select_columns(list(columns)), rows):
             yield from table.combine_chunks().to_batches()
 

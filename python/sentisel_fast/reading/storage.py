@@ -88,12 +88,12 @@ def members(path: str) -> list[str]:
 
 def size(path: str) -> int | None:
     """The number of bytes that `blocks` gives, if that is known beforehand."""
+    if is_plain(path):
+        return os.path.getsize(path)
     if _codec(path):
         return None
     if member := _split_member(path):
         return _zip(member[0]).getinfo(member[1]).file_size
-    if not is_url(path):
-        return os.path.getsize(path)
     system, inner = _file_system(path)
     with _transfer(path):
         stated: int | None = system.size(inner)
@@ -176,9 +176,12 @@ def _unpacking(path: str) -> Iterator[None]:
 def _file_system(url: str) -> tuple[Any, str]:
     with extras.needed("url", "Reading URLs"):
         fsspec = import_module("fsspec")
+        options = {}
         if _is_web(url):
-            import_module("aiohttp")
-    system, path = fsspec.url_to_fs(url)
+            # By default a whole transfer may take five minutes. Here only a silence may not.
+            timeout = import_module("aiohttp").ClientTimeout(sock_connect=30, sock_read=300)
+            options = {"client_kwargs": {"timeout": timeout}}
+    system, path = fsspec.url_to_fs(url, **options)
     return system, path
 
 

@@ -118,7 +118,7 @@ class Head:
 
     def sample(self, syntax: Syntax, most: int, alike: int = sys.maxsize) -> list[Record]:
         """Up to `most` records, and only the first `alike` of a run with the same field names."""
-        syntax = replace(syntax, mac_lines=self.mac_lines)
+        syntax = replace(syntax, mac_lines=True) if self.mac_lines else syntax
         return list(map(Record._make, self.stream.sample(syntax, self._size, most, alike)))
 
 

@@ -1,5 +1,8 @@
 //! A part whose blocks a Python library decodes: a Parquet file, or a table in memory.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
@@ -9,19 +12,27 @@ use pyo3::types::PyIterator;
 
 use crate::error::{Error, Result};
 use crate::python::arrow::import_array;
+use crate::python::input::ROW_BYTES;
 use crate::read::{CorpusPart, Fault, FieldKey, Parse, RECORD_LIMIT, RecordSink, ValueKind};
 use crate::runtime::workers::Workers;
 
 pub struct ArrowPart {
-    pub name: String,
+    name: String,
     /// Yields a list of columns, and the progress that they stand for. A column is an array of
     /// `large_binary` or `binary_view`, and whether its values are JSON other than strings.
-    pub batches: Py<PyAny>,
-    pub row: usize,
-    pub consumed: u64,
+    batches: Py<PyAny>,
+    row: usize,
+    consumed: u64,
+    /// The last batch, and those of its rows that no block has taken.
+    columns: Arc<[(ArrayRef, bool)]>,
+    left: Range<usize>,
 }
 
 impl ArrowPart {
+    pub fn new(name: String, batches: Py<PyAny>, first_row: usize) -> Self {
+        Self { name, batches, row: first_row, consumed: 0, columns: Arc::default(), left: 0..0 }
+    }
+
     fn next(&mut self, py: Python) -> PyResult<Option<Vec<(ArrayRef, bool)>>> {
         let Some(batch) = self.batches.bind(py).cast::<PyIterator>()?.clone().next() else {
             return Ok(None);
@@ -40,23 +51,33 @@ impl ArrowPart {
 }
 
 impl CorpusPart for ArrowPart {
-    fn take(&mut self, _: &mut Vec<u8>, _: usize, _: &Workers) -> Result<Option<Parse>> {
-        let columns =
-            Python::attach(|py| self.next(py).map_err(|error| super::in_turn(py, error)))?;
-        let Some(columns) = columns else { return Ok(None) };
-        let (name, first_row) = (self.name.clone(), self.row);
-        let length = columns.iter().map(|(column, _)| column.len()).min().unwrap_or(0);
-        self.row += length;
+    fn take(&mut self, _: &mut Vec<u8>, size: usize, _: &Workers) -> Result<Option<Parse>> {
+        while self.left.is_empty() {
+            let next =
+                Python::attach(|py| self.next(py).map_err(|error| super::in_turn(py, error)));
+            let Some(columns) = next? else { return Ok(None) };
+            self.left = 0..columns.iter().map(|(column, _)| column.len()).min().unwrap_or(0);
+            self.columns = columns.into();
+        }
+        let (texts, start, mut room) = (ByteColumn::of(&self.columns[0].0), self.left.start, size);
+        while room > 0
+            && let Some(row) = self.left.next()
+        {
+            room = room.saturating_sub(texts.get(row).map_or(0, <[u8]>::len) + ROW_BYTES);
+        }
+        let (name, columns, first_row) = (self.name.clone(), self.columns.clone(), self.row);
+        let mut taken = start..self.left.start;
+        self.row += taken.len();
         Ok(Some(Box::new(move |_, rows| {
             let columns: Vec<_> =
                 columns.iter().map(|(array, literal)| (ByteColumn::of(array), *literal)).collect();
-            (0..length).try_for_each(|row| {
+            taken.try_for_each(|row| {
                 record(&columns, row, rows).map_err(|fault| {
                     let fault = match fault {
                         Fault::Encoding(at) => Fault::Malformed(at, "not valid UTF-8".into()),
                         other => other,
                     };
-                    Error::Invalid(format!("{name}, row {}: {fault}", first_row + row + 1))
+                    Error::Invalid(format!("{name}, row {}: {fault}", first_row + row - start + 1))
                 })
             })
         })))

@@ -98,7 +98,7 @@ impl Part {
         first_row: usize,
         selection: SelectionArgument,
     ) -> Self {
-        Self::new(ArrowPart { name, batches, row: first_row, consumed: 0 }, selection)
+        Self::new(ArrowPart::new(name, batches, first_row), selection)
     }
 }
 

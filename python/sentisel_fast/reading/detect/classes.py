@@ -56,7 +56,8 @@ def _telling_names(paths: list[str], options: Options) -> list[str | None]:
 
     Names such as `train` and `part-1` are classes only if the user has said that these are lines.
     """
-    words, trusting = [class_word(path) for path in paths], options.format == "lines"
+    words = [class_word(path) for path in paths]
+    trusting = options.format == "lines" and not all(words)
     folders = [folder_name(path) for path in paths]
     if all(words) and len(set(words)) > 1:
         return words
@@ -70,9 +71,9 @@ def _telling_names(paths: list[str], options: Options) -> list[str | None]:
     doubtful = any(
         _NOT_CLASSES.intersection(rest.lower().split("_")) or rest[-1:].isdigit() for rest in rests
     ) and not all(len(name) == 1 and is_number(name[0]) for name in names)
-    if all(rests) and (not doubtful or (trusting and not all(words))):
+    if all(rests) and (trusting or not doubtful):
         return list(rests)
-    return list(folders) if trusting and len(set(folders)) > 1 and not all(words) else words
+    return list(folders) if trusting and len(set(folders)) > 1 else words
 
 
 def _spelt(word: str, options: Options) -> str:
@@ -82,9 +83,8 @@ def _spelt(word: str, options: Options) -> str:
 
 def refuse_list_of_labels(path: str, start: bytes) -> None:
     lines = start.decode(errors="replace").splitlines()[:50]
-    if (
-        {"label", "labels"} & set(_words(path)) and not any(" " in line.strip() for line in lines)
-    ) or (len(lines) > 2 and all(map(is_class, lines))):
+    is_named_so = {"label", "labels"} & set(_words(path)) and " " not in "".join(lines).strip()
+    if is_named_so or (len(lines) > 2 and all(map(is_class, lines))):
         raise ValueError(
             "this file seems to hold the labels of another's lines. Join the two, as in `paste "
             'texts.txt labels.txt > both.tsv`, or pass format="lines" if its name is a class.'

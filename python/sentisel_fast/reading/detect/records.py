@@ -16,6 +16,8 @@ from . import roles
 
 _FIRST_SAMPLE = 100
 _WHOLE_SEARCH = 20_000
+_SPANS_LINES = re.compile(rb'\s*\{(([^\n]*[,{\[])?(?<!\},)[ \t\r]*\n\s*"|[^\n]*:\s*\[[ \t\r]*\n)')
+_NESTED = re.compile(rb'\s*\{\s*"[^"]*"\s*:\s*[\[{]')
 _LIST_OF_RECORDS = re.compile(r"\[\s*\{")
 
 
@@ -24,8 +26,10 @@ def syntax(format: str, head: Head, options: Options) -> Syntax:
         return Syntax(format)
     if re.match(rb"\s*\[", head.data):
         return Syntax("json array")
-    spans_lines = re.match(rb'\s*\{([^\n]*[,{\[])?(?<!\},)[ \t\r]*\n\s*"', head.data)
+    spans_lines = _SPANS_LINES.match(head.data)
     plain = Syntax("json" if spans_lines else "jsonl")
+    if not spans_lines and b"\n{" in head.data:
+        return plain
     while len(records := head.sample(plain, 2)) < (1 if head.is_paused else 2) and head.grow():
         pass
     if len(records) != 1 or records[0].fault:
@@ -36,17 +40,14 @@ def syntax(format: str, head: Head, options: Options) -> Syntax:
     texts = {plain_name(str(name)) for name in options.text or set[str]().union(*roles.TEXT_NAMES)}
     if len(lists) == 1 and not any(plain_name(name) in texts for name in outer.keys() - lists):
         return Syntax("wrapped json", wrapper=lists[0])
-    if outer and all(outer[name].startswith("[") or re.search(r"\.\d+$", name) for name in outer):
+    is_column = (outer[name].startswith("[") or re.search(r"\.\d+$", name) for name in outer)
+    if outer and _NESTED.match(head.data) and all(is_column):
         names = list(dict.fromkeys(name.partition(".")[0] for name in outer))
         raise ValueError(
             f"all the rows are inside one object, under {fields.listing(names)}. Save an object "
             'for each row, as pandas does with to_json(orient="records").'
         )
     return plain
-
-
-def first_layout(head: Head, syntax: Syntax) -> Layout:
-    return _layout(head.sample(syntax, _FIRST_SAMPLE, alike=12), is_complete=False)
 
 
 def whole_layout(head: Head, syntax: Syntax) -> Layout:
@@ -68,12 +69,14 @@ def settle(
     labelled: bool,
 ) -> Layout:
     """The first records will do if they name the text, the label and all that is `wanted`."""
-    layout = first_layout(head, syntax).with_constants(constants)
+    # Values take time, and are needed only for fields that may be dates.
+    alike = _FIRST_SAMPLE if wanted or options.label is not None else 2
+    layout = _layout(head.sample(syntax, _FIRST_SAMPLE, alike), False).with_constants(constants)
     if all(fields.matches(layout.split_period(name)[0], layout.names) for name in wanted):
         with suppress(FieldError):
-            by_names = roles.choose(layout.without_values(), options, labelled=labelled)
-            if (chosen := roles.choose(layout, options, labelled=labelled)).text == by_names.text:
-                return chosen
+            chosen = roles.choose(layout.without_values(), options, labelled=labelled)
+            if options.text or not roles.holds_numbers(layout, chosen.text[0]):
+                return replace(chosen, values=layout.values)
     layout = whole_layout(head, syntax)
     given = [layout.split_period(name)[0] for name in (*(options.text or ()), options.label or 0)]
     if not layout.names:

@@ -51,9 +51,7 @@ def _text(layout: Layout, label: int | None) -> int:
 
     def candidates() -> Iterator[list[int]]:
         for rank in TEXT_NAMES:
-            yield [
-                at for at in _named(layout, rank, free) if not mostly(layout.sample(at), is_number)
-            ]
+            yield [at for at in _named(layout, rank, free) if not holds_numbers(layout, at)]
         untitled = [at for at in free if not _NOT_TEXT.search(layout.names[at].lower())]
         if len(free) <= 2 and not _named(layout, USUAL_NAMES, free):
             worded = [at for at in untitled if not mostly(layout.sample(at), is_class)]
@@ -92,13 +90,11 @@ def _first_settled(layout: Layout, option: str, candidates: Iterator[list[int]])
             f"no field has a usual name for the {option}. The fields found are: "
             f"{fields.listing(layout.shown())}. Pass one of them as {option}= (--{option})."
         )
-    first_row = fields.listing(
-        [x for at in range(len(layout.names)) for x in layout.sample(at)[:1]]
-    )
+    first_row = [value for at in range(len(layout.names)) for value in layout.sample(at)[:1]]
     raise FieldError(
-        f"cannot tell which columns hold the text and the label. The first row is: {first_row}. "
-        "Pass text= and label= (--text, --label) as names from the header, or as column numbers "
-        "from 0."
+        "cannot tell which columns hold the text and the label. The first row is: "
+        f"{fields.listing(first_row)}. Pass text= and label= (--text, --label) as names from the "
+        "header, or as column numbers from 0."
     )
 
 
@@ -124,6 +120,12 @@ def _filled(layout: Layout, taken: Sequence[int | None]) -> list[int]:
 def mostly(values: Sequence[str], is_so: Callable[[str], object]) -> bool:
     """Whether nearly all of `values` are so."""
     return bool(values) and sum(map(bool, map(is_so, values))) >= 0.8 * len(values)
+
+
+def holds_numbers(layout: Layout, index: int) -> bool:
+    """It takes two, since one review may well be "10"."""
+    values = [] if index in layout.strings else layout.sample(index)[:10]
+    return len(values) > 1 and mostly(values, is_number)
 
 
 def _is_prose(values: Sequence[str]) -> bool:

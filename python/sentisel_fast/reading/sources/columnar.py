@@ -35,10 +35,20 @@ class _Columnar(Source):
     def __init__(self, file: File, options: Options, schema: Any) -> None:
         super().__init__(file, options)
         self._paths = list(_leaves(schema))
+        kinds = {(field.name,): str(field.type) for field in schema}
+        self._strings = {
+            at
+            for at, path in enumerate(self._paths)
+            if kinds.get(path, "").endswith(("string", "string_view"))
+        }
         self._class_names = _class_names(schema)
 
     def layout(self) -> Layout:
-        return Layout([".".join(path) for path in self._paths], functools.cache(self._sample))
+        return Layout(
+            [".".join(path) for path in self._paths],
+            functools.cache(self._sample),
+            strings=self._strings,
+        )
 
     def has_class_names(self, layout: Layout) -> bool:
         return layout.label is not None and bool(self._class_names.get(layout.names[layout.label]))
@@ -177,10 +187,10 @@ def _batch_rows(row_size: float) -> int:
 
 
 def _sliced(batches: Iterable[Any]) -> Iterator[Any]:
-    """A table may come as one batch, which a single worker would have to take."""
+    """A table may come as one batch, whose labels would all be written out at once."""
     for batch in batches:
-        rows = _batch_rows(batch.nbytes / max(len(batch), 1))
-        yield from (batch.slice(start, rows) for start in range(0, len(batch), rows))
+        starts = range(0, len(batch), frames.BATCH_ROWS)
+        yield from (batch.slice(start, frames.BATCH_ROWS) for start in starts)
 
 
 def _leaves(fields: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:

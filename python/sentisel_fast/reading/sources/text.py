@@ -28,7 +28,7 @@ class TextSource(Source):
             # So that a corpus of many files does not hold them all open.
             stream = open_stream(self.file, self.options.encoding, earlier=stream)
             size = self.file.size()
-        syntax = replace(self.syntax, mac_lines=self.head.mac_lines)
+        syntax = replace(self.syntax, mac_lines=True) if self.head.mac_lines else self.syntax
         return [Piece(_core.Part.text(stream, syntax, selection), size)]
 
 
@@ -43,7 +43,7 @@ class Delimited(TextSource):
     def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
         layout = super().settle(wanted, labelled=labelled)
         self.syntax, title_rows = tables.settle(self._table, self.head, layout)
-        return replace(layout, title_rows=title_rows)
+        return replace(layout, title_rows=title_rows) if title_rows else layout
 
 
 class Records(TextSource):

@@ -16,11 +16,13 @@ _ORANGE_FLAGS = re.compile(r"(\b([cimw]|class|ignore|meta|weight|\w+=\S+)\b ?)*"
 
 def has_row_names(data: bytes, records: list[Record]) -> bool:
     """R starts each row with its name, over which the quoted header has no field."""
-    first, *below = [record.values for record in records] or [[]]
+    if len(records) < 2 or len(records[1].values) != len(records[0].values) + 1:
+        return False
+    first, *below = (record.values for record in records)
     names = {row[0] for row in below if len(row) == len(first) + 1 and row[-1].strip()}
     is_numbered = names == set(map(str, range(1, len(below) + 1))) and len(first) > 1
     are_quoted = all(data.startswith(b'"', record.at - 1) for record in records)
-    return len(names) == len(below) > 0 and (is_numbered or are_quoted)
+    return len(names) == len(below) and (is_numbered or are_quoted)
 
 
 def orange_options(records: list[Record], options: Options) -> Options | None:

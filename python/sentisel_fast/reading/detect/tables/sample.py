@@ -77,9 +77,8 @@ class TableSample:
 
         def has_shape(values: Sequence[str]) -> bool:
             is_caption = 2 * len(filled(values)) <= fewest or filled(values)[0].endswith(":")
-            return not is_caption and all(
-                is_class(values[at]) or is_missing(values[at]) for at in classes
-            )
+            cells = [values[at] for at in classes]
+            return not is_caption and (any(map(is_class, cells)) or all(map(is_missing, cells)))
 
         return [row for row in above if has_shape(row.values)], not has_shape(header)
 

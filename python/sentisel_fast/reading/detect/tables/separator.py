@@ -104,15 +104,20 @@ def split(
     head: Head, options: Options, separator: str, loose_column: int | None = None
 ) -> TableSample:
     hint = dialects.EXCEL_HINT.match(head.data)
-    syntax = Syntax("table", separator, quote=options.quotechar or '"', escape=options.escapechar)
-    syntax = replace(syntax, preamble=hint.end() if hint else 0)
-    if loose_column is not None:
-        syntax = replace(syntax, loose_column=loose_column, width=(2, 2))
 
     def table(quoting: bool | None) -> TableSample:
-        quoted = replace(syntax, quoting=quoting)
+        syntax = Syntax(
+            "table",
+            separator,
+            quoting,
+            options.quotechar or '"',
+            options.escapechar,
+            preamble=hint.end() if hint else 0,
+        )
+        if loose_column is not None:
+            syntax = replace(syntax, loose_column=loose_column, width=(2, 2))
         while (
-            len(records := head.sample(quoted, 50)) < (1 if head.is_paused else 2) and head.grow()
+            len(records := head.sample(syntax, 50)) < (1 if head.is_paused else 2) and head.grow()
         ):
             pass
         if options.header is not False and dialects.has_row_names(head.data, records):
@@ -120,8 +125,8 @@ def split(
                 return split(head, as_r, separator)
             records[0].values.insert(0, "")
         if separator == "\t" and (as_orange := dialects.orange_options(records, options)):
-            return TableSample(quoted, [records[0], *records[3:]], as_orange, rows_of_types=2)
-        return TableSample(quoted, records, options)
+            return TableSample(syntax, [records[0], *records[3:]], as_orange, rows_of_types=2)
+        return TableSample(syntax, records, options)
 
     if options.quoting is not None or options.quotechar or separator in ",;|":
         return table(options.quoting is not False)
