@@ -35,7 +35,7 @@ class _Columnar(Source):
     def __init__(self, file: File, options: Options, schema: Any) -> None:
         super().__init__(file, options)
         self._paths = list(_leaves(schema))
-        kinds = {(field.name,): str(field.type) for field in schema}
+        kinds: dict[tuple[str, ...], str] = {(field.name,): str(field.type) for field in schema}
         self._strings = {
             at
             for at, path in enumerate(self._paths)
