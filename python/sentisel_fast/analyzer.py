@@ -193,7 +193,8 @@ class Analyzer:
 
     def replace(self, **steps: Any) -> "Analyzer":
         """A copy with other values for some steps. It uses the installed spelling list."""
-        return Analyzer(**({"preset": self.preset} | self._plain_steps() | steps))
+        own: dict[str, Any] = {"preset": self.preset, **self._plain_steps()}
+        return Analyzer(**own | steps)
 
     def to_dict(self) -> dict[str, Any]:
         """The preset and every step, as JSON values that ``Analyzer(**...)`` takes back."""

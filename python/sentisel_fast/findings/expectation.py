@@ -49,8 +49,8 @@ def count_by_cell(
             table = by_cell.grouped(reviews.classes, positions)
             columns, classes, observed, _ = table.cells()
         expected = expected + _expected(by_cell, cells.strata[own], cells.shares, columns, classes)
-    total = table.total_df()[columns]
-    return Counted(table, columns, classes, Tallies(1.0 * observed, expected, 1.0 * total))
+    total = table.total_df()[columns].astype(float)
+    return Counted(table, columns, classes, Tallies(observed.astype(float), expected, total))
 
 
 def _expected(
@@ -59,7 +59,9 @@ def _expected(
     """The part that the cells of ``strata`` give. ``shares`` is strata × classes."""
     n_strata, n_classes = shares.shape
     places = n_classes + np.arange(len(strata)), strata
-    weights = sparse.csr_array((np.ones(len(strata)), places), (len(by_cell.classes), n_strata))
+    weights: Any = sparse.csr_array(
+        (np.ones(len(strata)), places), (len(by_cell.classes), n_strata)
+    )
     # Each term gets a sum for each class or, if that is fewer, its documents in each stratum.
     by_class = n_classes <= n_strata
     weights, by_stratum = (weights @ shares, None) if by_class else (weights, shares.T.toarray())
@@ -69,7 +71,7 @@ def _expected(
     for start in range(0, len(columns), step):
         some = slice(start, start + step)
         first, own = columns[start], classes[some]
-        sums = by_cell.df_rows(slice(first, columns[some][-1] + 1)) @ weights
+        sums: Any = by_cell.df_rows(slice(first, columns[some][-1] + 1)) @ weights
         sums, terms = sums.toarray() if sparse.issparse(sums) else sums, columns[some] - first
         if by_stratum is None:
             expected[some] = sums[terms, own]

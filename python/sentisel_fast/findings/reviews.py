@@ -1,6 +1,5 @@
 """The documents of one contrast: read once, each different text once in its class."""
 
-from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -24,7 +23,7 @@ class Roles(NamedTuple):
     fields: dict[str, Any]
 
     @classmethod
-    def of(cls, within: Any, source: Any, fields: Iterable[str] | Mapping[str, Any]) -> Self:
+    def of(cls, within: Any, source: Any, fields: Any) -> Self:
         if isinstance(fields, str):
             fields = [fields]
         # A frame has keys too, which are its columns.

@@ -85,4 +85,5 @@ class Discoveries:
     def q_of(self, p: Scores) -> Scores:
         """The rate at which a p-value stands among these, whether or not it is one of them."""
         at = np.searchsorted(self._p, p, side="right")
-        return np.minimum(p * self._n_tests / np.maximum(at, 1), self._later_q[at])
+        q: Scores = np.minimum(p * self._n_tests / np.maximum(at, 1), self._later_q[at])
+        return q

@@ -75,7 +75,7 @@ def _bands(lengths: NDArray[np.uint32], width: float) -> Indices:
     steps = (np.log1p(lengths) / math.log(width)).astype(np.intp)
     sizes, most_steps = np.bincount(steps), int(math.log(_WIDEST_BAND, width))
     bands, first = np.zeros(len(sizes), dtype=np.intp), int(steps.min())
-    for step in np.flatnonzero(sizes):
+    for step in np.flatnonzero(sizes).tolist():
         is_small = min(sizes[first:step].sum(), sizes[step]) < _SMALL_BAND * len(lengths)
         first = first if is_small and step - first < most_steps else step
         bands[step] = first

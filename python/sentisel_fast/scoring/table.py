@@ -101,7 +101,7 @@ class CountTable:
 
     def has_same_counts(self, other: "CountTable") -> bool:
         ours, theirs = ([x.n_docs, *x.compacted().patterns] for x in (self, other))
-        return all(map(np.array_equal, ours, theirs))
+        return all(np.array_equal(x, y) for x, y in zip(ours, theirs, strict=True))
 
     def compacted(self) -> Self:
         """The same table in its smallest form, to save or to send."""
