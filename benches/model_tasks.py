@@ -1,13 +1,16 @@
 """The classification tasks, each split into training and test rows, and the peers that try them."""
 
+import gzip
 import hashlib
+import json
 import re
+from collections import defaultdict
 
 import corpora
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
@@ -28,12 +31,25 @@ TASKS = {
     "polarity2": ("polarity2", None),
     "kitchen": ("blitzer/kitchen", None),
 }
+# Tasks with many classes or short texts: each one's corpus, and its training rows for each class.
+TOPICS = {
+    "banking77": ("banking77", None),
+    "banking77, 10 a class": ("banking77", 10),
+    "20news": ("20news", None),
+    "20news, 50 a class": ("20news", 50),
+    "20news, 10 a class": ("20news", 10),
+    "sst2": ("sst2", None),
+    "sst5": ("sst5", None),
+    "products": (None, 10),
+}
 COSTS = (0.3, 1, 10)
 LEARNING_RATES = (0.1, 0.5)
 
 
 def load(task):
     """Training texts and labels, then test texts and labels: a fifth, or IMDb's own half."""
+    if task in TOPICS:
+        return _load_topics(*TOPICS[task])
     name, groups = TASKS[task]
     if name in corpora.CORPORA:
         texts, labels = corpora.load(name)
@@ -45,6 +61,47 @@ def load(task):
         texts = [text for text, label in zip(texts, labels, strict=True) if label in groups]
         labels = [groups[label] for label in labels if label in groups]
     return split(texts, labels)
+
+
+def _records(path):
+    with gzip.open(corpora.data_folder() / path) as lines:
+        return list(map(json.loads, lines))
+
+
+def _load_topics(name, rows_per_class):
+    if name is None:
+        return _products(rows_per_class)
+    train, test = (_records(f"topics/{name}/{part}.jsonl.gz") for part in ("train", "test"))
+    if rows_per_class:
+        by_class = defaultdict(list)
+        for row in np.random.default_rng(0).permutation(len(train)):
+            by_class[train[row]["label"]].append(train[row])
+        train = [row for rows in by_class.values() for row in rows[:rows_per_class]]
+    return tuple([row[field] for row in x] for x in (train, test) for field in ("text", "label"))
+
+
+def _products(rows_per_class):
+    """The first 25 words of reviews of 100 hotels, each with a made-up name for its hotel."""
+    by_product = defaultdict(list)
+    for row in _records("hotels_with_fields.jsonl.gz"):
+        by_product[row["product"]].append(" ".join(row["text"].split()[:25]))
+    chosen = [x for x in by_product.items() if len(x[1]) >= 3 * rows_per_class][:100]
+    parts = slice(rows_per_class), slice(rows_per_class, 3 * rows_per_class)
+    sides = ([(f"hotel{x} {text}", x) for x, texts in chosen for text in texts[p]] for p in parts)
+    return tuple(list(column) for rows in sides for column in zip(*rows, strict=True))
+
+
+def rare_positives(n):
+    """IMDb with only ``n`` of its positive training reviews, and 2% positives to test on."""
+    texts, labels, test_texts, test_labels = load("imdb")
+
+    def thinned(texts, labels, n):
+        is_positive = np.array(labels) == "pos"
+        positives = np.random.default_rng(0).permutation(np.flatnonzero(is_positive))[:n]
+        rows = np.append(np.flatnonzero(~is_positive), positives)
+        return [texts[row] for row in rows], is_positive[rows]
+
+    return *thinned(texts, labels, n), *thinned(test_texts, test_labels, 250)
 
 
 def split(texts, labels, fold=0):
@@ -59,6 +116,14 @@ def usual_recipe(k=None, cost=1):
     selection = [] if k is None else [SelectKBest(chi2, k=k)]
     tfidf = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     return make_pipeline(tfidf, *selection, LinearSVC(C=cost, random_state=0))
+
+
+def svm_peer(features):
+    """TF-IDF of ``"words"``, ``"1-2-grams"``, or those and ``"characters"``, and a linear SVM."""
+    parts = [TfidfVectorizer(ngram_range=(1, 1 + (features != "words")), sublinear_tf=True)]
+    if features == "characters":
+        parts.append(TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True))
+    return make_pipeline(make_union(*parts), LinearSVC(C=1 / len(parts), random_state=0))
 
 
 def fasttext_lines(texts):

@@ -4,29 +4,33 @@ import corpora
 import model_tasks as tasks
 import numpy as np
 import pytest
-from conftest import OURS
+from conftest import OURS, RESULTS
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
 
-TIMED = ["imdb", "hotels polarity", "hotels stars"]
+TIMED = ["imdb", "hotels polarity", "hotels stars", "banking77", "20news"]
 OWN_SIZES = {"default": {}, "k=300": {"k": 300}, "k=1000": {"k": 1000}, "k=3000": {"k": 3000}}
 
 # The table of docs/models.md, with a figure for each of OWN_SIZES.
 PUBLISHED = {
-    "imdb": (0.9176, 0.8793, 0.9002, 0.9082),
-    "hotels polarity": (0.9597, 0.9476, 0.9538, 0.9562),
-    "hotels stars": (0.6567, 0.6210, 0.6398, 0.6473),
-    "korean polarity": (0.8825, 0.8561, 0.8651, 0.8772),
-    "korean ratings": (0.4940, 0.4839, 0.4910, 0.4928),
-    "chinese": (0.8978, 0.8911, 0.8940, 0.8990),
-    "tweets": (0.5514, 0.5120, 0.5288, 0.5451),
-    "turkish": (0.8204, 0.7917, 0.7996, 0.8095),
-    "arabic": (0.8187, 0.8175, 0.8105, 0.8187),
-    "hindi": (0.6983, 0.6369, 0.6648, 0.6983),
-    "polarity2": (0.8825, 0.8525, 0.8625, 0.8800),
-    "kitchen": (0.8903, 0.8554, 0.8653, 0.8853),
+    "imdb": (0.9184, 0.8792, 0.8991, 0.9075),
+    "hotels polarity": (0.9612, 0.9476, 0.9544, 0.9569),
+    "hotels stars": (0.6621, 0.6186, 0.6413, 0.6522),
+    "korean polarity": (0.8815, 0.8566, 0.8652, 0.8761),
+    "korean ratings": (0.4998, 0.4848, 0.4939, 0.4943),
+    "chinese": (0.9024, 0.8840, 0.8970, 0.9020),
+    "tweets": (0.5899, 0.5143, 0.5342, 0.5505),
+    "turkish": (0.8204, 0.7867, 0.7917, 0.8095),
+    "arabic": (0.8211, 0.8164, 0.8140, 0.8129),
+    "hindi": (0.6872, 0.6704, 0.6760, 0.6983),
+    "polarity2": (0.9000, 0.8575, 0.8725, 0.8975),
+    "kitchen": (0.8853, 0.8529, 0.8778, 0.8753),
 }
 
 
@@ -92,10 +96,92 @@ def test_accuracy_of_fasttext(measure, tmp_path, task):
     measure(f"accuracy, {task}", "fastText, 2 fits", accuracy, **options)
 
 
-@pytest.mark.parametrize("tool", [OURS, "k=1000", "fastText", "usual", "usual, k=1000"])
+@pytest.mark.parametrize("task", tasks.TOPICS)
+def test_accuracy_on_topics(measure, tmp_path, task):
+    texts, labels, *test = tasks.load(task)
+    peers = ["words", "1-2-grams", *["characters"] * (task != "20news")]
+
+    def judge(model):
+        is_right = model.predict(test[0]) == test[1]
+        error = calibration_error(model.predict_proba(test[0]), is_right)
+        model.save(path := tmp_path / "model")
+        theirs = [tasks.svm_peer(x).fit(texts, labels).score(*test) for x in peers]
+        figures = (
+            f"accuracy {is_right.mean():.4f}, ECE {error:.3f}, "
+            f"{path.stat().st_size / 1e3:,.0f} KB; "
+            + ", ".join(f"{name} {x:.4f}" for name, x in zip(peers, theirs, strict=True))
+        )
+        assert is_right.mean() >= max(theirs) - 0.005, figures
+        assert path.stat().st_size < 10e6, figures
+        return figures
+
+    options = {"rounds": 1, "summarize": judge, "note": str}
+    measure(f"accuracy, {task}", OURS, sf.Classifier().fit, lambda: (texts, labels), **options)
+
+
+@pytest.mark.parametrize("positives", [40, 200])
+def test_accuracy_on_a_rare_class(measure, positives):
+    texts, labels, test_texts, test_labels = tasks.rare_positives(positives)
+    regression = LogisticRegression(class_weight="balanced")
+    peer = make_pipeline(TfidfVectorizer(sublinear_tf=True), regression).fit(texts, labels)
+
+    def judge(model):
+        ours, theirs = (
+            average_precision_score(test_labels, x.decision_function(test_texts))
+            for x in (model, peer)
+        )
+        f1 = model.test(test_texts, test_labels).by_class.f1[True]
+        figures = f"average precision {ours:.3f}, peer {theirs:.3f}; F1 of the positives {f1:.3f}"
+        assert ours >= theirs, figures
+        return figures
+
+    fit, options = sf.Classifier(optimize="f1").fit, {"rounds": 1, "summarize": judge, "note": str}
+    measure(f"accuracy, {positives} positives", OURS, fit, lambda: (texts, labels), **options)
+
+
+@pytest.mark.parametrize("task", ["sst2", "turkish", "chinese", "korean polarity", "imdb"])
+def test_stability(measure, task):
+    """The share of predictions that one more training row changes, in five trials."""
+    texts, labels, new, new_labels = tasks.load(task)
+
+    def flips():
+        first = sf.Classifier().fit(texts, labels).predict(new)
+        for row in range(0, 500, 100):
+            model = sf.Classifier().fit([*texts, new[row]], [*labels, new_labels[row]])
+            yield np.mean(model.predict(new) != first)
+
+    def judge(shares):
+        assert np.median(shares) < 0.005, shares
+        return f"median {np.median(shares):.2%}, most {max(shares):.2%}"
+
+    measure(f"stability, {task}", OURS, lambda: list(flips()), rounds=1, summarize=judge, note=str)
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "n_classes", "options", "megabytes"),
+    [(100_000, 1000, {}, 2000), (None, 100, {"k": 1000, "memory_limit": "400MB"}, 460)],
+    ids=["1,000 classes", "100 classes within 400 MB"],
+)
+def test_memory(measure, n_rows, n_classes, options, megabytes):
+    """Hotel reviews, dealt to the classes in turn. A word of its own tells each class."""
+    texts = corpora.load("hotels")[0][:n_rows]
+    labels = np.arange(len(texts)) % n_classes
+    texts = [f"product{label} {text}" for label, text in zip(labels, texts, strict=True)]
+    work = f"fit, {n_classes:,} classes"
+    measure(
+        work, OURS, sf.Classifier(**options).fit, lambda: (texts, labels), rounds=1, seconds=900
+    )
+    assert RESULTS[work][OURS].added <= megabytes
+
+
+@pytest.mark.parametrize(
+    "tool", [OURS, "k=1000", "fastText", "usual", "usual, k=1000", "characters"]
+)
 @pytest.mark.parametrize("task", TIMED)
 def test_fit(measure, tmp_path, task, tool):
     """The peers tune nothing, the SVM has its quickest C, and fastText's file is ready for it."""
+    if tool == "characters" and task not in tasks.TOPICS:
+        pytest.skip("character n-grams gain nothing on long reviews")
     texts, labels, *_ = tasks.load(task)
     if tool == "fastText":
         tasks.write_fasttext(tmp_path / "train.txt", texts, labels)
@@ -105,17 +191,18 @@ def test_fit(measure, tmp_path, task, tool):
         "fastText": lambda *_: tasks.fit_fasttext(tmp_path / "train.txt"),
         "usual": tasks.usual_recipe(cost=0.3).fit,
         "usual, k=1000": tasks.usual_recipe(1000, cost=0.3).fit,
+        "characters": tasks.svm_peer("characters").fit,
     }[tool]
-    options = {"megabytes": corpora.size(texts), "rounds": 2 if tool in (OURS, "k=1000") else 1}
+    options = {"megabytes": corpora.size(texts), "rounds": 1}
     measure(f"fit, {task}", tool, fit, lambda: (texts, labels), **options)
 
 
-@pytest.fixture(scope="module")
-def predictors(tmp_path_factory):
-    """Each tool's ``predict`` and its texts. fastText's are lower-cased and spaced for it."""
-    texts, labels, new, _ = tasks.load("imdb")
+@pytest.fixture(scope="module", params=["imdb", "banking77"])
+def predictors(request, tmp_path_factory):
+    """The task, and each tool's ``predict`` and texts. fastText's are prepared for it."""
+    texts, labels, new, _ = tasks.load(request.param)
     tasks.write_fasttext(path := tmp_path_factory.mktemp("fasttext") / "train.txt", texts, labels)
-    return {
+    return request.param, {
         OURS: (sf.Classifier().fit(texts, labels).predict, new),
         "k=1000": (sf.Classifier(k=1000).fit(texts, labels).predict, new),
         "fastText": (tasks.fit_fasttext(path).predict, tasks.fasttext_lines(new)),
@@ -125,17 +212,17 @@ def predictors(tmp_path_factory):
 
 @pytest.mark.parametrize("tool", [OURS, "k=1000", "fastText", "usual"])
 def test_predict(measure, predictors, tool):
-    predict, texts = predictors[tool]
-    options = {"megabytes": corpora.size(texts), "rounds": 2 if tool == "usual" else 5}
-    measure("predict, 25,000 of imdb", tool, predict, lambda: (texts,), **options)
+    task, (predict, texts) = predictors[0], predictors[1][tool]
+    options = {"megabytes": corpora.size(texts), "rounds": 1}
+    measure(f"predict, {task}", tool, predict, lambda: (texts,), **options)
 
 
 @pytest.mark.parametrize("tool", [OURS, "k=1000", "fastText", "usual"])
 def test_predict_one(measure, predictors, tool):
-    predict, texts = predictors[tool]
+    task, (predict, texts) = predictors[0], predictors[1][tool]
 
     def one_at_a_time():
         for text in texts[:1000]:
             predict([text])
 
-    measure("predict, 1,000 of imdb one at a time", tool, one_at_a_time)
+    measure(f"predict, 1,000 of {task} one at a time", tool, one_at_a_time)

@@ -110,7 +110,7 @@ def test_no_model_depends_on_threads_memory_or_row_order(k, n_classes):
 
 
 @pytest.mark.parametrize("shares", [(0.5, 0.5), (0.9, 0.1), (0.05, 0.05, 0.1, 0.3, 0.5)])
-@pytest.mark.parametrize("k", [200, "all"])
+@pytest.mark.parametrize("k", [200, None])
 def test_probabilities_are_calibrated(shares, k):
     texts, classes = made_up(9000, len(shares), shares=shares)
     model = sf.Classifier(k=k).fit(texts[:3000], classes[:3000])
@@ -176,6 +176,38 @@ def test_it_is_a_scikit_learn_estimator():
         clone(best).predict(texts)
 
 
+def test_a_grid_search_can_set_a_step_of_the_analyzer():
+    texts = [f"{word} x{n}" for n in range(10) for word in ("works", "breaks")]
+    grid = {"analyzer__stem": [None, "english"], "k": [2]}
+    split = [(np.arange(20), np.arange(20, 22))]
+    search = GridSearchCV(sf.Classifier(), grid, cv=split)
+    search.fit([*texts, "working", "breaking"], [1, 0] * 11)
+    assert search.cv_results_["mean_test_score"].tolist() == [0.5, 1]
+    assert search.best_estimator_.analyzer == sf.Analyzer(syllables=True, stem="english")
+    assert sf.Classifier().analyzer.stem is None
+
+
+def test_a_bad_keyword_names_the_class():
+    with pytest.raises(TypeError, match=r"^Classifier\.__init__.*'alpha'"):
+        sf.Classifier(alpha=1)
+
+
+def test_without_a_random_state_numpy_picks_the_held_out_rows():
+    def fitted(seed):
+        np.random.seed(seed)  # noqa: NPY002
+        return sf.Classifier(k=50, random_state=None).fit(*made_up(300))
+
+    assert same_model(fitted(1), fitted(1))
+    assert not same_model(fitted(1), fitted(2))
+
+
+def test_log_probabilities_stay_finite(model):
+    texts = [*made_up(20, seed=1)[0], " ".join(model.terms_[model.coef_[0] > 0])]
+    logs = model.predict_log_proba(texts)
+    np.testing.assert_allclose(np.exp(logs), model.predict_proba(texts), atol=1e-12)
+    assert np.isfinite(logs).all()
+
+
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
@@ -185,6 +217,10 @@ def test_it_is_a_scikit_learn_estimator():
         ({"C": "auto"}, TypeError, "C must be"),
         ({"method": "best"}, ValueError, "greedy"),
         ({"min_df": 9}, ValueError, "min_df=9"),
+        ({"optimize": "auc"}, ValueError, "optimize must be"),
+        ({"class_weight": "even"}, ValueError, "class_weight must be"),
+        ({"class_weight": {"Pos": 2}}, ValueError, "'Pos', which is not one of the classes"),
+        ({"class_weight": {"pos": -1}}, ValueError, "class_weight must hold"),
         ({"random_state": -1}, ValueError, "random_state"),
     ],
 )
@@ -207,7 +243,7 @@ def test_a_loaded_model_decides_the_same(model, tmp_path):
     loaded, (texts, _) = sf.load(tmp_path / "model"), made_up(100, seed=2)
     assert np.array_equal(loaded.predict_proba(texts), model.predict_proba(texts))
     assert (loaded.C_, loaded.report_) == (model.C_, model.report_)
-    assert (tmp_path / "model").stat().st_size < 6000 + model.coef_.size * 4
+    assert (tmp_path / "model").stat().st_size < 6000 + model.coef_.size * 2 + 1000
 
 
 @pytest.mark.parametrize(
@@ -217,6 +253,7 @@ def test_a_loaded_model_decides_the_same(model, tmp_path):
         {"C": 3, "k": np.int64(300), "method": "chi2", "min_df": 5},
         {"k": "all", "max_df": 0.5, "random_state": 4, "ngram_range": (1, 2)},
         {"k": 9, "method": "log_odds", "method_params": {"alpha0": 50.0}},
+        {"class_weight": {0: 2.0, 1: 1}, "optimize": "f1"},
         {"analyzer": "sklearn", "lowercase": False, "stop_words": "english"},
         {"analyzer": sf.Analyzer(stem="porter"), "stop_words": ["w501"]},
     ],

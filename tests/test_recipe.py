@@ -3,11 +3,14 @@
 import numpy as np
 import pytest
 from reviews import made_up
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
 from sentisel_fast.linear import weighting
-from sentisel_fast.models import tuning
+from sentisel_fast.models import recipe
 
 
 def loss(corpus, n_rows, **options):
@@ -34,27 +37,60 @@ def ratings(n_rows, seed):
     return made_up(n_rows, 10, seed, signal=0.1)
 
 
-@pytest.mark.parametrize(("corpus", "n_rows"), [(few_telling_words, 1500), (ratings, 1000)])
-def test_the_tuned_cost_is_the_best_of_its_range(corpus, n_rows):
-    tuned = loss(corpus, n_rows)
-    fixed = [loss(corpus, n_rows, C=cost) for cost in (0.1, 3, 30)]
-    assert tuned <= min(fixed) < max(fixed) - 0.005
+def topics(n_rows, seed):
+    """Each of 30 classes has many rare words of its own, among common ones that tell nothing."""
+    random = np.random.default_rng(seed)
+    classes = np.arange(n_rows) % 30
+    own = 1000 + 30 * random.integers(12, size=(n_rows, 2)) + classes[:, np.newaxis]
+    words = np.hstack([own, random.integers(60, size=(n_rows, 15))])
+    return [" ".join(f"w{word}" for word in row) for row in words], classes
+
+
+def test_the_cost_follows_what_the_texts_tell():
+    costs = [sf.Classifier().fit(*made_up(1000, signal=x)).C_ for x in (0, 0.1, 0.6)]
+    assert costs[0] < costs[1] < costs[2]
+    assert loss(few_telling_words, 1500) < loss(few_telling_words, 1500, C=100)
 
 
 @pytest.mark.parametrize(
-    ("module", "constant", "off", "corpus", "n_rows", "gain"),
+    ("module", "name", "off", "corpus", "n_rows", "gain"),
     [
-        (tuning, "_FEWEST_FOR_TUNING", np.inf, few_telling_words, 1500, 0.05),
-        (tuning, "_BLENDS", (0.0, 0.0), many_weak_words, 800, 0.02),
-        (weighting, "_POWER", 0, ratings, 1000, 0.04),
-        (weighting, "_UNCOUPLED", 1, ratings, 1000, 0.02),
+        (recipe, "_FEWEST_FOR_TUNING", np.inf, few_telling_words, 1500, 0.05),
+        (recipe, "_BAYES_OF_KINDS", np.zeros(4, "f"), many_weak_words, 800, 0.02),
+        (weighting, "_MOST_COUPLED", 0, ratings, 1000, 0.01),
+        (weighting, "_PURITY_POWER", 0, topics, 300, 0.01),
+        (weighting.TermStatistics, "idf", lambda self, _: 0 * self.df + 1, topics, 300, 0.01),
     ],
-    ids=["tuning", "naive Bayes", "prior", "class coupling"],
+    ids=["tuning", "naive Bayes", "class coupling", "purity", "IDF"],
 )
-def test_each_part_lowers_the_loss(monkeypatch, module, constant, off, corpus, n_rows, gain):
-    whole = loss(corpus, n_rows)
-    monkeypatch.setattr(module, constant, off)
-    assert whole < loss(corpus, n_rows) - gain
+def test_each_part_lowers_the_loss(monkeypatch, module, name, off, corpus, n_rows, gain):
+    whole = loss(corpus, n_rows, k="all")
+    monkeypatch.setattr(module, name, off)
+    assert whole < loss(corpus, n_rows, k="all") - gain
+
+
+def test_many_small_classes_are_told_apart_by_their_names():
+    def snippets(seed):
+        texts = made_up(1000, seed=seed, signal=0)[0]
+        return [f"{text} name{n % 100}" for n, text in enumerate(texts)], np.arange(1000) % 100
+
+    for k in None, 300:
+        assert sf.Classifier(k).fit(*snippets(0)).score(*snippets(1)) > 0.99
+
+
+def test_few_rows_of_many_topics_are_learnt_as_well_as_by_tfidf():
+    train, test = topics(300, 0), topics(3000, 1)
+    peer = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
+    assert sf.Classifier().fit(*train).score(*test) >= peer.fit(*train).score(*test)
+
+
+def test_one_more_row_changes_few_predictions():
+    (texts, classes), (new, _) = made_up(3005, signal=0.1), made_up(4000, seed=1, signal=0.1)
+    first = sf.Classifier().fit(texts[5:], classes[5:]).predict(new)
+    models = (
+        sf.Classifier().fit([*texts[5:], texts[n]], classes[[*range(5, 3005), n]]) for n in range(5)
+    )
+    assert np.median([np.mean(model.predict(new) != first) for model in models]) < 0.005
 
 
 @pytest.fixture(scope="module")

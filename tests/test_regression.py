@@ -1,13 +1,17 @@
 """The core's training rows and solver, against SciPy and scikit-learn."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
+from reviews import made_up
 from scipy import optimize, sparse, special
 from sklearn.linear_model import LogisticRegression
 
+import sentisel_fast as sf
 from sentisel_fast import _core
 from sentisel_fast.linear import regression, training_rows
-from sentisel_fast.linear.weighting import Prior
+from sentisel_fast.linear.weighting import Prior, TermStatistics
 from sentisel_fast.models.calibration import Calibration
 
 LIMITS = _core.Limits(2, 1 << 30)
@@ -47,28 +51,54 @@ def test_products_equal_dense_ones(width):
     np.testing.assert_allclose(taken, values[:15_001][kept][:, columns] @ dense[:7], atol=1e-5)
 
 
-@pytest.mark.parametrize("n_classes", [2, 3, 5, 10, 20])
+@pytest.mark.parametrize("n_classes", [2, 3, 5, 10, 20, 37])
 def test_the_solver_finds_scikit_learns_model(n_classes):
     rows, values, classes, _ = problem(n_classes)
     variances = np.linspace(0.2, 3, values.shape[1], dtype=np.float32)
     coupling = np.eye(n_classes if n_classes > 2 else 1, dtype=np.float32)
-    fits = regression.solve(rows, Prior(variances, coupling), [2, 10], LIMITS, tolerance=1e-9)
-    for cost, (weights, residuals) in zip([2, 10], fits, strict=True):
+    uneven = np.linspace(0.3, 3, n_classes)
+    for cost, class_weights in (2, None), (10, uneven):
+        fit = regression.Problem(rows, Prior(variances, coupling), cost, class_weights)
+        weights, decisions = regression.solve([fit, fit._replace(unseen=rows)], LIMITS, 1e-9)
+        (residuals,) = regression.solve([fit], LIMITS, 1e-9, residuals=True)
+        np.testing.assert_allclose(decisions, values @ weights[:-1] + weights[-1], atol=1e-4)
         scales = np.append(np.sqrt(cost * variances), 1)
         scaled = np.column_stack([values, np.ones(len(values))]) * scales
         theirs = LogisticRegression(fit_intercept=False, tol=1e-9, max_iter=999).fit(
-            scaled, classes
+            scaled, classes, None if class_weights is None else class_weights[classes]
         )
         np.testing.assert_allclose(weights, (theirs.coef_ * scales).T, atol=5e-3)
         errors = np.eye(n_classes)[classes] - theirs.predict_proba(scaled)
         np.testing.assert_allclose(residuals, errors[:, -len(coupling) :], atol=1e-3)
 
 
+def test_agreement_is_that_of_all_pairs_of_rows():
+    classes = np.random.default_rng(0).integers(3, size=60)
+    texts = [f"w{c + n % 4} w{n % 7}" for n, c in enumerate(classes)]
+    counts = sf.count(texts, classes)
+    shares = (counts.df.sum(axis=1) + 1) / (counts.df.sum() + 3)
+    for term, agreement in zip(
+        counts.terms, TermStatistics.of(counts.table).agreement, strict=True
+    ):
+        holders = [c for c, text in zip(classes, texts, strict=True) if term in text.split()]
+        pairs = [(a == b) / shares[a] for a, b in permutations(holders, 2)]
+        assert agreement == pytest.approx(np.mean(pairs) - 1, abs=1e-5)
+
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_the_prior_by_contrast_follows_the_log_ratios(n_classes):
+    counts = sf.count(*made_up(300, n_classes))
+    sizes = counts.df.sum(axis=1, keepdims=True) + 1
+    spread = 2 * np.log(counts.df / sizes * sizes.mean() + 2).std(axis=0)
+    prior = Prior.of(counts.table, np.arange(len(spread)))
+    np.testing.assert_allclose(prior.variances, spread**1.75 + 0.15, rtol=1e-4)
+
+
 def test_coupled_weights_are_a_stationary_point():
     rows, values, classes, _ = problem(4)
     coupling = 0.7 ** np.abs(np.subtract.outer(range(4), range(4))).astype(np.float32)
     prior = Prior(np.ones(values.shape[1], dtype=np.float32), coupling)
-    ((weights, _),) = regression.solve(rows, prior, [1], LIMITS, tolerance=1e-9)
+    (weights,) = regression.solve([regression.Problem(rows, prior, 1)], LIMITS, tolerance=1e-9)
     values = np.column_stack([values, np.ones(len(values))])
     errors = np.eye(4)[classes] - special.softmax(values @ weights, axis=1)
     np.testing.assert_allclose(weights, values.T @ errors @ coupling, atol=5e-3)
@@ -81,19 +111,24 @@ def test_calibration_undoes_a_known_distortion(n_classes):
     shares = regression.probabilities(true)
     classes = (random.random((len(true), 1)) > shares.cumsum(axis=1)).sum(axis=1)
     distorted = 6 * true + 3 * np.arange(1, true.shape[1] + 1)
-    adjusted = Calibration.fit(distorted, classes).adjust(distorted)
+    models = [distorted, random.normal(size=true.shape)]
+    adjusted = Calibration.fit(models, [0.5, 0.5], classes, np.ones(len(true))).blend(models)
     np.testing.assert_allclose(regression.probabilities(adjusted), shares, atol=0.03)
 
 
-def test_calibration_never_turns_the_decisions_round():
-    decisions = np.random.default_rng(0).normal(size=(500, 1))
-    classes = (decisions[:, 0] < 0.5).astype(int)
-    calibration = Calibration.fit(decisions, classes)
-    signed = (2 * classes - 1) * 1.0
+@pytest.mark.parametrize("seed", range(5))
+def test_the_blend_is_the_best_with_no_negative_scale(seed):
+    random = np.random.default_rng(seed)
+    models = random.normal(size=(3, 2000, 1)) + random.normal(size=(2000, 1))
+    logits = np.tensordot(random.normal(0.3, 0.7, 3), models, 1)[:, 0] + 0.5
+    classes = (random.random(2000) < special.expit(logits)).astype(int)
+    weights = random.random(2000)
 
-    def loss(shift):
-        margins = signed * (calibration.scale * decisions[:, 0] + shift)
-        return np.logaddexp(0, -margins).sum() + shift**2
+    def loss(point):
+        margins = (2 * classes - 1) * (np.tensordot(point[:3], models, 1)[:, 0] + point[3])
+        return np.average(np.logaddexp(0, -margins), weights=weights)
 
-    assert calibration.scale > 0
-    assert calibration.shifts[0] == pytest.approx(optimize.minimize_scalar(loss).x, abs=0.01)
+    best = optimize.minimize(loss, np.ones(4), bounds=[(0, None)] * 3 + [(None, None)])
+    calibration = Calibration.fit(models, [1 / 3] * 3, classes, weights)
+    assert calibration.scales[0] > 0
+    np.testing.assert_allclose([*calibration.scales, *calibration.shifts], best.x, atol=0.03)

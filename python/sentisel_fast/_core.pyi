@@ -202,12 +202,11 @@ class TrainingRows:
         tokens: Tokens,
         transformer: Transformer,
         positions: Sequence[int],
+        pivot: float,
+        sizes: tuple[int, int],
+        words: Any,
         limits: Limits,
-        *,
-        by_words: bool,
-        entries: int,
-        reserved: int,
-    ) -> TrainingRows: ...
+    ) -> tuple[TrainingRows, Terms]: ...
     @staticmethod
     def from_csr(
         indptr: NDArray[np.int64],
@@ -215,28 +214,30 @@ class TrainingRows:
         counts: NDArray[np.uint32],
         classes: NDArray[np.uint32],
         columns: int,
+        pivot: float,
         limits: Limits,
     ) -> TrainingRows: ...
     def __len__(self) -> int: ...
     def headers(
         self, limits: Limits
-    ) -> tuple[NDArray[np.uint32], NDArray[np.float32], NDArray[np.uint64]]: ...
+    ) -> tuple[
+        NDArray[np.uint32], NDArray[np.float32], NDArray[np.float32], NDArray[np.uint64]
+    ]: ...
     def take(
         self, columns: NDArray[np.intp], kept: NDArray[np.bool_], limits: Limits
     ) -> TrainingRows: ...
-    def class_counts(
-        self, chosen: NDArray[np.bool_], n_classes: int, limits: Limits
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
+    def to_csr(
+        self, rows: NDArray[np.intp], most_entries: int, limits: Limits
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], int]: ...
     def multiply(self, weights: NDArray[np.float32], limits: Limits) -> NDArray[np.float32]: ...
     def correlate(self, values: NDArray[np.float32], limits: Limits) -> NDArray[np.float32]: ...
     def gram(self, weights: NDArray[np.float32], limits: Limits) -> NDArray[np.float32]: ...
+    @staticmethod
     def solve(
-        self,
-        variances: NDArray[np.float32],
-        coupling: NDArray[np.float32],
-        tolerance: float,
-        limits: Limits,
-    ) -> list[tuple[NDArray[np.float32], NDArray[np.float32], bool]]: ...
+        regressions: Sequence[tuple[Any, ...]], residuals: bool, limits: Limits
+    ) -> list[tuple[bool, NDArray[np.float32]]]: ...
+    @staticmethod
+    def term_lengths(terms: Terms, analyzer: Analyzer) -> NDArray[np.uint8]: ...
 
 @final
 class Predictor:
@@ -245,11 +246,22 @@ class Predictor:
         analyzer: Analyzer,
         terms: Terms,
         ngram_range: tuple[int, int],
+        subwords: Terms,
         weights: NDArray[np.float32],
+        pivot: float,
         limits: Limits,
     ) -> Predictor: ...
     def decide(self, input: Input, limits: Limits) -> NDArray[np.float64]: ...
-    def explain(self, input: Input, limits: Limits) -> tuple[NDArray[Any], ...]: ...
+    def matches(
+        self, input: Input, output: int | None, offsets: Sequence[float] | None, limits: Limits
+    ) -> tuple[
+        NDArray[np.float64],
+        NDArray[np.uint32],
+        NDArray[np.uint32],
+        NDArray[np.uint32],
+        NDArray[np.float64],
+        Terms,
+    ]: ...
 
 def are_texts(items: list[Any], surrogates: bool) -> bool: ...
 def are_tokens(items: list[Any], phrases: bool) -> bool: ...

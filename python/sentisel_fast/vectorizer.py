@@ -175,7 +175,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
                 def documents(best: Indices) -> _core.TrainingRows:
                     candidates = counts.table.take(best)
                     source = tokenized.share() if keep else tokenized
-                    return training_rows.from_tokens(source, candidates, by_words=False)
+                    return training_rows.from_tokens(source, candidates)[0]
 
                 ranker, params = ranker_of(counts, limits), self.method_params
                 best, scores = select_terms(ranker, self.method, k, params, documents, limits)

@@ -2,132 +2,199 @@
 
 use fearless_simd::dispatch;
 
+use super::matches::{Detail, Matches};
+use super::subwords::Subwords;
 use super::weights::with_strip_width;
 use super::{DAMPED, count_words, length_scale};
 use crate::batch::Source;
+use crate::collections::strings::Strings;
 use crate::error::Result;
-use crate::matrix::{DocumentSink, Scratch, Transformer, count_runs};
+use crate::matrix::{DocumentSink, Scratch, Transformer};
 use crate::runtime::workers::Workers;
+
+/// A thread forgets its words' sums when it holds this many values.
+const MOST_WORD_SUMS: usize = 1 << 22;
+const UNSUMMED: u32 = u32::MAX;
 
 pub struct Predictor {
     transformer: Transformer,
-    /// A row for each term, then the intercepts, and padding for the last vector load.
+    pub(super) subwords: Subwords,
+    /// A row for each term, one for each subword, the intercepts, and padding for a vector load.
     weights: Vec<f32>,
-    terms: usize,
+    pub(super) terms: usize,
     width: usize,
-}
-
-/// The terms found in each document, by column, and their values.
-#[derive(Default)]
-pub struct Matches {
-    /// The number of terms in each document.
-    pub sizes: Vec<u32>,
-    pub columns: Vec<u32>,
-    pub counts: Vec<u32>,
-    pub values: Vec<f64>,
+    pivot: f64,
 }
 
 impl Predictor {
-    /// `weights` has `width` columns, a row for each term, and a last row of intercepts.
-    pub fn new(transformer: Transformer, weights: &[f32], width: usize) -> Self {
-        let terms = weights.len() / width - 1;
-        Self { transformer, weights: [weights, &[0.0; 16]].concat(), terms, width }
+    /// `weights` has `width` columns, and rows for the terms, the subwords and the intercepts.
+    pub fn new(
+        transformer: Transformer,
+        subwords: Subwords,
+        weights: &[f32],
+        width: usize,
+        pivot: f64,
+    ) -> Self {
+        let terms = transformer.vocabulary().columns as usize;
+        Self { transformer, subwords, weights: [weights, &[0.0; 16]].concat(), terms, width, pivot }
     }
 
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// Each document's `width` decision values and, if asked to `explain`, its terms.
+    /// Each document's `width` decision values, and as much `detail` as is asked for.
     pub fn decide(
         &self,
         source: &dyn Source,
-        explain: bool,
+        detail: Option<Detail>,
         workers: &Workers,
     ) -> Result<(Vec<f64>, Matches)> {
         let sink = || Decider {
             model: self,
             scratch: Scratch::default(),
-            columns: Vec::new(),
-            seen: vec![0; self.terms],
-            values: Vec::new(),
+            terms: Occurrences { seen: vec![0; self.terms], ..Occurrences::default() },
+            words: Occurrences::default(),
+            word_sums: WordSums::default(),
             decisions: Vec::new(),
-            matches: explain.then(Matches::default),
+            detail,
+            matches: Matches::default(),
         };
         let (mut decisions, mut all) = (Vec::new(), Matches::default());
         for (block, matches) in self.transformer.scan(source, sink, workers)? {
             decisions.extend(block);
-            all.sizes.extend(matches.sizes);
-            all.columns.extend(matches.columns);
-            all.counts.extend(matches.counts);
-            all.values.extend(matches.values);
+            all.append(matches, self.terms);
         }
         Ok((decisions, all))
+    }
+
+    pub(super) fn row(&self, row: usize) -> &[f32] {
+        &self.weights[row * self.width..][..self.width]
+    }
+}
+
+/// The occurrences of terms, or of words, in one document.
+#[derive(Default)]
+struct Occurrences {
+    numbers: Vec<u32>,
+    /// For each of `numbers`: its damped count at its first occurrence, and 0 at the others.
+    values: Vec<f64>,
+    /// Each number's count. All are 0 between documents.
+    seen: Vec<u8>,
+}
+
+impl Occurrences {
+    #[inline(always)]
+    fn count(&mut self) {
+        let (damped, seen) = (&*DAMPED, &mut self.seen[..]);
+        for &number in &self.numbers {
+            seen[number as usize] = seen[number as usize].saturating_add(1);
+        }
+        let value = |&number: &u32| damped[usize::from(std::mem::take(&mut seen[number as usize]))];
+        self.values.clear();
+        self.values.extend(self.numbers.iter().map(value));
+    }
+}
+
+/// For each word met so far, the sum of its subwords' weights.
+#[derive(Default)]
+struct WordSums {
+    /// For each word id, where its sums start.
+    starts: Vec<u32>,
+    sums: Vec<f64>,
+}
+
+impl WordSums {
+    #[inline(always)]
+    fn get(&mut self, id: usize, words: &Strings, model: &Predictor) -> &[f64] {
+        if self.starts.get(id).is_none_or(|&start| start == UNSUMMED) {
+            self.add(id, words, model);
+        }
+        &self.sums[self.starts[id] as usize..][..model.width]
+    }
+
+    fn add(&mut self, id: usize, words: &Strings, model: &Predictor) {
+        if self.sums.len() > MOST_WORD_SUMS {
+            *self = Self::default();
+        }
+        let start = self.sums.len();
+        self.starts.resize(words.len(), UNSUMMED);
+        self.starts[id] = start as u32;
+        self.sums.resize(start + model.width, 0.0);
+        model.subwords.find(words.get(id), |subword| {
+            let weights = model.row(model.terms + subword);
+            self.sums[start..].iter_mut().zip(weights).for_each(|(sum, &x)| *sum += f64::from(x));
+        });
     }
 }
 
 struct Decider<'a> {
     model: &'a Predictor,
     scratch: Scratch,
-    /// The column of each occurrence of a term in the document.
-    columns: Vec<u32>,
-    /// Each term's count. All are 0 between documents.
-    seen: Vec<u8>,
-    /// For each of `columns`: the term's value at its first occurrence, and 0 at the others.
-    values: Vec<f64>,
+    /// By column.
+    terms: Occurrences,
+    /// By id. Empty if the model has no subwords.
+    words: Occurrences,
+    word_sums: WordSums,
     decisions: Vec<f64>,
-    matches: Option<Matches>,
+    detail: Option<Detail<'a>>,
+    matches: Matches,
 }
 
 impl Decider<'_> {
     #[inline(always)]
-    fn decide<const N: usize>(&mut self, scale: f64) {
-        let Predictor { weights, terms, width, .. } = self.model;
-        for &column in &self.columns {
-            self.seen[column as usize] = self.seen[column as usize].saturating_add(1);
-        }
-        let (damped, seen) = (&*DAMPED, &mut self.seen[..]);
-        let value = |&column: &u32| damped[usize::from(std::mem::take(&mut seen[column as usize]))];
-        self.values.clear();
-        self.values.extend(self.columns.iter().map(value));
-        for first in (0..*width).step_by(N) {
+    fn decide<const N: usize>(&mut self, scale: f64, words: &Strings) {
+        let (model, start) = (self.model, self.decisions.len());
+        self.terms.count();
+        for first in (0..model.width).step_by(N) {
             // Lanes past the width add up other terms' weights, and are thrown away.
             let mut sums = [0.0; N];
-            for (&column, value) in self.columns.iter().zip(&self.values) {
-                let weights = &weights[column as usize * width + first..][..N];
+            for (&column, value) in self.terms.numbers.iter().zip(&self.terms.values) {
+                let weights = &model.weights[column as usize * model.width + first..][..N];
                 sums = std::array::from_fn(|lane| sums[lane] + value * f64::from(weights[lane]));
             }
-            let intercepts = &weights[terms * width..][first..*width];
-            let sums = sums.iter().zip(intercepts);
-            self.decisions.extend(sums.map(|(sum, &intercept)| scale * sum + f64::from(intercept)));
+            self.decisions.extend(&sums[..N.min(model.width - first)]);
         }
+        let decisions = &mut self.decisions[start..];
+        self.words.count();
+        for (&id, value) in self.words.numbers.iter().zip(&self.words.values) {
+            let sums = self.word_sums.get(id as usize, words, model);
+            decisions.iter_mut().zip(sums).for_each(|(decision, sum)| *decision += value * sum);
+        }
+        let intercepts = model.row(model.terms + model.subwords.strings().len());
+        decisions.iter_mut().zip(intercepts).for_each(|(x, &b)| *x = scale * *x + f64::from(b));
     }
 }
 
 impl DocumentSink for Decider<'_> {
     type Output = (Vec<f64>, Matches);
 
-    fn add(&mut self, ids: &[u32], nodes: &[u32]) {
-        self.columns.clear();
-        self.model.transformer.vocabulary().find(ids, nodes, &mut self.scratch, &mut self.columns);
-        let scale = length_scale(count_words(ids));
+    fn add(&mut self, ids: &[u32], nodes: &[u32], words: &Strings) {
+        let (model, columns) = (self.model, &mut self.terms.numbers);
+        columns.clear();
+        model.transformer.vocabulary().find(ids, nodes, &mut self.scratch, columns);
+        if !model.subwords.strings().is_empty() {
+            ids.clone_into(&mut self.words.numbers);
+            self.words.seen.resize(words.len(), 0);
+        }
+        let scale = length_scale(count_words(ids), model.pivot);
         let level = crate::runtime::simd::level();
-        with_strip_width!(self.model.width, N => dispatch!(level, _ => self.decide::<N>(scale)));
-        if let Some(matches) = &mut self.matches {
-            self.columns.sort_unstable();
-            let mut runs = vec![(0, 0); self.columns.len()];
-            let size = count_runs(&self.columns, |run, column, count| runs[run] = (column, count));
-            for &(column, count) in &runs[..size] {
-                matches.columns.push(column);
-                matches.counts.push(count);
-                matches.values.push(scale * DAMPED[(count as usize).min(DAMPED.len() - 1)]);
-            }
-            matches.sizes.push(size as u32);
+        with_strip_width!(model.width, N => dispatch!(level, _ => self.decide::<N>(scale, words)));
+        if let Some(detail) = self.detail {
+            let output = detail.output(&self.decisions[self.decisions.len() - model.width..]);
+            let (columns, ids) = (&mut self.terms.numbers, &mut self.words.numbers);
+            columns.sort_unstable();
+            // Ids depend on the thread, and spellings do not.
+            ids.sort_unstable_by_key(|&id| (words.get(id as usize), id));
+            let spelt = ids.chunk_by(u32::eq).map(|run| {
+                let id = run[0] as usize;
+                (words.get(id), nodes[id], run.len())
+            });
+            self.matches.add(model, columns, spelt, scale, output);
         }
     }
 
     fn finish(&mut self) -> Result<Self::Output> {
-        let matches = self.matches.as_mut().map(std::mem::take).unwrap_or_default();
-        Ok((std::mem::take(&mut self.decisions), matches))
+        Ok((std::mem::take(&mut self.decisions), std::mem::take(&mut self.matches)))
     }
 }

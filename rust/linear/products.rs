@@ -10,16 +10,30 @@ use crate::runtime::workers::Workers;
 /// Sums over rows are made in this many parts, not one a thread, so that rounding is repeatable.
 const PARTS: usize = 4;
 
+impl Page {
+    /// The page's rows times a `matrix` of `width` columns.
+    pub fn multiply<const N: usize>(
+        &self,
+        matrix: &WeightMatrix<N>,
+        width: usize,
+        buffer: &mut Vec<u32>,
+    ) -> Result<Vec<f32>> {
+        let mut products = vec![0.0; self.rows * width];
+        let rows = decode_rows(self.values.read(buffer)?).zip(products.chunks_mut(width));
+        dispatch!(crate::runtime::simd::level(), _ => for (row, products) in rows {
+            matrix.multiply(row, products);
+        });
+        Ok(products)
+    }
+}
+
 impl TrainingRows {
     /// `X weights`, for `weights` of `width` columns.
     pub fn multiply(&self, weights: &[f32], width: usize, workers: &Workers) -> Result<Vec<f32>> {
         with_strip_width!(width, N => {
             let matrix = WeightMatrix::<N>::new(weights, width);
             let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
-                let mut products = vec![0.0; page.rows * width];
-                let rows = decode_rows(page.values.read(buffer)?).zip(products.chunks_mut(width));
-                rows.for_each(|(row, products)| matrix.multiply(row, products));
-                Ok(products)
+                page.multiply(&matrix, width, buffer)
             })?;
             Ok(parts.concat())
         })

@@ -1,13 +1,11 @@
 //! Training rows, at four bytes an entry, in pages that go to disk past the memory limit.
 //!
-//! A row is stored as its length, its class, its scale, and an entry for each of its terms. The
-//! rows are sorted by a digest of their content. That shuffles them, as the solver needs, into the
-//! same order however they arrived. The first rows are therefore a fair sample of the texts, and
-//! the copies of a text are side by side.
+//! A row is stored as its size, its class, a header, and an entry for each of its terms. A subword
+//! has an entry for each word that holds it, and these are side by side. The rows are sorted by a
+//! digest of their text. That shuffles them, as the solver needs, into the same order however they
+//! arrived. The first rows are therefore a fair sample, and the copies of a text are side by side.
 
 use std::sync::Arc;
-
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::collections::slices::tagged_rows;
 use crate::error::Result;
@@ -19,6 +17,8 @@ use crate::runtime::workers::Workers;
 pub(super) const COUNT_BITS: u32 = 8;
 pub(super) const MOST_COUNT: u32 = (1 << COUNT_BITS) - 1;
 pub(super) const MOST_COLUMNS: usize = 1 << (32 - COUNT_BITS);
+/// The values before a row's entries: two of its digest, then the bits of its weight and its scale.
+pub(super) const HEADER: usize = 4;
 
 #[inline(always)]
 pub(super) fn column(entry: u32) -> usize {
@@ -28,23 +28,28 @@ pub(super) fn column(entry: u32) -> usize {
 #[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
     pub class: u32,
-    /// The bits of the scale, then the entries.
+    /// The header, then the entries.
     pub content: &'a [u32],
 }
 
 impl<'a> Row<'a> {
     /// The factor that the row's length gives its values.
     pub fn scale(self) -> f32 {
-        f32::from_bits(self.content[0])
+        f32::from_bits(self.content[3])
+    }
+
+    /// The factor of the row's loss.
+    pub fn weight(self) -> f32 {
+        f32::from_bits(self.content[2])
     }
 
     pub fn entries(self) -> &'a [u32] {
-        &self.content[1..]
+        &self.content[HEADER..]
     }
 
-    /// Equal for rows that differ at most in their class.
+    /// Equal for the copies of a text.
     pub fn digest(self) -> u64 {
-        xxh3_64(bytemuck::cast_slice(self.content))
+        u64::from(self.content[0]) | u64::from(self.content[1]) << 32
     }
 
     pub fn append_to(self, values: &mut Vec<u32>) {
@@ -63,6 +68,9 @@ pub(super) struct Page {
     pub first: usize,
     pub rows: usize,
 }
+
+/// A column of classes, one of scales, one of weights and one of digests.
+pub type Headers = (Vec<u32>, Vec<f32>, Vec<f32>, Vec<u64>);
 
 pub struct TrainingRows {
     pub(super) pages: Vec<Page>,
@@ -93,11 +101,10 @@ impl TrainingRows {
         &self.pages[..self.pages.partition_point(|page| page.first < n_rows)]
     }
 
-    /// Each row's class, scale and digest.
-    pub fn headers(&self, workers: &Workers) -> Result<(Vec<u32>, Vec<f32>, Vec<u64>)> {
+    pub fn headers(&self, workers: &Workers) -> Result<Headers> {
         let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
-            let rows = decode_rows(page.values.read(buffer)?);
-            Ok(rows.map(|row| (row.class, row.scale(), row.digest())).collect::<Vec<_>>())
+            let header = |row: Row| (row.class, row.scale(), row.weight(), row.digest());
+            Ok(decode_rows(page.values.read(buffer)?).map(header).collect::<Vec<_>>())
         })?;
         Ok(parts.into_iter().flatten().collect())
     }
@@ -119,7 +126,7 @@ impl TrainingRows {
             values.resize(values.len().max(old.len()), 0);
             let (mut len, mut n_rows) = (0, 0);
             for (row, _) in decode_rows(old).zip(&kept[page.first..]).filter(|&(_, &kept)| kept) {
-                let (header, entries) = values[len..].split_at_mut(3);
+                let (header, entries) = values[len..].split_at_mut(2 + HEADER);
                 let mut n = 0;
                 for &entry in row.entries() {
                     entries[n] = entry;
@@ -128,34 +135,38 @@ impl TrainingRows {
                 for entry in &mut entries[..n] {
                     *entry = renumbered[column(*entry)] | *entry & MOST_COUNT;
                 }
-                header.copy_from_slice(&[n as u32 + 1, row.class, row.content[0]]);
-                (len, n_rows) = (len + 3 + n, n_rows + 1);
+                header[..2].copy_from_slice(&[(HEADER + n) as u32, row.class]);
+                header[2..].copy_from_slice(&row.content[..HEADER]);
+                (len, n_rows) = (len + 2 + HEADER + n, n_rows + 1);
             }
             Ok((spill.put(&values[..len])?, n_rows))
         })?;
         Ok(Self::new(blocks, columns.len(), &self.memory))
     }
 
-    /// DF and TF in the `chosen` rows, as classes × columns.
-    pub fn class_counts(
+    /// The counts, columns and row offsets of a CSR matrix of `rows`, which are ascending. It stops
+    /// after the page in which it reaches `most_entries`, so it may have only the first of them.
+    pub fn to_csr(
         &self,
-        chosen: &[bool],
-        n_classes: usize,
-        workers: &Workers,
-    ) -> Result<[Vec<i64>; 2]> {
-        let [mut df, mut tf] = [(); 2].map(|()| vec![0; n_classes * self.n_columns]);
+        mut rows: &[isize],
+        most_entries: usize,
+    ) -> Result<(Vec<i32>, Vec<i32>, Vec<i32>)> {
+        let (mut counts, mut columns, mut offsets) = (Vec::new(), Vec::new(), vec![0]);
         let mut buffer = Vec::new();
-        for page in self.pages_up_to(chosen.len()) {
-            workers.check()?;
-            let rows = decode_rows(page.values.read(&mut buffer)?).zip(&chosen[page.first..]);
-            for (row, _) in rows.filter(|&(_, &chosen)| chosen) {
-                for &entry in row.entries() {
-                    let at = row.class as usize * self.n_columns + column(entry);
-                    df[at] += 1;
-                    tf[at] += i64::from(entry & MOST_COUNT);
+        while let Some(&first) = rows.first().filter(|_| counts.len() < most_entries) {
+            let page = &self.pages[self.pages_up_to(first as usize + 1).len() - 1];
+            for (number, row) in (page.first..).zip(decode_rows(page.values.read(&mut buffer)?)) {
+                if rows.first() != Some(&(number as isize)) {
+                    continue;
                 }
+                for run in row.entries().chunk_by(|&a, &b| column(a) == column(b)) {
+                    columns.push(column(run[0]) as i32);
+                    counts.push(run.iter().map(|entry| (entry & MOST_COUNT) as i32).sum());
+                }
+                offsets.push(counts.len() as i32);
+                rows = &rows[1..];
             }
         }
-        Ok([df, tf])
+        Ok((counts, columns, offsets))
     }
 }

@@ -30,14 +30,29 @@ const USUAL_PASSES: usize = 10;
 
 /// Minimizes the log loss, under a normal prior on the weights with mean 0.
 pub struct Problem<'a> {
+    pub rows: &'a TrainingRows,
     /// The prior's variance for each term, then for the intercept. scikit-learn calls it `C`.
     pub variances: &'a [f32],
     /// The covariance of one term's weights among the outputs, `width` × `width`.
     pub coupling: &'a [f32],
     /// An output for each class, or with two classes one, for the second.
     pub width: usize,
+    /// Multiplies the weight of each class's rows.
+    pub class_weights: &'a [f32],
     /// The duality gap to stop at, in nats a row: roughly, how far `q` is from `p`.
     pub tolerance: f32,
+    pub wanted: Wanted<'a>,
+}
+
+/// What to keep of a solved problem. Each has a column for each output.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// A row for each term, and a last one of intercepts.
+    Weights,
+    /// For each training row, its one-hot class minus its predicted probabilities.
+    Residuals,
+    /// The decision values of other rows with the same columns.
+    Decisions(&'a TrainingRows),
 }
 
 struct Solver<'a, const N: usize> {
@@ -50,72 +65,99 @@ struct Solver<'a, const N: usize> {
     direction: Vec<f32>,
     /// The coupling times `direction`, which is the direction in which the weights move.
     coupled: Vec<f32>,
+    /// Whether the coupling is diagonal, which saves most of the work with very many classes.
+    is_uncoupled: bool,
 }
 
 pub struct Solution {
-    /// A row for each term, and a last one of intercepts.
-    pub weights: Vec<f32>,
-    /// A row for each training row.
-    pub residuals: Vec<f32>,
+    pub values: Vec<f32>,
     /// False if the passes ran out before the tolerance was met.
     pub converged: bool,
 }
 
-impl TrainingRows {
-    /// Solves the problems in parallel, each on one thread.
-    pub fn solve_each(&self, problems: Vec<Problem>, workers: &Workers) -> Result<Vec<Solution>> {
-        let values: usize = self.pages.iter().map(|page| page.values.len()).sum();
+impl Problem<'_> {
+    /// Solves each problem on one thread, as many at once as there is room for.
+    pub fn solve_each(problems: &[Self], workers: &Workers) -> Result<Vec<Solution>> {
+        let pages = problems.iter().flat_map(|problem| &problem.rows.pages);
+        let values: usize = pages.map(|page| page.values.len()).sum();
         let workers = &workers.sized_for(USUAL_PASSES * values);
-        workers.map(problems, |problem| self.solve(&problem, workers))
+        let room = |problem: &Self| problem.rows.memory.limit() / 4 / problem.bytes().max(1);
+        let at_once = match problems.iter().map(room).min() {
+            Some(room) if room < workers.threads() => room.max(1),
+            _ => usize::MAX,
+        };
+        let mut solutions = Vec::new();
+        for problems in problems.chunks(at_once) {
+            solutions.extend(workers.map(problems.iter().collect(), |x| x.solve(workers))?);
+        }
+        Ok(solutions)
     }
 
-    fn solve(&self, problem: &Problem, workers: &Workers) -> Result<Solution> {
-        let (mut reservation, width) = (self.memory.reserve(), problem.width);
-        let bytes = 4 * ((width + 1) * self.n_rows + 3 * width * self.n_columns);
+    fn bytes(&self) -> usize {
+        4 * ((self.width + 1) * self.rows.n_rows + 3 * self.width * self.rows.n_columns)
+    }
+
+    fn solve(&self, workers: &Workers) -> Result<Solution> {
+        let (mut reservation, width) = (self.rows.memory.reserve(), self.width);
         let remedy = "Raise memory_limit, lower k, or use fewer classes.";
-        reservation.resize(bytes, "the weights and each row's residuals", remedy)?;
-        let mut residuals = vec![0.0; self.n_rows * width];
-        let mut weights = vec![0.0; self.n_columns * width];
-        let converged = with_strip_width!(width, N => {
-            let mut solver = Solver::<N>::new(problem, self.n_columns);
+        reservation.resize(self.bytes(), "the weights and each row's residuals", remedy)?;
+        let mut residuals = vec![0.0; self.rows.n_rows * width];
+        with_strip_width!(width, N => {
+            let mut solver = Solver::<N>::new(self);
             let level = crate::runtime::simd::level();
-            let converged = dispatch!(level, _ => solver.run(self, &mut residuals, workers))?;
-            solver.weights.add_to(&mut weights);
-            weights.extend(solver.intercepts);
-            converged
-        });
-        Ok(Solution { weights, residuals, converged })
+            let converged = dispatch!(level, _ => solver.run(&mut residuals, workers))?;
+            Ok(Solution { values: solver.finish(residuals)?, converged })
+        })
     }
 }
 
+/// The rows of a page with their numbers, in another order at each pass.
+///
+/// A row's place follows from its digest. So one more training row leaves the others in their order,
+/// and hardly moves the point at which the solver stops.
+fn shuffled(first: usize, values: &[u32], salt: u64) -> Vec<(usize, Row<'_>)> {
+    let (mut previous, mut copy) = (0, 0);
+    let with_bucket = |(number, row): (usize, Row<'_>)| {
+        copy = if row.digest() == previous { copy + 1 } else { 0 };
+        previous = row.digest();
+        (fastrand::Rng::with_seed(previous.wrapping_add(copy) ^ salt).u8(..), number)
+    };
+    let rows: Vec<_> = (first..).zip(decode_rows(values)).collect();
+    let buckets: Vec<_> = rows.iter().copied().map(with_bucket).collect();
+    let mut starts = [0; 257];
+    buckets.iter().for_each(|&(bucket, _)| starts[usize::from(bucket) + 1] += 1);
+    (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
+    let mut shuffled = rows.clone();
+    for (bucket, number) in buckets {
+        shuffled[starts[usize::from(bucket)]] = rows[number - first];
+        starts[usize::from(bucket)] += 1;
+    }
+    shuffled
+}
+
 impl<'a, const N: usize> Solver<'a, N> {
-    fn new(problem: &'a Problem<'a>, terms: usize) -> Self {
-        let [intercepts, outputs, direction, coupled] = [(); 4].map(|()| vec![0.0; problem.width]);
-        let weights = WeightMatrix::zeros(terms, problem.width);
-        Self { problem, weights, intercepts, outputs, direction, coupled }
+    fn new(problem: &'a Problem<'a>) -> Self {
+        let width = problem.width;
+        let [intercepts, outputs, direction, coupled] = [(); 4].map(|()| vec![0.0; width]);
+        let weights = WeightMatrix::zeros(problem.rows.n_columns, width);
+        let is_uncoupled = problem.coupling.iter().filter(|&&x| x != 0.0).count() == width;
+        Self { problem, weights, intercepts, outputs, direction, coupled, is_uncoupled }
     }
 
     /// Returns whether it converged.
     #[inline(always)]
-    fn run(
-        &mut self,
-        training: &TrainingRows,
-        residuals: &mut [f32],
-        workers: &Workers,
-    ) -> Result<bool> {
-        let (width, mut buffer) = (self.problem.width, Vec::new());
+    fn run(&mut self, residuals: &mut [f32], workers: &Workers) -> Result<bool> {
+        let (training, width, mut buffer) = (self.problem.rows, self.problem.width, Vec::new());
         let mut squared_norms = vec![0.0; training.n_rows];
         // Rows that always come in one order converge far more slowly.
         let mut random = fastrand::Rng::with_seed(0);
         let mut pages: Vec<_> = training.pages.iter().collect();
         for pass in 0..MOST_PASSES {
-            let mut gap = 0.0;
+            let (mut gap, salt) = (0.0, random.u64(..));
             random.shuffle(&mut pages);
             for (turn, page) in pages.iter().enumerate() {
                 workers.check()?;
-                let mut rows: Vec<_> =
-                    (page.first..).zip(decode_rows(page.values.read(&mut buffer)?)).collect();
-                random.shuffle(&mut rows);
+                let rows = shuffled(page.first, page.values.read(&mut buffer)?, salt);
                 // Decoding a page waits on each row's length in turn, so every visit prefetches a
                 // share of the next page.
                 let following = &pages[(turn + 1) % pages.len()].values;
@@ -136,12 +178,38 @@ impl<'a, const N: usize> Solver<'a, N> {
         Ok(false)
     }
 
+    fn finish(self, residuals: Vec<f32>) -> Result<Vec<f32>> {
+        let width = self.problem.width;
+        match self.problem.wanted {
+            Wanted::Residuals => Ok(residuals),
+            Wanted::Weights => {
+                drop(residuals);
+                let end = self.problem.rows.n_columns * width;
+                let mut weights = vec![0.0; end + width];
+                self.weights.add_to(&mut weights[..end]);
+                weights[end..].copy_from_slice(&self.intercepts);
+                Ok(weights)
+            }
+            Wanted::Decisions(rows) => {
+                let (mut decisions, mut buffer) = (Vec::new(), Vec::new());
+                for page in &rows.pages {
+                    decisions.extend(page.multiply(&self.weights, width, &mut buffer)?);
+                }
+                decisions.iter_mut().zip(self.intercepts.iter().cycle()).for_each(|(x, b)| *x += b);
+                Ok(decisions)
+            }
+        }
+    }
+
     /// The row's squared norm under the prior: how far its outputs move if its residual moves by 1.
     #[inline(always)]
     fn squared_norm(&self, row: Row) -> f32 {
         let (variances, damped) = (self.problem.variances, damped());
-        let square = |&entry: &u32| value(damped, entry).powi(2) * variances[column(entry)];
-        let terms: f32 = row.entries().iter().map(square).sum();
+        let square = |run: &[u32]| {
+            let sum: f32 = run.iter().map(|&entry| value(damped, entry)).sum();
+            sum * sum * variances[column(run[0])]
+        };
+        let terms: f32 = row.entries().chunk_by(|&a, &b| column(a) == column(b)).map(square).sum();
         terms * row.scale().powi(2) + variances[variances.len() - 1]
     }
 
@@ -151,20 +219,22 @@ impl<'a, const N: usize> Solver<'a, N> {
         self.weights.multiply(row, &mut self.outputs);
         self.outputs.iter_mut().zip(&self.intercepts).for_each(|(output, b)| *output += b);
         let curvature = self.find_direction(row.class as usize, residual);
-        if curvature < self.problem.tolerance / 16.0 {
-            return curvature / 2.0;
+        let weight = row.weight() * self.problem.class_weights[row.class as usize];
+        let gap = weight * curvature / 2.0;
+        if gap < self.problem.tolerance / 32.0 {
+            return gap;
         }
         self.couple();
         let length: f32 = self.direction.iter().zip(&self.coupled).map(|(a, b)| a * b).sum();
         // The curvature is a lower bound along the way, so this step never overshoots.
-        let step = curvature / (curvature + squared_norm * length);
+        let step = curvature / (curvature + weight * squared_norm * length);
         residual.iter_mut().zip(&self.direction).for_each(|(r, x)| *r += step * x);
-        self.coupled.iter_mut().for_each(|x| *x *= step);
+        self.coupled.iter_mut().for_each(|x| *x *= weight * step);
         let variances = self.problem.variances;
         let of_intercept = variances[variances.len() - 1];
         self.intercepts.iter_mut().zip(&self.coupled).for_each(|(b, x)| *b += of_intercept * x);
         self.weights.add(row, &self.coupled, |term| variances[term]);
-        curvature / 2.0
+        gap
     }
 
     /// Sets `direction` to `q - p`, and returns a lower bound on the entropy's curvature between
@@ -197,6 +267,11 @@ impl<'a, const N: usize> Solver<'a, N> {
     /// Sets `coupled` to the coupling times `direction`.
     #[inline(always)]
     fn couple(&mut self) {
+        if self.is_uncoupled {
+            let diagonal = self.problem.coupling.iter().step_by(self.problem.width + 1);
+            let products = diagonal.zip(&self.direction).map(|(m, x)| m * x);
+            return self.coupled.iter_mut().zip(products).for_each(|(sum, x)| *sum = x);
+        }
         self.coupled.fill(0.0);
         for (row, x) in self.problem.coupling.chunks(self.problem.width).zip(&self.direction) {
             self.coupled.iter_mut().zip(row).for_each(|(sum, m)| *sum += m * x);

@@ -1,13 +1,17 @@
 //! A dense matrix of weights with a row for each term, for sparse rows to read and update.
 //!
-//! Its columns are cut into strips of `N`, at most the width of a vector register, so that one load
-//! fetches a term's weights in a strip. With 20 classes, one strip of 16 holds classes 0 to 15 for
-//! every term, and a second holds the other 4 and padding. Sums run in the same order on every CPU.
+//! A row is cut into strips of `N`, at most the width of a cache line, so that one load fetches a
+//! term's weights in a strip. With 20 classes, one strip of 16 holds classes 0 to 15, and the next
+//! holds the other 4 and padding. Sums run in the same order on every CPU.
 
 use std::sync::LazyLock;
 
 use super::DAMPED;
 use super::rows::{MOST_COUNT, Row, column};
+use crate::runtime::simd::prefetch;
+
+/// With several strips, the weights of the term this many entries ahead are prefetched.
+const AHEAD: usize = 6;
 
 /// Evaluates `$body` with the constant `$n` set to the strip width that suits `$width` columns.
 macro_rules! with_strip_width {
@@ -40,11 +44,10 @@ pub fn value(damped: &Damped, entry: u32) -> f32 {
 }
 
 pub struct WeightMatrix<const N: usize> {
-    /// The strips, one after another from `start`.
+    /// The terms' strips, one after another from `start`.
     values: Vec<f32>,
     /// Aligns the strips to a cache line, so that no term's weights in a strip lie across two.
     start: usize,
-    terms: usize,
     width: usize,
     damped: &'static Damped,
 }
@@ -53,7 +56,7 @@ impl<const N: usize> WeightMatrix<N> {
     pub fn zeros(terms: usize, width: usize) -> Self {
         let values = vec![0.0; terms * width.next_multiple_of(N) + 16];
         let start = values.as_ptr().align_offset(64).min(16);
-        Self { values, start, terms, width, damped: damped() }
+        Self { values, start, width, damped: damped() }
     }
 
     /// From row-major `values`.
@@ -61,7 +64,7 @@ impl<const N: usize> WeightMatrix<N> {
         let mut matrix = Self::zeros(values.len() / width, width);
         for (term, values) in values.chunks(width).enumerate() {
             for (strip, values) in values.chunks(N).enumerate() {
-                matrix.strip_mut(strip)[term][..values.len()].copy_from_slice(values);
+                matrix.term_mut(term)[strip][..values.len()].copy_from_slice(values);
             }
         }
         matrix
@@ -71,58 +74,81 @@ impl<const N: usize> WeightMatrix<N> {
     pub fn add_to(&self, sums: &mut [f32]) {
         for (term, sums) in sums.chunks_mut(self.width).enumerate() {
             for (strip, sums) in sums.chunks_mut(N).enumerate() {
-                sums.iter_mut().zip(self.strip(strip)[term]).for_each(|(sum, x)| *sum += x);
+                sums.iter_mut().zip(self.term(term)[strip]).for_each(|(sum, x)| *sum += x);
             }
         }
     }
 
     #[inline(always)]
-    fn strip(&self, strip: usize) -> &[[f32; N]] {
-        &self.values[self.start..].as_chunks().0[strip * self.terms..][..self.terms]
+    fn term(&self, term: usize) -> &[[f32; N]] {
+        let strips = self.width.div_ceil(N);
+        &self.values[self.start..].as_chunks().0[term * strips..][..strips]
     }
 
     #[inline(always)]
-    fn strip_mut(&mut self, strip: usize) -> &mut [[f32; N]] {
-        &mut self.values[self.start..].as_chunks_mut().0[strip * self.terms..][..self.terms]
+    fn term_mut(&mut self, term: usize) -> &mut [[f32; N]] {
+        let strips = self.width.div_ceil(N);
+        &mut self.values[self.start..].as_chunks_mut().0[term * strips..][..strips]
     }
 
     /// Sets `products` to the row times the matrix.
     #[inline(always)]
     pub fn multiply(&self, row: Row, products: &mut [f32]) {
-        for (strip, products) in products.chunks_mut(N).enumerate() {
-            let strip = self.strip(strip);
-            let add = |sum: &mut [f32; N], entry: u32| {
-                let (x, weights) = (value(self.damped, entry), &strip[column(entry)]);
-                *sum = std::array::from_fn(|lane| sum[lane] + x * weights[lane]);
-            };
-            // Two sums, so that an addition need not wait for the one before.
-            let (mut even, mut odd) = ([0.0; N], [0.0; N]);
-            let (pairs, rest) = row.entries().as_chunks();
-            for &[first, second] in pairs {
-                add(&mut even, first);
-                add(&mut odd, second);
-            }
-            for &entry in rest {
-                add(&mut even, entry);
-            }
-            let sums: [f32; N] = std::array::from_fn(|lane| row.scale() * (even[lane] + odd[lane]));
-            products.copy_from_slice(&sums[..products.len()]);
+        if N == 16 && self.width > N {
+            return self.multiply_strips(row, products);
         }
+        let terms = self.values[self.start..].as_chunks().0;
+        let add = |sum: &mut [f32; N], entry: u32| {
+            add_scaled(sum, value(self.damped, entry), &terms[column(entry)]);
+        };
+        // Two sums, so that an addition need not wait for the one before.
+        let (mut even, mut odd) = ([0.0; N], [0.0; N]);
+        let (pairs, rest) = row.entries().as_chunks();
+        for &[first, second] in pairs {
+            add(&mut even, first);
+            add(&mut odd, second);
+        }
+        for &entry in rest {
+            add(&mut even, entry);
+        }
+        let sums: [f32; N] = std::array::from_fn(|lane| row.scale() * (even[lane] + odd[lane]));
+        products.copy_from_slice(&sums[..products.len()]);
+    }
+
+    /// So large a matrix misses the cache, so each term's strips are fetched together and early.
+    #[inline(always)]
+    fn multiply_strips(&self, row: Row, products: &mut [f32]) {
+        products.fill(0.0);
+        let (whole, rest) = products.split_at_mut((self.width - 1) / N * N);
+        let (sums, mut last_sum, entries) = (whole.as_chunks_mut().0, [0.0; N], row.entries());
+        for (at, &entry) in entries.iter().enumerate() {
+            if let Some(&later) = entries.get(at + AHEAD) {
+                self.term(column(later)).iter().for_each(|strip| prefetch(strip.as_ptr()));
+            }
+            let (x, strips) = (row.scale() * value(self.damped, entry), self.term(column(entry)));
+            sums.iter_mut().zip(strips).for_each(|(sum, strip)| add_scaled(sum, x, strip));
+            add_scaled(&mut last_sum, x, &strips[strips.len() - 1]);
+        }
+        rest.copy_from_slice(&last_sum[..rest.len()]);
     }
 
     /// For each term of the row, adds `steps` times its value and its `factor`.
     #[inline(always)]
     pub fn add(&mut self, row: Row, steps: &[f32], factor: impl Fn(usize) -> f32) {
         let damped = self.damped;
-        for (strip, steps) in steps.chunks(N).enumerate() {
-            let steps: [f32; N] =
-                std::array::from_fn(|lane| steps.get(lane).map_or(0.0, |step| step * row.scale()));
-            let strip = self.strip_mut(strip);
-            for &entry in row.entries() {
-                let weights = &mut strip[column(entry)];
-                let x = value(damped, entry) * factor(column(entry));
-                *weights = std::array::from_fn(|lane| weights[lane] + x * steps[lane]);
-            }
+        let (whole, rest) = steps.split_at(if N == 16 { (self.width - 1) / N * N } else { 0 });
+        let last: [f32; N] = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0));
+        let (whole, all) = (whole.as_chunks().0, self.values[self.start..].as_chunks_mut().0);
+        for &entry in row.entries() {
+            let x = row.scale() * value(damped, entry) * factor(column(entry));
+            let strips = &mut all[column(entry) * (whole.len() + 1)..][..=whole.len()];
+            strips.iter_mut().zip(whole).for_each(|(strip, steps)| add_scaled(strip, x, steps));
+            add_scaled(&mut strips[whole.len()], x, &last);
         }
     }
+}
+
+#[inline(always)]
+fn add_scaled<const N: usize>(sums: &mut [f32; N], x: f32, values: &[f32; N]) {
+    *sums = std::array::from_fn(|lane| sums[lane] + x * values[lane]);
 }

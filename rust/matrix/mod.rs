@@ -20,12 +20,12 @@ pub use self::hashing::Hasher;
 use self::scanner::{Scanned, Scanner};
 pub(crate) use self::sort::{count_runs, sort};
 pub use self::view::{CsrView, class_counts, take};
-use self::vocabulary::NO_NODE;
-pub use self::vocabulary::{Scratch, Vocabulary};
+pub use self::vocabulary::{NO_NODE, Scratch, Vocabulary};
 pub use self::weighting::{Norm, TfIdf, Unweighted, Values};
 use crate::analyze::Analyzer;
 use crate::batch::Source;
 use crate::collections::slices::tagged_rows;
+use crate::collections::strings::Strings;
 use crate::count::Tokens;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
@@ -42,8 +42,9 @@ pub struct Transformer {
 pub trait DocumentSink: Send {
     type Output: Send;
 
-    /// Takes the next document. `nodes` gives each of its `ids` a node of the vocabulary.
-    fn add(&mut self, ids: &[u32], nodes: &[u32]);
+    /// Takes the next document. `nodes` gives each of its `ids` a node of the vocabulary, and
+    /// `words` a spelling.
+    fn add(&mut self, ids: &[u32], nodes: &[u32], words: &Strings);
 
     /// The result for the documents since the last call.
     fn finish(&mut self) -> Result<Self::Output>;
@@ -81,7 +82,7 @@ impl Transformer {
         workers: &Workers,
     ) -> Result<Vec<S::Output>> {
         let add = |sink: &mut S, document: Scanned| {
-            sink.add(document.ids, document.keys);
+            sink.add(document.ids, document.keys, document.words);
             Ok(())
         };
         self.scanner.scan(source, |word| self.vocabulary.word(word), sink, add, S::finish, workers)

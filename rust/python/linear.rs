@@ -1,7 +1,7 @@
 //! Training rows and prediction. The package's own Python passes arrays of the right shapes.
 
 use numpy::{
-    Element, IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
     PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
@@ -13,48 +13,68 @@ use super::input::Input;
 use super::limits::Limits;
 use super::matrix::Transformer;
 use super::terms::Terms;
-use crate::linear::{self, Problem, Solution};
+use crate::linear::{self, Detail, Problem, RowPlan, Solution, Subwords, Wanted, WordPlan};
 use crate::runtime::memory::Memory;
 
 type Matrix<'py, T> = PyResult<Bound<'py, PyArray2<T>>>;
-type Counts<'py> = Bound<'py, PyArray2<i64>>;
 
 fn matrix<T: Element>(py: Python<'_>, values: Vec<T>, width: usize) -> Matrix<'_, T> {
     let shape = [values.len() / width.max(1), width];
     values.into_pyarray(py).reshape(shape)
 }
 
+/// See [`WordPlan`].
+#[derive(FromPyObject)]
+struct Words<'py> {
+    is_unique: PyReadonlyArray1<'py, bool>,
+    weights: Option<PyReadonlyArray1<'py, f32>>,
+    subwords: bool,
+}
+
+/// The arrays of a [`Problem`], and the rows whose decisions are wanted, if any.
+#[derive(FromPyObject)]
+struct Regression<'py>(
+    PyRef<'py, TrainingRows>,
+    PyReadonlyArray1<'py, f32>,
+    PyReadonlyArray2<'py, f32>,
+    PyReadonlyArray1<'py, f32>,
+    f32,
+    Option<PyRef<'py, TrainingRows>>,
+);
+
 #[pyclass(frozen, module = "sentisel_fast._core")]
 pub struct TrainingRows(linear::TrainingRows);
 
 #[pymethods]
 impl TrainingRows {
+    /// The rows, and the subwords that have columns after the terms. `sizes` are about how many
+    /// entries there will be, and the bytes to leave free.
     #[staticmethod]
-    #[pyo3(signature = (tokens, transformer, positions, limits, *, by_words, entries, reserved))]
     fn from_tokens(
         tokens: &Bound<Tokens>,
         transformer: &Transformer,
         positions: Vec<u32>,
-
+        pivot: f64,
+        sizes: (usize, usize),
+        words: Option<Words>,
         limits: &Limits,
-        by_words: bool,
-        entries: usize,
-        reserved: usize,
-    ) -> PyResult<Self> {
+    ) -> PyResult<(Self, Terms)> {
+        let words = match &words {
+            Some(Words { is_unique, weights, subwords }) => Some(WordPlan {
+                is_unique: is_unique.as_slice()?,
+                weights: weights.as_ref().map(|weights| weights.as_slice()).transpose()?,
+                subwords: *subwords,
+            }),
+            None => None,
+        };
+        let (entries, reserved) = sizes;
+        let plan = RowPlan { positions: &positions, pivot, entries, reserved, words };
         let (py, tokens, transformer) =
             (tokens.py(), tokens.try_borrow_mut()?.take()?, &transformer.0);
-        limits.run(py, None, |workers| {
-            linear::TrainingRows::from_tokens(
-                tokens,
-                transformer,
-                &positions,
-                by_words,
-                entries,
-                reserved,
-                workers,
-            )
-            .map(Self)
-        })
+        let (rows, subwords) = limits.run(py, None, |workers| {
+            linear::TrainingRows::from_tokens(tokens, transformer, &plan, workers)
+        })?;
+        Ok((Self(rows), subwords.strings().clone().into()))
     }
 
     #[staticmethod]
@@ -64,17 +84,14 @@ impl TrainingRows {
         counts: PyReadonlyArray1<u32>,
         classes: PyReadonlyArray1<u32>,
         columns: usize,
+        pivot: f64,
         limits: &Limits,
     ) -> PyResult<Self> {
         let py = indptr.py();
-        let (indptr, indices, counts) =
-            (indptr.as_slice()?, indices.as_slice()?, counts.as_slice()?);
+        let csr = (indptr.as_slice()?, indices.as_slice()?, counts.as_slice()?);
         let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
         limits.run(py, None, |workers| {
-            linear::TrainingRows::from_csr(
-                indptr, indices, counts, classes, columns, &memory, workers,
-            )
-            .map(Self)
+            linear::TrainingRows::from_csr(csr, classes, columns, pivot, &memory, workers).map(Self)
         })
     }
 
@@ -82,11 +99,12 @@ impl TrainingRows {
         self.0.n_rows
     }
 
-    /// Each row's class, scale and digest.
+    /// Each row's class, scale, weight and digest.
     fn headers<'py>(&self, py: Python<'py>, limits: &Limits) -> PyResult<Bound<'py, PyTuple>> {
-        let (classes, scales, digests) = limits.run(py, None, |workers| self.0.headers(workers))?;
-        (classes.into_pyarray(py), scales.into_pyarray(py), digests.into_pyarray(py))
-            .into_pyobject(py)
+        let (classes, scales, weights, digests) =
+            limits.run(py, None, |workers| self.0.headers(workers))?;
+        let [scales, weights] = [scales, weights].map(|values| values.into_pyarray(py));
+        (classes.into_pyarray(py), scales, weights, digests.into_pyarray(py)).into_pyobject(py)
     }
 
     fn take(
@@ -100,17 +118,16 @@ impl TrainingRows {
         limits.run(py, None, |workers| self.0.take(&columns, kept, workers)).map(Self)
     }
 
-    fn class_counts<'py>(
+    fn to_csr<'py>(
         &self,
-        chosen: PyReadonlyArray1<'py, bool>,
-        n_classes: usize,
+        rows: PyReadonlyArray1<'py, isize>,
+        most_entries: usize,
         limits: &Limits,
-    ) -> PyResult<(Counts<'py>, Counts<'py>)> {
-        let (py, chosen) = (chosen.py(), chosen.as_slice()?);
-        let [df, tf] =
-            limits.run(py, None, |workers| self.0.class_counts(chosen, n_classes, workers))?;
-        let shape = [n_classes, self.0.n_columns];
-        Ok((df.into_pyarray(py).reshape(shape)?, tf.into_pyarray(py).reshape(shape)?))
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let (py, rows) = (rows.py(), rows.as_slice()?);
+        let csr = limits.run(py, None, |_| self.0.to_csr(rows, most_entries))?;
+        let [counts, columns, offsets] = <[_; 3]>::from(csr).map(|values| values.into_pyarray(py));
+        (counts, columns, offsets, self.0.n_columns).into_pyobject(py)
     }
 
     fn multiply<'py>(
@@ -136,23 +153,49 @@ impl TrainingRows {
         matrix(py, limits.run(py, None, |workers| self.0.gram(weights, workers))?, self.0.n_columns)
     }
 
-    /// For each row of `variances`: the weights, the residuals, and whether the solver converged.
+    /// For each regression, whether it converged, and its decisions on other rows if it names any.
+    /// If not, its `residuals` or else its weights.
+    #[staticmethod]
     fn solve<'py>(
-        &self,
-        variances: PyReadonlyArray2<f32>,
-        coupling: PyReadonlyArray2<'py, f32>,
-        tolerance: f32,
+        py: Python<'py>,
+        regressions: Vec<Regression>,
+        residuals: bool,
         limits: &Limits,
-    ) -> PyResult<Vec<Bound<'py, PyTuple>>> {
-        let (py, width, coupling) = (coupling.py(), coupling.shape()[0], coupling.as_slice()?);
-        let problem = |variances| Problem { variances, coupling, width, tolerance };
-        let problems = variances.as_slice()?.chunks(self.0.n_columns + 1).map(problem).collect();
-        let solutions = limits.run(py, None, |workers| self.0.solve_each(problems, workers))?;
-        let to_tuple = |s: Solution| {
-            (matrix(py, s.weights, width)?, matrix(py, s.residuals, width)?, s.converged)
-                .into_pyobject(py)
+    ) -> PyResult<Vec<(bool, Bound<'py, PyArray2<f32>>)>> {
+        let mut problems = Vec::new();
+        for Regression(rows, variances, coupling, class_weights, tolerance, unseen) in &regressions
+        {
+            problems.push(Problem {
+                rows: &rows.0,
+                variances: variances.as_slice()?,
+                coupling: coupling.as_slice()?,
+                width: coupling.shape()[0],
+                class_weights: class_weights.as_slice()?,
+                tolerance: *tolerance,
+                wanted: match unseen {
+                    Some(unseen) => Wanted::Decisions(&unseen.0),
+                    None if residuals => Wanted::Residuals,
+                    None => Wanted::Weights,
+                },
+            });
+        }
+        let solutions = limits.run(py, None, |workers| Problem::solve_each(&problems, workers))?;
+        let shaped = |(Solution { values, converged }, problem): (_, &Problem)| {
+            Ok((converged, matrix(py, values, problem.width)?))
         };
-        solutions.into_iter().map(to_tuple).collect()
+        solutions.into_iter().zip(&problems).map(shaped).collect()
+    }
+
+    /// The number of words in each of the `analyzer`'s n-grams, up to 255.
+    #[staticmethod]
+    fn term_lengths<'py>(
+        py: Python<'py>,
+        terms: &Terms,
+        analyzer: &Analyzer,
+    ) -> Bound<'py, PyArray1<u8>> {
+        let trie = terms.0.phrases(analyzer.0.joiner());
+        let lengths = trie.inherit(|_| 1_u8, |length| length.saturating_add(1));
+        PyArray1::from_iter(py, trie.terms().map(|node| lengths[node as usize]))
     }
 }
 
@@ -166,33 +209,41 @@ impl Predictor {
         analyzer: &Analyzer,
         terms: &Terms,
         ngram_range: (usize, usize),
+        subwords: &Terms,
         weights: PyReadonlyArray2<f32>,
+        pivot: f64,
         limits: &Limits,
     ) -> PyResult<Self> {
         let transformer = Transformer::new(weights.py(), analyzer, terms, ngram_range, limits)?;
-        Ok(Self(linear::Predictor::new(transformer.0, weights.as_slice()?, weights.shape()[1])))
+        let (subwords, width) =
+            (Subwords::new(subwords.0.spelt().into_owned()), weights.shape()[1]);
+        Ok(Self(linear::Predictor::new(transformer.0, subwords, weights.as_slice()?, width, pivot)))
     }
 
     fn decide<'py>(&self, py: Python<'py>, input: &Input, limits: &Limits) -> Matrix<'py, f64> {
         let source = &*input.0;
         let (decisions, _) =
-            limits.run(py, Some(source), |workers| self.0.decide(source, false, workers))?;
+            limits.run(py, Some(source), |workers| self.0.decide(source, None, workers))?;
         matrix(py, decisions, self.0.width())
     }
 
-    /// The decisions, each document's number of terms, and the terms' columns, counts and values.
-    fn explain<'py>(
+    /// The decisions, then the fields of [`linear::Matches`]. They explain `output`, or given
+    /// `offsets` the winner. With neither, they are the features.
+    fn matches<'py>(
         &self,
         py: Python<'py>,
         input: &Input,
+        output: Option<usize>,
+        offsets: Option<Vec<f64>>,
         limits: &Limits,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let source = &*input.0;
+        let detail = output.map(Detail::Output).or(offsets.as_deref().map(Detail::Winner));
+        let (source, detail) = (&*input.0, detail.unwrap_or(Detail::Features));
         let (decisions, found) =
-            limits.run(py, Some(source), |workers| self.0.decide(source, true, workers))?;
+            limits.run(py, Some(source), |workers| self.0.decide(source, Some(detail), workers))?;
         let [sizes, columns, counts] =
             [found.sizes, found.columns, found.counts].map(|values| values.into_pyarray(py));
-        let decisions = matrix(py, decisions, self.0.width())?;
-        (decisions, sizes, columns, counts, found.values.into_pyarray(py)).into_pyobject(py)
+        let (decisions, words) = (matrix(py, decisions, self.0.width())?, Terms::from(found.words));
+        (decisions, sizes, columns, counts, found.values.into_pyarray(py), words).into_pyobject(py)
     }
 }

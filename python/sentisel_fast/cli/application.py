@@ -15,6 +15,7 @@ from .evaluate import evaluate
 from .find import find
 from .output import note
 from .predict import predict
+from .test import test
 from .tokens import tokens
 from .top import top
 from .train import train
@@ -36,6 +37,7 @@ sentisel.add_command(find)
 sentisel.add_command(predict)
 sentisel.add_command(tokens)
 sentisel.add_command(top)
+sentisel.add_command(test)
 sentisel.add_command(train)
 
 

@@ -7,22 +7,27 @@ from . import options
 from .analyzing import Analyzing, analyzing
 from .output import note
 from .reading import Files, reading
+from .test import print_performance
 
 
 @click.command()
 @options.output(required=True, help="Where to save the model.")
-@click.option("-k", "--k", metavar="TERMS", help="The most terms in the model (200000), or all.")
-@click.option(
-    "--method", metavar="NAME", help="The default is greedy for up to 10000 terms, and then ig."
-)
+@click.option("-k", "--k", metavar="TERMS", help="Keep only so many words and phrases, or all.")
+@click.option("--method", metavar="NAME", help="With a -k of up to 10000, the default is greedy.")
 @click.option("-C", "C", type=float, help="Higher regularizes less. By default it is tuned.")
+@click.option(
+    "--optimize",
+    type=click.Choice(["accuracy", "f1"]),
+    help="f1 sets thresholds for the mean F1 of the classes, which helps a rare one (accuracy).",
+)
+@click.option("--class-weight", type=click.Choice(["balanced"]), help="Weigh the classes equally.")
 @click.option("--random-state", type=int, help="Picks the held-out rows (0).")
 @reading
 @options.terms
 @analyzing
 @options.resources
 def train(output: Path, files: Files, k: str | None, analyzer: Analyzing, **settings: Any) -> None:
-    """Train a model on labelled reviews, and report its held-out accuracy."""
+    """Train a model on labelled reviews, and report how it does on held-out rows."""
     from ..models import training
 
     settings |= settings.pop("terms") | settings.pop("resources")
@@ -30,9 +35,12 @@ def train(output: Path, files: Files, k: str | None, analyzer: Analyzing, **sett
     given = options.given(**settings, analyzer=analyzer(training.Parameters.analyzer))
     model = training.train(files.corpus(), None, training.Parameters(**given))
     model.save(output)
-    note(f"{model.report}; {len(model.terms):,} terms saved to {output}")
-    if model.held_out:
-        accuracy, rows = model.held_out
-        click.echo(f"held-out accuracy {accuracy:.4f} on {rows:,} reviews")
+    size = f"{len(model.terms):,} terms"
+    if len(model.subwords):
+        size += f" and {len(model.subwords):,} character n-grams"
+    note(f"{model.report}; {size} saved to {output}")
+    if result := model.held_out_performance():
+        remedy = "" if settings["optimize"] == "f1" else " Try --optimize f1."
+        print_performance(result, "held-out ", remedy)
     else:
         click.echo("held-out accuracy unknown: there are too few different texts to spare any")

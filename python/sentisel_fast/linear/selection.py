@@ -24,7 +24,7 @@ from ..scoring.ranking import Ranker
 from . import copies, regression
 from .weighting import Prior
 
-# Terms are picked from this many of the best by information gain.
+# Terms are picked from this many of the best by the default score.
 CANDIDATES = 30_000
 # Past this many terms, redundant ones cost a model little, and information gain is quicker.
 MOST_PICKS = 10_000
@@ -37,11 +37,13 @@ _COST = 6.0
 _TOLERANCE = 5e-3
 # A few terms can be chosen from a sample of the rows.
 _FEWEST_ROWS, _ROWS_PER_TERM, _MOST_ROWS = 30_000, 300, 500_000
+# Each round holds several arrays of rows × classes.
+_MOST_RESIDUALS = 2_500_000
 
 
 def select_terms(
     ranker: Ranker,
-    method: MethodLike,
+    method: MethodLike | None,
     k: int,
     params: Mapping[str, Any] | None,
     documents: Callable[[Indices], _core.TrainingRows],
@@ -55,11 +57,11 @@ def select_terms(
     if not is_greedy(method):
         return ranker.rank(method, params).best(k)
     k = checks.whole_number("k", k)
-    ranked, _ = ranker.rank("ig").best(max(k, CANDIDATES))
+    ranked, _ = ranker.rank(None).best(max(k, CANDIDATES))
     candidates = np.sort(ranked[:CANDIDATES])
     prior = Prior.of(ranker.table, candidates)
     picked, gains = _pick_terms(documents(candidates), prior, k, limits)
-    # Past the last pick, information gain decides.
+    # Past the last pick, the default score decides.
     rest = ranked[~np.isin(ranked, candidates[picked])][: k - len(picked)]
     return np.append(candidates[picked], rest), np.append(gains, np.zeros(len(rest)))
 
@@ -69,18 +71,20 @@ def _pick_terms(
 ) -> tuple[Indices, Scores]:
     """Up to ``k`` columns in order, and the log loss that each was to save, in nats a row."""
     n_columns = len(prior.variances)
-    classes, scales, digests = rows.headers(limits)
+    classes, scales, _, digests = rows.headers(limits)
     if not (kept := copies.rows_to_learn(classes, digests)).all():
         rows = rows.take(np.arange(n_columns), kept, limits)
         classes, scales = classes[kept], scales[kept]
     ridges = 1 / (_COST * prior.variances)
     picked, gains = np.empty(0, dtype=np.intp), np.empty(0)
+    most_rows = min(_MOST_ROWS, _MOST_RESIDUALS // len(prior.coupling), len(rows))
     while len(picked) < min(k, n_columns, MOST_PICKS):
-        n_rows = min(max(_FEWEST_ROWS, _ROWS_PER_TERM * len(picked)), _MOST_ROWS, len(rows))
+        n_rows = min(max(_FEWEST_ROWS, _ROWS_PER_TERM * len(picked)), most_rows)
         sample = np.ones(n_rows, dtype=bool)
         so_far = rows.take(picked, sample, limits)
-        (fit,) = regression.solve(so_far, prior.take(picked), [_COST], limits, _TOLERANCE)
-        loss = _QuadraticLoss(classes[:n_rows], fit.residuals, prior.coupling)
+        problem = regression.Problem(so_far, prior.take(picked), _COST)
+        (residuals,) = regression.solve([problem], limits, _TOLERANCE, residuals=True)
+        loss = _QuadraticLoss(classes[:n_rows], residuals, prior.coupling)
 
         # Taking each count as 1 in the curvature lets one pass give it along with the slopes.
         columns = np.column_stack([loss.slopes, loss.curvatures * scales[:n_rows]])

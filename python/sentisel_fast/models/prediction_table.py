@@ -55,15 +55,16 @@ class PredictionTable:
 
     def _columns(self, chunk: Chunk, limits: _core.Limits) -> list[Any]:
         model = self._model
-        matches = model.match(chunk.input, limits) if self._explain else None
+        matches = model.explain(chunk.input, limits) if self._explain else None
         decisions = matches.decisions if matches else model.decide(chunk.input, limits)
-        winners = regression.winners(decisions)
+        winners = model.winners(decisions)
         columns = [self._labels.take(winners), *regression.probabilities(decisions).T]
         if matches:
             outputs = winners if decisions.shape[1] > 1 else np.zeros_like(winners)
-            order, added = model.contributions(matches, outputs, self._top)
+            order = matches.strongest(self._top)
             sizes = np.minimum(matches.sizes, min(self._top or len(order), len(order)))
-            terms = pa.array(model.strings[matches.terms[order]], pa.string())
+            terms = pa.array(model.spell(matches, order), pa.string())
+            added = matches.values[order]
             items = pa.StructArray.from_arrays([terms, pa.array(added, pa.float64())], fields=_TERM)
             offsets = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
             columns += [model.weights[-1, outputs], pa.LargeListArray.from_arrays(offsets, items)]

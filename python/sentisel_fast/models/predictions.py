@@ -5,7 +5,7 @@ line of bytes. A batch copies its winners' templates, and fills in the digits a 
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 from typing import IO
 
@@ -20,6 +20,7 @@ from ..output.kept import json_text
 from ..reading.passes import Chunk
 from .model import Matches, Model
 
+_CACHED_TERMS = 1 << 18
 _NUMBER = "%.6f"
 # Stands for a probability in a line. No label has it, since control characters are escaped.
 _PLACEHOLDER = "\1" * len("0.000000")
@@ -62,7 +63,7 @@ class PredictionWriter:
         padded = b"".join(line.rjust(longest, b"\0") for line in lines)
         self._templates = np.frombuffer(padded, np.uint8).reshape(len(lines), -1)
         self._share_offsets = np.flatnonzero(self._templates[0] == 1)[:: len(_PLACEHOLDER)]
-        self._term = cache(self._term_template)
+        self._term = lru_cache(_CACHED_TERMS)(self._term_template)
 
     def write(self, chunks: Iterator[Chunk], file: IO[bytes], limits: _core.Limits) -> None:
         file.write(self._header.encode())
@@ -83,9 +84,9 @@ class PredictionWriter:
         return self._end.join([*map("".join, zip(*columns, strict=True)), ""]).encode()
 
     def _lines(self, documents: _core.Input, limits: _core.Limits) -> bytes:
-        matches = self._model.match(documents, limits) if self._explain else None
+        matches = self._model.explain(documents, limits) if self._explain else None
         decisions = matches.decisions if matches else self._model.decide(documents, limits)
-        winners = regression.winners(decisions)
+        winners = self._model.winners(decisions)
         lines = self._templates.take(winners, axis=0)
         for place, shares in zip(
             self._share_offsets, regression.probabilities(decisions).T, strict=True
@@ -95,23 +96,23 @@ class PredictionWriter:
             return lines.tobytes().replace(b"\0", b"")
         outputs = winners if decisions.shape[1] > 1 else np.zeros_like(winners)
         intercepts = self._model.weights[-1, outputs].tolist()
-        explanations = zip(intercepts, self._terms(matches, outputs), strict=True)
+        explanations = zip(intercepts, self._terms(matches), strict=True)
         ends = (self._explanation % values for values in explanations)
         return b"".join(
             x.tobytes().lstrip(b"\0") + end.encode() for x, end in zip(lines, ends, strict=True)
         )
 
-    def _terms(self, matches: Matches, outputs: NDArray[np.intp]) -> list[str]:
-        order, added = self._model.contributions(matches, outputs, self._top)
-        templates = map(self._term, matches.terms[order].tolist())
-        items = map(str.__mod__, templates, added.tolist())
+    def _terms(self, matches: Matches) -> list[str]:
+        order = matches.strongest(self._top)
+        templates = map(self._term, self._model.spell(matches, order).tolist())
+        items = map(str.__mod__, templates, matches.values[order].tolist())
         sizes = np.minimum(matches.sizes, min(self._top or len(order), len(order))).tolist()
         if self._as_csv:
             return [spreadsheet("; ".join(islice(items, size))) for size in sizes]
         return [", ".join(islice(items, size)) for size in sizes]
 
-    def _term_template(self, term: int) -> str:
-        text = self._model.strings[term].replace("%", "%%")
+    def _term_template(self, term: str) -> str:
+        text = term.replace("%", "%%")
         return f"{text} (%+.4f)" if self._as_csv else f"{json_text(text)}: {_NUMBER}"
 
 

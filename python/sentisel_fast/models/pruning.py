@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common import checks
 from ..common.arrays import Indices
@@ -12,6 +13,10 @@ from ..counting.tokenized import Tokenized
 from ..linear.copies import count_texts
 from ..scoring.table import CountTable
 
+# The kind of a column is its number of words, up to 3.
+SUBWORD, WORD, LONG_PHRASE = 0, 1, 3
+# Up to this many tokens a corpus is small, and even a word that it shows once is worth keeping.
+SMALL_CORPUS = 1_000_000
 # min_df grows with the corpus, which keeps the terms to rank near a million.
 _TOKENS_PER_MIN_DF = 2_500_000
 # A few very long documents have many tokens, but no term of theirs has a high DF.
@@ -26,12 +31,16 @@ class Pruning(NamedTuple):
     max_df: float
     # For the position of each small class, the DF in it that keeps a term below ``min_df``.
     class_min_df: Mapping[int, int]
+    # The least DF of a phrase or a subword, whatever the others allow.
+    compound_min_df: int = 1
 
     @classmethod
     def by_size(cls, tokenized: Tokenized, max_df: float) -> Self:
         """The default, whose ``min_df`` grows with the corpus but spares small classes."""
         n_docs, n_tokens = int(tokenized.n_docs.sum()), tokenized.tokens.n_tokens
         least = 1 if n_docs < _FEWEST_FOR_PRUNING else 2
+        if n_tokens <= SMALL_CORPUS:
+            return cls(1, max_df, {}, least)
         if n_tokens > least * _TOKENS_PER_MIN_DF:
             # Copies of a text bring no new terms.
             n_texts = min(count_texts(np.sort(tokenized.rows()[1])), n_docs)
@@ -41,11 +50,14 @@ class Pruning(NamedTuple):
         by_class = np.maximum(tokenized.n_docs // _CLASS_ROWS_PER_MIN_DF, least).tolist()
         return cls(min_df, max_df, {at: df for at, df in enumerate(by_class) if df < min_df})
 
-    def columns(self, table: CountTable) -> Indices:
-        """The terms of ``table`` that counting would have kept."""
+    def columns(self, table: CountTable, kinds: NDArray[np.uint8]) -> Indices:
+        """The columns of ``table`` that are kept."""
         low, high = checks.df_range(self.min_df, self.max_df, table.total_docs)
         df = table.total_df()
         is_frequent = df >= low
         for at, least in self.class_min_df.items():
             is_frequent |= table.df[at] >= least
-        return np.flatnonzero(is_frequent & (df <= high))
+        is_frequent &= df <= high
+        preferred = is_frequent & ((kinds == WORD) | (df >= self.compound_min_df))
+        # With an ngram_range from 2, phrases that occur once may be all that there is.
+        return np.flatnonzero(preferred if preferred.any() else is_frequent)

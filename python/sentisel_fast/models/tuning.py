@@ -1,133 +1,112 @@
 """Tuning a model: its whole recipe runs with some rows held out, and is judged on those."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.arrays import Floats, Mask
-from ..common.splits import stratified_folds
+from ..common.arrays import Floats
 from ..linear import regression
-from ..linear.copies import count_texts, first_copies
+from ..linear.copies import first_copies
+from ..linear.regression import Problem
 from .calibration import Calibration
-from .model import HeldOut
+from .folds import held_out_rows
+from .performance import tally
 from .recipe import Recipe
+from .thresholds import best_offsets
 
-# Folds are held out in turn until about this many texts have been.
-_ENOUGH_HELD_OUT = 4_000
-_FEWEST_FOLDS, _MOST_FOLDS = 5, 50
-_MOST_ROWS_TO_SPLIT = 500_000
 # Held-out rows show how the model does on new texts, and many copies are still one such text.
 _MOST_HELD_OUT_COPIES = 10
-# With fewer different texts, tuning would follow the noise.
-_FEWEST_FOR_TUNING = 50
 # So little regularization that a handful of examples are all learnt.
-_UNTUNED_COST = 300.0
-# Values of C. Each pair is fitted in parallel, and the search goes on while the lowest C is best.
-_COST_PAIRS = ([30.0, 10.0], [3.0, 1.0], [0.3, 0.1])
-# How much naive Bayes to add: the standard deviation of its decisions, over the regression's.
-_BLENDS = (0.0, 0.2, 0.6)
+_UNTUNED_COST = 30.0
+# C is the variance that we expect of the decisions, so it grows with what a text tells of its
+# class. Naive Bayes measures that in nats, at a small part of the cost of trying several values.
+_COST_PER_NAT, _LEAST_COST = 25.0, 1.0
+# Ratios of two losses: up to the first a gain is ignored, and from the second it is believed.
+_DOUBTFUL_GAINS = 1.08, 1.16
 
 
 class Settings(NamedTuple):
     cost: float
-    # How much of naive Bayes' weights is added to the regression's.
-    blend: float = 0.0
+    # It blends the regressions, then naive Bayes. Without one, the regressions are averaged.
     calibration: Calibration | None = None
-    held_out: HeldOut | None = None
-
-    def finish(self, weights: Floats, naive_bayes: Floats) -> Floats:
-        """The model's weights, from the regression's. Their last row holds the intercepts."""
-        weights = np.vstack([weights[:-1] + self.blend * naive_bayes, weights[-1]])
-        return self.calibration.fold_into(weights) if self.calibration else weights
+    # Added to each class's decision before the highest is picked.
+    offsets: NDArray[np.float64] | None = None
+    # The held-out rows' classes and predictions, as ``tally`` gives them.
+    held_out: NDArray[np.int64] | None = None
 
 
-def tune(recipe: Recipe, fixed_cost: float | None, seed: int) -> Settings:
+class _Fold(NamedTuple):
+    # Each has the held-out rows as its ``unseen``.
+    regressions: list[Problem]
+    n_by_purity: int
+    naive_bayes: Floats
+    rows: NDArray[np.intp]
+
+
+def tune(recipe: Recipe, fixed_cost: float | None, for_f1: bool, seed: int) -> Settings:
     """The settings with the least log loss on held-out rows, and how they did there."""
-    limits = recipe.limits
-    classes, digests = recipe.classes[recipe.learnt], recipe.digests[recipe.learnt]
-    splits, truths = [], []
-    for fold in _held_out_rows(classes, digests, seed):
-        held = recipe.learnt.copy()
-        held[recipe.learnt] = fold
-        chosen = recipe.choose_without(held)
-        scored = held & first_copies(recipe.digests, _MOST_HELD_OUT_COPIES)
-        splits.append((chosen, recipe.rows.take(chosen.columns, scored, limits)))
-        truths.append(recipe.classes[scored])
-    if not splits:
+    folds, n_classes = _folds(recipe, seed), len(recipe.class_weights)
+    if not folds:
         return Settings(fixed_cost or _UNTUNED_COST)
-    truth = np.concatenate(truths)
+    rows = np.concatenate([fold.rows for fold in folds])
+    truth, own_weights = recipe.classes[rows], recipe.weights[rows]
+    weights = own_weights * recipe.class_weights[truth]
+    bayes = np.vstack([fold.naive_bayes for fold in folds])
+    is_tuned = recipe.can_be_tuned and weights.any()
+    cost = fixed_cost or (_cost(bayes, truth, own_weights) if is_tuned else _UNTUNED_COST)
 
-    def decide(costs: list[float]) -> Floats:
-        """Costs × held-out rows × outputs."""
-        parts = [
-            [
-                unseen.multiply(weights[:-1], limits) + weights[-1]
-                for weights, _ in regression.solve(chosen.rows, chosen.prior, costs, limits)
-            ]
-            for chosen, unseen in splits
-        ]
-        return np.concatenate(parts, axis=1)
+    problems = [problem.times(cost) for fold in folds for problem in fold.regressions]
+    solved, n = regression.solve(problems, recipe.limits), len(folds[0].regressions)
+    decisions = [np.vstack(solved[at::n]) for at in range(n)]
+    if not is_tuned:
+        return Settings(cost, held_out=tally(truth, regression.winners(np.mean(decisions, axis=0))))
 
-    if count_texts(digests) < _FEWEST_FOR_TUNING:
-        cost = fixed_cost or _UNTUNED_COST
-        return Settings(cost, held_out=_scored(decide([cost])[0], truth))
-    tried = {}
-    for costs in [[fixed_cost]] if fixed_cost else _COST_PAIRS:
-        for cost, decisions in zip(costs, decide(costs), strict=True):
-            tried[cost] = Calibration.fit(decisions, truth).loss, decisions
-        if (cost := min(tried, key=lambda cost: tried[cost][0])) != costs[-1]:
-            break
-    bayes = np.vstack([unseen.multiply(chosen.naive_bayes, limits) for chosen, unseen in splits])
-    # Held-out rows share their products and topics with the rest, which flatters a regression that
-    # has far more terms than rows. On other products it does better with some naive Bayes in it.
-    is_wide = len(splits[0][0].columns) > 2 * len(classes)
-    return _blended(cost, tried[cost][1], bayes, truth, _BLENDS[is_wide:])
+    def blend_of(regressions: list[Floats]) -> Calibration:
+        expected = [1 / len(regressions)] * len(regressions)
+        return Calibration.fit([*regressions, bayes], [*expected, 0], truth, weights)
 
-
-def _blended(
-    cost: float,
-    decisions: Floats,
-    bayes: Floats,
-    truth: NDArray[np.uint32],
-    shares: tuple[float, ...],
-) -> Settings:
-    """The settings with whichever of the ``shares`` of naive Bayes has the least loss."""
-    unit = float(decisions.std(axis=0).sum() / max(bayes.std(axis=0).sum(), 1e-3))
-    fits = {x * unit: Calibration.fit(decisions + x * unit * bayes, truth) for x in shares}
-    blend = min(fits, key=lambda blend: fits[blend].loss)
-    held_out = _scored(fits[blend].adjust(decisions + blend * bayes), truth)
-    return Settings(cost, blend, fits[blend], held_out)
+    calibration = blend_of(decisions)
+    if recipe.suits_contrast():
+        calibration = _distrusted(calibration, blend_of(decisions[folds[0].n_by_purity :]))
+    blended, offsets = calibration.blend([*decisions, bayes]), None
+    if for_f1:
+        # F1 counts rows, so it needs the probabilities that there would be without class weights.
+        tilt = np.log(np.where(recipe.class_weights > 0, recipe.class_weights, np.ones(n_classes)))
+        plain = regression.probabilities(regression.by_class(blended) - tilt)
+        offsets = best_offsets(plain, truth, own_weights) - tilt
+    return Settings(cost, calibration, offsets, tally(truth, regression.winners(blended, offsets)))
 
 
-def _scored(decisions: NDArray[np.floating], truth: NDArray[np.uint32]) -> HeldOut:
-    return HeldOut(float(np.mean(regression.winners(decisions) == truth)), len(truth))
+def _folds(recipe: Recipe, seed: int) -> list[_Fold]:
+    learnt, limits, folds = recipe.learnt, recipe.limits, []
+    for fold in held_out_rows(recipe.classes[learnt], recipe.digests[learnt], seed):
+        held = learnt.copy()
+        held[learnt] = fold
+        chosen = recipe.choose(learnt & ~held)
+        held[held] = first_copies(recipe.digests[held], _MOST_HELD_OUT_COPIES)
+        widths = {len(problem.prior.variances) for problem in chosen.regressions}
+        unseen = {n: recipe.rows.take(chosen.columns[:n], held, limits) for n in widths}
+        problems = [x._replace(unseen=unseen[len(x.prior.variances)]) for x in chosen.regressions]
+        bayes = unseen[chosen.n_terms].multiply(chosen.naive_bayes(), limits)
+        folds.append(_Fold(problems, chosen.n_by_purity, bayes, np.flatnonzero(held)))
+    return folds
 
 
-def _held_out_rows(
-    classes: NDArray[np.uint32], digests: NDArray[np.uint64], seed: int
-) -> Iterator[Mask]:
-    """Each fold to hold out in turn, until enough texts have been."""
-    n_folds = min(max(len(classes) // _ENOUGH_HELD_OUT, _FEWEST_FOLDS), _MOST_FOLDS)
-    # Rows are shuffled, so the first ones are a fair sample, and splitting them takes less memory.
-    sample = slice(np.searchsorted(digests, digests[:_MOST_ROWS_TO_SPLIT][-1], side="right"))
-    n_folds = min(n_folds, count_texts(digests[sample]))
-    if n_folds < 2:
-        return
-    folds = np.full(len(classes), -1, dtype=np.int8)
-    folds[sample] = stratified_folds(
-        classes[sample].astype(np.intp), digests[sample], n_folds, seed
-    )
-    sizes, n_held = np.bincount(classes), 0
-    for fold in range(n_folds):
-        held = folds == fold
-        # A class with a single text cannot spare it.
-        needed = np.bincount(classes[held], minlength=len(sizes)) == sizes
-        if needed.any():
-            # The default kind overflows on 64-bit digests in NumPy 2.0.
-            held &= ~np.isin(digests, digests[needed[classes]], kind="sort")
-        if held.any():
-            yield held
-        if (n_held := n_held + count_texts(digests[held])) >= 0.9 * _ENOUGH_HELD_OUT:
-            return
+def _distrusted(blend: Calibration, by_contrast: Calibration) -> Calibration:
+    """Between the two, and nearer to ``by_contrast`` the less that it loses.
+
+    Held-out rows share their products with the other rows. That flatters the regressions by purity,
+    which learn the products' names, and those tell nothing of new products.
+    """
+    trust = float(np.interp(by_contrast.loss / blend.loss, _DOUBTFUL_GAINS, (0, 1)))
+    scales = np.pad(by_contrast.scales, (len(blend.scales) - len(by_contrast.scales), 0))
+    shifts = trust * blend.shifts + (1 - trust) * by_contrast.shifts
+    return Calibration(trust * blend.scales + (1 - trust) * scales, shifts)
+
+
+def _cost(bayes: Floats, truth: NDArray[Any], weights: Floats) -> float:
+    """From naive Bayes' decisions. The classes count equally, or a rare one would tell nothing."""
+    totals = np.bincount(truth, weights)
+    loss = Calibration.fit([bayes], [0], truth, weights / totals[truth]).loss
+    return max(_COST_PER_NAT * float(np.log(np.count_nonzero(totals)) - loss), _LEAST_COST)

@@ -1,0 +1,83 @@
+"""A model's answers for labelled documents, beside their true classes."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from ..common import labels
+from ..corpus import file_set
+from ..counting.documents import in_memory, is_corpus
+from ..report import Report
+from .model import Model
+from .performance import Performance, tally
+
+
+class Answers(NamedTuple):
+    # The model's classes, then any other labels that the documents have.
+    labels: list[Any]
+    # For each document, positions in ``labels``.
+    truth: NDArray[np.intp]
+    predicted: NDArray[np.intp]
+    report: Report | None
+
+    @classmethod
+    def of(
+        cls,
+        model: Model,
+        X: Any,
+        y: Any,
+        limits: _core.Limits,
+        preferred_text: tuple[str | int, ...] = (),
+    ) -> Self:
+        """Of a ``Corpus``, for the rows that have a text and a label."""
+        if y is None and not is_corpus(X):
+            raise TypeError("Testing needs the true labels. Pass y, or a Corpus as X.")
+        if y is not None and is_corpus(X):
+            raise TypeError("A Corpus has its own labels, so pass no y.")
+        parts: list[tuple[NDArray[np.intp], NDArray[Any]]]
+        if is_corpus(X):
+            rows = file_set(X).open(preferred_text=preferred_text)
+            parts = [
+                (model.winners(model.decide(c.input, limits)), c.classes) for c in rows.chunks()
+            ]
+            names, report = rows.finish()
+        else:
+            (names, numbers), report = labels.encode(y), None
+            parts = [(model.winners(model.decide(in_memory(X, numbers), limits)), numbers)]
+        classes = model.classes.tolist()
+        _refuse_misspelt(names, classes)
+        if set(classes).isdisjoint(names):
+            raise ValueError(
+                f"None of the labels {names!r:.100} is among the model's classes, "
+                f"{classes!r:.100}. Label the documents as in training, or use relabel."
+            )
+        known = classes + labels.sort(list(set(names).difference(classes)))[0].tolist()
+        position = {label: at for at, label in enumerate(known)}
+        predicted, numbers = map(np.concatenate, zip(*parts, strict=True))
+        return cls(
+            known, np.array([position[label] for label in names])[numbers], predicted, report
+        )
+
+    def performance(self) -> Performance:
+        return Performance(self.labels, tally(self.truth, self.predicted))
+
+
+def _refuse_misspelt(given: list[Any], classes: list[Any]) -> None:
+    """Any other unknown label is a miss, since a fold of a grid search may lack a class."""
+    known = {spelling: label for label in classes for spelling in _spellings(label)}
+    unknown = set(given).difference(classes)
+    for label in filter(unknown.__contains__, given):
+        if alike := _spellings(label) & known.keys():
+            raise ValueError(
+                f"The label {label!r} differs from the model's class {known[min(alike)]!r} only in "
+                "case or type. Write the labels as in training, or use relabel."
+            )
+
+
+def _spellings(label: Any) -> set[str]:
+    """How ``label`` could be written as text, in lower case."""
+    text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
+    is_whole = isinstance(label, int) or (isinstance(label, float) and label.is_integer())
+    return {text.strip().casefold(), *([f"{int(label)}", f"{int(label)}.0"] if is_whole else [])}
