@@ -5,7 +5,7 @@ import os
 import corpora
 import pytest
 import synthetic
-from conftest import OURS
+from conftest import OURS, RESULTS
 
 import sentisel_fast as sf
 
@@ -57,4 +57,6 @@ def test_millions(measure, tmp_path, millions):
     def run():
         return sf.contrast(reviews, memory_limit="4GB")
 
-    measure(f"contrast, {millions} million, within 4 GB", OURS, run, imported, rounds=1)
+    work = f"contrast, {millions} million, within 4 GB"
+    measure(work, OURS, run, imported, rounds=1)
+    assert RESULTS[work][OURS].added < 4000

@@ -244,6 +244,20 @@ def test_no_finding_depends_on_threads_memory_or_row_order(reviews):
     assert passages == same_passages
 
 
+def test_more_texts_than_the_limit_can_hold_are_refused():
+    with pytest.raises(sf.MemoryLimitError, match="20,000 texts"):
+        sf.contrast([f"text {n}" for n in range(20_000)], [0, 1] * 10_000, memory_limit="4MB")
+
+
+def test_periods_can_be_the_classes():
+    notes = {2021: "The lift was broken", 2022: "The pool was closed"}
+    rows = [(f"Night {n}. {notes[year]}.", f"{year}-05-01") for n in range(40) for year in notes]
+    reviews = sf.read(pd.DataFrame(rows, columns=["text", "date"]), label="date:year")
+    first = sf.contrast(reviews, k=1).table
+    assert first["class"].astype(int).tolist() == [2021, 2022]
+    assert first["phrase"].tolist() == [note.lower() for note in notes.values()]
+
+
 @pytest.mark.parametrize(
     ("texts", "labels"), [(["good", "bad"], [1, 0]), (["", None, ""], [0, 1, 1])]
 )

@@ -23,6 +23,8 @@ from .strata import Strata
 _LEAST_DF, _DOCUMENTS_PER_DF = 5, 20_000
 # Of findings × values. Each cell of a trend takes eight bytes.
 _MOST_TREND_CELLS = 25_000_000
+# What stays in memory throughout: some of the texts, and each one's class, length and origin.
+_SHARE_OF_TEXTS, _BYTES_PER_DOCUMENT = 0.125, 150
 
 
 def contrast(
@@ -85,8 +87,11 @@ def contrast(
     checks.df_range(1 if min_df is None else min_df, max_df, 0)
     roles, whole = Roles.of(within, source, fields), compiled(analyzer)
     windows = None if near is None else whole.near(phrase_tokens(near, analyzer, "near"), window)
-    with resources.limits(n_jobs, memory_limit, progress) as limits:
+    allowed = resources.memory_bytes(memory_limit)
+    # The texts stay in memory up to half of their own limit.
+    with resources.limits(n_jobs, int(2 * _SHARE_OF_TEXTS * allowed), progress) as limits:
         reviews = Reviews(X, y, roles, whole, windows, limits)
+    with resources.limits(n_jobs, _left_for_counting(allowed, reviews), progress) as limits:
         if len(reviews.classes) < 2:
             holders = f"only those of {reviews.classes[0]!r} do" if len(reviews) else "none does"
             raise ValueError(
@@ -121,6 +126,13 @@ def contrast(
         html=analyzer.html,
     )
     return Findings(Contrast(comparison, findings, trends, background, reviews.report))
+
+
+def _left_for_counting(allowed: int, reviews: Reviews) -> int:
+    kept = _BYTES_PER_DOCUMENT * len(reviews)
+    what = f"Comparing {len(reviews):,} texts"
+    resources.require(2 * kept, allowed, what, "Raise memory_limit, or pass fewer texts.")
+    return int((1 - _SHARE_OF_TEXTS) * allowed) - kept
 
 
 def _check_trends(reviews: Reviews, k: int) -> None:

@@ -59,9 +59,8 @@ def _expected(
     """The part that the cells of ``strata`` give. ``shares`` is strata × classes."""
     n_strata, n_classes = shares.shape
     places = n_classes + np.arange(len(strata)), strata
-    weights: Any = sparse.csr_array(
-        (np.ones(len(strata)), places), (len(by_cell.classes), n_strata)
-    )
+    shape = len(by_cell.classes), n_strata
+    weights: Any = sparse.csr_array((np.ones(len(strata)), places), shape)
     # Each term gets a sum for each class or, if that is fewer, its documents in each stratum.
     by_class = n_classes <= n_strata
     weights, by_stratum = (weights @ shares, None) if by_class else (weights, shares.T.toarray())
