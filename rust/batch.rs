@@ -31,6 +31,11 @@ pub trait Source: Send + Sync {
 
     /// Work done and, if known, work in all, in any one unit.
     fn progress(&self) -> (u64, Option<u64>);
+
+    /// The bytes that it needs to remember the rows so far, and the next few batches.
+    fn memory(&self) -> usize {
+        0
+    }
 }
 
 impl Workers<'_> {

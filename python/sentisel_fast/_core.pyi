@@ -208,6 +208,15 @@ class TrainingRows:
         limits: Limits,
     ) -> tuple[TrainingRows, Terms]: ...
     @staticmethod
+    def from_stored(
+        matrix: StoredRows,
+        rows: NDArray[np.intp],
+        columns: NDArray[np.intp],
+        classes: NDArray[np.uint32],
+        pivot: float,
+        limits: Limits,
+    ) -> TrainingRows: ...
+    @staticmethod
     def from_csr(
         indptr: NDArray[np.int64],
         indices: NDArray[np.uint32],
@@ -356,3 +365,15 @@ def is_missing(text: str) -> bool: ...
 def knows_encoding(label: str) -> bool: ...
 def parse_label(text: str, exact: bool = False) -> _Label | None: ...
 def plain_name(name: str) -> str: ...
+
+@final
+class Texts:
+    @staticmethod
+    def read(
+        input: Input, analyzer: Analyzer, windows: Analyzer | None, limits: Limits
+    ) -> tuple[Texts, tuple[NDArray[Any], ...]]: ...
+    def input(self, rows: NDArray[np.uint32], tags: NDArray[np.uint32]) -> Input: ...
+
+def holders(
+    input: Input, analyzer: Analyzer, transformer: Transformer, n_terms: int, limits: Limits
+) -> list[NDArray[np.uint32]]: ...

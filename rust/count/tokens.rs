@@ -1,7 +1,7 @@
 //! The one pass over the text.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -153,7 +153,10 @@ impl Tokens {
             blocks: Vec::new(),
             reservation: memory.reserve(),
         };
+        let for_source = Mutex::new(memory.reserve());
         let states = workers.drain(source, worker, |worker, batch| {
+            let remedy = "Raise memory_limit, or remove the duplicates beforehand.";
+            for_source.lock().unwrap().resize(source.memory(), "the digests for dedupe", remedy)?;
             if seen.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64 > MOST_DOCUMENTS {
                 return Err(Error::Invalid(format!(
                     "one call counts at most {MOST_DOCUMENTS} documents. Count in parts and add them."

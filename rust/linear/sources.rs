@@ -17,6 +17,7 @@ use crate::matrix::{NO_NODE, Scratch, Transformer};
 use crate::runtime::memory::Memory;
 use crate::runtime::scatter::gather;
 use crate::runtime::workers::Workers;
+use crate::sparse::StoredRows;
 
 /// About how many subwords a word has, for sizing the pages.
 const SUBWORDS_PER_WORD: usize = 12;
@@ -137,6 +138,43 @@ impl TrainingRows {
             RowShuffler::finish,
         )?;
         sort_buckets(gather(scattered), columns, memory, workers)
+    }
+
+    /// As [`Self::from_csr`], for some ascending `rows` and `columns`. Each row has its class.
+    pub fn from_stored(
+        matrix: &StoredRows,
+        (rows, columns): (&[isize], &[isize]),
+        mut classes: &[u32],
+        pivot: f64,
+        memory: &Arc<Memory>,
+        workers: &Workers,
+    ) -> Result<Self> {
+        check_columns(columns.len())?;
+        let (places, blocks) = (matrix.places(columns), matrix.blocks_of(rows).into_iter());
+        let jobs = blocks.map(|block| (block, classes.split_off(..block.1.len()).unwrap_or(&[])));
+        let scattered = workers.fold(
+            jobs.collect(),
+            || (RowShuffler::new(matrix.n_entries, pivot, memory), Default::default()),
+            |(shuffler, buffers), ((block, rows), classes)| {
+                let (mut indices, mut counts) = (Vec::new(), Vec::new());
+                for (row, &class) in block.read(rows, buffers)?.zip(classes) {
+                    indices.clear();
+                    counts.clear();
+                    for &[column, count] in row {
+                        if let Some(place) = places[column as usize].checked_sub(1) {
+                            indices.push(place);
+                            counts.push(count);
+                        }
+                    }
+                    shuffler.add_entries(&indices, &counts);
+                    let length = counts.iter().map(|&count| count as usize).sum();
+                    shuffler.finish_row(class, length, 1.0, None)?;
+                }
+                Ok(())
+            },
+            |(shuffler, _)| shuffler.finish(),
+        )?;
+        sort_buckets(gather(scattered), columns.len(), memory, workers)
     }
 }
 

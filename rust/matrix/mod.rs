@@ -1,6 +1,5 @@
 //! Sparse document-term matrices: making one for given terms, and passes over one that exists.
 
-mod bayes;
 mod counter;
 mod csr;
 mod hashing;
@@ -13,13 +12,12 @@ mod weighting;
 
 use std::sync::Arc;
 
-pub use self::bayes::NestedBayes;
 use self::csr::RowWriter;
 pub use self::csr::{Csr, PendingRows};
 pub use self::hashing::Hasher;
 use self::scanner::{Scanned, Scanner};
 pub(crate) use self::sort::{count_runs, sort};
-pub use self::view::{CsrView, class_counts, take};
+pub use self::view::{CsrView, take};
 pub use self::vocabulary::{NO_NODE, Scratch, Vocabulary};
 pub use self::weighting::{Norm, TfIdf, Unweighted, Values};
 use crate::analyze::Analyzer;

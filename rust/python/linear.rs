@@ -12,6 +12,7 @@ use super::counting::Tokens;
 use super::input::Input;
 use super::limits::Limits;
 use super::matrix::Transformer;
+use super::sparse::StoredRows;
 use super::terms::Terms;
 use crate::linear::{self, Detail, Problem, RowPlan, Solution, Subwords, Wanted, WordPlan};
 use crate::runtime::memory::Memory;
@@ -92,6 +93,23 @@ impl TrainingRows {
         let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
         limits.run(py, None, |workers| {
             linear::TrainingRows::from_csr(csr, classes, columns, pivot, &memory, workers).map(Self)
+        })
+    }
+
+    #[staticmethod]
+    fn from_stored(
+        matrix: &StoredRows,
+        rows: PyReadonlyArray1<isize>,
+        columns: PyReadonlyArray1<isize>,
+        classes: PyReadonlyArray1<u32>,
+        pivot: f64,
+        limits: &Limits,
+    ) -> PyResult<Self> {
+        let (py, chosen) = (rows.py(), (rows.as_slice()?, columns.as_slice()?));
+        let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
+        limits.run(py, None, |workers| {
+            linear::TrainingRows::from_stored(&matrix.0, chosen, classes, pivot, &memory, workers)
+                .map(Self)
         })
     }
 

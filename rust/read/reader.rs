@@ -297,4 +297,13 @@ impl Source for CorpusReader {
     fn progress(&self) -> (u64, Option<u64>) {
         (self.consumed.load(Relaxed), self.total)
     }
+
+    fn memory(&self) -> usize {
+        let filter = self.dedupes.then(|| self.filter());
+        let Some(Dedupe::Seen(seen)) = filter.as_ref().map(|x| &x.policy.dedupe) else { return 0 };
+        // A slot is a digest and a control byte, and one in eight stays empty.
+        let bytes = seen.capacity() / 7 * 8 * (size_of::<u128>() + 1);
+        // While the set grows, it is held beside one of twice its size.
+        if seen.len() > seen.capacity() / 16 * 15 { 3 * bytes } else { bytes }
+    }
 }

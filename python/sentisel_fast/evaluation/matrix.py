@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
@@ -46,8 +45,7 @@ class Matrix:
         self, rows: Indices, columns: Indices, classes: NDArray[Any], limits: _core.Limits
     ) -> _core.TrainingRows:
         """As ``take``, for the solver. Each of ``rows`` has its entry of ``classes``."""
-        matrix = self.take(rows, columns, limits).to_scipy(np.int32)
-        return training_rows.from_matrix(matrix, classes, _share(limits))
+        return training_rows.from_stored(self._rows, rows, columns, classes, _share(limits))
 
 
 def _share(limits: _core.Limits) -> _core.Limits:

@@ -80,3 +80,15 @@ def from_matrix(matrix: Any, classes: NDArray[Any], limits: _core.Limits) -> _co
     return _core.TrainingRows.from_csr(
         indptr, indices, counts, classes, matrix.shape[1], _PIVOT_OF_SUMS, limits
     )
+
+
+def from_stored(
+    matrix: _core.StoredRows,
+    rows: NDArray[np.intp],
+    columns: NDArray[np.intp],
+    classes: NDArray[Any],
+    limits: _core.Limits,
+) -> _core.TrainingRows:
+    """As ``from_matrix``, for some ascending rows and columns. Each row has its class."""
+    numbers = classes.astype(np.uint32)
+    return _core.TrainingRows.from_stored(matrix, rows, columns, numbers, _PIVOT_OF_SUMS, limits)
