@@ -1,5 +1,7 @@
 """Text to label, as a scikit-learn classifier."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
@@ -145,7 +147,7 @@ class Classifier(training.Parameters, ClassifierMixin, BaseEstimator):  # type: 
         """``accuracy``, ``baseline``, ``by_class`` and ``confusion`` on labelled documents."""
         return self._answers(X, y).performance()
 
-    def explain(self, text: str | None, label: Any = None) -> "pd.DataFrame":
+    def explain(self, text: str | None, label: Any = None) -> pd.DataFrame:
         """The ``term``, ``count`` and ``contribution`` of each term found, strongest first.
 
         The contributions and the intercept add up to the decision value for ``label``. By default
@@ -214,7 +216,7 @@ class Classifier(training.Parameters, ClassifierMixin, BaseEstimator):  # type: 
         return np.array(self._fitted().weights[-1], dtype=np.float64)
 
     @property
-    def weights_(self) -> "pd.DataFrame":
+    def weights_(self) -> pd.DataFrame:
         import pandas as pd
 
         weights = self.coef_.T

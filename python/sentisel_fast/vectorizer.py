@@ -1,5 +1,7 @@
 """Text to a matrix of its best terms, as a scikit-learn transformer."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -148,6 +150,10 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             terms = self._terms.strings().tolist()
             self._vocabulary = dict(zip(terms, range(len(terms)), strict=True))
         return self._vocabulary
+
+    def __dir__(self) -> list[str]:
+        # A notebook shows an estimator by reading every attribute, which would build this one.
+        return [x for x in super().__dir__() if x != "vocabulary_" or "_vocabulary" in vars(self)]
 
     def _fit(self, X: Any, y: Any, limits: _core.Limits, keep: bool) -> _core.Tokens | None:
         analyzer = as_analyzer(self.analyzer, lowercase=self.lowercase, stop_words=self.stop_words)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import options
+from .help import command
 from .output import note, print_table, printable
 from .reading import Files, reading
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from ..models.performance import Performance
 
 
-@click.command()
+@command("model.npz labelled.csv --class neg=1,2 --class pos=4,5")
 @click.argument("model", type=click.Path(dir_okay=False))
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for a program to read.")
 @reading

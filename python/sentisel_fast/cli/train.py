@@ -5,12 +5,13 @@ import click
 
 from . import options
 from .analyzing import Analyzing, analyzing
+from .help import command
 from .output import note
 from .reading import Files, reading
 from .test import print_performance
 
 
-@click.command()
+@command("reviews.csv --class neg=1,2 --class pos=4,5 -k 1000 -o model.npz")
 @options.output(required=True, help="Where to save the model.")
 @click.option("-k", "--k", metavar="TERMS", help="Keep only so many words and phrases, or all.")
 @click.option("--method", metavar="NAME", help="With a -k of up to 10000, the default is greedy.")

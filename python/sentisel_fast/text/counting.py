@@ -144,6 +144,10 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
     def vocabulary_(self) -> None:
         self._terms = self._columns = None
 
+    def __dir__(self) -> list[str]:
+        # A notebook shows an estimator by reading every attribute, which would build this one.
+        return [x for x in super().__dir__() if x != "vocabulary_" or self._columns is not None]
+
     def _current_terms(self) -> _core.Terms | None:
         if self._columns is not None and self._columns.is_edited:
             self._terms, self._columns.is_edited = terms_of(self._columns), False

@@ -1,0 +1,41 @@
+"""What users see of the commands and the estimators before they use them."""
+
+import inspect
+import shlex
+
+import click
+import pytest
+from click.testing import CliRunner
+
+import sentisel_fast as sf
+from sentisel_fast.cli.application import sentisel
+from sentisel_fast.text import CountVectorizer, TfidfVectorizer
+
+
+@pytest.mark.parametrize("name", sentisel.commands)
+def test_help_has_examples_that_parse_and_each_option_once(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = sentisel.commands[name]
+    lines = CliRunner().invoke(sentisel, [name, "--help"]).output.splitlines()
+    examples = [shlex.split(line)[2:] for line in lines if line.startswith("  sentisel ")]
+    assert examples
+    for example in examples:
+        assert command.make_context(name, example).params
+    options = [x for x in command.get_params(click.Context(command)) if isinstance(x, click.Option)]
+    assert sum(line.startswith("  -") for line in lines) == len(options)
+    titles = [line for line in lines if line.endswith(":") and not line.startswith(" ")]
+    assert titles[:2] == ["Examples:", "Options:"]
+
+
+@pytest.mark.parametrize("estimator", [sf.Vectorizer, sf.Selector, sf.Classifier])
+def test_signatures_are_readable(estimator):
+    assert max(len(str(x)) for x in inspect.signature(estimator).parameters.values()) < 80
+
+
+@pytest.mark.parametrize("estimator", [sf.Vectorizer, CountVectorizer, TfidfVectorizer])
+def test_showing_a_vectorizer_does_not_build_its_vocabulary(estimator):
+    fitted = estimator().fit(["good lamp", "bad lamp"])
+    assert "Vectorizer" in fitted._repr_html_()
+    assert "vocabulary_" not in dir(fitted)
+    assert fitted.vocabulary_ == {"bad": 0, "good": 1, "lamp": 2}
+    assert "vocabulary_" in dir(fitted)
