@@ -24,7 +24,9 @@ _LEAST_DF, _DOCUMENTS_PER_DF = 5, 20_000
 # Of findings × values. Each cell of a trend takes eight bytes.
 _MOST_TREND_CELLS = 25_000_000
 # What stays in memory throughout: some of the texts, and each one's class, length and origin.
-_SHARE_OF_TEXTS, _BYTES_PER_DOCUMENT = 0.125, 150
+_SHARE_OF_TEXTS, _BYTES_PER_DOCUMENT = 1 / 16, 170
+# Of what is left. With a class for each cell, a count's patterns take much of the remainder.
+_SHARE_OF_COUNT = 0.8
 
 
 def contrast(
@@ -132,7 +134,7 @@ def _left_for_counting(allowed: int, reviews: Reviews) -> int:
     kept = _BYTES_PER_DOCUMENT * len(reviews)
     what = f"Comparing {len(reviews):,} texts"
     resources.require(2 * kept, allowed, what, "Raise memory_limit, or pass fewer texts.")
-    return int((1 - _SHARE_OF_TEXTS) * allowed) - kept
+    return int(_SHARE_OF_COUNT * ((1 - _SHARE_OF_TEXTS) * allowed - kept))
 
 
 def _check_trends(reviews: Reviews, k: int) -> None:

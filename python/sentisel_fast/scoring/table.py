@@ -100,8 +100,9 @@ class CountTable:
         return Cells(np.repeat(np.arange(self.n_terms), lengths), *values)
 
     def has_same_counts(self, other: "CountTable") -> bool:
-        ours, theirs = ([x.n_docs, *x.compacted().patterns] for x in (self, other))
-        return all(np.array_equal(x, y) for x, y in zip(ours, theirs, strict=True))
+        ours: list[Any] = [self.n_docs, *self.compacted().patterns]
+        theirs: list[Any] = [other.n_docs, *other.compacted().patterns]
+        return all(map(np.array_equal, ours, theirs))
 
     def compacted(self) -> Self:
         """The same table in its smallest form, to save or to send."""
