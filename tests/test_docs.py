@@ -1,9 +1,12 @@
 """The manual's examples run, its links lead somewhere, and its tables fit on a page."""
 
+import os
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from commands import run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,6 +25,16 @@ def test_examples_run(page, monkeypatch):
     for block in blocks(page):
         exec(compile(block, page.name, "exec"), names)
     assert "sf" in names
+
+
+def test_the_readme_shows_real_output(tmp_path):
+    text = PAGES[0].read_text("utf-8").replace("\\\n", "")
+    sessions = re.findall(r"^\$ sentisel (.*?)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert len(sessions) == 3
+    for command, shown in sessions:
+        name, sample, *options = shlex.split(command)
+        done = run(name, ROOT / sample, *options, cwd=tmp_path, env=os.environ | {"COLUMNS": "96"})
+        assert done.stdout == shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
