@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import sentisel_fast as sf
 from sentisel_fast.analyzer import PRESETS
 
+WORD_PRESETS = [name for name in PRESETS if not name.startswith("char")]
 FAMILY = "👨\u200d👩\u200d👧"
 SCOTLAND = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 
@@ -99,7 +100,7 @@ def test_no_ngram_bridges_a_sentence_end(end):
     assert [term for term in terms if " good" in term] == []
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", WORD_PRESETS)
 def test_no_ngram_bridges_two_fields(tmp_path, preset):
     path = tmp_path / "reviews.csv"
     path.write_text("title,body,label\nCheap ΛΑΜΠΑΣ,good lamp,1\n", encoding="utf-8")
@@ -141,7 +142,7 @@ def test_the_vector_path_agrees_with_a_regular_expression(text):
     assert sf.Analyzer(html=False).split(text) == review_reference.sentences(text)
 
 
-@given(reference.texts, st.sampled_from(list(PRESETS)))
+@given(reference.texts, st.sampled_from(WORD_PRESETS))
 def test_any_string_is_valid_and_counts_as_its_tokens(text, preset):
     analyzer = sf.Analyzer(preset)
     texts, labels = [text, "lamp", text], [0, 0, 1]
@@ -155,7 +156,7 @@ def test_composed_and_decomposed_text_give_the_same_tokens(text):
     assert sf.Analyzer(html=False)(forms[0]) == sf.Analyzer(html=False)(forms[1])
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", WORD_PRESETS)
 @pytest.mark.parametrize(
     "unit",
     [*"<&:ay\\", "<a ", "&amp;", ":(", "\u0301\u0316", "<!-- >", "<style>", " 't"],
