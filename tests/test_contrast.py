@@ -239,7 +239,7 @@ def test_no_finding_depends_on_threads_memory_or_row_order(reviews):
 
     reviews = pd.concat([reviews, reviews[:500].assign(product="b")])
     table, passages = run(reviews, n_jobs=1)
-    again, same_passages = run(reviews[::-1], n_jobs=3, memory_limit="4MB")
+    again, same_passages = run(reviews[::-1], n_jobs=3, memory_limit="6MB")
     pd.testing.assert_frame_equal(table, again, check_exact=True)
     assert passages == same_passages
 

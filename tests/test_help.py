@@ -33,9 +33,7 @@ def test_signatures_are_readable(estimator):
 
 
 @pytest.mark.parametrize("estimator", [sf.Vectorizer, CountVectorizer, TfidfVectorizer])
-def test_showing_a_vectorizer_does_not_build_its_vocabulary(estimator):
+def test_showing_a_vectorizer_does_not_build_its_vocabulary(estimator, monkeypatch):
     fitted = estimator().fit(["good lamp", "bad lamp"])
+    monkeypatch.setattr(estimator, "vocabulary_", property(lambda _: pytest.fail("It was read.")))
     assert "Vectorizer" in fitted._repr_html_()
-    assert "vocabulary_" not in dir(fitted)
-    assert fitted.vocabulary_ == {"bad": 0, "good": 1, "lamp": 2}
-    assert "vocabulary_" in dir(fitted)

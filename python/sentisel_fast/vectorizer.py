@@ -19,7 +19,7 @@ from .common.arrays import Indices
 from .counting import matrices
 from .counting.documents import open_documents
 from .counting.tokenized import Tokenized
-from .counting.vocabulary import fixed_terms, warn_of_unmatchable
+from .counting.vocabulary import attributes_but_vocabulary, fixed_terms, warn_of_unmatchable
 from .counts import ranker_of
 from .linear import training_rows
 from .linear.selection import select_terms
@@ -152,8 +152,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         return self._vocabulary
 
     def __dir__(self) -> list[str]:
-        # A notebook shows an estimator by reading every attribute, which would build this one.
-        return [x for x in super().__dir__() if x != "vocabulary_" or "_vocabulary" in vars(self)]
+        return attributes_but_vocabulary(self)
 
     def _fit(self, X: Any, y: Any, limits: _core.Limits, keep: bool) -> _core.Tokens | None:
         analyzer = as_analyzer(self.analyzer, lowercase=self.lowercase, stop_words=self.stop_words)

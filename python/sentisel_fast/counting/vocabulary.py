@@ -1,4 +1,4 @@
-"""A list of terms that the user fixed, in place of learning any."""
+"""A vectorizer's vocabulary, as users fix it and see it."""
 
 import warnings
 from collections.abc import Iterable, Mapping
@@ -11,6 +11,11 @@ from . import matrices
 from .documents import in_memory
 
 _TERMS_SHOWN = 10
+
+
+def attributes_but_vocabulary(vectorizer: object) -> list[str]:
+    """For ``dir``. A notebook reads all that it lists, and ``vocabulary_`` is slow to build."""
+    return [x for x in object.__dir__(vectorizer) if x != "vocabulary_" and hasattr(vectorizer, x)]
 
 
 def fixed_terms(vocabulary: Mapping[str, int] | Iterable[str]) -> _core.Terms:

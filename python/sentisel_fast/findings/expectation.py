@@ -71,7 +71,8 @@ def _expected(
         some = slice(start, start + step)
         first, own = columns[start], classes[some]
         sums: Any = by_cell.df_rows(slice(first, columns[some][-1] + 1)) @ weights
-        sums, terms = sums if isinstance(sums, np.ndarray) else sums.toarray(), columns[some] - first
+        sums = sums if isinstance(sums, np.ndarray) else sums.toarray()
+        terms = columns[some] - first
         if by_stratum is None:
             expected[some] = sums[terms, own]
         else:

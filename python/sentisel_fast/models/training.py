@@ -4,6 +4,8 @@ The whole recipe (counts, selection, priors and fits) first runs with some rows 
 set the regularization, the blend and the calibration. Then it runs on all rows.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from numbers import Real

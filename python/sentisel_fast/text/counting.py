@@ -12,6 +12,7 @@ from sklearn.feature_extraction import text
 
 from .. import _core
 from ..counting import matrices
+from ..counting.vocabulary import attributes_but_vocabulary
 from .base import DropIn
 from .documents import Documents
 from .routes import DEFAULT_PATTERN, Inexact, Route
@@ -145,8 +146,7 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
         self._terms = self._columns = None
 
     def __dir__(self) -> list[str]:
-        # A notebook shows an estimator by reading every attribute, which would build this one.
-        return [x for x in super().__dir__() if x != "vocabulary_" or self._columns is not None]
+        return attributes_but_vocabulary(self)
 
     def _current_terms(self) -> _core.Terms | None:
         if self._columns is not None and self._columns.is_edited:
