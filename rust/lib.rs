@@ -17,4 +17,5 @@ mod python;
 pub mod read;
 pub mod runtime;
 pub mod sparse;
+#[cfg(any(feature = "python", test))]
 mod utf8;
