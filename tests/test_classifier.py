@@ -331,3 +331,21 @@ def test_a_thousand_terms_are_enough_for_films(data):
     model = sf.Classifier(k=1000).fit(texts[::2], labels[::2])
     assert model.score(texts[1::2], labels[1::2]) > 0.88
     assert calibration_error(model, texts[1::2], np.array(labels[1::2]) == "pos") < 0.03
+
+
+@pytest.mark.filterwarnings("ignore:These labels are not numbers")
+@pytest.mark.parametrize("classes", [["Pos", "Neg"], [True, False], ["1", "0"]])
+def test_a_model_is_tested_on_a_file_of_its_own_labels(classes, tmp_path):
+    model = sf.Classifier().fit(["good", "bad"], classes)
+    path = tmp_path / "a.csv"
+    path.write_text("text,label\ngood,{0}\nbad,{1}\ngood,{1}\n".format(*classes))
+    assert model.test(sf.read(path)).by_class.loc[:, "recall"].to_dict() == {
+        classes[0]: 1,
+        classes[1]: 0.5,
+    }
+    # Beside a label that is no class, the likeness may be chance.
+    path.write_text(f"text,label\ngood,{classes[0]}\nbad,5\n")
+    with pytest.raises(ValueError, match="only in case or type"):
+        model.test(sf.read(path))
+    with pytest.raises(ValueError, match="no labelled documents"):
+        model.test([], [])

@@ -47,6 +47,10 @@ class Answers(NamedTuple):
             (names, numbers), report = labels.encode(y), None
             parts = [(model.winners(model.decide(in_memory(X, numbers), limits)), numbers)]
         classes = model.classes.tolist()
+        if not names:
+            raise ValueError(f"There are no labelled documents to test: {report or 'X is empty'}.")
+        if is_corpus(X):
+            names = _as_classes(names, classes)
         _refuse_misspelt(names, classes)
         if set(classes).isdisjoint(names):
             raise ValueError(
@@ -62,6 +66,19 @@ class Answers(NamedTuple):
 
     def performance(self) -> Performance:
         return Performance(self.labels, tally(self.truth, self.predicted))
+
+
+def _as_classes(given: list[Any], classes: list[Any]) -> list[Any]:
+    """The class that each label spells, if each spells just one, and otherwise the labels.
+
+    Reading chooses a label's case and type, so it turns the "Pos" of a model's own data into "pos".
+    """
+    spelt: dict[str, set[Any]] = {}
+    for label in classes:
+        for spelling in _spellings(label):
+            spelt.setdefault(spelling, set()).add(label)
+    matches = [{c for x in _spellings(label) for c in spelt.get(x, ())} for label in given]
+    return [x.pop() for x in matches] if all(len(x) == 1 for x in matches) else given
 
 
 def _refuse_misspelt(given: list[Any], classes: list[Any]) -> None:
