@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from commands import SAMPLE, run
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
@@ -375,3 +376,21 @@ def test_chinese_findings_are_whole_words(data):
 )
 def test_other_languages_need_no_word_list(data, corpus, options, expected):
     assert any(expected in x for x in phrases(sf.contrast(sf.read(data / corpus, **options))))
+
+
+def test_a_blank_in_a_column_is_no_value_as_in_a_file():
+    frame = pd.read_json(SAMPLE.with_name("kettles.jsonl"), lines=True)
+    frame.loc[::3, ["reviewer", "product"]] = ["", " "]
+    named = sf.contrast(sf.read(frame), source="reviewer", fields=["product"])
+    columns = sf.contrast(
+        frame.text, frame.rating, source=frame.reviewer, fields=frame[["product"]]
+    )
+    assert columns.table.equals(named.table)
+    assert columns.trend("product").equals(named.trend("product"))
+
+
+@pytest.mark.parametrize("options", ["--within product --within date", "--window 3"])
+def test_the_command_refuses_an_option_that_it_would_ignore(options):
+    result = run("contrast", SAMPLE.with_name("kettles.jsonl"), *options.split())
+    assert result.returncode == 2
+    assert result.stderr.startswith(f"sentisel: {options.split()[0]} ")

@@ -1,5 +1,6 @@
 import shutil
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,24 @@ from .reading import Files, reading
 _ENDINGS = (".html", ".csv", ".json", ".md", ".tex", ".png", ".svg", ".pdf")
 
 
+def _one_field(name: str, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Of several, click would keep the last, and the others would not be allowed for."""
+
+    def only(_: click.Context, __: click.Parameter, fields: tuple[str, ...]) -> str | None:
+        if len(fields) > 1:
+            raise click.UsageError(f"{name} takes one field. For several, join them in a new one.")
+        return fields[0] if fields else None
+
+    return click.option(name, metavar="FIELD", multiple=True, callback=only, help=help)
+
+
 @command(
     "reviews.csv --class unhappy=1,2 --class happy=4,5",
     "reviews.csv --within product --trend date:year -o report.html",
 )
 @click.option("-k", "--k", type=click.IntRange(min=1), help="Findings for each class (20).")
-@click.option("--within", metavar="FIELD", help="Compare only texts with the same value of this.")
-@click.option("--source", metavar="FIELD", help="Who wrote each text, so one voice counts once.")
+@_one_field("--within", help="Compare only texts with the same value of this.")
+@_one_field("--source", help="Who wrote each text, so one voice counts once.")
 @click.option(
     "--trend",
     "fields",
@@ -50,6 +62,8 @@ def contrast(
     """Show the phrases that set each class apart, with their rates and an example."""
     from ..findings import contrasting, export, terminal
 
+    if settings["window"] is not None and settings["near"] is None:
+        raise click.UsageError("--window needs --near, the phrase that it is around.")
     export.check_extras(outputs)
     settings |= settings.pop("terms") | settings.pop("resources")
     given = options.given(**settings, analyzer=analyzer("review"))

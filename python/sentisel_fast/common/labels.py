@@ -76,10 +76,14 @@ def single_column(values: Any, name: str) -> Any:
     if shape is None or len(shape) == 1:
         return values
     if len(shape) != 2 or shape[1] != 1:
-        example = "text" if name == "X" else "label"
+        remedy = {
+            "X": ", as in frame['text'], or read(frame) for texts with their labels and fields. "
+            "In a ColumnTransformer, name it without a list",
+            "y": ", as in frame['label']",
+        }.get(name, "")
         raise ValueError(
-            f"{name} has shape {tuple(shape)}, but must be one column. Pass that column alone, "
-            f"as in frame['{example}']; in a ColumnTransformer, name it without a list."
+            f"{name} has shape {tuple(shape)}, but must be one column. "
+            f"Pass that column alone{remedy}."
         )
     if hasattr(values, "iloc"):
         return values.iloc[:, 0]

@@ -38,7 +38,9 @@ def draw(figure: Figure, contrast: Contrast, k: int) -> None:
         axes.minorticks_off()
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x", alpha=0.3)
-        axes.set_title(f"{shortened(classes[number])} ({sizes[number]:,} texts)", fontsize=11)
+        axes.set_title(
+            f"{shortened(classes[number])} ({wording.texts(sizes[number])})", fontsize=11
+        )
     left_out = f". The {len(numbers)} largest classes." * (len(numbers) < len(with_findings))
     label = f"Times as common as in like texts of other classes, with its 95% interval{left_out}"
     figure.supxlabel(label, fontsize=10)

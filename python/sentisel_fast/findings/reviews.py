@@ -96,7 +96,8 @@ class Reviews:
         for role, column in columns.items():
             if len(column.codes) != len(numbers):
                 raise ValueError(
-                    f"X has {len(numbers):,} documents but {role} has {len(column.codes):,}."
+                    f"X has {len(numbers):,} documents but {role} has {len(column.codes):,}. "
+                    "Pass a value for each document or, with a Corpus, the name of one field."
                 )
 
         # Among the copies of a text, the side columns and the spelling choose the one that stays.

@@ -36,7 +36,7 @@ def lines(
     for label, size, places in zip(
         comparison.classes, comparison.sizes, by_class[:n_classes], strict=False
     ):
-        count = f"{size:,} texts" + ("" if places or not findings else ", nothing beyond chance")
+        count = wording.texts(size) + ("" if places or not findings else ", nothing beyond chance")
         yield ""
         yield f"{bold(_cut(escape(str(label)), width - len(count) - 2))}: {count}"
         for at in places:

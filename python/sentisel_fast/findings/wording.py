@@ -20,9 +20,8 @@ def compared(comparison: Comparison) -> str:
     """One sentence that says what was compared, and what was allowed for."""
     classes, sizes = comparison.classes, comparison.sizes
     if len(classes) == 2:
-        text = (
-            f"{sizes[0]:,} “{classes[0]}” texts were compared with {sizes[1]:,} “{classes[1]}” ones"
-        )
+        first = f"{sizes[0]:,} “{classes[0]}” {'text was' if sizes[0] == 1 else 'texts were'}"
+        text = f"{first} compared with {sizes[1]:,} “{classes[1]}” one{'s' * (sizes[1] != 1)}"
     else:
         names = [f"“{name}”" for name in classes]
         listed = f" ({_listing(names)})" if len(classes) <= _CLASSES_NAMED else ""
@@ -55,6 +54,14 @@ def caveats(comparison: Comparison, findings: Sequence[Finding]) -> list[str]:
             f"another class that is like them in {alike}, so little could be compared."
         )
     return lines
+
+
+def texts(count: int) -> str:
+    """
+    >>> texts(1), texts(1200)
+    ('1 text', '1,200 texts')
+    """
+    return f"{count:,} text{'s' * (count != 1)}"
 
 
 def percent(share: float) -> str:

@@ -40,7 +40,10 @@ class Column(NamedTuple):
         # As objects, long whole numbers beside a missing one do not turn into floats.
         series = pd.Series(column, dtype=object if isinstance(column, list) else None)
         codes, values = pd.factorize(series, sort=True)
-        return cls(codes.astype(np.int32), np.asarray(values.infer_objects()))
+        # A blank is no value, as in a file. Otherwise all unsigned reviews would have one author.
+        has_value = np.array([not isinstance(x, str) or bool(x.strip()) for x in values], bool)
+        places = np.append(np.where(has_value, np.cumsum(has_value) - 1, -1), -1)
+        return cls(places[codes].astype(np.int32), np.asarray(values[has_value].infer_objects()))
 
 
 class Written(NamedTuple):
