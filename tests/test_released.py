@@ -10,7 +10,9 @@ from saved_samples import SAMPLE, answers
 import sentisel_fast as sf
 
 SAVED = Path(__file__).with_name("saved")
-FILES = sorted(path for path in SAVED.glob("*/*") if path.suffix != ".json")
+FILES = sorted(
+    path for path in SAVED.glob("*/*") if path.stem != "corpus" and path.suffix != ".json"
+)
 
 # scikit-learn warns of every pickle that another of its versions made.
 pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
@@ -34,6 +36,13 @@ def test_the_answers_are_those_of_the_release(path):
     sample = opened(path)
     assert answers(sample) == expected
     assert answers(pickle.loads(pickle.dumps(sample))) == expected
+
+
+def test_a_released_corpus_reads_the_same_rows(monkeypatch):
+    monkeypatch.chdir(SAMPLE.parent)
+    new = sf.read(SAMPLE, dedupe=True).relabel({"low": [1, 2], "top": [5]})
+    new = new.relabel({"neg": ["low"], "pos": ["top"]})
+    assert list(opened(SAVED / "1" / "corpus.pickle")) == list(new) != []
 
 
 @pytest.mark.parametrize("name", ["counts.npz", "counts.pickle"])

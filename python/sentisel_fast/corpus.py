@@ -124,6 +124,9 @@ class Corpus:
     def __init__(self, source: FileSet) -> None:
         self._source = source
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._source = state.get("_source") or _source_of_version_1(state)
+
     @property
     def paths(self) -> list[str]:
         """The files, in the order in which they are read."""
@@ -215,3 +218,14 @@ def _fields_taken(source: FileSet) -> dict[str, str]:
 def file_set(corpus: Corpus) -> FileSet:
     """The files behind `corpus`, through which the rest of the package reads it."""
     return corpus._source
+
+
+def _source_of_version_1(state: dict[str, Any]) -> FileSet:
+    found = tuple(File(*file.values) for file in state["_files"])
+    corpus = Corpus(FileSet(found, Options(**state["_options"].values), state["_dedupe"]))
+    for stage in state["_regrouping"].values["stages"]:
+        groups: dict[Hashable, list[Any]] = {}
+        for old, new in stage.items():
+            groups.setdefault(new, []).append(old)
+        corpus = corpus.relabel(groups)
+    return file_set(corpus)
