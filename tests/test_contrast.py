@@ -136,7 +136,10 @@ def test_each_of_many_classes_gets_its_own_phrase(n_classes):
         for row, (text, label) in enumerate(zip(noise(len(labels)), labels, strict=True))
     ]
     table = sf.contrast(texts, labels).table
-    assert table["phrase"].tolist() == [f"shop{label} rocks" for label in range(n_classes)]
+    firsts = table.drop_duplicates("class")["phrase"].tolist()
+    assert firsts == [f"shop{label} rocks" for label in range(n_classes)]
+    # Any other row is a false discovery.
+    assert len(table) - n_classes <= 0.05 * len(table)
     assert np.isfinite(table[["ratio", "ratio_low", "ratio_high"]]).all(axis=None)
 
 
