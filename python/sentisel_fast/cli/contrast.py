@@ -7,16 +7,17 @@ from typing import Any
 
 import click
 
+from ..output import PICTURE_ENDINGS
 from . import options
 from .analyzing import Analyzing, analyzing
 from .help import command
 from .output import note, printable
 from .reading import Files, reading
 
-_ENDINGS = (".html", ".csv", ".json", ".md", ".tex", ".png", ".svg", ".pdf")
+_ENDINGS = (".html", ".csv", ".json", ".md", ".tex", *PICTURE_ENDINGS)
 
 
-def _one_field(name: str, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def _one_field(name: str, help: str) -> Callable[[options.Command], options.Command]:
     """Of several, click would keep the last, and the others would not be allowed for."""
 
     def only(_: click.Context, __: click.Parameter, fields: tuple[str, ...]) -> str | None:
