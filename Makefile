@@ -29,7 +29,7 @@ lint: .venv/built .venv/group-test .venv/group-lint
 
 # For example: make bench BENCH="benches/test_count.py -k imdb"
 BENCH ?= benches/test_count.py
-bench: .venv/built .venv/group-test .venv/group-bench
+bench: .venv/built .venv/group-test .venv/scattertext
 	$(BIN)/pytest -q --benchmark-quiet $(BENCH)
 
 # An abi3 manylinux wheel and an sdist, in dist/.
@@ -79,6 +79,11 @@ check-oldest: wheel
 
 .venv/group-%: pyproject.toml | .venv/pip
 	@$(BIN)/python -m pip install -q --group $*
+	@touch $@
+
+# Its own requirements would put an old SciPy in place of the one that is measured.
+.venv/scattertext: .venv/group-bench
+	@$(BIN)/python -m pip install -q --no-deps scattertext
 	@touch $@
 
 .venv/built: pyproject.toml $(SOURCES) | .venv/group-build
