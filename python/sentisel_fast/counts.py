@@ -16,6 +16,7 @@ from .common import archive, checks, labels
 from .common.arrays import Scores, read_only
 from .common.checks import DfRange
 from .common.groups import Groups, Regrouping
+from .output import frame
 from .report import Report
 from .scoring import merging, storing
 from .scoring.columns import term_columns
@@ -112,11 +113,11 @@ class Counts:
         """
         ranker = ranker_of(self)
         best, scores = ranker.rank(method, params, per_class).best(k)
-        return _frame(term_columns(ranker, method, best, scores))
+        return frame(term_columns(ranker, method, best, scores))
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for every term, with the columns of ``top`` but for the score."""
-        return _frame(term_columns(ranker_of(self), None, np.arange(self.n_terms)))
+        return frame(term_columns(ranker_of(self), None, np.arange(self.n_terms)))
 
     def to_sparse(self) -> tuple["csr_array[np.int64]", "csr_array[np.int64]"]:
         """``df`` and ``tf`` as two SciPy CSR arrays of classes × terms."""
@@ -187,16 +188,13 @@ class Counts:
 
     def __getitem__(self, term: str) -> "pd.DataFrame":
         """One term's ``df`` and ``tf``, with a row for each class."""
-        import pandas as pd
-
-        from .output import frames
-
         if not isinstance(term, str):
             raise TypeError(f"Counts are looked up by term, as in counts['good'], not by {term!r}.")
         if (column := self._column(term)) is None:
             raise KeyError(term)
-        table, index = self.table.take(np.array([column])), pd.Index(self.classes, name="class")
-        return frames.printable(pd.DataFrame({"df": table.df[:, 0], "tf": table.tf[:, 0]}, index))
+        table = self.table.take(np.array([column]))
+        counts = {"df": table.df[:, 0], "tf": table.tf[:, 0]}
+        return frame(counts, index=self.classes).rename_axis("class")
 
     def _column(self, term: object) -> int | None:
         """By bisection, which spells out only a few of the terms."""
@@ -300,14 +298,6 @@ def _table(
         labelled = classes.tolist() != [labels.UNLABELLED]
     kept = DfRange(*map(int, kept)) if kept else None
     return CountTable(terms, classes, n_docs, patterns, kept, labelled)
-
-
-def _frame(columns: dict[str, NDArray[Any]]) -> "pd.DataFrame":
-    import pandas as pd
-
-    from .output import frames
-
-    return frames.printable(pd.DataFrame(columns))
 
 
 def ranker_of(counts: Counts, limits: _core.Limits | None = None) -> Ranker:

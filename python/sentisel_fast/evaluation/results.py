@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _core
+from .. import _core, output
 from ..common import checks
 from ..common.atomic import write_text
 from ..output import pages
@@ -147,8 +147,6 @@ class Results:
         """Each method's first terms on the whole corpus, with the columns of ``Counts.top``."""
         import pandas as pd
 
-        from ..output.frames import printable
-
         k, frames = checks.whole_number("k", k), []
         for name, outcome in self._outcomes.items():
             for columns in description.top_terms(outcome, self._grid, k):
@@ -161,7 +159,7 @@ class Results:
             )
         # Datasets with other classes leave gaps, which must not turn counts into floats.
         frames = [x.astype(dict.fromkeys(x.columns[6:], "Int64")) for x in frames]
-        return printable(self._marked_as_corpus(pd.concat(frames, ignore_index=True)))
+        return output.frame(self._marked_as_corpus(pd.concat(frames, ignore_index=True)))
 
     def overlap(self) -> "pd.DataFrame":
         """The share of terms that each two methods have in common, on the whole corpus."""
@@ -314,8 +312,4 @@ def check_table(name: str, both_protocols: bool) -> None:
 
 
 def _frame(rows: list[Any], *columns: str) -> "pd.DataFrame":
-    import pandas as pd
-
-    from ..output.frames import printable
-
-    return printable(pd.DataFrame(rows, columns=list(columns)))
+    return output.frame(rows, columns=list(columns))

@@ -14,6 +14,7 @@ from ..analyzer import Analyzer, as_analyzer, compiled
 from ..common import checks, resources
 from ..corpus import Corpus, file_set
 from ..counting.documents import in_memory
+from ..output import frame
 from ..reading.passes import Pass
 from ..reading.side import Side, Written
 from ..report import Report
@@ -74,14 +75,12 @@ def find(
     """
     import pandas as pd
 
-    from ..output.frames import printable
-
     concordance = Concordance(phrase, analyzer, limit, fields, width)
     with resources.limits(n_jobs, None, progress) as limits:
         columns = concordance.search(X, limits)
     types = dict.fromkeys(NUMBERS, np.int64) | dict.fromkeys([*TEXTS, "file"], str)
     series = {name: pd.Series(values, dtype=types.get(name)) for name, values in columns.items()}
-    return printable(pd.DataFrame(series))
+    return frame(series)
 
 
 class Concordance:

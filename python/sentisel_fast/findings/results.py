@@ -3,7 +3,6 @@
 import difflib
 import html
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ import numpy as np
 
 from ..common import checks, escaping
 from ..common.atomic import write_text
+from ..output import frame
 from ..report import Report
 from . import export, terminal, wording
 from .page import page
@@ -49,7 +49,7 @@ class Findings:
         from ``ratio_low`` to ``ratio_high``. ``q`` is the false discovery rate at which it stands,
         and ``variants`` lists the phrases that were folded into it.
         """
-        return _frame(export.columns(self.contrast))
+        return frame(export.columns(self.contrast))
 
     def examples(self, phrase: str, k: int = 3, label: Any = None) -> "pd.DataFrame":
         """Up to ``k`` passages that show a finding, the most typical first, of the 20 kept.
@@ -62,7 +62,7 @@ class Findings:
         finding = self._finding(phrase, label)
         quotes = finding.quotes[: checks.whole_number("k", k)]
         names = "file", "row", "start", "end", "left", "match", "right"
-        return _frame(
+        return frame(
             {
                 "class": [self.contrast.comparison.classes[finding.number]] * len(quotes),
                 "passage": [x.left + x.match + x.right for x in quotes],
@@ -95,7 +95,7 @@ class Findings:
         figures = {"documents": inside[rows], "total": totals, "share": shares, "share_rest": rest}
         name = f"{field} (field)" if field in keys | figures else field
         columns = {name: values * len(rows)} | {key: x.ravel() for key, x in figures.items()}
-        return _frame(keys | columns)
+        return frame(keys | columns)
 
     def plot(self, k: int = 20) -> "Figure":
         """Draws the first ``k`` findings of up to 12 classes, with their intervals."""
@@ -143,11 +143,3 @@ class Findings:
                 + "For any other phrase, use find."
             )
         return max(found, key=lambda finding: finding.ratio)
-
-
-def _frame(columns: Mapping[str, Any]) -> "pd.DataFrame":
-    import pandas as pd
-
-    from ..output.frames import printable
-
-    return printable(pd.DataFrame(columns))
