@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..common.arrays import narrowed
 from ..reading.fileset import FileSet
-from .tasks import Task, members, task
+from .tasks import Task, task
 
 # A part's rows in one shard: their numbers, and their digests.
 _Digests = tuple[NDArray[np.intp], NDArray[np.uint64]]
@@ -23,7 +24,10 @@ def deduped(parts: list[Task], shards: int) -> list[Task]:
 
 def _shard_digests(part: FileSet, shards: int) -> list[_Digests]:
     digests = part.digests()
-    return [(rows, digests[rows]) for rows in members(digests[:, 0] % shards, shards)]
+    shard_of = narrowed(digests[:, 0] % shards)
+    ends = np.cumsum(np.bincount(shard_of, minlength=shards))
+    by_shard = np.split(np.argsort(shard_of, kind="stable"), ends[:-1])
+    return [(rows, digests[rows]) for rows in by_shard]
 
 
 def _repeats(shard: Sequence[_Digests]) -> list[tuple[NDArray[np.intp], NDArray[np.bool_]]]:

@@ -6,11 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..common import extras
-from ..common.arrays import narrowed
 from ..common.progress import Bar
 from ..counts import Counts
 
@@ -46,13 +42,6 @@ def task(function: Callable[..., Any], *arguments: Any, outputs: int | None = No
 def opaque(value: Any) -> Task:
     """Keeps Dask from taking a dataclass apart in search of tasks."""
     return delayed(value, traverse=False, pure=False)
-
-
-def members(shard_of: NDArray[Any], shards: int) -> list[NDArray[np.intp]]:
-    """The positions that belong to each shard, in order."""
-    shard_of = narrowed(shard_of)
-    ends = np.cumsum(np.bincount(shard_of, minlength=shards))
-    return np.split(np.argsort(shard_of, kind="stable"), ends[:-1])
 
 
 def compute(
