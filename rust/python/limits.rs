@@ -12,6 +12,7 @@ pub struct Limits {
     threads: usize,
     #[pyo3(get)]
     pub memory_limit: usize,
+    #[pyo3(get)]
     progress: Option<Py<PyAny>>,
 }
 

@@ -74,8 +74,8 @@ impl Reservation {
         let (needed, limit) =
             (total.div_ceil(1000) as f64 / 1e3, (self.memory.limit / 1000) as f64 / 1e3);
         Err(Error::Memory(format!(
-            "{what} cannot fit in memory: counting needs at least {needed} MB and \
-             memory_limit is {limit} MB. {remedy}"
+            "{what} cannot fit in memory: counting needs at least {needed} MB, and its \
+             share of memory_limit is {limit} MB. {remedy}"
         )))
     }
 }

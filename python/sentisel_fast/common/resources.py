@@ -27,7 +27,7 @@ def limits(
 ) -> AbstractContextManager[_core.Limits]:
     """The settings for calls to the core, with a progress bar for as long as they are open."""
     wanted, limit = threads(n_jobs), memory_bytes(memory_limit)
-    allowed = min(wanted, max(limit // _BYTES_PER_THREAD, 2))
+    allowed = _threads_with_room(wanted, limit)
     return _with_bar(allowed, limit) if progress else nullcontext(_core.Limits(allowed, limit))
 
 
@@ -37,6 +37,20 @@ def default_limits() -> _core.Limits:
         return settings
 
 
+def share(whole: _core.Limits, fraction: float, n_threads: int | None = None) -> _core.Limits:
+    """For a step that may take only ``fraction`` of the memory, since others hold the rest."""
+    limit = int(fraction * whole.memory_limit)
+    return _core.Limits(
+        _threads_with_room(n_threads or whole.threads, limit), limit, whole.progress
+    )
+
+
+def keeping(whole: _core.Limits, fraction: float) -> _core.Limits:
+    """For a step whose result stays in ``fraction`` of the memory, and past that on disk."""
+    # The core keeps things in memory up to half of the limit that it is given.
+    return share(whole, 2 * fraction)
+
+
 def require(needed: int, memory_limit: int | None, what: str, remedy: str) -> None:
     """Refuses work that needs more bytes than the limit, or without one than are available."""
     if needed > (limit := memory_bytes(memory_limit)):
@@ -44,6 +58,10 @@ def require(needed: int, memory_limit: int | None, what: str, remedy: str) -> No
         raise MemoryLimitError(
             f"{what} needs {needed / 1e6:,.1f} MB, and {bound} is {limit / 1e6:,.1f} MB. {remedy}"
         )
+
+
+def _threads_with_room(wanted: int, limit: int) -> int:
+    return min(wanted, max(limit // _BYTES_PER_THREAD, 2))
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from ..counts import Counts
 from .classifiers import Fitter, one_blas_thread
 from .dataset import Dataset, Split
 from .grid import BASELINE, Cell, Grid
+from .matrix import KEPT_SHARE
 from .metrics import Tallies, TrueClasses
 from .selection import TermsByProtocol
 
@@ -74,7 +75,7 @@ def fit_estimators(
     n_jobs = _fits_at_once(dataset, selections[0], grid, limits)
     dense_bytes = limits.memory_limit // (2 * n_jobs)
     # Every core has a fit, so the matrices are made on one.
-    limits = _core.Limits(1, limits.memory_limit)
+    limits = resources.share(limits, 1, n_threads=1)
     named = all(isinstance(classifier, str) for classifier in chosen.values())
     # The user's own estimator may name classes, as in class_weight.
     labels = dataset.counts.classes
@@ -127,8 +128,7 @@ def _fits_at_once(
     )
     size = _BYTES_PER_ENTRY * entries + _BYTES_PER_ROW * table.total_docs
     size += _BYTES_PER_WEIGHT * width * len(table.classes)
-    # The matrix itself keeps up to a sixth of the limit.
-    held = min(8 * int(df.sum()), limits.memory_limit // 6) + 2 * table.nbytes
+    held = min(8 * int(df.sum()), int(KEPT_SHARE * limits.memory_limit)) + 2 * table.nbytes
     resources.require(
         size + held,
         limits.memory_limit,

@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..analyzer import compiled
+from ..common import resources
 from ..common.arrays import Indices
 from ..common.csr import Csr
 from ..counting.tokenized import Tokenized
 from ..linear import training_rows
 
-# The share of the memory limit that one piece of the matrix should take.
-_PIECE_SHARE = 1 / 16
+# The shares of the memory limit for the rows that stay in memory, and for one piece of them.
+KEPT_SHARE, _PIECE_SHARE = 1 / 6, 1 / 16
 # What a piece takes, with the arrays that its predictions and their tallies need.
 _BYTES_PER_ENTRY, _BYTES_PER_ROW = 8, 64
 
@@ -24,7 +25,8 @@ class Matrix:
     def __init__(self, parts: Sequence[Tokenized], terms: _core.Terms, limits: _core.Limits):
         analyzer, ngram_range = compiled(parts[0].analyzer), parts[0].ngram_range
         transformer = _core.Transformer(analyzer, terms, ngram_range, limits)
-        self._rows = _core.StoredRows(transformer, [x.tokens for x in parts], _share(limits))
+        kept = resources.keeping(limits, KEPT_SHARE)
+        self._rows = _core.StoredRows(transformer, [x.tokens for x in parts], kept)
         self.n_columns = len(terms)
         self.entries_per_row = self._rows.entries / max(len(self._rows), 1)
 
@@ -45,9 +47,5 @@ class Matrix:
         self, rows: Indices, columns: Indices, classes: NDArray[Any], limits: _core.Limits
     ) -> _core.TrainingRows:
         """As ``take``, for the solver. Each of ``rows`` has its entry of ``classes``."""
-        return training_rows.from_stored(self._rows, rows, columns, classes, _share(limits))
-
-
-def _share(limits: _core.Limits) -> _core.Limits:
-    """Rows stay in memory up to half of their own limit, and the splits need most of ours."""
-    return _core.Limits(limits.threads, limits.memory_limit // 3)
+        kept = resources.keeping(limits, KEPT_SHARE)
+        return training_rows.from_stored(self._rows, rows, columns, classes, kept)

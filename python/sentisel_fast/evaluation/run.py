@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
+from ..common import resources
 from ..common.arrays import Indices
 from ..common.progress import Bar
 from ..counts import Counts
@@ -71,8 +72,7 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
     # The other half of the limit is for the matrix, the counts and the pieces being scored.
     room = limits.memory_limit // (2 * _bytes_per_split(dataset, grid))
     workers = max(min(limits.threads, folds.n_splits + 1, room), 1)
-    threads = limits.threads // min(workers, folds.n_splits)
-    share = _core.Limits(threads, limits.memory_limit // workers)
+    share = resources.share(limits, 1 / workers, limits.threads // min(workers, folds.n_splits))
 
     def rank(number: int) -> tuple[TermsByProtocol, list[Scored]]:
         split = dataset.split(number)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from .. import _core
 from ..analyzer import Analyzer, as_analyzer, compiled, require_words
 from ..common import checks, resources
 from ..counting.documents import Reading
@@ -89,11 +90,9 @@ def contrast(
     checks.df_range(1 if min_df is None else min_df, max_df, 0)
     roles, whole = Roles.of(within, source, fields), compiled(analyzer)
     windows = None if near is None else whole.near(phrase_tokens(near, analyzer, "near"), window)
-    allowed = resources.memory_bytes(memory_limit)
-    # The texts stay in memory up to half of their own limit.
-    with resources.limits(n_jobs, int(2 * _SHARE_OF_TEXTS * allowed), progress) as limits:
-        reviews = Reviews(X, y, roles, whole, windows, limits)
-    with resources.limits(n_jobs, _left_for_counting(allowed, reviews), progress) as limits:
+    with resources.limits(n_jobs, memory_limit, progress) as limits:
+        reviews = Reviews(X, y, roles, whole, windows, resources.keeping(limits, _SHARE_OF_TEXTS))
+        limits = _left_for_counting(limits, reviews)
         if len(reviews.classes) < 2:
             holders = f"only those of {reviews.classes[0]!r} do" if len(reviews) else "none does"
             raise ValueError(
@@ -130,11 +129,11 @@ def contrast(
     return Findings(Contrast(comparison, findings, trends, background, reviews.report))
 
 
-def _left_for_counting(allowed: int, reviews: Reviews) -> int:
-    kept = _BYTES_PER_DOCUMENT * len(reviews)
+def _left_for_counting(limits: _core.Limits, reviews: Reviews) -> _core.Limits:
+    kept, allowed = _BYTES_PER_DOCUMENT * len(reviews), limits.memory_limit
     what = f"Comparing {len(reviews):,} texts"
     resources.require(2 * kept, allowed, what, "Raise memory_limit, or pass fewer texts.")
-    return int(_SHARE_OF_COUNT * ((1 - _SHARE_OF_TEXTS) * allowed - kept))
+    return resources.share(limits, _SHARE_OF_COUNT * (1 - _SHARE_OF_TEXTS - kept / allowed))
 
 
 def _check_trends(reviews: Reviews, k: int) -> None:
