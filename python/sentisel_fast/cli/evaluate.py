@@ -122,6 +122,7 @@ def _size(text: str) -> int | str:
 
 def _datasets(files: Files, test: tuple[str, ...], separate: bool) -> tuple[Any, Any]:
     """``X`` and ``test`` for the library."""
+    from ..reading.storage import without_query
 
     def corpus(*paths: str) -> Any:
         return replace(files, paths=paths).corpus()
@@ -130,5 +131,8 @@ def _datasets(files: Files, test: tuple[str, ...], separate: bool) -> tuple[Any,
         return files.corpus(), corpus(*test) if test else None
     if test and len(test) != len(files.paths):
         raise ValueError("With --separate, give one --test for each FILE, in the same order.")
-    tests = {path: corpus(own) for path, own in zip(files.paths, test, strict=False)}
-    return {path: corpus(path) for path in files.paths}, tests or None
+    # A dataset's name goes into tables and pages, so it must not hold a URL's secrets.
+    names = list(map(without_query, files.paths))
+    names = [f"{x} ({at + 1})" if names.count(x) > 1 else x for at, x in enumerate(names)]
+    tests = dict(zip(names, map(corpus, test), strict=False))
+    return dict(zip(names, map(corpus, files.paths), strict=True)), tests or None

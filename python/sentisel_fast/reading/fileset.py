@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..common import labels
 from ..common.groups import Regrouping
 from ..report import Report
-from . import planning, sources
+from . import planning, sources, storage
 from .conditions import Condition
 from .fields import Layout
 from .files import File
@@ -76,7 +76,7 @@ class FileSet:
             kept=len(fields),
         )
         checks = Checks(not self.is_part, label_is_guessed=bool(labelled) and options.label is None)
-        paths = [file.path for file in self.files]
+        paths = [storage.without_query(file.path) for file in self.files]
         return Pass(paths, plans, request, policy, self.regrouping, checks)
 
     def field_names(self) -> list[Field]:

@@ -70,6 +70,7 @@ class Side:
     """Its arrays have an entry for each delivered row, in row order."""
 
     paths: Sequence[str]
+    """Without a URL's secrets, since results show them."""
     _kept: _core.Side
     _fields: Sequence[Field]
     _starts: Starts

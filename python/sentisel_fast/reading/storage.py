@@ -7,8 +7,6 @@ import errno
 import functools
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -42,8 +40,8 @@ def split_query(path: str) -> tuple[str, str]:
 
 
 def without_query(path: str) -> str:
-    """A URL's query and password are no part of its name, and may be secret."""
-    return re.sub(r"(?<=://)[^/]*:[^/]*@", "", split_query(path)[0]) if "://" in path else path
+    """A URL's query and login are no part of its name, and may be secret."""
+    return re.sub(r"(?<=://)[^/]*@", "", split_query(path)[0]) if "://" in path else path
 
 
 def is_plain(path: str) -> bool:
@@ -60,6 +58,8 @@ def is_member(path: str) -> bool:
 
 def expand_url(pattern: str) -> list[tuple[str, list[str]]]:
     """Each file that `pattern` matches, with the names that lead to it from the fixed part."""
+    # Unlike a local zip, one at a URL cannot be asked whether it has changed.
+    _open_zip.cache_clear()
     system, path = _file_system(pattern)
     is_web = _is_web(pattern)
     glob = re.search(r"\*" if is_web else r"[*?\[]", split_query(path)[0])
@@ -203,6 +203,8 @@ def _zip(path: str) -> "zipfile.ZipFile":
 @functools.lru_cache(maxsize=4)
 def _open_zip(path: str, version: object, process: int) -> "zipfile.ZipFile":
     """Kept open, since reading its list of members again for each would take quadratic time."""
+    import shutil
+    import tempfile
     import zipfile
 
     if not is_url(path):
