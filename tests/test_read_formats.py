@@ -167,6 +167,12 @@ def test_a_blank_row_of_a_sheet_is_a_row(tmp_path, width):
     assert chunk.texts() == ["fine", "", "poor"]
 
 
+def test_a_whole_number_in_a_sheet_is_written_without_a_fraction(tmp_path):
+    rows = [["text", "label"], ["v2.0", 123456789012], [10, 4.5]]
+    write_workbook(tmp_path / "a.xlsx", {"Data": rows})
+    assert list(sf.read(tmp_path, exact_labels=True)) == [("v2.0", "123456789012"), ("10", "4.5")]
+
+
 def test_two_sheets_of_reviews_are_an_error(tmp_path):
     rows = [["text", "label"], ["fine", 1]]
     write_workbook(tmp_path / "a.xlsx", {"May": rows, "June": rows})

@@ -20,6 +20,7 @@ import pyarrow as pa
 import pyarrow.dataset
 import pyarrow.parquet as pq
 import pytest
+from commands import SAMPLE, run
 
 import sentisel_fast as sf
 from sentisel_fast.corpus import file_set
@@ -81,6 +82,20 @@ def test_untidy_columns_read_as_in_a_file():
     assert list(sf.read(nested)) == [("b", 3)]
     with pytest.raises(ValueError, match="list of several"):
         list(sf.read(pa.table(COLUMNS), label="unreadable"))
+
+
+def test_periods_and_intervals_read_as_pandas_shows_them():
+    months = pd.PeriodIndex(["2020-01", None, "2020-02"], freq="M")
+    frame = pd.DataFrame({"text": [*"abc"], "month": months, "band": pd.cut([1, 2, 4], [0, 3, 5])})
+    assert list(sf.read(frame, label="month")) == [("a", "2020-01"), ("c", "2020-02")]
+    assert [band for _, band in sf.read(frame, label="band")] == ["(0, 3]", "(0, 3]", "(3, 5]"]
+
+
+def test_a_column_whose_name_is_repeated_is_refused():
+    table = pa.table([["a"], ["b"], [1]], ["text", "text", "label"])
+    for frame in table, table.to_pandas():
+        with pytest.raises(ValueError, match="two columns are named 'text'"):
+            list(sf.read(frame, text=0))
 
 
 def zipped(members):
@@ -162,6 +177,21 @@ def test_a_zip_may_hold_a_folder_for_each_class(tmp_path):
     assert list(sf.read(tmp_path / "a.zip/reviews/pos/0.txt", format="folders")) == [
         ("Fine", "pos")
     ]
+
+
+def test_a_zip_at_a_url_is_fetched_anew_by_each_read(memory):
+    for text in "old", "new":
+        memory.pipe("/reviews/a.zip", zipped({"a.csv": f"text,label\n{text},1\n"}))
+        assert list(sf.read("memory://reviews/a.zip")) == [(text, 1)]
+
+
+def test_no_result_shows_the_secrets_of_a_url(tmp_path, server):
+    (tmp_path / "a.jsonl").write_bytes(SAMPLE.read_bytes())
+    url = f"{server.replace('//', '//secret@')}/a.jsonl?key=secret"
+    assert set(sf.find(sf.read(url), "great")["file"]) == {f"{server}/a.jsonl"}
+    done = run("evaluate", url, f"{url}2", "--separate", "-k", 5, "--cv", 2, "--table", "datasets")
+    assert f"{server}/a.jsonl (2)" in done.stdout
+    assert "secret" not in done.stdout + done.stderr
 
 
 def test_globs_of_urls_split_and_pickle(tmp_path, server, memory):

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -124,8 +125,6 @@ class _Pandas(Frame):
     def batches(self, columns: Sequence[str], rows: int = BATCH_ROWS) -> Iterator[Any]:
         import pyarrow as pa
 
-        if repeated := [name for name in columns if self._names.count(name) > 1]:
-            raise ValueError(f"two columns are named {repeated[0]!r}. Rename one of them.")
         chosen = [self._table.iloc[:, self._names.index(name)] for name in columns]
         for start in range(0, len(self._table), rows):
             arrays = [_from_pandas(column.iloc[start : start + rows]) for column in chosen]
@@ -138,12 +137,15 @@ class _Pandas(Frame):
 def _from_pandas(column: Any) -> Any:
     import pyarrow as pa
 
-    try:
-        return pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeEncodeError):
-        # Numbers among words, say, or half of a surrogate pair.
-        texts = column.astype(object).map(str, na_action="ignore").astype(object)
-        return pa.array(texts.str.encode("utf-8", "replace"), pa.large_binary(), from_pandas=True)
+    # Arrow refuses numbers among words, say, or half of a surrogate pair.
+    with suppress(pa.ArrowException, OverflowError, UnicodeEncodeError):
+        array = pa.array(column, from_pandas=True)
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        # It would give a period or an interval as the numbers that store it.
+        if not isinstance(kind, pa.BaseExtensionType):
+            return array
+    texts = column.astype(object).map(str, na_action="ignore").astype(object)
+    return pa.array(texts.str.encode("utf-8", "replace"), pa.large_binary(), from_pandas=True)
 
 
 class _Polars(Frame):

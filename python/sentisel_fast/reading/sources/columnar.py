@@ -34,7 +34,7 @@ class _Columnar(Source):
 
     def __init__(self, file: File, options: Options, schema: Any) -> None:
         super().__init__(file, options)
-        self._paths = list(_leaves(schema))
+        self._paths, self._column_names = list(_leaves(schema)), schema.names
         kinds: dict[tuple[str, ...], str] = {(field.name,): str(field.type) for field in schema}
         self._strings = {
             at
@@ -55,7 +55,7 @@ class _Columnar(Source):
 
     def _sample(self, index: int) -> list[str]:
         with suppress(ValueError):
-            for batch in self._first_rows(self._paths[index][0]):
+            for batch in self._first_rows(self._column(index)):
                 values = self._as_bytes(batch.slice(0, _SAMPLE_ROWS), index)[0].to_pylist()
                 return [value.decode(errors="replace") for value in values if value]
         return []
@@ -66,7 +66,13 @@ class _Columnar(Source):
 
     def _columns(self, selection: Selection) -> list[str]:
         used = (field for field in selection.fields if isinstance(field, int))
-        return list(dict.fromkeys(self._paths[index][0] for index in used))
+        return list(dict.fromkeys(map(self._column, used)))
+
+    def _column(self, index: int) -> str:
+        """The name of the column that holds a field."""
+        if self._column_names.count(name := self._paths[index][0]) > 1:
+            raise ValueError(f"two columns are named {name!r}. Rename one of them.")
+        return name
 
     def _part(
         self, batches: Iterable[Any], selection: Selection, first_row: int, row_size: float
@@ -230,9 +236,9 @@ def _take(values: Any, places: Any) -> Any:
     """Arrow cannot take from the string views that Polars gives."""
     import pyarrow as pa
 
-    return (values.cast(pa.large_string()) if values.type == pa.string_view() else values).take(
-        places
-    )
+    if values.type == pa.string_view():
+        values = values.cast(pa.large_string())
+    return values.take(places)
 
 
 def _class_names(schema: Any) -> dict[str, list[str]]:

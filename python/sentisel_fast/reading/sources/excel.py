@@ -121,5 +121,10 @@ def _as_csv(sheet: Any) -> bytes:
         )
     rows = sheet.to_python(skip_empty_area=False)
     cells = (map(itemgetter(at), rows) for at in range(len(rows[0]) if rows else 0))
-    columns = [map(csv_field, map(str, column)) for column in cells]
+    columns = [map(_as_field, column) for column in cells]
     return b"\r\n".join([*map(str.encode, map(",".join, zip(*columns, strict=True))), b""])
+
+
+def _as_field(cell: object) -> str:
+    """A workbook stores every number as a float, but the id 7 must not become 7.0."""
+    return str(cell).removesuffix(".0") if type(cell) is float else csv_field(str(cell))
