@@ -1,6 +1,7 @@
 """Paths, relabelling, deduplication, the report, pipes, and the passes that other modules make."""
 
 import gzip
+import io
 import json
 import os
 import pickle
@@ -148,6 +149,8 @@ def test_relabel_chains(mixed):
         (["pos/1.txt", "pos/2.txt", "neg/1.txt"], "", ["neg", "pos", "pos"]),
         (["1/a.txt", "1/b.txt", "5/a.txt"], "*/*.txt", [1, 1, 5]),
         (["EU/1.txt", "NA/1.txt", "NA/2.txt"], "", ["eu", "na", "na"]),
+        (["fee/1.txt", "fee/2.txt", "license/1.txt", "LICENSE.md"], "", ["fee", "fee", "license"]),
+        (["fee/1.txt", "fee/2.txt", "readme/1.txt"], "*/*", ["fee", "fee", "readme"]),
         (["a [b]/pos.txt"], "a [b]/pos.txt", ["pos"]),
     ],
 )
@@ -171,6 +174,22 @@ def test_doubtful_names_need_a_format(tmp_path, names):
     with pytest.raises(ValueError, match="format="):
         list(sf.read(tmp_path))
     assert sorted(Counter(y for _, y in sf.read(tmp_path, format="lines")).values()) == [2, 2]
+
+
+@pytest.mark.parametrize("folders", [["test", "train"], ["de", "en"]])
+def test_class_files_in_folders_are_not_taken_for_one_review_each(tmp_path, folders):
+    names = [f"{folder}/{label}.txt" for folder in folders for label in ("ham", "spam")]
+    write(tmp_path, dict.fromkeys(names, "One\nTwo\n"))
+    with pytest.raises(ValueError, match="one review or many"):
+        sf.read(tmp_path)
+    assert Counter(y for _, y in sf.read(tmp_path, format="lines")) == {"ham": 4, "spam": 4}
+    assert Counter(y for _, y in sf.read(tmp_path, format="folders")) == dict.fromkeys(folders, 2)
+
+
+@pytest.mark.parametrize("paths", [None, {"text": ["fine"]}, [{"text": "fine"}], io.BytesIO()])
+def test_what_is_no_path_or_table_is_refused(paths):
+    with pytest.raises(TypeError, match="paths must be"):
+        sf.read(paths)
 
 
 @pytest.mark.parametrize(

@@ -234,6 +234,15 @@ def test_day_and_month_may_be_for_the_user_to_settle(tmp_path):
         assert list(corpus) == [("fine", month)]
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl.gz"])
+@pytest.mark.parametrize("n", [1, 30_000])
+def test_an_unknown_period_is_an_error_that_lists_the_periods(tmp_path, name, n):
+    path = write(tmp_path / name, made_up(5)[:1] * n)
+    for corpus in sf.read(path, label="date:decade"), sf.read(path).where("date:decade = 200"):
+        with pytest.raises(ValueError, match=r"'decade' is not a period.*'date:year', 'date:quar"):
+            list(corpus)
+
+
 def test_what_is_no_date_is_malformed(tmp_path):
     with pytest.raises(ValueError, match='line 3: "2009-02-30" is not a date'):
         list(dated(tmp_path, ["2009-02-03", "2009-02-30"], label="date:year"))

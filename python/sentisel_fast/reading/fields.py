@@ -116,6 +116,10 @@ def describe(wanted: Field) -> str:
 
 
 def absent(wanted: Field, names: Sequence[Field], option: str = "field") -> str:
+    date, _, period = str(wanted).rpartition(":")
+    if option != "text" and date and matches(date, list(map(str, names))):
+        periods = [f"{date}:{each}" for each in PERIODS]
+        return f"{period!r} is not a period of a date. Write one of {listing(periods)}."
     what = describe(wanted) if isinstance(wanted, int) else f"field {wanted!r}"
     return (
         f"no record has the {what}. The fields found are: {listing(names)}. "

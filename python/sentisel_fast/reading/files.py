@@ -4,7 +4,7 @@ import errno
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,10 +19,10 @@ STDIN = "-"
 
 _COMPRESSED = re.compile(r"(?i)\.(gz|gzip|zst|zstd|bz2|xz)$")
 # Spark and Hadoop start the names of their own files with _, but so may a review's id or a class.
-_NOT_REVIEWS = re.compile(
-    r"\..*|~\$.*|__macosx|_(?!_label__|.*=|.*\.txt$).*|thumbs\.db|desktop\.ini"
-    r"|dataset_(infos?|dict)\.json|.*\.py|(.*\.)?readme(\..*)?|(licen[cs]e|copying)(\.\w+)?",
-    re.IGNORECASE,
+_HIDDEN = re.compile(r"(?i)\..*|~\$.*|_(?!_label__|.*=|.*\.txt$).*|thumbs\.db|desktop\.ini")
+# Only files: a folder called `license` is a class.
+_NOTES = re.compile(
+    r"(?i)dataset_(infos?|dict)\.json|.*\.py|(.*\.)?readme(\..*)?|(licen[cs]e|copying)(\.\w+)?"
 )
 _PARTITIONS = re.compile(r"(?:[/\\][^/\\=]+=[^/\\]*)+(?=[/\\][^/\\]*$)")
 _NO_PARTITION_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -83,24 +83,28 @@ def plain_name(path: str) -> str:
 
 def find(paths: Paths) -> list[str]:
     """The files in `paths`, each once, with those of a glob or a folder in name order."""
-    given = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
-    if not isinstance(given, Iterable) or hasattr(given, "read"):
-        raise TypeError(
-            f"paths must be a path, a glob, a URL, a list of them or a table, "
-            f"not {type(paths).__name__}."
-        )
-    found = [path for pattern in given for path in _expand(os.fsdecode(pattern))]
+    is_list = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | Mapping)
+    given: Any = paths if is_list and not hasattr(paths, "read") else [paths]
+    found = [path for pattern in given for path in _expand(_as_path(pattern))]
     if not found:
         raise ValueError("paths is empty: pass a file, a glob or a folder.")
     return list(dict.fromkeys(found))
 
 
+def _as_path(path: object) -> str:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(
+            f"paths must be a path, a glob, a URL, a list of them, or one table such as a pandas "
+            f"frame. Found {type(path).__name__} in the place of a path."
+        )
+    return os.fsdecode(path)
+
+
 def _expand(pattern: str) -> list[str]:
     if pattern == STDIN:
         return [STDIN]
-    found = _without_clutter(
-        storage.expand_url(pattern) if storage.is_url(pattern) else _glob(pattern)
-    )
+    is_url = storage.is_url(pattern) and not os.path.exists(pattern)
+    found = _without_clutter(storage.expand_url(pattern) if is_url else _glob(pattern))
     if not found:
         raise FileNotFoundError(
             errno.ENOENT, "No such file or folder", storage.without_query(pattern)
@@ -127,7 +131,7 @@ def _without_clutter(found: list[tuple[str, list[str]]]) -> list[str]:
     """Unless there is nothing else, as when the user asked for it."""
     for path, names in found:
         _refuse_delta(path.partition(_DELTA_LOG)[0], names)
-    paths = [path for path, names in found if all(map(_holds_reviews, names))]
+    paths = [path for path, names in found if not _is_clutter(path, names)]
     return paths or [path for path, _ in found]
 
 
@@ -149,8 +153,11 @@ def _inside(path: str) -> Iterable[str]:
     return _without_clutter(members) or [path]
 
 
-def _holds_reviews(name: str) -> bool:
-    return not _NOT_REVIEWS.fullmatch(name)
+def _is_clutter(path: str, names: Sequence[str]) -> bool:
+    """`names` are the last parts of `path`, which the user did not spell out."""
+    if any(map(_HIDDEN.fullmatch, names)):
+        return True
+    return bool(names and _NOTES.fullmatch(names[-1])) and not os.path.isdir(path)
 
 
 def _walk(top: str) -> Iterator[str]:
@@ -158,7 +165,7 @@ def _walk(top: str) -> Iterator[str]:
         entries = sorted(listing, key=lambda entry: entry.name)
     _refuse_delta(top, (entry.name for entry in entries))
     for entry in entries:
-        if _holds_reviews(entry.name):
+        if not _is_clutter(entry.path, [entry.name]):
             is_file = not (entry.is_dir() or entry.name.lower().endswith(".zip"))
             yield from [entry.path] if is_file else _inside(entry.path)
 

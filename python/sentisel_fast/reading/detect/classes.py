@@ -9,10 +9,8 @@ from ..options import Options
 
 CLASS_WORDS = frozenset({"pos", "neg", "neu", "positive", "negative", "neutral"})
 UNLABELLED = frozenset({"unsup", "unsupervised", "unlabeled", "unlabelled"})
+SPLITS = frozenset({"train", "training", "test", "testing", "dev", "val", "valid", "validation"})
 
-_NOT_CLASSES = frozenset(
-    {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
-)
 _WORD = re.compile(r"[^\W_]+")
 # A number keeps its sign and its fraction: -1.txt is not 1.txt.
 _NAME_PART = re.compile(r"(?:(?<![^\W_])-)?\d+(?:\.\d+)?(?![^\W_])|[^\W_]+")
@@ -69,7 +67,7 @@ def _telling_names(paths: list[str], options: Options) -> list[str | None]:
         "_".join(_spelt(x, options) for x in name if x.lower() not in shared) for name in names
     ]
     doubtful = any(
-        _NOT_CLASSES.intersection(rest.lower().split("_")) or rest[-1:].isdigit() for rest in rests
+        SPLITS.intersection(rest.lower().split("_")) or rest[-1:].isdigit() for rest in rests
     ) and not all(len(name) == 1 and is_number(name[0]) for name in names)
     if all(rests) and (trusting or not doubtful):
         return list(rests)

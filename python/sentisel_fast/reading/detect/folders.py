@@ -9,7 +9,7 @@ from ..files import File
 from ..options import Options
 from ..streams import Head, open_stream
 from . import classes, formats
-from .classes import CLASS_WORDS, UNLABELLED
+from .classes import CLASS_WORDS, SPLITS, UNLABELLED
 
 
 def classify(paths: list[str], options: Options) -> tuple[File, ...]:
@@ -42,10 +42,16 @@ def _are_documents(paths: list[str], options: Options) -> bool:
         return False
     if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
         return False
-    if len(paths) == len(distinct):
+    names = set(map(os.path.basename, paths))
+    # As in en/good.txt, en/bad.txt, de/good.txt and de/bad.txt. Reviews are mostly numbered.
+    names_recur = len(paths) == len(names) * len(distinct) > len(names)
+    may_name_classes = names_recur and not any(map(str.isdigit, "".join(names)))
+    has_other_classes = folders <= SPLITS or (may_name_classes and not folders <= CLASS_WORDS)
+    if len(paths) == len(distinct) or has_other_classes:
         raise ValueError(
-            f'{File(paths[0]).name} is the only file taken from its folder. Pass format="lines" '
-            '(--format lines) if each line is a review, or format="folders" if each file is one.'
+            f"{File(paths[0]).name} could hold one review or many. Pass "
+            'format="lines" (--format lines) if each line is a review, or format="folders" if '
+            "each file is one, with its class in the name of its folder."
         )
     return True
 

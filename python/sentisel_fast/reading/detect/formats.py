@@ -22,12 +22,14 @@ _BY_START = {
     "json": rb"\s*\[\s*(\{|\]\s*$)",
     "snap": rb"(?i)\s*(product|review|beer|wine)/\w+:",
     "blitzer": rb"\s*(<[^<>\n]*>\s*){0,3}<review>",
-    "fasttext": rb'\s*("?__label__\S|[^\n]*\s__label__\S+\s*(\n|$))',
+    "fasttext": rb'\s*+("?__label__\S|[^\n]*\s__label__\S+\s*(\n|$))',
     "arff": rb"(?i)(\s*%[^\n]*\n)*+\s*@relation\s",
 }
 _REFUSED = {
     "this holds saved counts or a model, not reviews": rb"(?s)PK\x03\x04.{26}sentisel_fast",
-    "this is a zip archive. Pass it whole, as a file whose name ends in .zip": rb"PK\x03\x04",
+    "this is a zip archive that is cut short, is inside another, or lacks the ending .zip": (
+        rb"PK\x03\x04"
+    ),
     "this is a tar archive. Unpack it first": rb"(?s).{100}[0-7 ]{7}\0.{40}[0-7 ]{6}\0",
     "this is bzip2 data. Unpack it, or end its name in .bz2": rb"BZh\d1AY&SY",
     "this is xz data. Unpack it, or end its name in .xz": rb"\xfd7zXZ\0",
@@ -35,8 +37,9 @@ _REFUSED = {
     "this is only a Git LFS pointer. Run `git lfs pull`": rb"version https://git-lfs",
     "this is a web page, so the download may have failed": rb"(?i)\s*<(!doctype html|html)",
     "line 1 is a Markdown code fence. Remove it, and the one at the end": rb"\s*```",
+    "this is a Markdown table. Save it as CSV": rb"\s*\|.*\n\|[ :]*---",
     "these are Python's dicts, not JSON. Write each as json.dumps(ast.literal_eval(line))": (
-        rb"\s*\[?\s*\{\s*u?'[^'\n]*'\s*:"
+        rb"\s*+\[?\s*\{\s*u?'[^'\n]*'\s*:"
     ),
     "this is XML, and not Blitzer's <review> elements. Save it as CSV, as pandas.read_xml can": (
         rb"(?s)\s*<\?xml(?!.*<review>)"

@@ -38,10 +38,11 @@ def syntax(format: str, head: Head, options: Options) -> Syntax:
     outer = dict(zip(records[0].names, records[0].values, strict=True))
     lists = [name for name, value in outer.items() if _LIST_OF_RECORDS.match(value)]
     texts = {plain_name(str(name)) for name in options.text or set[str]().union(*roles.TEXT_NAMES)}
-    if len(lists) == 1 and not any(plain_name(name) in texts for name in outer.keys() - lists):
+    is_wrapper = lists and texts.isdisjoint(map(plain_name, outer.keys() - lists))
+    if is_wrapper and len(lists) == 1:
         return Syntax("wrapped json", wrapper=lists[0])
     is_column = (outer[name].startswith("[") or re.search(r"\.\d+$", name) for name in outer)
-    if outer and _NESTED.match(head.data) and all(is_column):
+    if is_wrapper or (outer and _NESTED.match(head.data) and all(is_column)):
         names = list(dict.fromkeys(name.partition(".")[0] for name in outer))
         raise ValueError(
             f"all the rows are inside one object, under {fields.listing(names)}. Save an object "

@@ -11,7 +11,7 @@ R_HEADER = re.compile(rb'("[^"\n]*" )+"[^"\n]*"\r?\n')
 """By default `write.table` quotes every name, and separates by spaces."""
 
 _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time|")
-_ORANGE_FLAGS = re.compile(r"(\b([cimw]|class|ignore|meta|weight|\w+=\S+)\b ?)*")
+_ORANGE_FLAG = re.compile(r"[cimw]|class|ignore|meta|weight|\w+=\S+")
 
 
 def has_row_names(data: bytes, records: list[Record]) -> bool:
@@ -30,10 +30,11 @@ def orange_options(records: list[Record], options: Options) -> Options | None:
     if len(records) < 3 or options.header is False:
         return None
     types, flags = records[1].values, records[2].values
-    # The type of a discrete column may be the list of its values.
-    if not ({"string", "s", "text"} & set(types) and all(map(_ORANGE_FLAGS.fullmatch, flags))):
+    has_text = not {"string", "s", "text"}.isdisjoint(types)
+    if not (has_text and all(map(_ORANGE_FLAG.fullmatch, " ".join(flags).split()))):
         return None
     classes = [at for at, words in enumerate(flags) if {"c", "class"} & set(words.split())]
+    # The type of a discrete column may be the list of its values.
     if not classes and not all(map(_ORANGE_TYPE.fullmatch, types)):
         return None
     is_settled = options.label is None and len(classes) == 1
