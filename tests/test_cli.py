@@ -61,8 +61,10 @@ def test_tokens(tmp_path):
         "tokens", "The lamp is not working 👎", "--negation", "--stop-words", tmp_path / "stop.txt"
     )
     assert result.stdout == "lamp NOT_working 👎\n"
-    result = run("tokens", "The smells", "--analyzer", "saig", "--stop-words", "none", "--json")
+    result = run("tokens", "The smells", "--analyzer", "saig", "--stop-words", "None", "--json")
     assert json.loads(result.stdout) == ["the", "smell"]
+    longer_than_a_path = ",".join(f"w{number}" for number in range(2000))
+    assert run("tokens", "w7 lamp", "--stop-words", longer_than_a_path).stdout == "lamp\n"
 
 
 def test_labels_cannot_steer_the_terminal(tmp_path):

@@ -1,5 +1,6 @@
 """The options of every command that analyzes text."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
 Analyzing = Callable[["Analyzer | str"], "Analyzer | None"]
 """Applies the options to a command's default analyzer. It gives None if there were none."""
 
+_MAY_BE_NONE = ("language", "stop_words", "stem")
+
 
 def _words(value: str) -> list[str]:
     """The words of a file, or of a list with commas."""
-    if Path(value).is_file():
+    if os.path.exists(value):
         from ..reading.streams import read_text
 
         return read_text(Path(value)).replace(",", " ").split()
@@ -37,12 +40,11 @@ def _analyzer(
     steps = given(**steps)
     if "negators" in steps:
         steps["negators"] = _words(steps["negators"])
-    stop_words = steps.get("stop_words", "none")
-    if stop_words.lower() != "none" and not wordlists.stop_list_name(stop_words):
+    steps |= {name: None for name in _MAY_BE_NONE if steps.get(name, "").lower() == "none"}
+    if (stop_words := steps.get("stop_words")) and not wordlists.stop_list_name(stop_words):
         steps["stop_words"] = _words(stop_words)
     if word_frequencies is not None:
         steps["spelling"] = dict(wordlists.read_frequencies(word_frequencies))
-    steps = {name: None if value == "none" else value for name, value in steps.items()}
     if analyzer is None and not steps:
         return None
     return as_analyzer(default if analyzer is None else analyzer).replace(**steps)

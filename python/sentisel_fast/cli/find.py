@@ -28,7 +28,7 @@ _WIDTH = 40
 )
 @click.option(
     "--width",
-    type=click.IntRange(min=0),
+    type=click.IntRange(0, 1_000_000),
     help=f"Characters on each side. By default what fits the terminal, or else {_WIDTH}.",
 )
 @click.option("--term", is_flag=True, help="Take PHRASE as tokens, and do not analyze it.")
