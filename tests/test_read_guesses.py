@@ -258,6 +258,13 @@ def test_labels_in_a_file_of_their_own_are_named(tmp_path, name, rows):
         list(corpus)
 
 
+@pytest.mark.parametrize("later", ["", "9,fine,x\n", "9,fine,x\n9,poor,y\n"])
+def test_shards_take_the_fields_that_the_first_one_took(tmp_path, later):
+    header = "shop,text,topic\n"
+    corpus = folder(tmp_path, {"a.csv": header + lines("{n},{x},{y}"), "b.csv": header + later})
+    assert list(corpus) == ROWS + [("fine", "x"), ("poor", "y")][: later.count("\n")]
+
+
 def test_a_lone_record_is_no_wrapper(read):
     corpus = read("a.json", '{"text": "[deleted]", "label": [1], "tags": [{"text": "a"}]}')
     assert list(corpus) == [("[deleted]", 1)]

@@ -16,6 +16,7 @@ from ..counts import Counts, require_terms
 from ..reading.detect import roles
 from ..reading.fields import Layout
 from ..reading.options import Options
+from ..reading.selection import Request
 from ..scoring import merging
 from .dedupe import deduped
 from .shards import Shard, pruned_total, split, total
@@ -102,7 +103,8 @@ def _frame_parts(X: Any, y: Any, text: str | None, label: str | None) -> list[tu
         raise TypeError("X must be a Corpus, a Dask frame, or a Dask series with another as y.")
     if X.ndim == 2:
         options = Options(text=None if text is None else (text,), label=label)
-        choice = roles.choose(Layout(list(map(str, X.columns))), options, labelled=y is None)
+        request = Request("required" if y is None else "ignored")
+        choice = roles.choose(Layout(list(map(str, X.columns))), options, request)
         if y is None:
             # One graph for both columns, so that the frame is read once.
             frame = X[[X.columns[choice.text[0]], X.columns[choice.label]]]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import sources
 from .detect import dates
@@ -52,11 +52,11 @@ def plan(corpus: Sequence[File], options: Options, request: Request, scan: Scan)
 
 def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> Plan:
     try:
-        layout = source.settle(request.fields, labelled=request.labels != "ignored")
+        layout = source.settle(request)
     except FieldError:
         if request.labels != "optional":
             raise
-        layout = source.settle(request.fields, labelled=False)
+        layout = source.settle(replace(request, labels="ignored"))
 
     def day_first(field: int) -> bool | None:
         if source.options.dayfirst is not None:
@@ -64,10 +64,13 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
         return dates.is_day_first(layout.sample(field), scan(source.file, *layout.shown([field])))
 
     selection = select(layout, request, day_first, marks_are_labels=source.marks_are_labels)
+    layout = layout.without_values()
+    if source.has_fields and any(layout.names):
+        request.settled.setdefault(tuple(layout.names), layout)
     return Plan(
         source.file,
         index,
-        layout.without_values(),
+        layout,
         selection,
         source.pieces(selection),
         has_fields=source.has_fields,

@@ -1,7 +1,7 @@
 """What the Rust reader takes from each record of a file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from .fields import Layout
@@ -17,6 +17,12 @@ class Request:
     labels: Literal["required", "optional", "ignored"]
     tested: Sequence[Field] = ()
     kept: Sequence[Field] = ()
+    settled: dict[tuple[str, ...], Layout] = field(default_factory=dict)
+    """By its field names, each layout of the files so far. A file with those names follows it."""
+
+    @property
+    def labelled(self) -> bool:
+        return self.labels != "ignored"
 
     @property
     def fields(self) -> list[Field]:

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from ..._core import plain_name
 from .. import fields
 from ..fields import FieldError, Layout
-from ..options import Field, Options
+from ..options import Options
+from ..selection import Request
 from ..streams import Head
 from ..syntax import Record, Syntax
 from . import roles
@@ -62,20 +62,16 @@ def whole_layout(head: Head, syntax: Syntax) -> Layout:
 
 
 def settle(
-    head: Head,
-    syntax: Syntax,
-    options: Options,
-    wanted: Sequence[Field],
-    constants: dict[str, str],
-    labelled: bool,
+    head: Head, syntax: Syntax, options: Options, request: Request, constants: dict[str, str]
 ) -> Layout:
-    """The first records will do if they name the text, the label and all that is `wanted`."""
+    """The first records will do if they name the text, the label and the other fields in use."""
+    wanted = request.fields
     # Values take time, and are needed only for fields that may be dates.
     alike = _FIRST_SAMPLE if wanted or options.label is not None else 2
     layout = _layout(head.sample(syntax, _FIRST_SAMPLE, alike), False).with_constants(constants)
     if all(fields.matches(layout.split_period(name)[0], layout.names) for name in wanted):
         with suppress(FieldError):
-            chosen = roles.choose(layout.without_values(), options, labelled=labelled)
+            chosen = roles.choose(layout.without_values(), options, request)
             if options.text or not roles.holds_numbers(layout, chosen.text[0]):
                 return replace(chosen, values=layout.values)
     layout = whole_layout(head, syntax)
@@ -87,7 +83,7 @@ def settle(
     # A field that the user named may still come, further on.
     late = [x for x in given if isinstance(x, str) and layout.find(x, "field") is None]
     names = [*layout.names, *([] if layout.is_complete else late)]
-    return roles.choose(replace(layout, names=names), options, labelled=labelled)
+    return roles.choose(replace(layout, names=names), options, request)
 
 
 def _layout(records: list[Record], is_complete: bool) -> Layout:

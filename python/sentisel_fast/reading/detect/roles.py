@@ -10,6 +10,7 @@ from ...common.labels import look_like_ids
 from .. import fields
 from ..fields import FieldError, Layout
 from ..options import Options
+from ..selection import Request
 from .classes import is_class, is_number
 
 # A name of the second rank counts only where there is none of the first.
@@ -29,8 +30,12 @@ _NOT_TEXT = re.compile(r"title|summary|headline|subject|name|address")
 _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
 
 
-def choose(layout: Layout, options: Options, *, labelled: bool) -> Layout:
-    """`layout` with its text, and its label if `labelled`."""
+def choose(layout: Layout, options: Options, request: Request) -> Layout:
+    """`layout` with its text, and its label if that is wanted.
+
+    Shards guess only once, or each could take another field, and a short one none at all.
+    """
+    labelled, sibling = request.labelled, request.settled.get(tuple(layout.names))
     label = period = None
     if options.label is not None:
         name, period = layout.split_period(options.label)
@@ -38,12 +43,13 @@ def choose(layout: Layout, options: Options, *, labelled: bool) -> Layout:
         label = (layout.require if labelled else layout.find)(name, "label")
     has_preferred = all(layout.find(name, "text") is not None for name in options.preferred_text)
     wanted = options.text or (options.preferred_text if has_preferred else ())
-    text = [layout.require(name, "text") for name in wanted] or [_text(layout, label)]
+    text = tuple(layout.require(name, "text") for name in wanted)
+    text = text or (sibling.text if sibling else (_text(layout, label),))
     if labelled and label is None:
-        label = _label(layout, text)
+        label = sibling.label if sibling and sibling.label is not None else _label(layout, text)
     if len({*text, label}) <= len(text):
         raise FieldError("text= and label= name the same field twice.")
-    return replace(layout, text=tuple(text), label=label if labelled else None, label_period=period)
+    return replace(layout, text=text, label=label if labelled else None, label_period=period)
 
 
 def _text(layout: Layout, label: int | None) -> int:

@@ -1,13 +1,13 @@
 """Weka's ARFF: a table whose columns are declared above it."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from ..detect import roles
 from ..fields import Layout
 from ..files import File
-from ..options import Field, Options
+from ..options import Options
+from ..selection import Request
 from ..streams import Head
 from ..syntax import Syntax
 from .text import TextSource
@@ -39,7 +39,7 @@ class Arff(TextSource):
         rows = [record.values for record in self.head.sample(self.syntax, 50) if not record.fault]
         return Layout(self._names, lambda index: [row[index] for row in rows])
 
-    def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
+    def settle(self, request: Request) -> Layout:
         """The text is the one string attribute, and the label the last nominal one."""
         options = self.options
         strings = [index for index, kind in enumerate(self._types) if kind == "string"]
@@ -49,4 +49,4 @@ class Arff(TextSource):
         if nominal and options.label is None:
             options = replace(options, label=nominal[-1])
         layout = self.layout().with_constants(self.file.partitions)
-        return roles.choose(layout, options, labelled=labelled)
+        return roles.choose(layout, options, request)

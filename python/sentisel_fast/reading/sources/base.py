@@ -1,15 +1,14 @@
 """What planning asks of a file of any format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ... import _core
 from ..detect import roles
 from ..fields import Layout
 from ..files import File
-from ..options import Field, Options
-from ..selection import Selection
+from ..options import Options
+from ..selection import Request, Selection
 
 
 class Piece(NamedTuple):
@@ -36,10 +35,10 @@ class Source(ABC):
     def layout(self) -> Layout:
         """The file's own fields."""
 
-    def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
-        """All the fields, with the text and the label chosen. `wanted` will be looked for too."""
+    def settle(self, request: Request) -> Layout:
+        """All the fields, with the text and the label chosen."""
         layout = self.layout().with_constants(self.file.partitions)
-        return roles.choose(layout, self.options, labelled=labelled)
+        return roles.choose(layout, self.options, request)
 
     @abstractmethod
     def pieces(self, selection: Selection) -> list[Piece]:

@@ -7,8 +7,8 @@ from ... import _core
 from ..detect import classes, records, tables
 from ..fields import FieldError, Layout
 from ..files import File
-from ..options import Field, Options
-from ..selection import Selection
+from ..options import Options
+from ..selection import Request, Selection
 from ..streams import Head, open_stream, origin
 from ..syntax import Syntax
 from .base import Piece, Source
@@ -40,8 +40,8 @@ class Delimited(TextSource):
     def layout(self) -> Layout:
         return tables.layout(self._table)
 
-    def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
-        layout = super().settle(wanted, labelled=labelled)
+    def settle(self, request: Request) -> Layout:
+        layout = super().settle(request)
         self.syntax, title_rows = tables.settle(self._table, self.head, layout)
         return replace(layout, title_rows=title_rows) if title_rows else layout
 
@@ -57,13 +57,13 @@ class Records(TextSource):
     def layout(self) -> Layout:
         return records.whole_layout(self.head, self.syntax)
 
-    def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
+    def settle(self, request: Request) -> Layout:
         options, constants = self.options, self.file.partitions
         if self.syntax.parser == "blitzer" and options.label is None:
             named = "" if self.file.named_class == "" else classes.class_word(self.file.path)
             if named is not None:
                 options, constants = replace(options, label="class"), {**constants, "class": named}
-        return records.settle(self.head, self.syntax, options, wanted, constants, labelled)
+        return records.settle(self.head, self.syntax, options, request, constants)
 
 
 class _NamedForItsClass(Source):
@@ -74,7 +74,7 @@ class _NamedForItsClass(Source):
         named = self.file.named_class
         return Layout(["text"], text=(0,)).with_constants({} if named is None else {"label": named})
 
-    def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
+    def settle(self, request: Request) -> Layout:
         layout = self.layout().with_constants(self.file.partitions)
         label = self.options.label
         if self.options.text or not (label is None or label in self.file.partitions):
@@ -83,25 +83,25 @@ class _NamedForItsClass(Source):
                 "class in the name."
             )
         index = layout.find(label or "label", "label")
-        if labelled and index is None:
+        if request.labelled and index is None:
             raise FieldError(
                 "found lines of text but no labels. Give a file for each class, named for it "
                 "(pos.txt, neg.txt), or pass sep= (--sep) for a table, or format= (--format): "
                 '"lines" to take any file names as classes, or "folders" if each file is one '
                 "review."
             )
-        return replace(layout, label=index if labelled else None)
+        return replace(layout, label=index if request.labelled else None)
 
 
 class Lines(TextSource, _NamedForItsClass):
     _review = "line"
 
-    def settle(self, wanted: Sequence[Field], *, labelled: bool) -> Layout:
+    def settle(self, request: Request) -> Layout:
         # Any other name may be that of a file to predict, where each line needs its row of output.
         is_usual = self.file.named_class in classes.CLASS_WORDS
         self.syntax = Syntax("lines" if is_usual else "all lines")
-        layout = super().settle(wanted, labelled=labelled)
-        if labelled and self.options.format is None:
+        layout = super().settle(request)
+        if request.labelled and self.options.format is None:
             classes.refuse_list_of_labels(self.file.path, self.head.data)
         return layout
 
