@@ -1,7 +1,9 @@
 """The fields of a file, and how a name that the user gives finds one of them."""
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+from typing import NamedTuple
 
 from .._core import plain_name
 from .options import Field
@@ -14,15 +16,14 @@ class FieldError(ValueError):
     """The fields do not settle where the text or the label is."""
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """The fields of one file, and once that is settled, which hold the text and the label."""
 
     names: Sequence[str]
     """Empty for a column that has no name."""
     values: Callable[[int], Sequence[str]] = lambda index: ()
     """What the first records hold in one of the file's own fields."""
-    constants: Mapping[int, str] = field(default_factory=dict)
+    constants: Mapping[int, str] = MappingProxyType({})
     """The fields that come from the file's path, and so are the same in every record."""
     strings: Container[int] = ()
     """The fields whose type is text, so that no look at their values is needed to tell."""
@@ -40,14 +41,13 @@ class Layout:
         if not constants:
             return self
         new = {name: value for name, value in constants.items() if not matches(name, self.names)}
-        return replace(
-            self,
+        return self._replace(
             names=[*self.names, *new],
             constants={**self.constants, **dict(enumerate(new.values(), len(self.names)))},
         )
 
     def without_values(self) -> "Layout":
-        return replace(self, values=lambda index: ())
+        return self._replace(values=lambda index: ())
 
     def sample(self, index: int) -> list[str]:
         """The values of a field in the first records, except blank ones."""
@@ -84,13 +84,8 @@ class Layout:
     def shown(self, indexes: Iterable[int] | None = None) -> tuple[Field, ...]:
         """Each field's name, or its number if it has no name that tells it from the others."""
         names = [name.strip() for name in self.names]
-        numbers: dict[str, list[int]] = {}
-        for index, name in enumerate(names):
-            numbers.setdefault(name, []).append(index)
-        indexes = range(len(names)) if indexes is None else indexes
-        return tuple(
-            names[at] if names[at] and numbers[names[at]] == [at] else at for at in indexes
-        )
+        indexes, uses = range(len(names)) if indexes is None else indexes, Counter(names)
+        return tuple(names[at] if names[at] and uses[names[at]] == 1 else at for at in indexes)
 
 
 def matches(wanted: Field, names: Sequence[str]) -> list[int]:

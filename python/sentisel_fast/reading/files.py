@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
@@ -29,7 +30,7 @@ _NO_PARTITION_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _DELTA_LOG = "_delta_log"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class File:
     path: str
     named_class: str | None = None
@@ -44,7 +45,7 @@ class File:
         """How messages call it."""
         return "standard input" if self.path == STDIN else visible(storage.without_query(self.path))
 
-    @property
+    @cached_property
     def can_reopen(self) -> bool:
         """Whether it can be read more than once, which a pipe cannot."""
         if self.frame is not None:

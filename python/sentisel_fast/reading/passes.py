@@ -128,13 +128,14 @@ class Pass:
         self._refuse_unknown_fields(found)
         self._check_labels()
         used, skipped = self._reader.used(), dict(self._reader.skipped())
+        text_fields, label_fields = self.shown_fields()
         report = Report(
             used + sum(skipped.values()),
             used,
             {reason: rows for reason, rows in skipped.items() if rows},
             title_rows=sum(plan.layout.title_rows for plan in self._plans),
-            text_fields=self.shown_fields()[0],
-            label_fields=self.shown_fields()[1],
+            text_fields=text_fields,
+            label_fields=label_fields,
             repeats=max(0.0, 1 - self._reader.distinct_texts() / used) if used else 0.0,
             class_names=not self._regrouping and any(plan.has_class_names for plan in self._plans),
         )
@@ -151,20 +152,16 @@ class Pass:
 
     def _refuse_unknown_fields(self, found: dict[int, list[bool]]) -> None:
         """`found` is what the reader saw in each part. A field may be in any one of the files."""
+        if not (self._checks.is_whole and self._plans):
+            return
         seen = [(self._part_plans[part], has) for part, has in found.items()]
-        for index, name in enumerate(self._request.fields if self._checks.is_whole else ()):
-            for plan, has in seen or [(plan, []) for plan in self._plans]:
-                view = [*plan.selection.tested, *plan.selection.kept][index]
-                if not plan.selection.lacks(view) and (
-                    not has or has[view.field] or not plan.layout.by_name
-                ):
-                    break
-            else:
-                if self._plans:
-                    names = [name for plan in self._plans for name in plan.layout.shown()]
-                    name = self._plans[0].layout.split_period(name)[0]
-                    problem = fields.absent(name, list(dict.fromkeys(names)))
-                    raise ValueError(problem[0].upper() + problem[1:])
+        seen = seen or [(plan, []) for plan in self._plans]
+        for index, name in enumerate(self._request.fields):
+            if not any(_may_have(plan, index, has) for plan, has in seen):
+                names = [name for plan in self._plans for name in plan.layout.shown()]
+                name = self._plans[0].layout.split_period(name)[0]
+                problem = fields.absent(name, list(dict.fromkeys(names)))
+                raise ValueError(problem[0].upper() + problem[1:])
 
     def _check_labels(self) -> None:
         classes = self._reader.classes()
@@ -187,6 +184,13 @@ class Pass:
         if not self._policy.labelled:
             return [labels.UNLABELLED] * bool(self._reader.used())
         return [self._regrouping.apply(label) for label in self._reader.classes()]
+
+
+def _may_have(plan: Plan, index: int, found: list[bool]) -> bool:
+    """Of one of `Request.fields`. `found` is empty until records have been read."""
+    view = [*plan.selection.tested, *plan.selection.kept][index]
+    was_in_no_record = plan.layout.by_name and found and not found[view.field]
+    return not (plan.selection.lacks(view) or was_in_no_record)
 
 
 def _refuse_absent_text_or_label(plan: Plan, found: list[bool]) -> None:

@@ -3,14 +3,10 @@
 import math
 import re
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
-
-import numpy as np
 
 from .. import _core
 from . import storage
@@ -49,6 +45,8 @@ def open_stream(
 
 def blocks(stream: _core.Stream) -> Iterator[memoryview]:
     """Each block replaces the one before it."""
+    import numpy as np
+
     buffer = np.empty(_BLOCK, np.uint8)
     while filled := stream.fill(buffer):
         yield buffer.data[:filled]
@@ -71,6 +69,8 @@ def seekable(
     if file.can_reopen and storage.is_plain(file.path) and not stream.is_compressed():
         yield None
         return
+    import tempfile
+
     if file.can_reopen:
         # An encoding that was given for other files would change these bytes.
         stream = open_stream(file, None)
@@ -113,12 +113,12 @@ class Head:
 
     def grow_to_lines(self) -> None:
         """Makes sure of a few whole lines, as far as that is cheap."""
-        while not _ENOUGH_LINES.match(self.data) and self.search_on():
+        while not self.is_whole and not _ENOUGH_LINES.match(self.data) and self.search_on():
             pass
 
     def sample(self, syntax: Syntax, most: int, alike: int = sys.maxsize) -> list[Record]:
         """Up to `most` records, and only the first `alike` of a run with the same field names."""
-        syntax = replace(syntax, mac_lines=True) if self.mac_lines else syntax
+        syntax = syntax._replace(mac_lines=True) if self.mac_lines else syntax
         return list(map(Record._make, self.stream.sample(syntax, self._size, most, alike)))
 
 

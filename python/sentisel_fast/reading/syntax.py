@@ -1,11 +1,9 @@
 """What the Rust parsers are told of a file, and what they make of it."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Syntax:
+class Syntax(NamedTuple):
     """How the Rust reader parses one file."""
 
     parser: str

@@ -1,7 +1,5 @@
 """The built-in negators, stop words and spelling list."""
 
-import gzip
-import hashlib
 import json
 from functools import cache
 from importlib.util import find_spec
@@ -9,7 +7,6 @@ from pathlib import Path
 from unicodedata import normalize
 
 from .. import _core
-from .streams import read_text
 
 
 def _table(name: str) -> list[list[str]]:
@@ -81,6 +78,8 @@ def english_frequencies() -> list[tuple[str, float]]:
 @cache
 def english_digest() -> str:
     """Identifies the lists behind ``english_frequencies``, which other packages may change."""
+    import hashlib
+
     british = _british_list().read_text(encoding="utf-8-sig")
     lists = f"{british} {' '.join(_everyday_words())}".encode() + _american_list()
     return hashlib.sha256(lists).hexdigest()[:16]
@@ -91,6 +90,8 @@ def _british_list() -> Path:
 
 
 def _american_list() -> bytes:
+    import gzip
+
     path = _folder("spellchecker", "pyspellchecker") / "resources" / "en.json.gz"
     return gzip.decompress(path.read_bytes())
 
@@ -109,6 +110,8 @@ def _folder(module: str, package: str) -> Path:
 
 def read_frequencies(path: Path) -> list[tuple[str, float]]:
     """A file with a word and its count on each line."""
+    from .streams import read_text
+
     fields = read_text(path).split()
     try:
         return list(zip(fields[::2], map(float, fields[1::2]), strict=True))

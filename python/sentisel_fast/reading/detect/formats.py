@@ -1,6 +1,7 @@
 """Tells a file's format from its first bytes, and from its name where those leave a doubt."""
 
 import re
+from collections.abc import Iterator
 
 from .. import files
 from ..options import Options
@@ -17,15 +18,20 @@ BY_SUFFIX = {
 
 LINES_OR_TABLE = "lines or table"
 
-_BY_START = {
+
+def _compiled(patterns: dict[str, bytes]) -> dict[str, re.Pattern[bytes]]:
+    return {name: re.compile(pattern) for name, pattern in patterns.items()}
+
+
+_BY_START = _compiled({
     "jsonl": rb'\s*\{\s*["}]',
     "json": rb"\s*\[\s*(\{|\]\s*$)",
     "snap": rb"(?i)\s*(product|review|beer|wine)/\w+:",
     "blitzer": rb"\s*(<[^<>\n]*>\s*){0,3}<review>",
     "fasttext": rb'\s*+("?__label__\S|[^\n]*\s__label__\S+\s*(\n|$))',
     "arff": rb"(?i)(\s*%[^\n]*\n)*+\s*@relation\s",
-}
-_REFUSED = {
+})  # fmt: skip
+_REFUSED = _compiled({
     "this holds saved counts or a model, not reviews": rb"(?s)PK\x03\x04.{26}sentisel_fast",
     "this is a zip archive that is cut short, is inside another, or lacks the ending .zip": (
         rb"PK\x03\x04"
@@ -44,7 +50,7 @@ _REFUSED = {
     "this is XML, and not Blitzer's <review> elements. Save it as CSV, as pandas.read_xml can": (
         rb"(?s)\s*<\?xml(?!.*<review>)"
     ),
-}
+})  # fmt: skip
 
 
 def detect(path: str, head: Head, options: Options) -> str:
@@ -62,10 +68,9 @@ def detect(path: str, head: Head, options: Options) -> str:
         return "excel"
     if by_suffix == "parquet":
         return by_suffix
-    for problem, pattern in _REFUSED.items():
-        if re.match(pattern, start) and options.format != "lines":
-            raise ValueError(f"{problem}.")
-    if start.count(b"\0") > len(start) / 10:
+    if options.format != "lines" and (problem := next(_matches(_REFUSED, start), None)):
+        raise ValueError(f"{problem}.")
+    if b"\0" in start and start.count(b"\0") > len(start) / 10:
         raise ValueError(
             "this is not text in UTF-8, or in the encoding given. If it is UTF-16 with no "
             'byte-order mark, pass encoding="utf-16-le" (--encoding utf-16-le).'
@@ -74,23 +79,22 @@ def detect(path: str, head: Head, options: Options) -> str:
         return options.format
     if options.sep and by_suffix in (None, "csv", "tsv"):
         return "csv"
-    for format, pattern in _BY_START.items():
-        if re.match(pattern, start) and not (format == "fasttext" and by_suffix in ("csv", "tsv")):
+    for format in _matches(_BY_START, start):
+        if not (format == "fasttext" and by_suffix in ("csv", "tsv")):
             return format
     if by_suffix and by_suffix != "excel":
         return by_suffix
     is_declared = dialects.EXCEL_HINT.match(start) or dialects.R_HEADER.match(start)
-    if (
-        is_declared
-        or options.text
-        or options.label is not None
-        or options.header
-        or options.quotechar
-    ):
+    is_implied = options.text or options.label is not None or options.header or options.quotechar
+    if is_declared or is_implied:
         return "csv"
     if not tables.has_separator(head):
         return "lines"
     return _lines_or_table(path, tables.best_split(head, options, "\t"))
+
+
+def _matches(patterns: dict[str, re.Pattern[bytes]], start: bytes) -> Iterator[str]:
+    return (name for name, pattern in patterns.items() if pattern.match(start))
 
 
 def _lines_or_table(path: str, table: tables.TableSample) -> str:

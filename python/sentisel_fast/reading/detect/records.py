@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 
 from ..._core import plain_name
 from .. import fields
@@ -26,7 +25,8 @@ def syntax(format: str, head: Head, options: Options) -> Syntax:
         return Syntax(format)
     if re.match(rb"\s*\[", head.data):
         return Syntax("json array")
-    spans_lines = _SPANS_LINES.match(head.data)
+    is_closed = head.data.partition(b"\n")[0].rstrip().endswith(b"}")
+    spans_lines = not is_closed and _SPANS_LINES.match(head.data)
     plain = Syntax("json" if spans_lines else "jsonl")
     if not spans_lines and b"\n{" in head.data:
         return plain
@@ -73,7 +73,7 @@ def settle(
         with suppress(FieldError):
             chosen = roles.choose(layout.without_values(), options, request)
             if options.text or not roles.holds_numbers(layout, chosen.text[0]):
-                return replace(chosen, values=layout.values)
+                return chosen._replace(values=layout.values)
     layout = whole_layout(head, syntax)
     given = [layout.split_period(name)[0] for name in (*(options.text or ()), options.label or 0)]
     if not layout.names:
@@ -83,7 +83,7 @@ def settle(
     # A field that the user named may still come, further on.
     late = [x for x in given if isinstance(x, str) and layout.find(x, "field") is None]
     names = [*layout.names, *([] if layout.is_complete else late)]
-    return roles.choose(replace(layout, names=names), options, request)
+    return roles.choose(layout._replace(names=names), options, request)
 
 
 def _layout(records: list[Record], is_complete: bool) -> Layout:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import replace
 
 from ... import _core
 from ...common.labels import look_like_ids
@@ -49,7 +48,7 @@ def choose(layout: Layout, options: Options, request: Request) -> Layout:
         label = sibling.label if sibling and sibling.label is not None else _label(layout, text)
     if len({*text, label}) <= len(text):
         raise FieldError("text= and label= name the same field twice.")
-    return replace(layout, text=text, label=label if labelled else None, label_period=period)
+    return layout._replace(text=text, label=label if labelled else None, label_period=period)
 
 
 def _text(layout: Layout, label: int | None) -> int:

@@ -6,19 +6,24 @@ from ..detect import formats, tables
 from ..files import File
 from ..options import Options
 from ..streams import Head, open_stream
-from . import arff, columnar, excel, text
+from . import text
 from .base import Piece, Source
 
 __all__ = ["Piece", "Source", "open_source"]
 
 
 def open_source(run: Sequence[File], options: Options) -> Source | None:
-    """`run` is one file, or several that each hold one review. None if it is empty."""
+    """`run` is one file, or several that each hold one review. None if it is empty.
+
+    The rarer formats are imported when they are met, since every command starts here.
+    """
     file = run[0]
     if file.is_document:
         return text.Documents(run, options)
     if file.frame is not None:
-        return columnar.InMemory(file, options)
+        from .columnar import InMemory
+
+        return InMemory(file, options)
     head = Head(open_stream(file, options.encoding, live=options.live))
     head.grow_to_lines()
     if head.is_whole and not head.data.strip():
@@ -30,15 +35,21 @@ def open_source(run: Sequence[File], options: Options) -> Source | None:
                 'csv) if this is a table, or format="lines" if each line is one review.'
             )
         case "parquet":
-            return columnar.Parquet(file, options, head.stream)
+            from .columnar import Parquet
+
+            return Parquet(file, options, head.stream)
         case "excel":
-            head, table = excel.review_sheet(file, head.stream, options)
+            from .excel import review_sheet
+
+            head, table = review_sheet(file, head.stream, options)
             return text.Delimited(file, head, table, in_memory=True) if table.records else None
         case "csv" | "tsv":
             table = tables.best_split(head, options, "\t" if format == "tsv" else ",")
             return text.Delimited(file, head, table)
         case "arff":
-            return arff.Arff(file, options, head)
+            from .arff import Arff
+
+            return Arff(file, options, head)
         case "lines":
             return text.Lines(file, options, head)
     return text.Records(file, options, head, format)

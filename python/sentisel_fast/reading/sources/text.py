@@ -28,7 +28,7 @@ class TextSource(Source):
             # So that a corpus of many files does not hold them all open.
             stream = open_stream(self.file, self.options.encoding, earlier=stream)
             size = self.file.size()
-        syntax = replace(self.syntax, mac_lines=True) if self.head.mac_lines else self.syntax
+        syntax = self.syntax._replace(mac_lines=True) if self.head.mac_lines else self.syntax
         return [Piece(_core.Part.text(stream, syntax, selection), size)]
 
 
@@ -43,7 +43,7 @@ class Delimited(TextSource):
     def settle(self, request: Request) -> Layout:
         layout = super().settle(request)
         self.syntax, title_rows = tables.settle(self._table, self.head, layout)
-        return replace(layout, title_rows=title_rows) if title_rows else layout
+        return layout._replace(title_rows=title_rows) if title_rows else layout
 
 
 class Records(TextSource):
@@ -90,7 +90,7 @@ class _NamedForItsClass(Source):
                 '"lines" to take any file names as classes, or "folders" if each file is one '
                 "review."
             )
-        return replace(layout, label=index if request.labelled else None)
+        return layout._replace(label=index if request.labelled else None)
 
 
 class Lines(TextSource, _NamedForItsClass):

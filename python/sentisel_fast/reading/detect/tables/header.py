@@ -7,7 +7,6 @@ where the rows below do not tell, the user has to.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...._core import is_missing
 from ... import fields
@@ -42,24 +41,24 @@ def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]
     """How to parse the table, and how many rows of title that passes over."""
     header, syntax = _find(table), table.syntax
     if table.options.sep and table.width == 2 and len(chosen.text) == 1:
-        syntax = replace(syntax, loose_column=chosen.text[0])
+        syntax = syntax._replace(loose_column=chosen.text[0])
     columns = zip(*(row.values for row in ([header] if header else table.rows)), strict=True)
     width = max((at + 1 for at, column in enumerate(columns) if filled(column)), default=1)
-    syntax = replace(syntax, width=(width, table.width))
+    syntax = syntax._replace(width=(width, table.width))
     if not header:
         _refuse_doubt(table, head, chosen)
         return syntax, 0
     start = head.data.rfind(b"\n", 0, header.at) + 1
     height = 1 + sum(name.count("\n") for name in header.values)
     lines = head.data[start:].split(b"\n", height + table.rows_of_types)
-    syntax = replace(syntax, header=b"\n".join(lines[:height]).removesuffix(b"\r"))
+    syntax = syntax._replace(header=b"\n".join(lines[:height]).removesuffix(b"\r"))
     if table.named_header and table.rows_above:
         # As `sort` leaves it. The parser passes over the header's line wherever that stands.
         preamble = head.data.rfind(b"\n", 0, table.rows_above[0].at) + 1
     else:
         preamble = start + sum(len(line) + 1 for line in lines[: height + table.rows_of_types])
     titles = sum(record.at < min(preamble, start) for record in table.records)
-    return replace(syntax, preamble=preamble), titles + table.rows_of_types
+    return syntax._replace(preamble=preamble), titles + table.rows_of_types
 
 
 def _find(table: TableSample) -> Record | None:

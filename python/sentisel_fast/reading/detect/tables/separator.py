@@ -51,7 +51,7 @@ def best_split(head: Head, options: Options, usual_separator: str) -> TableSampl
 
     best = max(tables, key=sense)
     if _is_one_column(best, tables):
-        return replace(best, syntax=replace(best.syntax, separator=_NO_SEPARATOR))
+        return replace(best, syntax=best.syntax._replace(separator=_NO_SEPARATOR))
     return best
 
 
@@ -115,7 +115,7 @@ def split(
             preamble=hint.end() if hint else 0,
         )
         if loose_column is not None:
-            syntax = replace(syntax, loose_column=loose_column, width=(2, 2))
+            syntax = syntax._replace(loose_column=loose_column, width=(2, 2))
         while (
             len(records := head.sample(syntax, 50)) < (1 if head.is_paused else 2) and head.grow()
         ):
