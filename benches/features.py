@@ -7,11 +7,20 @@ function of texts and labels. As a script, this is the peer of a command:
 """
 
 import pickle
+import re
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import formats
 import peers
+
+CONDITION = "rating >= 1"
+DROP_INS = {
+    "CountVectorizer": {},
+    "TfidfVectorizer": {"ngram_range": (1, 2)},
+    "HashingVectorizer": {},
+}
 
 
 def ours(feature, folder):
@@ -23,10 +32,17 @@ def ours(feature, folder):
         transform = sf.Vectorizer().fit(samples.training(folder)[0]).transform
         return lambda X, y: transform(X)
     if feature == "predict":
-        predict = sf.load(folder / "model").predict
+        predict = sf.load(samples.model(folder)).predict
         return lambda X, y: predict(X)
+    if feature == "find":
+        phrase = _phrase(folder)
+        return lambda X, y: sf.find(X, phrase)
+    if feature in DROP_INS:
+        return _drop_in("sentisel_fast.text", feature)(folder)
     return {
         "count": lambda X, y: peers.ours(X, y, 1),
+        "where": lambda X, y: peers.ours(X if y else X.where(CONDITION), y, 1),
+        "contrast": sf.contrast,
         "count 1-2-grams": lambda X, y: peers.ours(X, y, 2),
         "top": lambda X, y: sf.count(X, y).top("chi2"),
         "fit_transform": lambda X, y: sf.Vectorizer().fit_transform(X),
@@ -37,16 +53,59 @@ def ours(feature, folder):
 
 def command(feature, folder):
     """The arguments of ``sentisel``, if it has the feature."""
+    import samples
+
+    if feature == "predict":
+        samples.model(folder)
     file, output = folder / formats.NAMES["jsonl"], ["-o", folder / "output"]
     count = ["count", file, "--analyzer", "sklearn", *output]
     return {
         "count": count,
         "count 1-2-grams": [*count, "--ngram-range", 1, 2],
+        "where": [*count, "--where", CONDITION],
+        "contrast": ["contrast", file],
+        "find": ["find", _phrase(folder), file, "-o", folder / "output.csv"],
         "top": ["top", file, "--method", "chi2"],
         "fit": ["train", file, *output],
         "predict": ["predict", folder / "model", file, *output],
         "evaluate": ["evaluate", file, "-k", ",".join(map(str, peers.GRID_SIZES))],
     }.get(feature)
+
+
+def _phrase(folder):
+    """Two words in a row from one review, which few others have."""
+    texts = pickle.loads((folder / "training").read_bytes())[0]
+    return re.search(r"\b\w{4,} \w{4,}\b", " . ".join(texts[len(texts) // 2 :]))[0]
+
+
+def _drop_in(module, name):
+    def tool(_folder):
+        make = getattr(import_module(module), name)
+        return lambda X, y: make(**DROP_INS[name]).fit_transform(X)
+
+    return tool
+
+
+def _polars_where(texts, labels):
+    import polars as pl
+
+    reviews = pl.LazyFrame({"text": texts, "label": labels}).cast({"label": pl.Float64})
+    return peers.polars_counts(reviews.filter(pl.col("label") >= 1), 1)
+
+
+def _polars_find(folder):
+    """A regular expression, which knows nothing of markup, stems or sentences."""
+    import polars as pl
+
+    phrase = r"\b" + _phrase(folder).replace(" ", r"\W+") + r"\b"
+
+    def find(texts, _labels):
+        rows = pl.LazyFrame({"text": texts}).with_row_index()
+        rows = rows.filter(pl.col("text").str.contains(f"(?i){phrase}"))
+        lines = pl.col("text").str.extract_all(f"(?i).{{0,40}}{phrase}.{{0,40}}")
+        return rows.select("index", lines).explode("text").collect(engine="streaming")
+
+    return find
 
 
 def _count_vectorizer():
@@ -115,6 +174,10 @@ def _counting(n):
 PEERS = {
     "count": _counting(1),
     "count 1-2-grams": _counting(2),
+    "where": {"Polars": lambda _: _polars_where},
+    "contrast": {"Polars": _counting(2)["Polars"]},
+    "find": {"Polars": _polars_find},
+    **{x: {"scikit-learn": _drop_in("sklearn.feature_extraction.text", x)} for x in DROP_INS},
     "top": {"Polars": _counting(1)["Polars"], "scikit-learn": lambda _: _top},
     "fit_transform": {"scikit-learn": lambda _: lambda X, y: _count_vectorizer().fit_transform(X)},
     "transform": {"scikit-learn": _fitted(_count_vectorizer, "transform")},

@@ -1,18 +1,23 @@
 """Reviews in every file format: how to write them, and how a short script would read them."""
 
+import bz2
 import csv
 import gzip
 import json
+import lzma
 import re
+import zipfile
 from collections import defaultdict
 
 NAMES = {
-    "jsonl": "a.jsonl", "gzip": "a.jsonl.gz", "zstd": "a.jsonl.zst", "json": "a.json",
-    "csv": "a.csv", "tsv": "a.tsv", "parquet": "a.parquet", "excel": "a.xlsx", "snap": "a.snap",
-    "blitzer": "a.review", "fasttext": "a.ft", "lines": "lines", "folders": "folders",
+    "jsonl": "a.jsonl", "gzip": "a.jsonl.gz", "zstd": "a.jsonl.zst", "bzip2": "a.jsonl.bz2",
+    "xz": "a.jsonl.xz", "zip": "a.zip", "json": "a.json", "csv": "a.csv", "tsv": "a.tsv",
+    "parquet": "a.parquet", "excel": "a.xlsx", "snap": "a.snap", "blitzer": "a.review",
+    "fasttext": "a.ft", "lines": "lines", "folders": "folders",
 }  # fmt: skip
-# A sheet has no more rows, and nobody keeps more reviews than this in a file each.
-MOST_ROWS = {"excel": 1_048_575, "folders": 1_000_000}
+# A sheet has no more rows, and nobody keeps more reviews than this in a file each. The other two
+# take minutes to write.
+MOST_ROWS = {"excel": 1_048_575} | dict.fromkeys(["folders", "bzip2", "xz"], 1_000_000)
 
 _LAYOUTS = {
     "fasttext": "__label__{y} {x}\n",
@@ -44,6 +49,11 @@ def write(folder, texts, labels, slow_formats=True):
     jsonl = path["jsonl"].read_bytes()
     path["gzip"].write_bytes(gzip.compress(jsonl, 6))
     path["zstd"].write_bytes(pa.compress(jsonl, "zstd", asbytes=True))
+    with zipfile.ZipFile(path["zip"], "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(NAMES["jsonl"], jsonl)
+    if slow_formats and len(texts) <= MOST_ROWS["xz"]:
+        path["bzip2"].write_bytes(bz2.compress(jsonl))
+        path["xz"].write_bytes(lzma.compress(jsonl, preset=1))
     rows = [(" ".join(text.split()), label) for text, label in zip(texts, labels, strict=True)]
     for name, layout in _LAYOUTS.items():
         with path[name].open("w", encoding="utf-8") as file:
@@ -72,7 +82,7 @@ def read(name, path):
 
 def _rows(name, path):
     match name:
-        case "jsonl" | "gzip" | "zstd" | "json":
+        case "jsonl" | "gzip" | "zstd" | "bzip2" | "xz" | "zip" | "json":
             text = _unpacked(name, path).decode()
             records = json.loads(text if name == "json" else f"[{text[:-1].replace(chr(10), ',')}]")
             return [(record["text"], record["rating"]) for record in records]
@@ -101,4 +111,7 @@ def _unpacked(name, path):
         import pyarrow as pa
 
         return pa.input_stream(path).read()
-    return gzip.decompress(path.read_bytes()) if name == "gzip" else path.read_bytes()
+    if name == "zip":
+        return zipfile.Path(path, NAMES["jsonl"]).read_bytes()
+    unpack = {"gzip": gzip.decompress, "bzip2": bz2.decompress, "xz": lzma.decompress}
+    return unpack.get(name, bytes)(path.read_bytes())

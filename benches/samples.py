@@ -42,11 +42,13 @@ def real(name, rows=None):
     return [texts[row] for row in picked], classes[picked].tolist()
 
 
+MANY_CLASSES = "200k short Latin, 1,000 classes"
 SAMPLES = {
     "100 long English, 2 classes": (100, lambda: real("imdb", 100)),
     "100 short Korean, 10 classes": (100, lambda: real("korean", 100)),
     "200k long English, 5 classes": (198_425, lambda: real("hotels")),
     "200k short Cyrillic, 10 classes": (200_000, lambda: generated(200_000, 10, 12, CYRILLIC)),
+    MANY_CLASSES: (200_000, lambda: generated(200_000, 1000, 12)),
     "2M short Cyrillic, 10 classes": (2_000_000, lambda: generated(2_000_000, 10, 12, CYRILLIC)),
     "2M long Latin, 2 classes": (2_000_000, lambda: generated(2_000_000, 2, 60)),
 }
@@ -67,8 +69,13 @@ def _write(name, path):
     texts, labels = SAMPLES[name][1]()
     formats.write(path, texts, labels)
     step = max(len(texts) // TRAINING_ROWS, 1)
-    sf.Classifier().fit(texts[::step], labels[::step]).save(path / "model")
     (path / "training").write_bytes(pickle.dumps((texts[::step], labels[::step])))
+
+
+def model(path):
+    if not (path / "model").exists():
+        sf.Classifier().fit(*training(path)).save(path / "model")
+    return path / "model"
 
 
 def training(path):
@@ -82,6 +89,8 @@ def columns(path, interface):
     table = pq.read_table(path / formats.NAMES["parquet"])
     both = table["text"], table["rating"]
     match interface:
+        case "frame":
+            return [table.to_pandas()]
         case "list":
             return [column.to_pylist() for column in both]
         case "generator":

@@ -2,7 +2,7 @@
 
 At 100 reviews a peer reads the same file, or runs as a script beside a command. At the larger
 sizes the peers that can only lose are left out, and a peer is handed its texts in memory, so
-reading and starting count against us alone. Only for the two formats that take seconds to read is a
+reading and starting count against us alone. Only for the formats that take seconds to read is a
 script's time for that added. interface_table.py prints the table.
 """
 
@@ -20,12 +20,22 @@ from conftest import OURS
 
 import sentisel_fast as sf
 
-IN_MEMORY = ["list", "generator", "NumPy", "pandas", "Polars", "Arrow"]
-INTERFACES = [*IN_MEMORY, *formats.NAMES, "command"]
+COLUMNS = ["list", "generator", "NumPy", "pandas", "Polars", "Arrow"]
+CORPORA = ["frame", *formats.NAMES, "URL"]
+INTERFACES = [*COLUMNS, *CORPORA, "command"]
 FEW = 100
-PEER_SECONDS = 60
-SLOW_TO_READ = ("excel", "folders")
-SLOW = ("fit", "evaluate")
+PEER_SECONDS = 120
+SLOW_TO_READ = ("excel", "folders", "bzip2", "xz")
+
+
+def interfaces(feature, rows):
+    if feature in features.DROP_INS:
+        return COLUMNS
+    if feature == "where":
+        own = [*CORPORA, "command"]
+    else:
+        own = INTERFACES[:-1] if feature.endswith("transform") else INTERFACES
+    return [name for name in own if rows <= formats.MOST_ROWS.get(name, rows)]
 
 
 def rivals(feature, peers, rows):
@@ -38,20 +48,32 @@ def rivals(feature, peers, rows):
 def cells():
     for sample, (rows, _) in samples.SAMPLES.items():
         for feature, peers in features.PEERS.items():
-            own = [name for name in INTERFACES if rows <= formats.MOST_ROWS.get(name, rows)]
-            if feature.endswith("transform"):
-                own.remove("command")
+            if sample == samples.MANY_CLASSES and feature not in ("top", "contrast"):
+                continue
+            own = interfaces(feature, rows)
             for peer in rivals(feature, list(peers), rows):
                 yield sample, feature, peer, "Polars" if peer == "Polars" else "list"
                 if rows == FEW:
-                    yield from ((sample, feature, peer, x) for x in own if x not in IN_MEMORY)
+                    files = [*formats.NAMES, "command"]
+                    yield from ((sample, feature, peer, x) for x in own if x in files)
             yield from ((sample, feature, OURS, interface) for interface in own)
+
+
+@pytest.fixture(scope="module")
+def server(request):
+    """The address of pytest's cache, served from this machine by a process of its own."""
+    root = request.config.cache.mkdir("any").parent
+    command = [sys.executable, "-u", "-m", "http.server", "0", "-b", "127.0.0.1", "-d", root]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        yield child.stdout.readline().decode().split("(")[1].split(")")[0]
+        child.kill()
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _imported():
     """Once, and not in each of a thousand contenders."""
-    for name in ("model_tasks", "pandas", "pyarrow.parquet", "sentisel_fast.evaluation"):
+    names = "fsspec.implementations.http", "model_tasks", "pandas", "pyarrow.parquet"
+    for name in (*names, "sentisel_fast.evaluation"):
         importlib.import_module(name)
     gc.freeze()
 
@@ -62,15 +84,12 @@ def process(*arguments):
 
 
 @pytest.mark.parametrize(("sample", "feature", "tool", "interface"), list(cells()))
-def test_cell(measure, benchmark, request, sample, feature, tool, interface):
+def test_cell(measure, benchmark, request, server, sample, feature, tool, interface):
     folder, rows = samples.folder(request.config.cache, sample), samples.SAMPLES[sample][0]
     benchmark.extra_info.update(sample=sample, feature=feature, tool=tool, interface=interface)
     names = f"{feature}: {sample}", f"{tool}, {interface}"
-    # The first feature's first round may find its files on the disk.
-    is_slow = feature in SLOW or (interface in SLOW_TO_READ and feature != "count")
-    rounds = 2 if tool in (OURS, "Polars") and not is_slow else 1
-    if rows == FEW:
-        rounds = 2 if feature == "evaluate" and tool != OURS else 7
+    # A large call is the first of its process. A call on a few reviews is too short to time once.
+    rounds = 1 if rows > FEW else 2 if feature == "evaluate" and tool != OURS else 7
     if interface == "command":
         ours = "-m", "sentisel_fast", *features.command(feature, folder)
         script = features.__file__, feature, tool, folder
@@ -82,12 +101,16 @@ def test_cell(measure, benchmark, request, sample, feature, tool, interface):
             make = features.PEERS[feature].get(tool, lambda folder: features.ours(feature, folder))
             works.append(make(folder))
             # Imports and thread pools are not the work.
-            works[0](*(column[:50] + column[-50:] for column in samples.training(folder)))
-        return samples.columns(folder, interface) if interface in IN_MEMORY else ()
+            works[0](samples.training(folder)[0][:100], [0, 1] * 50)
+        return samples.columns(folder, interface) if interface in (*COLUMNS, "frame") else ()
 
     def run(*columns):
-        if columns:
+        if interface in COLUMNS:
             return works[0](*columns)
+        if interface == "frame":
+            return works[0](sf.read(*columns), None)
+        if interface == "URL":
+            return works[0](sf.read(f"{server}{folder.name}/{formats.NAMES['gzip']}"), None)
         path = folder / formats.NAMES[interface]
         return works[0](*(sf.read(path), None) if tool == OURS else formats.read(interface, path))
 
