@@ -219,3 +219,13 @@ def test_limit_stops_before_the_end_of_a_file(tmp_path):
     lines = (json.dumps({"text": "a lamp " + "x" * 1000, "label": 1}) + "\n") * 10_000
     (tmp_path / "cut.jsonl.gz").write_bytes(gzip.compress(lines.encode(), 1)[:-20])
     assert len(sf.find(sf.read(tmp_path / "cut.jsonl.gz"), "lamp", limit=2)) == 2
+
+
+def test_more_matches_than_the_memory_limit_allows_are_refused(tmp_path):
+    texts = ["a a a"] * 1000
+    (path := tmp_path / "reviews.txt").write_text("\n".join(texts))
+    for X in texts, sf.read(path):
+        assert len(sf.find(X, "a", memory_limit="5MB")) == 3000
+        assert len(sf.find(X, "a", memory_limit="1MB", limit=500)) == 500
+        with pytest.raises(sf.MemoryLimitError, match="more than 757 matches"):
+            sf.find(X, "a", memory_limit="1MB")

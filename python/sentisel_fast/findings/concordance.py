@@ -15,7 +15,6 @@ from ..common import checks, resources
 from ..corpus import Corpus, file_set
 from ..counting.documents import in_memory
 from ..output import frame
-from ..reading.passes import Pass
 from ..reading.side import Side, Written
 from ..report import Report
 from .query import SENTENCE_END, phrase_tokens
@@ -27,6 +26,8 @@ Columns = dict[str, list[Any]]
 
 NUMBERS = ("row", "start", "end")
 TEXTS = ("left", "match", "right")
+# What a match takes on its way into a frame. A huge width gives no more than a whole text.
+_BYTES_PER_MATCH, _BYTES_PER_CHARACTER, _USUAL_TEXT = 1000, 4, 1000
 
 
 def find(
@@ -38,6 +39,7 @@ def find(
     fields: Sequence[str] = (),
     width: int = 40,
     n_jobs: int | None = -1,
+    memory_limit: int | str | None = None,
     progress: bool | None = None,
 ) -> "pd.DataFrame":
     """Finds each occurrence of a phrase that ``count`` would count, in row order.
@@ -56,10 +58,8 @@ def find(
         Fields of a ``Corpus`` to give beside each match.
     width : int
         The most characters on each side of a match.
-    n_jobs : int
-        Threads. -1 uses every core.
-    progress : bool, optional
-        Show a bar if the work lasts.
+    n_jobs, memory_limit, progress
+        As for ``count``. More matches than the limit has room for are refused.
 
     Returns
     -------
@@ -76,7 +76,7 @@ def find(
     import pandas as pd
 
     concordance = Concordance(phrase, analyzer, limit, fields, width)
-    with resources.limits(n_jobs, None, progress) as limits:
+    with resources.limits(n_jobs, memory_limit, progress) as limits:
         columns = concordance.search(X, limits)
     types = dict.fromkeys(NUMBERS, np.int64) | dict.fromkeys([*TEXTS, "file"], str)
     series = {name: pd.Series(values, dtype=types.get(name)) for name, values in columns.items()}
@@ -97,30 +97,44 @@ class Concordance:
         analyzer = as_analyzer(analyzer)
         self._tokens = phrase_tokens(phrase, analyzer)
         self._limit = None if limit is None else _size("limit", limit)
-        self._fields = list(dict.fromkeys([fields] if isinstance(fields, str) else fields))
-        self._core = _core.Concordance(compiled(analyzer), self._tokens, _size("width", width))
+        self._fields = list(dict.fromkeys([fields] if isinstance(fields, str) else fields or ()))
+        self._width = _size("width", width)
+        self._core = _core.Concordance(compiled(analyzer), self._tokens, self._width)
         self._matches = self._rows = 0
         self._searches_every_row = True
         self._report: Report | None = None
 
     def search(self, X: Any, limits: _core.Limits) -> Columns:
         """All the matches at once."""
-        if not isinstance(X, Corpus):
-            if self._fields:
-                raise TypeError("Only a Corpus has fields. Pass read(table) or read(path) as X.")
-            return self._lines(in_memory(X), limits)[0]
-        if self._limit is not None:
+        size = _BYTES_PER_MATCH + _BYTES_PER_CHARACTER * min(2 * self._width, _USUAL_TEXT)
+        most = limits.memory_limit // size
+        # One match too many is enough to refuse them.
+        self._limit = most + 1 if self._limit is None else min(self._limit, most + 1)
+        if isinstance(X, Corpus):
             parts = list(self.stream(X, limits))
-            return {name: list(chain.from_iterable(x[name] for x in parts)) for name in parts[0]}
-        # With no order to keep while reading, several files are read at once.
-        reading = self._open(X, live=False)
-        lines, classes = self._lines(reading.input, limits)
-        side, names = reading.side(), reading.finish()[0]
-        return self._traced(lines, classes, side, names if reading.labelled else None)
+        elif self._fields:
+            raise TypeError("Only a Corpus has fields. Pass read(table) or read(path) as X.")
+        else:
+            parts = [self._lines(in_memory(X), limits)[0]]
+        if self._matches > most:
+            raise resources.MemoryLimitError(
+                f"There are more than {most:,} matches, which is all that memory_limit has room "
+                "for. Pass a limit, raise memory_limit, or stream them with sentisel find."
+            )
+        return {name: list(chain.from_iterable(x[name] for x in parts)) for name in parts[0]}
 
     def stream(self, corpus: Corpus, limits: _core.Limits, live: bool = False) -> Iterator[Columns]:
         """The matches in row order, in one or more parts. ``live`` keeps up with a slow pipe."""
-        reading = self._open(corpus, live)
+        files = file_set(corpus)
+        # Relabelling asks for some classes, and a row without a label is in none of them.
+        self._searches_every_row = not files.regrouping
+        reading = files.open(
+            labelled=None,
+            every_row=self._searches_every_row,
+            live=live,
+            fields=self._fields,
+            origins=True,
+        )
         yield {name: [] for name in self._names()}
         for chunk in reading.chunks():
             lines, classes = self._lines(chunk.input, limits)
@@ -140,18 +154,6 @@ class Concordance:
         return (
             f"{found if self._matches else f'No match for the tokens {tokens}'}; {self._report}"
             + "; the rows without a label were searched too" * unlabelled
-        )
-
-    def _open(self, corpus: Corpus, live: bool) -> Pass:
-        files = file_set(corpus)
-        # Relabelling asks for some classes, and a row without a label is in none of them.
-        self._searches_every_row = not files.regrouping
-        return files.open(
-            labelled=None,
-            every_row=self._searches_every_row,
-            live=live,
-            fields=self._fields,
-            origins=True,
         )
 
     def _lines(
