@@ -86,6 +86,18 @@ def test_a_notebook_and_print_show_it_as_text(found):
     assert all(line.isprintable() for line in f"{found}\n{found.table}".split("\n"))
 
 
+def test_a_long_result_prints_the_first_findings_of_every_class(found):
+    contrast, finding = found.contrast, found.contrast.findings[0]
+    large = contrast._replace(
+        comparison=contrast.comparison._replace(classes=[*range(110)], sizes=[9] * 110),
+        findings=[finding._replace(number=n // 20, phrase=f"rank{n % 20}") for n in range(2000)],
+    )
+    text = str(sf.Findings(large))
+    assert [text.count(f"rank{rank} ") for rank in range(3)] == [100, 100, 0]
+    assert "No finding is shown for 10 of the classes." in text
+    assert "200 of 2,000 findings" in text
+
+
 def test_the_plot_has_each_interval_and_warns_of_a_missing_font(found, monkeypatch):
     monkeypatch.setattr(lettering, "_family_with", lambda character: None)
     with pytest.warns(UserWarning, match=r"No installed font .*\(CJK"):

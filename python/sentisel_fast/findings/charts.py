@@ -1,4 +1,4 @@
-"""Where things go in the page's charts. The template turns these places into SVG."""
+"""Where things go in the charts. The page's template turns these places into SVG."""
 
 import datetime
 import math
@@ -20,6 +20,18 @@ TREND = 44, 10, 404, 110
 _LETTER_WIDTH, _LINE_HEIGHT = 6.4, 13
 
 
+def ratio_ticks(low: float, high: float) -> list[tuple[int, str]]:
+    """Round ratios from 1 with their labels, of which about five fit side by side on a log scale.
+
+    >>> [label for _, label in ratio_ticks(0.9, 60)], len(ratio_ticks(1, 1e6))
+    (['1×', '3×', '10×', '30×'], 4)
+    """
+    span = high / low
+    steps = (1, 2, 5) if span < 30 else (1, 3) if span < 250 else (1,)
+    ticks = (step * 10**power for power in range(0, 9, 1 if span < 1e5 else 2) for step in steps)
+    return [(x, f"{x:,}×") for x in ticks if x <= high]
+
+
 class RatioAxis:
     """A log scale from 1 or below to the highest interval, as percentages of the chart's width."""
 
@@ -28,11 +40,7 @@ class RatioAxis:
         self._low = max(min([1, *(x.ratio_low for x in findings)]), 0.5)
         # An interval that reaches far past every ratio is cut, or it would squeeze the others.
         self._high = max(min(max((x.ratio_high for x in findings), default=2), 3 * highest), 2)
-        # About five labels fit side by side.
-        span = self._high / self._low
-        steps = (1, 2, 5) if span < 30 else (1, 3) if span < 250 else (1,)
-        ticks = (step * 10**power for power in range(9) for step in steps)
-        self.ticks = [(self.place(x), f"{x:,}×") for x in ticks if x <= self._high]
+        self.ticks = [(self.place(x), label) for x, label in ratio_ticks(self._low, self._high)]
 
     def place(self, ratio: float) -> float:
         share = math.log(ratio / self._low) / math.log(self._high / self._low)

@@ -9,13 +9,12 @@ import numpy as np
 
 from ..common import escaping
 from ..common.atomic import write_text
-from ..output import tables
+from ..output import PICTURE_ENDINGS, tables
 from ..output.tables import Table
 from . import wording
 from .page import page
 from .records import Contrast
 
-_PICTURES = (".png", ".svg", ".pdf")
 _FIGURES = ("share", "share_rest", "ratio", "ratio_low", "ratio_high", "q")
 
 
@@ -60,7 +59,7 @@ def table_to_read(contrast: Contrast) -> Table:
 
 def check_extras(paths: Iterable[Path]) -> None:
     """Raises before any work if one of ``paths`` needs an extra that is missing."""
-    if any(path.suffix.lower() in _PICTURES for path in paths):
+    if any(path.suffix.lower() in PICTURE_ENDINGS for path in paths):
         import_module("..output.plots", __package__)
 
 

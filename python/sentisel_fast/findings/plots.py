@@ -1,11 +1,11 @@
 """Each class's findings with their intervals, as a picture."""
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator
 
 from ..output.plots.lettering import shortened
 from ..output.plots.panels import COLOURS, GREY, panels
 from . import wording
+from .charts import ratio_ticks
 from .records import Contrast
 
 
@@ -32,9 +32,7 @@ def draw(figure: Figure, contrast: Contrast, k: int) -> None:
             axes.text(1.02, place, shares, transform=beside, va="center", color=GREY, fontsize=9)
         axes.axvline(1, color=GREY, linewidth=0.8)
         axes.set(xscale="log", yticks=[], ylim=(rows - 0.4, -0.6))
-        is_wide = max(x.ratio_high for x in findings) > 150
-        axes.xaxis.set_major_locator(LogLocator(subs=(1,) if is_wide else (1, 2, 5)))
-        axes.xaxis.set_major_formatter(lambda ratio, _: f"{ratio:,g}×")
+        axes.set_xticks(*zip(*ratio_ticks(*axes.get_xlim()), strict=True))
         axes.minorticks_off()
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x", alpha=0.3)

@@ -109,8 +109,7 @@ class Findings:
     def __repr__(self) -> str:
         shown, more = self._shown()
         width = max(shutil.get_terminal_size((120, 24)).columns, 80)
-        n_classes = shown.findings[-1].number + 1 if more else _MOST_SHOWN
-        return "\n".join([*terminal.lines(shown, width, n_classes=n_classes), *more])
+        return "\n".join([*terminal.lines(shown, width), *more])
 
     def _repr_html_(self) -> str:
         shown, more = self._shown()
@@ -122,9 +121,14 @@ class Findings:
     def _shown(self) -> tuple[Contrast, list[str]]:
         """The part to print, and a line that says so if it is not all."""
         findings = self.contrast.findings
-        more = [f"These are {_MOST_SHOWN} of {len(findings):,} findings. The table has them all."]
-        shown = self.contrast._replace(findings=findings[:_MOST_SHOWN])
-        return shown, more * (len(findings) > _MOST_SHOWN)
+        if len(findings) <= _MOST_SHOWN:
+            return self.contrast, []
+        numbers = np.array([finding.number for finding in findings])
+        ranks = np.arange(len(numbers)) - np.searchsorted(numbers, numbers)
+        # The classes take turns, so that the first few do not fill the screen.
+        shown = [findings[at] for at in np.sort(np.argsort(ranks, kind="stable")[:_MOST_SHOWN])]
+        more = f"These are {_MOST_SHOWN} of {len(findings):,} findings, the first of each class."
+        return self.contrast._replace(findings=shown), [f"{more} The table has them all."]
 
     def _finding(self, phrase: str, label: Any) -> Finding:
         classes = self.contrast.comparison.classes

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from rich.cells import cell_len
 
 from ..common import escaping
+from ..common.labels import FEW_CLASSES
 from . import wording
 from .records import Contrast, Finding
 
@@ -19,11 +20,10 @@ def lines(
     width: int,
     escape: Callable[[str], str] = escaping.visible,
     bold: Callable[[str], str] = str,
-    n_classes: int | None = None,
 ) -> Iterator[str]:
     """For each class its size, and then a line with one example for each of its findings.
 
-    ``n_classes`` leaves out all but the first.
+    Of many classes, those without findings are only counted.
     """
     comparison, findings = contrast.comparison, contrast.findings
     for sentence in wording.introduction(contrast):
@@ -33,9 +33,10 @@ def lines(
     by_class: list[list[int]] = [[] for _ in comparison.classes]
     for at, finding in enumerate(findings):
         by_class[finding.number].append(at)
-    for label, size, places in zip(
-        comparison.classes, comparison.sizes, by_class[:n_classes], strict=False
-    ):
+    is_long = len(by_class) > FEW_CLASSES
+    for label, size, places in zip(comparison.classes, comparison.sizes, by_class, strict=True):
+        if is_long and not places:
+            continue
         count = wording.texts(size) + ("" if places or not findings else ", nothing beyond chance")
         yield ""
         yield f"{bold(_cut(escape(str(label)), width - len(count) - 2))}: {count}"
@@ -51,6 +52,9 @@ def lines(
                 figures, room = " " * 4, width - 6
             left, match, right = _fitted(left, match, right, room)
             yield f"{figures}  {left}{bold(match)}{right}"
+    if is_long and findings and not all(by_class):
+        yield ""
+        yield f"No finding is shown for {by_class.count([]):,} of the classes."
 
 
 def _cells(finding: Finding, escape: Callable[[str], str], widest: int) -> list[str]:

@@ -41,17 +41,19 @@ def caveats(comparison: Comparison, findings: Sequence[Finding]) -> list[str]:
     """What a reader must know about a result that is empty, or that rests on few of the texts."""
     lines = []
     if not findings:
-        lines.append("Nothing differs beyond chance.")
-        if comparison.n_significant:
-            loud = ", or comes from one source" * (comparison.source is not None)
-            lines = [
-                f"Nothing differs beyond chance, but for what is slight or only grammar{loud}."
-            ]
-    if 2 * comparison.comparable < sum(comparison.sizes):
+        rest = ", or comes from one source" * (comparison.source is not None)
+        aside = f", apart from what is slight or only grammar{rest}"
+        lines.append(f"Nothing differs beyond chance{aside if comparison.n_significant else ''}.")
+    if not comparison.n_tests:
+        lines.append("No phrase was tested, since none is in as many texts as min_df asks.")
+    elif 2 * comparison.comparable < sum(comparison.sizes):
         alike = "length" if comparison.within is None else f"length and {comparison.within}"
+        few, amount = f"Only {comparison.comparable:,}", "little"
+        if not comparison.comparable:
+            few, amount = "None", "nothing"
         lines.append(
-            f"Only {comparison.comparable:,} of the {sum(comparison.sizes):,} texts have one of "
-            f"another class that is like them in {alike}, so little could be compared."
+            f"{few} of the {sum(comparison.sizes):,} texts have one of another class that is like "
+            f"them in {alike}, so {amount} could be compared."
         )
     return lines
 
