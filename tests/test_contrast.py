@@ -89,6 +89,41 @@ def test_a_long_sentence_is_one_row_too():
     assert len(phrases(sf.contrast(texts, labels))) == 1
 
 
+def test_near_copies_count_once_in_their_class():
+    labels = np.arange(4000) % 2
+    texts = planted(noise(4000), "Leaks.", np.where(labels, 0.1, 0.01))
+    texts = planted(texts, "Refund.", 0.05, seed=2)
+    names = np.random.default_rng(0).choice(WORDS, (700, 2))
+    template = "Dear {}, your refund for parcel {} was approved today by our support team. Best, {}"
+    copies = [template.format(a, n, b) for n, (a, b) in enumerate(names)]
+    X, y = texts + copies, [*labels, *[1] * 650, *[0] * 50]
+    found = sf.contrast(X, y, fields={"class": y})
+    assert phrases(found) == ["leaks"]
+    assert found.report.used == sf.contrast(texts, labels).report.used + 2
+    assert found.trend("class")["documents"].tolist() == [0, *found.table["documents"]]
+    assert all("Leaks" in X[row] for row in found.examples("leaks", k=20)["row"])
+    pd.testing.assert_frame_equal(sf.contrast(X[::-1], y[::-1]).table, found.table)
+
+
+def test_inflections_fold_by_the_analyzers_language():
+    labels = np.arange(3000) % 2
+    texts = planted(noise(3000), "Telefon.", np.where(labels, 0.2, 0.01))
+    texts = planted(texts, "Telefonu.", np.where(labels, 0.1, 0.01), seed=2)
+    table = sf.contrast(texts, labels, analyzer=sf.Analyzer(language="tr")).table
+    assert table[["phrase", "variants"]].to_numpy().tolist() == [["telefon", ["telefonu"]]]
+    # Snowball has no stemmer for Chinese.
+    assert len(sf.contrast(texts, labels, analyzer=sf.Analyzer(language="zh")).table) == 2
+
+
+def test_a_passage_is_not_cut_in_a_name_or_at_a_wrapped_line():
+    passage = "Then setup.crashes as\nsoon as boot.ini is read."
+    labels = np.arange(1000) % 2
+    texts = planted(noise(1000), f"{passage} Lost.", 0.2 * labels)
+    texts = planted(texts, "Crashes.", 0.2 * labels, seed=2)
+    examples = sf.contrast(texts, labels, ngram_range=(1, 1)).examples("crashes", k=20)
+    assert set(examples["passage"]) == {passage, "Crashes."}
+
+
 def test_a_brand_is_no_finding_within_brands():
     random = np.random.default_rng(0)
     brands = random.choice(["acme", "bolt", "core"], 6000)
@@ -270,6 +305,7 @@ def test_too_little_text_gives_an_empty_table_with_every_column(texts, labels):
     columns = "class phrase documents share share_rest ratio ratio_low ratio_high q variants"
     assert (found.table.empty, found.table.columns.tolist()) == (True, columns.split())
     assert "Nothing differs beyond chance." in found.to_html()
+    assert "No phrase was tested" in str(found)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """``contrast``, from its arguments to its findings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+
+import numpy as np
 
 from .. import _core
 from ..analyzer import Analyzer, as_analyzer, compiled, require_words
@@ -12,6 +14,8 @@ from ..scoring.table import CountTable
 from .description import Describer
 from .expectation import count_by_cell
 from .function_words import FunctionWords
+from .near_copies import near_copies
+from .phrases import Row
 from .query import phrase_tokens
 from .records import Comparison, Contrast
 from .results import Findings
@@ -28,6 +32,8 @@ _MOST_TREND_CELLS = 25_000_000
 _SHARE_OF_TEXTS, _BYTES_PER_DOCUMENT = 1 / 16, 170
 # Of what is left. With a class for each cell, a count's patterns take much of the remainder.
 _SHARE_OF_COUNT = 0.8
+# Counts after the first, each without the near-copies that the one before brought to light.
+_MOST_RECOUNTS = 2
 
 
 def contrast(
@@ -107,13 +113,16 @@ def contrast(
             tokenized = Tokenized(reading, analyzer, ngram_range, limits, core=windows)
             return tokenized.count_within(wanted).table
 
-        strata = Strata(reviews.of_document, reviews.lengths, reviews.within)
-        counted = count_by_cell(reviews, strata.cells(), count)
-        search = Search(reviews, counted.table, windows or whole, whole, ngram_range, limits)
+        def select() -> Selection:
+            strata = Strata(reviews.of_document, reviews.lengths, reviews.within)
+            counted = count_by_cell(reviews, strata.cells(), count)
+            search = Search(reviews, counted.table, windows or whole, whole, ngram_range, limits)
+            return Selection(search, strata, counted)
+
         function_words = FunctionWords(analyzer)
-        selection = Selection(search, strata, counted)
-        rows = [(c, row) for c, own in enumerate(selection.rows(k, function_words)) for row in own]
-        findings, trends, background = Describer(search, strata, function_words, rows).describe()
+        selection, rows = _without_near_copies(select, k, function_words)
+        describer = Describer(selection.search, selection.strata, function_words, rows)
+        findings, trends, background = describer.describe()
     comparison = Comparison(
         classes=reviews.classes.tolist(),
         sizes=reviews.sizes.tolist(),
@@ -121,12 +130,29 @@ def contrast(
         source=roles.name("source"),
         near=near if near is None or isinstance(near, str) else " ".join(near),
         window=window,
-        comparable=strata.comparable(),
+        comparable=selection.strata.comparable(),
         n_tests=selection.n_tests,
         n_significant=selection.n_significant,
         html=analyzer.html,
     )
     return Findings(Contrast(comparison, findings, trends, background, reviews.report))
+
+
+def _without_near_copies(
+    select: Callable[[], Selection], k: int, function_words: FunctionWords
+) -> tuple[Selection, list[tuple[int, Row]]]:
+    """The rows once near-copies count as one text. Any that still come from them are left out."""
+    recounts = 0
+    while True:
+        selection = select()
+        rows = selection.rows(k, function_words)
+        copies = near_copies(selection.search, rows)
+        if not copies or recounts == _MOST_RECOUNTS:
+            return selection, [row for at, row in enumerate(rows) if at not in copies]
+        selection.search.reviews.drop_copies(np.concatenate([*copies.values()]))
+        # The next count needs its memory.
+        del selection
+        recounts += 1
 
 
 def _left_for_counting(limits: _core.Limits, reviews: Reviews) -> _core.Limits:

@@ -1,6 +1,5 @@
 """From the chosen rows to findings: their figures, written forms, quotes and trends."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,14 +10,14 @@ from . import quotes
 from .function_words import FunctionWords
 from .phrases import Candidate, Row
 from .ratios import Ratio, risk_ratio
-from .records import Background, Finding, Trend
+from .records import Background, Finding, Quote, Trend
 from .search import Search
 from .strata import Strata
 
 # Passages are judged by the commonest terms. A sample of all terms is drawn, for a few classes.
 _COMMON_TERMS, _TERMS_DRAWN, _CLASSES_DRAWN = 1500, 2500, 12
 # The documents searched for each finding's quotes: as many as time allows, within these bounds.
-_USUAL_SEARCHED, _FEWEST_SEARCHED, _MOST_SEARCHED = 6000, 10, 100
+_USUAL_SEARCHED, _FEWEST_SEARCHED, _MOST_SEARCHED = 6000, 10, 50
 _MOST_QUOTES = 20
 
 
@@ -36,7 +35,8 @@ class Describer:
         trends = {field: self._empty_trend(field) for field in reviews.fields}
         ratios: dict[int, Ratio] = {}
         outside: dict[int, int] = {}
-        for at, holders in self._holders():
+        columns = {at: row.phrase.column for at, (_, row) in enumerate(self.rows)}
+        for at, holders in self.search.holders(columns):
             number = self.rows[at][0]
             is_inside = reviews.of_document[holders] == number
             sources = None if reviews.sources is None else reviews.sources[holders]
@@ -53,7 +53,10 @@ class Describer:
             number, row = self.rows[at]
             size, documents = int(reviews.sizes[number]), row.phrase.documents
             shares = documents / size, outside[at] / (len(reviews) - size)
-            kept = tuple(quotes.quote(x, *reviews.origin(x.document)) for x in found[:_MOST_QUOTES])
+            kept = tuple(
+                Quote(x.left, x.match, x.right, *reviews.origin(x.document), x.start, x.end)
+                for x in found[:_MOST_QUOTES]
+            )
             figures = documents, *shares, *ratios[at], row.phrase.q
             findings.append(Finding(number, phrase, *figures, variants, kept))
         return findings, trends, self._background(by_df)
@@ -66,16 +69,6 @@ class Describer:
         largest = sorted(numbers, key=lambda c: (-table.n_docs[c], c))[:_CLASSES_DRAWN]
         by_class = {number: table.of_class(number)[0] for number in sorted(largest)}
         return Background(table.total_df(), by_class)
-
-    def _holders(self) -> Iterator[tuple[int, Indices]]:
-        """The place of each row, with all the documents that hold its phrase."""
-        by_column = defaultdict(list)
-        for at, (_, row) in enumerate(self.rows):
-            by_column[row.phrase.column].append(at)
-        holders = self.search.holders(np.array(list(by_column), dtype=np.intp))
-        for places, own in zip(by_column.values(), holders, strict=True):
-            for at in places:
-                yield at, own
 
     def _empty_trend(self, field: str) -> Trend:
         reviews = self.search.reviews

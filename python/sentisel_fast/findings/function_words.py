@@ -34,7 +34,11 @@ class FunctionWords:
         self._last_words = spelt(_LAST_WORDS.split()) if is_english else self.negators
         self._no_first_words = spelt(_NO_FIRST_WORDS.split()) if is_english else set()
         self._character = re.compile(f"[{UNSPACED}{'가-힣' * analyzer.syllables}]")
-        self._stemmer = Analyzer(stem="english")
+        try:
+            self._stemmer = Analyzer(stem=wordlists.stop_list_name(analyzer.language))
+        except ValueError:
+            # Snowball has no stemmer for some of the languages.
+            self._stemmer = Analyzer()
 
     def has(self, word: str) -> bool:
         return word.removeprefix(NEGATED).lower() in self._words or not word.strip("!?")

@@ -118,8 +118,9 @@ class Folder:
     def _is_variant(self, candidate: Candidate, row: Row) -> bool:
         """Whether it would tell a reader something that the row and its variants do not."""
         words = self._function_words
-        is_padded = words.dangle(candidate.words) or self._trimmed(candidate) is not candidate
-        if is_padded or len(row.folded) == _MOST_VARIANTS:
+        if len(row.folded) == _MOST_VARIANTS:
+            return False
+        if words.dangle(candidate.words) or self._trimmed(candidate) is not candidate:
             return False
         if row.phrase.words in words.trimmings(candidate.words):
             return False

@@ -13,13 +13,15 @@ from ..common.arrays import Indices, Scores
 from ..counting.documents import in_memory
 from .function_words import NEGATED, UNSPACED, FunctionWords
 from .phrases import Candidate
-from .records import Quote
 from .search import Search
 
 _CONTEXT = 200
+# A full stop or a line break before a small letter ends nothing: "setup.exe", or a wrapped line.
 _SENTENCE_END = re.compile(
-    r"[!?。！？…؟।]+[\"'”’)]*|\.+(?!\d)[\"'”’)]*|(?=[\r\n]|\\n|</?(?:br|p|div|li)\b| {3})"
+    r"[!?。！？…؟।]+[\"'”’)]*|\.+(?![\da-z])[\"'”’)]*"
+    r"|(?=[\r\n](?!\n?[ >]*[a-z])|\\n|</?(?:br|p|div|li)\b| {3})"
 )
+_TO_LAST_SENTENCE_END = re.compile(f"(?s:.*)(?:{_SENTENCE_END.pattern})")
 _LEADING_BREAKS = re.compile(r"(?:\s|\\n|</?(?:br|p|div|li)\b[^<>]*>)*")
 _SPACE_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 _WORD = re.compile(r"[\w']+")
@@ -52,11 +54,7 @@ def occurrences(
     if not phrases:
         return []
     flat, sizes = np.concatenate(documents), [len(own) for own in documents]
-    rows, which = search.reviews.rows[flat], np.repeat(np.arange(len(phrases)), sizes)
-    order = np.argsort(rows, kind="stable")
-    texts = search.reviews.texts.input(
-        rows[order].astype(np.uint32), which[order].astype(np.uint32)
-    )
+    texts, order = search.reviews.some(flat, np.repeat(np.arange(len(phrases)), sizes))
     words, width = [phrase.words for phrase in phrases], _CONTEXT * context
     columns = _core.first_matches(texts, search.analyzer, words, width, search.limits)
     by_row = list(map(Occurrence._make, zip(flat[order].tolist(), *columns, strict=True)))
@@ -75,8 +73,10 @@ def written_form(phrase: Candidate, found: Sequence[Occurrence]) -> str:
 def in_sentence(found: Occurrence) -> Occurrence:
     """With ``left`` and ``right`` cut to the sentence, or to whole words of a long one."""
     left, right = found.left, found.right
-    start = max((end.end() for end in _SENTENCE_END.finditer(left)), default=None)
-    if start is None:
+    # Whether a full stop ends a sentence depends on the letter after it.
+    if before := _TO_LAST_SENTENCE_END.match(left + found.match[:1].strip("!?")):
+        start = before.end()
+    else:
         start = left.find(" ") + 1 if len(left) == _CONTEXT else 0
     left = left[_LEADING_BREAKS.match(left, start).end() :]  # type: ignore[union-attr]
     if end := _SENTENCE_END.search(right):
@@ -135,7 +135,3 @@ class Judge:
             + 0.15 * len(_CLUTTER.findall(passage.left + passage.right))
             + 0.5 * text.isupper()
         )
-
-
-def quote(found: Occurrence, file: str | None, row: int) -> Quote:
-    return Quote(found.left, found.match, found.right, file, row, found.start, found.end)

@@ -24,8 +24,7 @@ class Roles(NamedTuple):
 
     @classmethod
     def of(cls, within: Any, source: Any, fields: Any) -> Self:
-        if isinstance(fields, str):
-            fields = [fields]
+        fields = () if fields is None else [fields] if isinstance(fields, str) else fields
         # A frame has keys too, which are its columns.
         named = dict(fields) if hasattr(fields, "keys") else {name: name for name in fields}
         return cls(within, source, named)
@@ -101,20 +100,20 @@ class Reviews:
                 )
 
         # Among the copies of a text, the side columns and the spelling choose the one that stays.
-        rows = np.lexsort((spellings, *(x.codes for x in columns.values()), digests, positions))
+        rows = _by_class_and_digest(
+            positions, digests, [spellings, *(x.codes for x in columns.values())]
+        )
         if windows is not None:
             rows = rows[lengths[rows] > 0]
         is_first = np.ones(len(rows), dtype=bool)
         is_first[1:] = (np.diff(digests[rows]) != 0) | (np.diff(positions[rows]) != 0)
         self.rows = rows[is_first]
-        self._in_row_order = np.argsort(self.rows)
         skipped = {"not_near": len(numbers) - len(rows), "duplicate": len(rows) - len(self.rows)}
         self.report = report + Report(0, len(self.rows) - len(numbers), skipped)
 
         sizes = np.bincount(positions[self.rows], minlength=len(classes))
         self.classes, self.sizes = classes[sizes > 0], sizes[sizes > 0]
-        self.starts = np.append(0, np.cumsum(self.sizes))
-        self.of_document = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        self._number()
         self.lengths = lengths[self.rows]
         codes = {role: x.codes[self.rows] for role, x in columns.items()}
         self.within = codes["within"].astype(np.intp) if "within" in codes else None
@@ -128,6 +127,26 @@ class Reviews:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def drop_copies(self, documents: Indices) -> None:
+        """Counts them as duplicates, and numbers the others anew. No class may lose all."""
+        stays = np.ones(len(self), dtype=bool)
+        stays[documents] = False
+        n_dropped = len(self) - int(stays.sum())
+        self.report += Report(0, -n_dropped, {"duplicate": n_dropped})
+        self.sizes = np.bincount(self.of_document[stays])
+        self.rows, self.lengths = self.rows[stays], self.lengths[stays]
+        self.within = None if self.within is None else self.within[stays]
+        self.sources = None if self.sources is None else self.sources[stays]
+        self.fields = {name: x._replace(codes=x.codes[stays]) for name, x in self.fields.items()}
+        self._number()
+
+    def _number(self) -> None:
+        self.starts = np.append(0, np.cumsum(self.sizes))
+        self.of_document = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        of_row = np.full(self.rows.max(initial=0) + 1, -1)
+        of_row[self.rows] = np.arange(len(self))
+        self._in_row_order = of_row[of_row >= 0]
+
     def _numbered_sources(self, codes: NDArray[np.int32]) -> Indices:
         """A document with no source is a source of its own."""
         alone = -1 - np.arange(len(codes))
@@ -137,6 +156,12 @@ class Reviews:
         """The documents again, each with its number in ``tags`` in the place of a class."""
         order = self._in_row_order
         return self.texts.input(self.rows[order].astype(np.uint32), tags[order].astype(np.uint32))
+
+    def some(self, documents: Indices, tags: Indices) -> tuple[_core.Input, Indices]:
+        """As ``input``, of ``documents`` that may repeat. Also gives their order in it."""
+        rows = self.rows[documents]
+        order = np.argsort(rows, kind="stable")
+        return self.texts.input(rows[order].astype(np.uint32), tags[order].astype(np.uint32)), order
 
     def reading(self, tags: Indices) -> Reading:
         names = list(range(tags.max() + 1))
@@ -152,4 +177,16 @@ class Reviews:
 
     def inside(self, documents: Indices, number: int) -> slice:
         """Where those of class ``number`` are among ascending ``documents``."""
-        return slice(*np.searchsorted(documents, self.starts[number : number + 2]))
+        return slice(*documents.searchsorted(self.starts[number : number + 2]))
+
+
+def _by_class_and_digest(
+    classes: NDArray[np.uint16], digests: NDArray[np.uint64], ties: list[NDArray[Any]]
+) -> Indices:
+    """``np.lexsort((*ties, digests, classes))``. That is slow, so it sorts only the ties."""
+    rows = np.argsort(digests)
+    is_equal = np.diff(digests[rows]) == 0
+    places = np.flatnonzero(np.append(is_equal, False) | np.append(False, is_equal))
+    tied = rows[places]
+    rows[places] = tied[np.lexsort([tied, *(keys[tied] for keys in (*ties, digests))])]
+    return rows[np.argsort(classes[rows], kind="stable")]

@@ -1,6 +1,7 @@
 """Passes over the documents that look for given terms, as many at once as memory allows."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,8 +28,12 @@ class Search:
     # The lists of the latest pass, by column. The chosen terms are usually among them.
     _latest: dict[int, NDArray[np.uint32]] = field(default_factory=dict)
 
-    def holders(self, columns: Indices) -> Iterator[Indices]:
-        """For each of the distinct ``columns``, the documents that hold it, in ascending order."""
+    def holders(self, column_of: Mapping[int, int]) -> Iterator[tuple[int, Indices]]:
+        """Each key, with the documents that hold the term in its column, in ascending order."""
+        keys = defaultdict(list)
+        for key, column in column_of.items():
+            keys[column].append(key)
+        columns = np.array(sorted(keys), dtype=np.intp)
         costs = _BYTES_PER_HOLDER * self.table.take(columns).total_df()
         passes = np.cumsum(costs) // (_SHARE_OF_LIMIT * self.limits.memory_limit)
         for some in np.split(columns, np.flatnonzero(np.diff(passes)) + 1):
@@ -39,7 +44,9 @@ class Search:
                 found = _core.holders(documents, self.analyzer, transformer, len(some), self.limits)
                 self._latest.update(zip(some.tolist(), found, strict=True))
             for column in some.tolist():
-                yield np.sort(self._latest[column]).astype(np.intp)
+                holders = np.sort(self._latest[column]).astype(np.intp)
+                for key in keys[column]:
+                    yield key, holders
 
     def transformer(self, columns: Indices, whole_texts: bool = False) -> _core.Transformer:
         terms = self.table.terms.take(columns)

@@ -1,6 +1,5 @@
 """Tests every term in every class, and makes each class's rows of the best that pass."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -27,7 +26,7 @@ class Selection:
     """The pairs of a term and a class that are significant, by class and then best first."""
 
     def __init__(self, search: Search, strata: Strata, counted: Counted) -> None:
-        self._search, self._strata = search, strata
+        self.search, self.strata = search, strata
         table, columns, classes, tallies = counted
         # A term that is only in strata of its own class is as expected, but for rounding.
         above = np.flatnonzero(tallies.observed > tallies.expected + 1e-9 * tallies.total)
@@ -45,9 +44,9 @@ class Selection:
         self._evidence, self._p, self._q = evidence[order], p[order], found.q_of(p[order])
         self._starts = np.searchsorted(self._classes, range(len(table.classes) + 1))
 
-    def rows(self, k: int, function_words: FunctionWords) -> list[list[Row]]:
-        """For each class. One that is left short of ``k`` goes on to more of its candidates."""
-        sizes = self._search.reviews.sizes
+    def rows(self, k: int, function_words: FunctionWords) -> list[tuple[int, Row]]:
+        """Each with its class. One that is left short of ``k`` goes on to more candidates."""
+        sizes = self.search.reviews.sizes
         per_row = np.clip(
             _USUAL_CANDIDATES // (k * len(sizes)), _FEWEST_PER_ROW, _CANDIDATES_PER_ROW
         )
@@ -68,7 +67,7 @@ class Selection:
             taken, wanted = wanted, 5 * wanted
         return self._standing_once(rows)
 
-    def _standing_once(self, rows: list[list[Row]]) -> list[list[Row]]:
+    def _standing_once(self, rows: list[list[Row]]) -> list[tuple[int, Row]]:
         """The rows that also pass when each counts as one discovery.
 
         The many n-grams of one true phrase are all discoveries, which lowers the bar for the rest.
@@ -76,40 +75,37 @@ class Selection:
         """
         p = np.sort([row.phrase.p for own in rows for row in own])
         highest = p[q_values(p, self.n_tests) < FALSE_DISCOVERY_RATE].max(initial=-1)
-        return [[row for row in own if row.phrase.p <= highest] for own in rows]
+        return [(c, row) for c, own in enumerate(rows) for row in own if row.phrase.p <= highest]
 
     def _candidates(
         self, pairs: Indices, function_words: FunctionWords
     ) -> Iterator[tuple[int, Candidate]]:
         """Each of ``pairs`` that also passes by sources, with its class."""
-        reviews, by_column = self._search.reviews, defaultdict(list)
-        for pair, column in zip(pairs.tolist(), self._columns[pairs].tolist(), strict=True):
-            by_column[column].append(pair)
-        columns = np.array(sorted(by_column))
-        terms = self._search.table.terms.take(columns).strings()
-        is_phrases = self._search.ngram_range[1] > 1
+        reviews, columns = self.search.reviews, self._columns[pairs]
+        terms = self.search.table.terms.take(columns).strings()
+        is_phrases = self.search.ngram_range[1] > 1
         all_words = [tuple(term.split(" ") if is_phrases else [term]) for term in terms]
         roots = function_words.roots(all_words)
-        for at, holders in enumerate(self._search.holders(columns)):
-            for pair in by_column[columns[at]]:
-                number, evidence = int(self._classes[pair]), self._evidence[pair]
-                p, q = self._p[pair], self._q[pair]
-                own = holders[reviews.inside(holders, number)] - reviews.starts[number]
-                if reviews.sources is not None:
-                    by_source = self._by_source(reviews.sources[holders], holders, number)
-                    evidence = min(evidence, by_source.evidence()[0])
-                    p = max(p, by_source.p_values()[0])
-                    q = self._discoveries.q_of(np.array([p]))[0]
-                if q < FALSE_DISCOVERY_RATE:
-                    kept = own[: max(np.searchsorted(own, _SAMPLE), _FEWEST_KEPT)].copy()
-                    figures = len(own), float(evidence), float(p), float(q)
-                    yield number, Candidate(columns[at], all_words[at], roots[at], *figures, kept)
+        for at, holders in self.search.holders(dict(enumerate(columns.tolist()))):
+            pair = pairs[at]
+            number, evidence = int(self._classes[pair]), self._evidence[pair]
+            p, q = self._p[pair], self._q[pair]
+            own = holders[reviews.inside(holders, number)] - reviews.starts[number]
+            if reviews.sources is not None:
+                by_source = self._by_source(reviews.sources[holders], holders, number)
+                evidence = min(evidence, by_source.evidence()[0])
+                p = max(p, by_source.p_values()[0])
+                q = self._discoveries.q_of(np.array([p]))[0]
+            if q < FALSE_DISCOVERY_RATE:
+                kept = own[: max(own.searchsorted(_SAMPLE), _FEWEST_KEPT)].copy()
+                figures = len(own), float(evidence), float(p), float(q)
+                yield number, Candidate(int(columns[at]), all_words[at], roots[at], *figures, kept)
 
     def _by_source(self, sources: Indices, holders: Indices, number: int) -> Tallies:
         """The tallies when each source counts once for the term in each class."""
         _, places, repeats = np.unique(sources, return_inverse=True, return_counts=True)
-        strata = self._strata.of_document[holders]
-        shares = self._strata.class_sizes(strata, number) / self._strata.sizes[strata]
-        observed = len(np.unique(places[self._search.reviews.inside(holders, number)]))
+        strata = self.strata.of_document[holders]
+        shares = self.strata.class_sizes(strata, number) / self.strata.sizes[strata]
+        observed = len(np.unique(places[self.search.reviews.inside(holders, number)]))
         expected = min((shares / repeats[places]).sum(), len(repeats))
         return Tallies(*np.array([[observed], [expected], [len(repeats)]], dtype=np.float64))
