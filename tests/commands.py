@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SAMPLE = Path(__file__).parents[1] / "examples" / "reviews.jsonl"
@@ -10,3 +11,16 @@ def run(*arguments, **options):
     """Runs `sentisel` in a process of its own."""
     command = [*SENTISEL, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def first_answer(line, *arguments):
+    """The first line that `sentisel` prints for `line`, while its standard input is still open."""
+    command = [*SENTISEL, *map(str, arguments)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, **pipes) as process, ThreadPoolExecutor() as pool:
+        process.stdin.write(line)
+        process.stdin.flush()
+        try:
+            return pool.submit(process.stdout.readline).result(timeout=60)
+        finally:
+            process.stdin.close()

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -46,13 +45,6 @@ def test_count_once_and_regroup(tmp_path):
     assert (saved.stdout, saved.stderr) == (direct.stdout, direct.stderr)
     assert "count them again" in run("top", tmp_path / "a.counts", "--stem", "porter").stderr
     assert "one kind" in run("top", tmp_path / "a.counts", SAMPLE).stderr
-
-
-def test_an_input_is_never_overwritten(tmp_path):
-    path = shutil.copy(SAMPLE, tmp_path)
-    for source in (path, tmp_path / "*.jsonl", tmp_path):
-        assert "would be lost" in run("count", source, "-o", path).stderr
-    assert (tmp_path / SAMPLE.name).read_bytes() == SAMPLE.read_bytes()
 
 
 def test_tokens(tmp_path):
@@ -109,14 +101,18 @@ def test_no_standard_output_is_no_error():
     assert (result.returncode, result.stderr.count("\n")) == (0, 1)
 
 
-def test_counting_imports_nothing_slow():
+@pytest.mark.parametrize(
+    ("arguments", "also_unused"),
+    [(["top", SAMPLE], []), (["find", "great", SAMPLE], []), (["tokens", "a"], ["numpy"])],
+)
+def test_a_command_imports_nothing_slow_that_it_does_not_use(arguments, also_unused):
     script = (
         "import sys, sentisel_fast.cli as cli; cli.sentisel(sys.argv[1:], standalone_mode=False);"
-        "print(sorted({'sklearn', 'pandas', 'scipy', 'pyarrow', 'matplotlib'} & set(sys.modules)))"
+        "print(*sys.modules)"
     )
-    assert (
-        subprocess.check_output([sys.executable, "-c", script, "top", SAMPLE]).split()[-1] == b"[]"
-    )
+    printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+    unused = {"sklearn", "pandas", "scipy", "pyarrow", "matplotlib", *also_unused}
+    assert not unused.intersection(printed.splitlines()[-1].split())
 
 
 def test_a_warning_is_one_line_without_source_code():

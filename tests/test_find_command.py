@@ -4,12 +4,11 @@ import csv
 import json
 import os
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pandas as pd
 import pytest
-from commands import SENTISEL, run
+from commands import SENTISEL, first_answer, run
 from rich.cells import cell_len
 
 import sentisel_fast as sf
@@ -85,13 +84,4 @@ def test_the_command_replaces_its_own_output_but_no_reviews(reviews, ending):
 
 
 def test_the_command_prints_while_its_pipe_is_open():
-    command = [*SENTISEL, "find", "lamp", "-"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(b'{"text": "a lamp"}\n')
-        process.stdin.flush()
-        with ThreadPoolExecutor() as pool:
-            try:
-                line = pool.submit(process.stdout.readline).result(timeout=60)
-            finally:
-                process.stdin.close()
-    assert line.split() == [b"a", b"lamp", b"0"]
+    assert first_answer('{"text": "a lamp"}\n', "find", "lamp", "-").split() == ["a", "lamp", "0"]

@@ -5,12 +5,12 @@ import json
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from commands import first_answer
 from reviews import made_up
 
 import sentisel_fast as sf
@@ -188,13 +188,5 @@ def test_predict_reads_the_field_of_training(tmp_path, name, content, option, la
 
 
 def test_predict_answers_a_line_of_a_pipe_that_stays_open(folder):
-    command = [sys.executable, "-m", "sentisel_fast", "predict", folder / "model", "-"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(jsonl(text=["w20 w21"]).encode())
-        process.stdin.flush()
-        with ThreadPoolExecutor() as pool:
-            try:
-                line = pool.submit(process.stdout.readline).result(timeout=60)
-            finally:
-                process.stdin.close()
+    line = first_answer(jsonl(text=["w20 w21"]), "predict", folder / "model", "-")
     assert json.loads(line)["label"] == 1

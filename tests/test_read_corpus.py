@@ -288,13 +288,6 @@ def test_the_command_line_passes_every_option():
     assert {row["term"] for row in json.loads(result.stdout)} >= {"good", "bad", "é"}
 
 
-def test_reading_imports_no_heavy_library(tmp_path):
-    write(tmp_path, {"a.csv": "text,label\nfine,1\n"})
-    script = "import sys, sentisel_fast as sf; list(sf.read(sys.argv[1])); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
-    assert not {"pandas", "pyarrow", "sklearn"}.intersection(modules)
-
-
 @pytest.mark.parametrize(
     ("files", "options", "taken"),
     [

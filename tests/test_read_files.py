@@ -5,19 +5,12 @@ import sys
 
 import pytest
 
-import sentisel_fast as sf
-
 TWO = [("Good lamp", 4), ("Broke soon", 1)]
 
 
 @pytest.fixture
-def rows(tmp_path):
-    def rows(name, contents, **options):
-        path = tmp_path / name
-        path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        return list(sf.read(path, **options))
-
-    return rows
+def rows(read):
+    return lambda name, contents, **options: list(read(name, contents, **options))
 
 
 @pytest.mark.parametrize("name", ["a.csv", "A.TSV", "a.txt"])

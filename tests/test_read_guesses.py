@@ -19,15 +19,6 @@ ROWS = [(text, ["pos", "neg"][at % 2]) for at, text in enumerate(TEXTS)] * 2
 STARS = [(text, 5 if label == "pos" else 1) for text, label in ROWS]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, contents, **options):
-        (tmp_path / name).write_bytes(contents.encode())
-        return sf.read(tmp_path / name, **options)
-
-    return read
-
-
 def lines(template, rows=ROWS):
     return "".join(template.format(x=x, y=y, n=n) + "\n" for n, (x, y) in enumerate(rows, 1))
 

@@ -2,20 +2,10 @@
 
 import pytest
 
-import sentisel_fast as sf
 from sentisel_fast.corpus import file_set
 
 TURKISH = [("çok iyi", "olumlu"), ("kötü", "olumsuz"), ("harika", "olumlu"), ("bozuk", "olumsuz")]
 ROWS = "".join(f"{text},{label}\n" for text, label in TURKISH)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, contents, **options):
-        (tmp_path / name).write_bytes(contents.encode())
-        return sf.read(tmp_path / name, **options)
-
-    return read
 
 
 def to_predict(corpus):

@@ -22,23 +22,13 @@ from .train import train
 
 
 @click.group(
+    commands=[contrast, count, evaluate, find, predict, test, tokens, top, train],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Start with: sentisel contrast reviews.csv",
 )
 @click.version_option(__version__, prog_name="sentisel")
 def sentisel() -> None:
     """Find the words and phrases that tell classes of text apart."""
-
-
-sentisel.add_command(contrast)
-sentisel.add_command(count)
-sentisel.add_command(evaluate)
-sentisel.add_command(find)
-sentisel.add_command(predict)
-sentisel.add_command(tokens)
-sentisel.add_command(top)
-sentisel.add_command(test)
-sentisel.add_command(train)
 
 
 def main() -> None:
