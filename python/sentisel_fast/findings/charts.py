@@ -28,7 +28,7 @@ def ratio_ticks(low: float, high: float) -> list[tuple[int, str]]:
     """
     span = high / low
     steps = (1, 2, 5) if span < 30 else (1, 3) if span < 250 else (1,)
-    ticks = (step * 10**power for power in range(0, 9, 1 if span < 1e5 else 2) for step in steps)
+    ticks = (step * 10**power for power in range(0, 9, 1 if span < 1e4 else 2) for step in steps)
     return [(x, f"{x:,}×") for x in ticks if x <= high]
 
 
