@@ -315,6 +315,8 @@ def test_too_little_text_gives_an_empty_table_with_every_column(texts, labels):
         ({"y": [1, 1]}, ValueError, "only one class"),
         ({"within": "brand"}, TypeError, "within='brand' names a field"),
         ({"fields": ["date"]}, TypeError, "names a field"),
+        ({"fields": [[2020, 2021]]}, TypeError, "a dict of names to columns"),
+        ({"fields": pd.Series([2020, 2021])}, TypeError, "a dict of names to columns"),
         ({"source": [1]}, ValueError, "2 documents but source has 1"),
         ({"analyzer": "char"}, ValueError, "contrast works with words"),
         ({"k": 0}, ValueError, "k must be"),

@@ -257,10 +257,10 @@ def test_datasets_in_a_mapping_are_evaluated_as_if_alone(tmp_path):
 
 
 def test_unnamed_functions_and_estimators_get_names_of_their_own():
-    methods = [lambda counts: counts.df[0], lambda counts: counts.df[1], "ig", "IG"]
+    methods = [lambda counts: counts.df[0], lambda counts: counts.df[1], "ig", "IG", None]
     models = [DummyClassifier(), DummyClassifier()]
     table = sf.evaluate(*reviews(), methods=methods, k=5, classifiers=models, n_jobs=1).table
-    assert table["method"].unique().tolist() == ["lambda", "lambda (2)", "ig"]
+    assert table["method"].unique().tolist() == ["lambda", "lambda (2)", "ig", "default"]
     assert table["classifier"].unique().tolist() == ["DummyClassifier", "DummyClassifier (2)"]
 
 
@@ -270,6 +270,9 @@ def test_unnamed_functions_and_estimators_get_names_of_their_own():
         ({"methods": ["ig", "gain"]}, ValueError, "No method is named 'gain'"),
         ({"methods": []}, ValueError, "methods is empty"),
         ({"method_params": {"eta": 0.1}}, ValueError, "by method"),
+        ({"method_params": ["saig"]}, TypeError, "by method"),
+        ({"method_params": {"saig": 0.1}}, TypeError, "must be a dict"),
+        ({"cv": [1, 2]}, TypeError, "pairs of training and test positions"),
         ({"k": [10, 0]}, ValueError, "k must be at least 1"),
         ({"k": "most"}, TypeError, "k must be"),
         ({"classifiers": "j48"}, ValueError, "Choose from nb, svm"),

@@ -1,6 +1,6 @@
 """Which rows each split trains on and scores: by our folds, a test set, or the user's splitter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,6 +60,8 @@ def from_splitter(
         splits = splits.split(np.zeros((n_rows, 1), dtype=bool), classes, groups)
     packed: list[NDArray[np.uint8]] = []
     for pair in splits:
+        if not (isinstance(pair, Collection) and len(pair) == 2):
+            raise TypeError(f"cv must give pairs of training and test positions, not {pair!r:.60}.")
         train, tested = (_mask(rows, n_rows) & used for rows in pair)
         if not tested.any():
             raise ValueError(f"Split {len(packed)} of cv has no rows to score.")

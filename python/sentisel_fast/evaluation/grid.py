@@ -53,11 +53,14 @@ class Grid:
         methods, params = _named("methods", methods, _function_name), params or {}
         if BASELINE in methods:
             raise ValueError(f"{BASELINE!r} names the baseline. Give the method another name.")
+        example = "Give parameters by method, as in {'saig': {'eta': 0.02}}."
+        if not isinstance(params, Mapping):
+            raise TypeError(f"method_params is a {type(params).__name__}. {example}")
         params = {name if name in methods else name.lower(): x for name, x in params.items()}
         if unknown := params.keys() - methods.keys():
             raise ValueError(
                 f"method_params has {min(unknown)!r}, which is not one of {list(methods)}. "
-                "Give parameters by method, as in {'saig': {'eta': 0.02}}."
+                f"{example}"
             )
         for name, method in methods.items():
             check_method(method, params.get(name))
@@ -129,6 +132,8 @@ def _named(name: str, values: Any, name_of: Callable[[Any], str]) -> dict[str, A
 
 
 def _function_name(function: Any) -> str:
+    if function is None:
+        return "default"
     function = getattr(function, "func", function)
     return str(getattr(function, "__name__", type(function).__name__)).strip("<>")
 

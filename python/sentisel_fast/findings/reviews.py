@@ -26,8 +26,13 @@ class Roles(NamedTuple):
     def of(cls, within: Any, source: Any, fields: Any) -> Self:
         fields = () if fields is None else [fields] if isinstance(fields, str) else fields
         # A frame has keys too, which are its columns.
-        named = dict(fields) if hasattr(fields, "keys") else {name: name for name in fields}
-        return cls(within, source, named)
+        pairs = [*dict(fields).items()] if hasattr(fields, "keys") else [(x, x) for x in fields]
+        if not all(isinstance(name, str) and column is not None for name, column in pairs):
+            raise TypeError(
+                "fields must be names of a Corpus's fields, or a dict of names to columns, "
+                "as in {'year': frame['year']}."
+            )
+        return cls(within, source, dict(pairs))
 
     def name(self, role: str) -> str | None:
         """What to call ``"within"`` or ``"source"`` in a sentence, if it was given."""
@@ -118,11 +123,8 @@ class Reviews:
         codes = {role: x.codes[self.rows] for role, x in columns.items()}
         self.within = codes["within"].astype(np.intp) if "within" in codes else None
         self.sources = self._numbered_sources(codes["source"]) if "source" in codes else None
-        self.fields = {
-            name: Column(codes[role], columns[role].values)
-            for name in roles.fields
-            if (role := f"fields[{name!r}]") in columns
-        }
+        trends = {name: f"fields[{name!r}]" for name in roles.fields}
+        self.fields = {name: Column(codes[x], columns[x].values) for name, x in trends.items()}
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -25,6 +25,10 @@ def check_method(
     method: MethodLike | None, params: Mapping[str, Any] | None = None, has_documents: bool = True
 ) -> Method | None:
     """The built-in score of that name, or None for the user's own function and for greedy."""
+    if not isinstance(params, Mapping | None):
+        raise TypeError(
+            f"A method's parameters must be a dict, as in {{'eta': 0.02}}, not {params!r}."
+        )
     # Neither default has parameters, so one stands for both.
     method = default_method(2) if method is None else method
     if is_greedy(method) and params:
