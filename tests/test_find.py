@@ -197,6 +197,14 @@ def test_a_corpus_gives_each_match_its_file_row_label_and_fields(tmp_path, limit
     assert set(kept["label"]) == {"one"}
 
 
+@pytest.mark.parametrize(("zone", "ending"), [(None, ""), ("UTC", "Z")])
+def test_a_timestamp_has_a_fraction_of_a_second_only_if_there_is_one(zone, ending):
+    times = ["2020-01-02 10:00:00", "2020-01-02 10:00:00.000500"]
+    dates = pd.to_datetime(times, format="ISO8601").as_unit("us").tz_localize(zone)
+    found = sf.find(sf.read(pd.DataFrame({"text": "a", "date": dates})), "a", fields=["date"])
+    assert found["date"].tolist() == [time + ending for time in times]
+
+
 def test_several_fields_are_one_text_that_no_match_bridges(tmp_path):
     record = {"title": "Thé paper", "body": "Thin. Paper thin", "label": 1}
     corpus = sf.read(write_jsonl(tmp_path / "a.jsonl", [record]), text=["title", "body"])

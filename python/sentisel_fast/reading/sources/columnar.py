@@ -109,6 +109,11 @@ class _Columnar(Source):
             )
             if "binary" not in str(kind) and "string" not in str(kind):
                 column = column.cast(pa.large_string())
+            if pa.types.is_timestamp(kind):
+                import pyarrow.compute as pc
+
+                # Arrow writes every digit of the column's unit, as in 10:00:00.000000.
+                column = pc.replace_substring_regex(column, r"\.0+($|\D)", r"\1")
             return column.cast(pa.large_binary()), is_literal
         except (pa.ArrowException, ValueError) as error:
             raise ValueError(f"cannot read the field {name!r}: {visible(str(error))}") from error
