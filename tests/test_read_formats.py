@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import re
 import tempfile
 import zipfile
@@ -116,6 +117,15 @@ def test_hugging_face_marks_an_unlabelled_row_with_minus_one(tmp_path, kind, lab
     table = pa.table({"text": ["a", "b"], "label": [0, -1]}, metadata={"huggingface": info})
     pq.write_table(table, tmp_path / "a.parquet")
     assert [label for _, label in sf.read(tmp_path)] == labels
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="counts open files as Linux does")
+def test_a_pass_does_not_hold_every_parquet_file_open(tmp_path):
+    for number in range(20):
+        pq.write_table(pa.table({"text": ["a"], "label": [1]}), tmp_path / f"{number}.parquet")
+    most = len(os.listdir("/proc/self/fd")) + 3
+    for _ in file_set(sf.read(tmp_path)).open().chunks(1):
+        assert len(os.listdir("/proc/self/fd")) <= most
 
 
 def write_workbook(path, sheets, hidden=()):

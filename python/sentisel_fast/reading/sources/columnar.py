@@ -129,11 +129,14 @@ class Parquet(_Columnar):
             self._copy = mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ) if copy else None
         self._metadata: Any = None
         self._version = self._current_version()
-        with self._opened() as opened:
-            self._metadata = opened.metadata
-            super().__init__(file, options, opened.schema_arrow)
+        with _parquet_errors():
+            # Open until `pieces`, since each opening takes time for every column of the file.
+            self._sampled = self._open()
+            self._metadata = self._sampled.metadata
+            super().__init__(file, options, self._sampled.schema_arrow)
 
     def pieces(self, selection: Selection) -> list[Piece]:
+        del self._sampled
         found = []
         groups: list[int] = []
         first_row = rows = size = 0
@@ -150,34 +153,42 @@ class Parquet(_Columnar):
         return found
 
     def _first_rows(self, column: str) -> Iterator[Any]:
-        return self._batches(_SAMPLE_ROWS, None, [column])
+        with _parquet_errors():
+            yield from self._sampled.iter_batches(_SAMPLE_ROWS, None, [column], use_threads=False)
 
-    def _batches(self, rows: int, groups: list[int] | None, columns: list[str]) -> Iterator[Any]:
-        with self._opened() as opened:
-            yield from opened.iter_batches(rows, groups, columns, use_threads=False)
+    def _batches(self, rows: int, groups: list[int], columns: list[str]) -> Iterator[Any]:
+        with _parquet_errors():
+            yield from self._open().iter_batches(rows, groups, columns, use_threads=False)
 
     def _current_version(self) -> tuple[int, int] | None:
         status = None if self._copy else os.stat(self.file.path)
         return status and (status.st_size, status.st_mtime_ns)
 
-    @contextmanager
-    def _opened(self) -> Iterator[Any]:
+    def _open(self) -> Any:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         if self._current_version() != self._version:
             raise ValueError("the file changed while the corpus was being read. Read it again.")
-        try:
-            with pa.BufferReader(self._copy) if self._copy else pa.OSFile(self.file.path) as source:
-                yield pq.ParquetFile(
-                    source, metadata=self._metadata, buffer_size=1 << 20, pre_buffer=False
-                )
-        except (pa.ArrowException, OSError) as error:
-            if getattr(error, "errno", None):
-                raise
-            raise ValueError(
-                f"cannot read this as Parquet text and labels: {visible(str(error).strip())}"
-            ) from error
+        # The file closes with the last reference to the result.
+        source = pa.BufferReader(self._copy) if self._copy else pa.OSFile(self.file.path)
+        return pq.ParquetFile(
+            source, metadata=self._metadata, buffer_size=1 << 20, pre_buffer=False
+        )
+
+
+@contextmanager
+def _parquet_errors() -> Iterator[None]:
+    import pyarrow as pa
+
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        if getattr(error, "errno", None):
+            raise
+        raise ValueError(
+            f"cannot read this as Parquet text and labels: {visible(str(error).strip())}"
+        ) from error
 
 
 class InMemory(_Columnar):
