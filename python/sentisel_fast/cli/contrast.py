@@ -43,7 +43,9 @@ def _one_field(name: str, help: str) -> Callable[[options.Command], options.Comm
     help="Follow each finding over this field on the page, such as date:year.",
 )
 @click.option("--near", metavar="PHRASE", help="Compare only the words around this phrase.")
-@click.option("--window", type=int, help="The words on each side of --near (5).")
+@click.option(
+    "--window", type=click.IntRange(1, 1_000_000), help="The words on each side of --near (5)."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
 @options.output(
     "-o",

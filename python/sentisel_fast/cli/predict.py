@@ -10,7 +10,7 @@ from .help import command
 from .output import note
 from .reading import Files, reading
 
-_OTHER_FORMATS = (".tsv", ".xlsx", ".xls", ".ods", ".gz", ".zst")
+_OTHER_FORMATS = (".tsv", ".xlsx", ".xls", ".ods", ".gz", ".zst", ".bz2", ".xz", ".zip")
 
 
 @command("model.npz new.csv --keep id -o predictions.csv")

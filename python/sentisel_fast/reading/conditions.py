@@ -8,7 +8,7 @@ from .options import Options
 
 _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
 _CONDITION = re.compile(rf"\s*({_QUOTED}|[^<>=]*[^<>=!\s])\s*(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
-_VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*(,|\Z)")
+_VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*)\s*(,|\Z)")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def split_values(text: str) -> list[str]:
     """Commas separate values, except within quotes."""
     values = []
     for match in _VALUE.finditer(text):
-        values.append(_unquoted(match[1]))
+        values.append(_unquoted(match[1].rstrip()))
         if not match[2]:
             break
     return values
