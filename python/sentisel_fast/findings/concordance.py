@@ -15,6 +15,7 @@ from ..common import checks, resources
 from ..corpus import Corpus, file_set
 from ..counting.documents import in_memory
 from ..output import frame
+from ..reading.passes import Pass
 from ..reading.side import Side, Written
 from ..report import Report
 from .query import SENTENCE_END, phrase_tokens
@@ -108,33 +109,25 @@ class Concordance:
         """All the matches at once."""
         size = _BYTES_PER_MATCH + _BYTES_PER_CHARACTER * min(2 * self._width, _USUAL_TEXT)
         most = limits.memory_limit // size
+        is_cut = self._limit is not None and self._limit <= most
         # One match too many is enough to refuse them.
-        self._limit = most + 1 if self._limit is None else min(self._limit, most + 1)
-        if isinstance(X, Corpus):
+        self._limit = self._limit if is_cut else most + 1
+        if not isinstance(X, Corpus):
+            if self._fields:
+                raise TypeError("Only a Corpus has fields. Pass read(table) or read(path) as X.")
+            return _within(most, self._lines(in_memory(X), limits)[0])
+        if is_cut:
             parts = list(self.stream(X, limits))
-        elif self._fields:
-            raise TypeError("Only a Corpus has fields. Pass read(table) or read(path) as X.")
-        else:
-            parts = [self._lines(in_memory(X), limits)[0]]
-        if self._matches > most:
-            raise resources.MemoryLimitError(
-                f"There are more than {most:,} matches, which is all that memory_limit has room "
-                "for. Pass a limit, raise memory_limit, or stream them with sentisel find."
-            )
-        return {name: list(chain.from_iterable(x[name] for x in parts)) for name in parts[0]}
+            return {name: list(chain.from_iterable(x[name] for x in parts)) for name in parts[0]}
+        # With no order to keep while reading, every thread reads and several files are open.
+        reading = self._open(X, live=False)
+        lines, classes = self._lines(reading.input, limits)
+        lines, side, names = _within(most, lines), reading.side(), reading.finish()[0]
+        return self._traced(lines, classes, side, names if reading.labelled else None)
 
     def stream(self, corpus: Corpus, limits: _core.Limits, live: bool = False) -> Iterator[Columns]:
         """The matches in row order, in one or more parts. ``live`` keeps up with a slow pipe."""
-        files = file_set(corpus)
-        # Relabelling asks for some classes, and a row without a label is in none of them.
-        self._searches_every_row = not files.regrouping
-        reading = files.open(
-            labelled=None,
-            every_row=self._searches_every_row,
-            live=live,
-            fields=self._fields,
-            origins=True,
-        )
+        reading = self._open(corpus, live)
         yield {name: [] for name in self._names()}
         for chunk in reading.chunks():
             lines, classes = self._lines(chunk.input, limits)
@@ -156,6 +149,18 @@ class Concordance:
             + "; the rows without a label were searched too" * unlabelled
         )
 
+    def _open(self, corpus: Corpus, live: bool) -> Pass:
+        files = file_set(corpus)
+        # Relabelling asks for some classes, and a row without a label is in none of them.
+        self._searches_every_row = not files.regrouping
+        return files.open(
+            labelled=None,
+            every_row=self._searches_every_row,
+            live=live,
+            fields=self._fields,
+            origins=True,
+        )
+
     def _lines(
         self, documents: _core.Input, limits: _core.Limits
     ) -> tuple[Columns, NDArray[np.int32]]:
@@ -171,9 +176,10 @@ class Concordance:
     ) -> Columns:
         """``lines`` with the file, the row there, the label and the fields of each."""
         rows = lines["row"]
+        files, rows_there = side.origins(rows)
         columns = [
-            *(lines | {"row": side.rows[rows].tolist()}).values(),
-            [side.paths[file] for file in side.files[rows].tolist()],
+            *(lines | {"row": rows_there.tolist()}).values(),
+            [side.paths[file] for file in files.tolist()],
             [labels[at] if labels and at >= 0 else None for at in classes.tolist()],
             *(_values(side.written(field), rows) for field in self._fields),
         ]
@@ -186,6 +192,15 @@ class Concordance:
                 name += "_field"
             names.append(name)
         return names
+
+
+def _within(most: int, lines: Columns) -> Columns:
+    if len(lines["row"]) > most:
+        raise resources.MemoryLimitError(
+            f"There are more than {most:,} matches, which is all that memory_limit has room "
+            "for. Pass a limit, raise memory_limit, or stream them with sentisel find."
+        )
+    return lines
 
 
 def _values(field: Written, rows: list[int]) -> list[Any]:

@@ -92,7 +92,7 @@ class Reviews:
         require_two_classes(classes, reading.labelled)
         positions = np.array(order, dtype=np.uint16)[numbers]
         side = reading.side() if reading.side else None
-        self._origins = (side.paths, side.files, side.rows) if side else None
+        self._origins = (side.paths, *side.origins()) if side else None
         columns = {
             role: side.columns[x] if side and isinstance(x, str) else Column.of(x, role)
             for role, x in given.items()

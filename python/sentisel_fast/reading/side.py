@@ -76,15 +76,13 @@ class Side:
     _starts: Starts
     _exact: bool
 
-    @property
-    def files(self) -> NDArray[np.int64]:
-        """Each row's file, as an index into `paths`."""
-        return self._origins[0]
-
-    @property
-    def rows(self) -> NDArray[np.int64]:
-        """Each row's number among the data rows of its file, from 0."""
-        return self._origins[1]
+    def origins(
+        self, some: list[int] | slice = slice(None)
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each row's index into `paths`, and its number among the data rows there, from 0."""
+        parts, rows = (values[some] for values in self._kept.origins())
+        files_on = rows * self._starts.are_documents[parts]
+        return self._starts.files[parts] + files_on, self._starts.rows[parts] + rows - files_on
 
     @cached_property
     def columns(self) -> dict[Field, Column]:
@@ -97,9 +95,3 @@ class Side:
         codes, values = self._kept.ordered(index, self._exact)
         is_text = not values or isinstance(values[0], str)
         return Column(codes, np.array(values, dtype=object if is_text else None))
-
-    @cached_property
-    def _origins(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        parts, rows = self._kept.origins()
-        files_on = rows * self._starts.are_documents[parts]
-        return self._starts.files[parts] + files_on, self._starts.rows[parts] + rows - files_on
