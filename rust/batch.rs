@@ -1,5 +1,6 @@
 //! The one form in which every input reaches the analyzer.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -36,6 +37,11 @@ pub trait Source: Send + Sync {
     fn memory(&self) -> usize {
         0
     }
+
+    /// Whether it is known beforehand that the documents are lists of tokens.
+    fn has_tokens(&self) -> bool {
+        false
+    }
 }
 
 impl Workers<'_> {
@@ -69,6 +75,22 @@ impl Workers<'_> {
                 step(&mut state, &batch)?;
             }
         })
+    }
+
+    /// [`Workers::drain`], which also returns the result of each batch, in row order.
+    pub fn map_batches<S: Send, R: Send>(
+        &self,
+        source: &dyn Source,
+        init: impl Fn() -> S + Sync,
+        step: impl Fn(&mut S, &Batch) -> Result<R> + Sync,
+    ) -> Result<(Vec<S>, Vec<R>)> {
+        let results = Mutex::new(BTreeMap::new());
+        let states = self.drain(source, init, |state, batch| {
+            let result = step(state, batch)?;
+            results.lock().unwrap().insert(batch.position, result);
+            Ok(())
+        })?;
+        Ok((states, results.into_inner().unwrap().into_values().collect()))
     }
 }
 

@@ -140,8 +140,8 @@ pub fn first_matches(
     context: usize,
     workers: &Workers,
 ) -> Result<Vec<(Line, String)>> {
-    let worker = || (Finder::new(analyzer, context), Vec::new());
-    let states = workers.drain(source, worker, |(finder, blocks), batch| {
+    let finder = || Finder::new(analyzer, context);
+    let (_, lines) = workers.map_batches(source, finder, |finder, batch| {
         let mut wanted = HashMap::default();
         for &class in &batch.classes {
             let words = phrases.get(class as usize);
@@ -163,10 +163,7 @@ pub fn first_matches(
             };
             (line, normal)
         };
-        blocks.push((batch.position, lines.into_iter().map(with_normal).collect::<Vec<_>>()));
-        Ok(())
+        Ok(lines.into_iter().map(with_normal).collect::<Vec<_>>())
     })?;
-    let mut blocks: Vec<_> = states.into_iter().flat_map(|(_, blocks)| blocks).collect();
-    blocks.sort_unstable_by_key(|(position, _)| *position);
-    Ok(blocks.into_iter().flat_map(|(_, lines)| lines).collect())
+    Ok(lines.into_iter().flatten().collect())
 }

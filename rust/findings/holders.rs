@@ -1,41 +1,45 @@
 //! The documents that hold each of some terms.
 
-use std::sync::Arc;
-
-use crate::analyze::{Analyzer, Tokenizer};
 use crate::batch::Source;
 use crate::error::Result;
-use crate::matrix::{Scratch, Vocabulary};
+use crate::matrix::{ColumnSink, Transformer};
 use crate::runtime::workers::Workers;
 
-/// For each of the `n_terms` of `vocabulary`, the classes of its documents, in no order. The caller
-/// gives each document a class of its own, as its number.
+/// For each term, its documents in row order. A document's number is its class in `source`.
 pub fn holders(
     source: &dyn Source,
-    analyzer: &Arc<Analyzer>,
-    vocabulary: &Vocabulary,
-    n_terms: usize,
+    transformer: &Transformer,
     workers: &Workers,
 ) -> Result<Vec<Vec<u32>>> {
-    let tokenizer = || Tokenizer::new(analyzer, vocabulary.has_phrases());
-    let worker = || (vec![Vec::new(); n_terms], tokenizer(), Vec::new());
-    let states = workers.drain(source, worker, |(holders, tokenizer, nodes), batch| {
-        let (mut scratch, mut columns) = (Scratch::default(), Vec::new());
-        tokenizer.tokenize(batch, |document, ids, words| {
-            nodes.extend((nodes.len()..words.len()).map(|id| vocabulary.word(words.get(id))));
-            vocabulary.find(ids, nodes, &mut scratch, &mut columns);
-            for column in columns.drain(..) {
-                let own = &mut holders[column as usize];
-                if own.last() != Some(&document) {
-                    own.push(document);
-                }
+    let n_terms = transformer.vocabulary().columns as usize;
+    let sink = || Postings { latest: vec![None; n_terms], pairs: Vec::new() };
+    let mut holders = vec![Vec::new(); n_terms];
+    for (column, document) in transformer.find_terms(source, sink, workers)?.into_iter().flatten() {
+        holders[column as usize].push(document);
+    }
+    Ok(holders)
+}
+
+struct Postings {
+    /// For each term, the last document that held it.
+    latest: Vec<Option<u32>>,
+    /// A term's column and a document that holds it.
+    pairs: Vec<(u32, u32)>,
+}
+
+impl ColumnSink for Postings {
+    type Output = Vec<(u32, u32)>;
+
+    fn add(&mut self, document: u32, columns: &mut Vec<u32>) -> Result<()> {
+        for &column in &*columns {
+            if self.latest[column as usize].replace(document) != Some(document) {
+                self.pairs.push((column, document));
             }
-            Ok(())
-        })
-    })?;
-    let all = states.into_iter().map(|state| state.0).reduce(|mut all, others| {
-        all.iter_mut().zip(others).for_each(|(own, other)| own.extend(other));
-        all
-    });
-    Ok(all.unwrap_or_default())
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<Self::Output> {
+        Ok(self.pairs.drain(..).collect())
+    }
 }

@@ -54,11 +54,10 @@ struct Recorder {
     hashes: Vec<u64>,
     bytes: Vec<u8>,
     writer: SpillWriter,
-    batches: Vec<((u32, u32), TextBlock, Facts)>,
 }
 
 impl Recorder {
-    fn record(&mut self, batch: &Batch) -> Result<()> {
+    fn record(&mut self, batch: &Batch) -> Result<(TextBlock, Facts)> {
         let Self { tokenizer, word_hashes, hashes, bytes, .. } = self;
         let (mut facts, mut ends) = (Facts::default(), Vec::with_capacity(batch.len()));
         tokenizer.tokenize(batch, |class, ids, words| {
@@ -85,9 +84,7 @@ impl Recorder {
             ends.push(bytes.len() as u32);
             facts.spellings.push(xxh3_64(text) as u32);
         }
-        let block = TextBlock { first_row: 0, bytes: self.writer.put(bytes)?, ends };
-        self.batches.push((batch.position, block, facts));
-        Ok(())
+        Ok((TextBlock { first_row: 0, bytes: self.writer.put(bytes)?, ends }, facts))
     }
 }
 
@@ -107,13 +104,10 @@ impl Texts {
             hashes: Vec::new(),
             bytes: Vec::new(),
             writer: SpillWriter::new(memory),
-            batches: Vec::new(),
         };
-        let recorders = workers.drain(source, recorder, Recorder::record)?;
-        let mut batches: Vec<_> = recorders.into_iter().flat_map(|one| one.batches).collect();
-        batches.sort_unstable_by_key(|batch| batch.0);
+        let (_, batches) = workers.map_batches(source, recorder, Recorder::record)?;
         let (mut blocks, mut all) = (Vec::new(), Facts::default());
-        for (_, block, facts) in batches {
+        for (block, facts) in batches {
             blocks.push(TextBlock { first_row: all.classes.len(), ..block });
             all.classes.extend(facts.classes);
             all.lengths.extend(facts.lengths);

@@ -8,6 +8,7 @@ use super::sort::{count_runs, sort};
 const WORDS_PER_OCCURRENCE: usize = 5;
 
 pub struct RowCounter {
+    /// The entries of the rows so far, end to end.
     pub columns: Vec<u32>,
     pub counts: Vec<i32>,
     /// The words that `bits` needs.
@@ -25,19 +26,19 @@ impl RowCounter {
         Self { columns: Vec::new(), counts: Vec::new(), words, bits: Vec::new(), ranks: Vec::new() }
     }
 
-    /// Fills `columns` and `counts`. The `occurrences` may be reordered.
+    /// Appends a row. The `occurrences` may be reordered.
     #[inline(always)]
     pub fn count<S: Simd>(&mut self, simd: S, occurrences: &mut Vec<u32>) {
         if self.words < WORDS_PER_OCCURRENCE * occurrences.len() {
             return self.count_by_rank(occurrences);
         }
         sort(simd, occurrences, 0);
-        self.resize(occurrences.len());
-        let (columns, counts) = (&mut self.columns[..], &mut self.counts[..]);
+        let start = self.columns.len();
+        let (columns, counts) = grow(&mut self.columns, &mut self.counts, occurrences.len());
         let len = count_runs(occurrences, |run, column, count| {
             (columns[run], counts[run]) = (column, count as i32);
         });
-        self.resize(len);
+        self.truncate(start + len);
     }
 
     /// Needs no sorting: a column's place in the row is the number of bits set before its own.
@@ -54,11 +55,8 @@ impl RowCounter {
             *rank = len;
             len += word.count_ones();
         }
-        self.counts.clear();
-        self.resize(len as usize);
         let (bits, ranks) = (&self.bits[..self.words], &self.ranks[..self.words]);
-        let (columns, counts) =
-            (&mut self.columns[..len as usize], &mut self.counts[..len as usize]);
+        let (columns, counts) = grow(&mut self.columns, &mut self.counts, len as usize);
         for &column in occurrences {
             let word = column as usize / 64;
             let place = ranks[word] + (bits[word] & ((1 << (column % 64)) - 1)).count_ones();
@@ -68,26 +66,49 @@ impl RowCounter {
         self.bits.fill(0);
     }
 
-    /// Takes the lowest bit off each column as the sign of its count, and adds up what then
-    /// shares a column. As in scikit-learn, a sum of 0 keeps its entry.
+    /// From `start` on, takes the lowest bit off each column as the sign of its count, and adds up
+    /// what then shares a column. As in scikit-learn, a sum of 0 keeps its entry.
     #[inline(always)]
-    pub fn apply_signs(&mut self) {
-        let (mut len, mut previous, mut sum) = (0, u32::MAX, 0);
-        let (columns, counts) = (&mut self.columns[..], &mut self.counts[..]);
-        for at in 0..columns.len() {
-            let (column, sign) = (columns[at] >> 1, 1 - 2 * (columns[at] & 1) as i32);
-            len += usize::from(column != previous);
-            sum = sum * i32::from(column == previous) + sign * counts[at];
-            (columns[len - 1], counts[len - 1], previous) = (column, sum, column);
+    pub fn apply_signs(&mut self, start: usize) {
+        let (columns, counts) = (&mut self.columns[start..], &mut self.counts[start..]);
+        for (column, count) in columns.iter_mut().zip(&mut *counts) {
+            (*column, *count) = (*column >> 1, *count * (1 - 2 * (*column & 1) as i32));
         }
-        self.resize(len);
+        // Few rows have a column with both signs, and this test is of whole vectors.
+        let Some(later) = columns.get(1..) else { return };
+        if !columns.iter().zip(later).fold(false, |any, (one, next)| any | (one == next)) {
+            return;
+        }
+        let mut len = 1;
+        for at in 1..columns.len() {
+            if columns[at] == columns[len - 1] {
+                counts[len - 1] += counts[at];
+            } else {
+                (columns[len], counts[len]) = (columns[at], counts[at]);
+                len += 1;
+            }
+        }
+        self.truncate(start + len);
     }
 
     #[inline(always)]
-    fn resize(&mut self, len: usize) {
-        self.columns.resize(len, 0);
-        self.counts.resize(len, 0);
+    pub fn truncate(&mut self, len: usize) {
+        self.columns.truncate(len);
+        self.counts.truncate(len);
     }
+}
+
+/// Appends `len` zeros to both, and returns those.
+#[inline(always)]
+fn grow<'a>(
+    columns: &'a mut Vec<u32>,
+    counts: &'a mut Vec<i32>,
+    len: usize,
+) -> (&'a mut [u32], &'a mut [i32]) {
+    let start = columns.len();
+    columns.resize(start + len, 0);
+    counts.resize(start + len, 0);
+    (&mut columns[start..][..len], &mut counts[start..][..len])
 }
 
 #[cfg(test)]
@@ -105,9 +126,9 @@ mod tests {
                 let mut row: Vec<u32> = (0..len).map(|_| random.u32(..width)).collect();
                 let mut expected = BTreeMap::new();
                 row.iter().for_each(|&column| *expected.entry(column).or_insert(0) += 1);
-                let level = crate::runtime::simd::level();
+                let (level, start) = (crate::runtime::simd::level(), counter.columns.len());
                 fearless_simd::dispatch!(level, simd => counter.count(simd, &mut row));
-                assert!(counter.columns.iter().zip(&counter.counts).eq(&expected));
+                assert!(counter.columns.iter().zip(&counter.counts).skip(start).eq(&expected));
             }
         }
     }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 
 use super::csr::{PendingRows, RowWriter};
+use super::finder::ColumnSink;
 use super::murmur::{self, PADDING};
 use super::scanner::{Scanned, Scanner};
 use crate::analyze::{Analyzer, FIRST_WORD};
 use crate::batch::Source;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
+use crate::runtime::simd::prefetch;
 use crate::runtime::workers::Workers;
 
 pub struct Hasher {
@@ -48,16 +50,17 @@ impl Hasher {
         memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<PendingRows> {
-        let state = || (RowWriter::new(self.columns, self.signed, memory), Joined::default());
-        let add = |(writer, joined): &mut (RowWriter, Joined), document: Scanned| {
-            writer.add(|hashes| {
-                for sentence in document.ids.split(|&id| id < FIRST_WORD) {
-                    self.hash(&Scanned { ids: sentence, ..document }, joined, hashes);
-                }
-                dispatch!(crate::runtime::simd::level(), _ => self.to_columns(hashes));
-            })
+        let writer = || RowWriter::new(self.columns, self.signed, memory);
+        let state = || (writer(), Joined::default(), Vec::new());
+        let add = |(writer, joined, hashes): &mut (RowWriter, _, Vec<u32>), document: Scanned| {
+            hashes.clear();
+            for sentence in document.ids.split(|&id| id < FIRST_WORD) {
+                self.hash(&Scanned { ids: sentence, ..document }, joined, hashes);
+            }
+            dispatch!(crate::runtime::simd::level(), _ => self.to_columns(hashes));
+            writer.add(document.class, hashes)
         };
-        let finish = |(writer, _): &mut (RowWriter, Joined)| writer.finish();
+        let finish = |(writer, ..): &mut (RowWriter, _, _)| writer.finish();
         self.scanner.scan(source, murmur::hash, state, add, finish, workers).map(PendingRows::new)
     }
 
@@ -69,18 +72,24 @@ impl Hasher {
         hashes: &mut Vec<u32>,
     ) {
         let (ids, (min_n, max_n)) = (sentence.ids, self.ngram_range);
+        let (words, gap) = (sentence.words, u32::from(self.joiner.is_some()));
+        // Each pass over the words fetches what the next one reads.
         if min_n == 1 {
-            hashes.extend(ids.iter().map(|&id| sentence.keys[id as usize]));
+            hashes.extend(ids.iter().map(|&id| {
+                words.prefetch_bounds(id as usize);
+                sentence.keys[id as usize]
+            }));
         }
         if max_n == 1 {
             return;
         }
-        let (words, gap) = (sentence.words, u32::from(self.joiner.is_some()));
         starts.clear();
         starts.push(0);
         let mut end = 0;
         starts.extend(ids.iter().map(|&id| {
-            end += words.get(id as usize).len() as u32 + gap;
+            let word = words.get(id as usize);
+            prefetch(word.as_ptr());
+            end += word.len() as u32 + gap;
             end
         }));
         text.resize(text.len().max(end as usize + PADDING), 0);

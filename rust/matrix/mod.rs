@@ -2,6 +2,7 @@
 
 mod counter;
 mod csr;
+mod finder;
 mod hashing;
 mod murmur;
 mod scanner;
@@ -14,6 +15,8 @@ use std::sync::Arc;
 
 use self::csr::RowWriter;
 pub use self::csr::{Csr, PendingRows};
+pub use self::finder::ColumnSink;
+use self::finder::TermFinder;
 pub use self::hashing::Hasher;
 use self::scanner::{Scanned, Scanner};
 pub(crate) use self::sort::{count_runs, sort};
@@ -63,13 +66,23 @@ impl Transformer {
         memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<PendingRows> {
+        let writer = || RowWriter::new(self.vocabulary.columns, false, memory);
+        self.find_terms(source, writer, workers).map(PendingRows::new)
+    }
+
+    /// As [`Transformer::scan`], for sinks that need only the columns of a document's terms.
+    pub fn find_terms<S: ColumnSink>(
+        &self,
+        source: &dyn Source,
+        sink: impl Fn() -> S + Sync,
+        workers: &Workers,
+    ) -> Result<Vec<S::Output>> {
         let node = |word: &[u8]| self.vocabulary.word(word);
-        let add =
-            |state: &mut _, Scanned { ids, keys, .. }: Scanned| self.add_row(state, ids, keys);
-        let state = || self.row_state(memory);
-        let rows =
-            self.scanner.scan(source, node, state, add, |state| state.0.finish(), workers)?;
-        Ok(PendingRows::new(rows))
+        let finder = || TermFinder::new(&self.vocabulary, sink());
+        let add = |finder: &mut TermFinder<S>, document: Scanned| {
+            finder.add(document.class, document.ids, document.keys)
+        };
+        self.scanner.scan(source, node, finder, add, TermFinder::finish, workers)
     }
 
     /// Gives every document to one of the threads' sinks, and returns their outputs in row order.
@@ -89,12 +102,13 @@ impl Transformer {
     /// The rows of a corpus that is already tokenized.
     pub fn transform_tokens(&self, tokens: Tokens, workers: &Workers) -> Result<PendingRows> {
         let (nodes, documents) = (self.nodes(&tokens), tokens.documents);
-        let worker = || (self.row_state(&documents.memory), Vec::new());
-        let rows = workers.map_with(documents.batches, worker, |(state, buffer), batch| {
-            for (_, ids) in tagged_rows(batch.ids.read(buffer)?) {
-                self.add_row(state, ids, &nodes[batch.thread])?;
+        let writer = || RowWriter::new(self.vocabulary.columns, false, &documents.memory);
+        let worker = || (TermFinder::new(&self.vocabulary, writer()), Vec::new());
+        let rows = workers.map_with(documents.batches, worker, |(finder, buffer), batch| {
+            for (class, ids) in tagged_rows(batch.ids.read(buffer)?) {
+                finder.add(class, ids, &nodes[batch.thread])?;
             }
-            state.0.finish()
+            finder.finish()
         })?;
         Ok(PendingRows::new(rows))
     }
@@ -102,14 +116,5 @@ impl Transformer {
     /// For each thread that tokenized, the vocabulary's node for each of its ids.
     pub fn nodes(&self, tokens: &Tokens) -> Vec<Vec<u32>> {
         tokens.documents.by_id(&self.vocabulary.words(tokens.words()), NO_NODE)
-    }
-
-    fn row_state(&self, memory: &Arc<Memory>) -> (RowWriter, Scratch) {
-        (RowWriter::new(self.vocabulary.columns, false, memory), Scratch::default())
-    }
-
-    fn add_row(&self, state: &mut (RowWriter, Scratch), ids: &[u32], nodes: &[u32]) -> Result<()> {
-        let (writer, scratch) = state;
-        writer.add(|columns| self.vocabulary.find(ids, nodes, scratch, columns))
     }
 }

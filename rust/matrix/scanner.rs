@@ -27,6 +27,7 @@ struct KeyedTokenizer {
 
 /// A document, with the word and the key of every id.
 pub struct Scanned<'a> {
+    pub class: u32,
     pub ids: &'a [u32],
     pub words: &'a Strings,
     pub keys: &'a [u32],
@@ -50,19 +51,16 @@ impl Scanner {
         finish: impl Fn(&mut S) -> Result<R> + Sync,
         workers: &Workers,
     ) -> Result<Vec<R>> {
-        let worker = || (self.tokenizer(), state(), Vec::new());
-        let states = workers.drain(source, worker, |(keyed, state, results), batch| {
+        let worker = || (self.tokenizer(), state());
+        let (states, results) = workers.map_batches(source, worker, |(keyed, state), batch| {
             let KeyedTokenizer { tokenizer, keys } = keyed;
-            tokenizer.tokenize(batch, |_, ids, words| {
+            tokenizer.tokenize(batch, |class, ids, words| {
                 keys.extend((keys.len()..words.len()).map(|id| key(words.get(id))));
-                add(state, Scanned { ids, words, keys })
+                add(state, Scanned { class, ids, words, keys })
             })?;
-            results.push((batch.position, finish(state)?));
-            Ok(())
+            finish(state)
         })?;
-        let mut all = Vec::new();
-        for (keyed, _, results) in states {
-            all.extend(results);
+        for (keyed, _) in states {
             // Never wait for the lock: after a fork, its holder may not exist.
             if keyed.tokenizer.memory() < LARGEST_IDLE_TOKENIZER
                 && let Ok(mut idle) = self.idle.try_lock()
@@ -70,8 +68,7 @@ impl Scanner {
                 *idle = Some(keyed);
             }
         }
-        all.sort_unstable_by_key(|(position, _)| *position);
-        Ok(all.into_iter().map(|(_, result)| result).collect())
+        Ok(results)
     }
 
     fn tokenizer(&self) -> KeyedTokenizer {

@@ -35,15 +35,31 @@ pub struct Vocabulary {
     trie: Vec<Pairs>,
 }
 
-/// Reusable room for [`Vocabulary::find`].
+/// The documents that wait for [`Vocabulary::find_each`], and room for its work.
 #[derive(Default)]
 pub struct Scratch {
+    /// The node of each word, with [`NO_NODE`] after each document, and where each document ends.
     words: Vec<u32>,
+    ends: Vec<u32>,
     /// For each n-gram that may go on: its node and its next word, and the position of that word.
     steps: Vec<Pair>,
     positions: Vec<u32>,
     nodes: Vec<u32>,
     searches: Vec<[u32; 2]>,
+}
+
+impl Scratch {
+    /// Adds a document. `nodes` gives each id its word's node.
+    #[inline(always)]
+    pub(super) fn push(&mut self, ids: &[u32], nodes: &[u32]) {
+        self.words.extend(ids.iter().map(|&id| nodes[id as usize]));
+        self.words.push(NO_NODE);
+        self.ends.push(self.words.len() as u32);
+    }
+
+    pub(super) fn n_words(&self) -> usize {
+        self.words.len()
+    }
 }
 
 impl Vocabulary {
@@ -71,9 +87,8 @@ impl Vocabulary {
             if parent == NO_PARENT { word_nodes[rank as usize] = node } else { sizes[level] += 1 }
         }
         if word_nodes.contains(&NO_NODE) {
-            used().for_each(|([_, rank], ..)| {
-                _ = number_once(&mut word_nodes[rank as usize], &mut next);
-            });
+            used()
+                .for_each(|([_, rank], ..)| number_once(&mut word_nodes[rank as usize], &mut next));
         }
         // The deepest first, since they are usually the largest.
         let levels = sizes.into_iter().enumerate().take(level(max_n) + 1).rev().collect();
@@ -117,19 +132,26 @@ impl Vocabulary {
     /// Appends the column of every occurrence of a term. `nodes` gives each id its word's node.
     #[inline(always)]
     pub fn find(&self, ids: &[u32], nodes: &[u32], scratch: &mut Scratch, columns: &mut Vec<u32>) {
-        let Scratch { words, steps, positions, nodes: reached, searches } = scratch;
-        let found = ids.iter().map(|&id| nodes[id as usize]);
-        if self.max_n == 1 {
-            return extend_if(columns, found.map(|node| (node, node < self.columns)));
+        scratch.push(ids, nodes);
+        self.find_each(scratch, std::slice::from_mut(columns));
+    }
+
+    /// Takes the documents out of `scratch`, and appends the columns of each to one of `rows`.
+    pub(super) fn find_each(&self, scratch: &mut Scratch, rows: &mut [Vec<u32>]) {
+        let Scratch { words, ends, steps, positions, nodes: reached, searches } = scratch;
+        let append = |nodes: &[u32], row: &mut Vec<u32>| {
+            extend_if(row, nodes.iter().map(|&node| (node, node < self.columns)));
+        };
+        let mut start = 0;
+        for (&end, row) in ends.iter().zip(&mut *rows) {
+            append(&words[start..end as usize], row);
+            start = end as usize;
         }
-        words.clear();
-        words.extend(found);
-        extend_if(columns, words.iter().map(|&node| (node, node < self.columns)));
-        words.push(NO_NODE);
-        reached.clone_from(words);
-        reached.pop();
-        positions.clear();
-        positions.extend(0..ids.len() as u32);
+        if self.max_n > 1 {
+            words[..start.saturating_sub(1)].clone_into(reached);
+            positions.clear();
+            positions.extend(0..reached.len() as u32);
+        }
         for n in 2..=self.max_n {
             steps.resize(reached.len(), [0; 2]);
             let (room, positions, mut kept) = (&mut steps[..], &mut positions[..reached.len()], 0);
@@ -143,8 +165,15 @@ impl Vocabulary {
                 break;
             }
             self.trie[level(n)].find(&steps[..kept], reached, searches);
-            extend_if(columns, reached.iter().map(|&node| (node, node < self.columns)));
+            let mut start = 0;
+            for (&end, row) in ends.iter().zip(&mut *rows) {
+                let len = positions[start..kept].partition_point(|&position| position < end);
+                append(&reached[start..start + len], row);
+                start += len;
+            }
         }
+        words.clear();
+        ends.clear();
     }
 }
 
@@ -195,9 +224,8 @@ fn number_nodes(
 }
 
 /// Gives `node` the `next` number, unless it has one.
-fn number_once(node: &mut u32, next: &mut u32) -> u32 {
+fn number_once(node: &mut u32, next: &mut u32) {
     if *node == NO_NODE {
         *node = std::mem::replace(next, *next + 1);
     }
-    *node
 }

@@ -1,14 +1,19 @@
-//! A row's values from its counts: the counts themselves, or TF-IDF as scikit-learn rounds it.
+//! The values of rows from their counts: the counts themselves, or TF-IDF as scikit-learn rounds it.
 
 use std::ops::Mul;
 
 use num_traits::AsPrimitive;
 
+use crate::runtime::simd::prefetch;
+
 /// Partial sums, so that no addition waits for the one before.
 const LANES: usize = 8;
+/// How many entries early a column's factor is fetched. Most are in the cache already.
+const AHEAD: usize = 64;
 
 pub trait Values<V>: Sync {
-    fn write(&self, columns: &[u32], counts: &[i32], values: &mut [V]);
+    /// Fills `values` for consecutive rows, whose entries stop at `ends`.
+    fn write(&self, columns: &[u32], counts: &[i32], ends: &[u32], values: &mut [V]);
 }
 
 pub struct Unweighted;
@@ -18,7 +23,7 @@ where
     i32: AsPrimitive<V>,
 {
     #[inline(always)]
-    fn write(&self, _: &[u32], counts: &[i32], values: &mut [V]) {
+    fn write(&self, _: &[u32], counts: &[i32], _: &[u32], values: &mut [V]) {
         for (value, count) in values.iter_mut().zip(counts) {
             *value = count.as_();
         }
@@ -46,28 +51,32 @@ where
     f64: AsPrimitive<F>,
 {
     #[inline(always)]
-    fn write(&self, columns: &[u32], counts: &[i32], values: &mut [F]) {
+    fn write(&self, columns: &[u32], counts: &[i32], ends: &[u32], values: &mut [F]) {
         if let Some(tf) = self.tf {
             for (value, &count) in values.iter_mut().zip(counts) {
                 *value = tf[count as usize - 1];
             }
         } else {
-            Unweighted.write(columns, counts, values);
+            Unweighted.write(columns, counts, ends, values);
         }
         if let Some(idf) = self.idf {
-            for (value, &column) in values.iter_mut().zip(columns) {
+            for (at, (value, &column)) in values.iter_mut().zip(columns).enumerate() {
+                let later = columns.get(at + AHEAD);
+                later.inspect(|&&later| prefetch(idf.as_ptr().wrapping_add(later as usize)));
                 *value = *value * idf[column as usize];
             }
         }
-        let length = match self.norm {
-            None => return,
-            Some(Norm::L1) => sum(values, |value| value.as_().abs()),
-            Some(Norm::L2) => sum(values, |value| (value * value).as_()).sqrt(),
-        };
-        if length != 0.0 {
-            for value in values {
-                *value = (value.as_() / length).as_();
+        let (Some(norm), mut start) = (self.norm, 0) else { return };
+        for &end in ends {
+            let row = &mut values[start..end as usize];
+            let length = match norm {
+                Norm::L1 => sum(row, |value| value.as_().abs()),
+                Norm::L2 => sum(row, |value| (value * value).as_()).sqrt(),
+            };
+            if length != 0.0 {
+                row.iter_mut().for_each(|value| *value = (value.as_() / length).as_());
             }
+            start = end as usize;
         }
     }
 }

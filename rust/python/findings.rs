@@ -52,14 +52,12 @@ impl Texts {
 fn holders<'py>(
     py: Python<'py>,
     input: &Input,
-    analyzer: &Analyzer,
     transformer: &Transformer,
-    n_terms: usize,
     limits: &Limits,
 ) -> PyResult<Vec<Bound<'py, PyArray1<u32>>>> {
-    let (source, vocabulary) = (&*input.0, transformer.0.vocabulary());
+    let source = &*input.0;
     let holders = limits.run(py, Some(source), |workers| {
-        crate::findings::holders::holders(source, &analyzer.0, vocabulary, n_terms, workers)
+        crate::findings::holders::holders(source, &transformer.0, workers)
     })?;
     Ok(holders.into_iter().map(|own| own.into_pyarray(py)).collect())
 }

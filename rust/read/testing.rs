@@ -62,18 +62,16 @@ pub fn read(
         )
     });
     let reader = CorpusReader::new(parts.collect(), policy, None).with_block_bytes(block);
-    let held = Workers::unwatched(threads).drain(&reader, Vec::new, |held, batch| {
-        held.extend(batch.rows().map(|(text, class)| (batch.position, text.to_vec(), class)));
-        Ok(())
-    });
-    let mut rows = held.map_err(|error| error.to_string())?.concat();
-    rows.sort_by_key(|row| row.0);
+    let owned = |(text, class): (&[u8], u32)| (text.to_vec(), class);
+    let held = Workers::unwatched(threads).map_batches(
+        &reader,
+        || (),
+        |(), batch| Ok(batch.rows().map(owned).collect::<Vec<_>>()),
+    );
+    let rows = held.map_err(|error| error.to_string())?.1.concat();
     let filter = reader.filter();
     let label = |class| (class != UNCOUNTED).then(|| filter.classes.labels[class as usize].clone());
-    Ok((
-        rows.into_iter().map(|(_, text, class)| (text, label(class))).collect(),
-        filter.stats.skipped,
-    ))
+    Ok((rows.into_iter().map(|(text, class)| (text, label(class))).collect(), filter.stats.skipped))
 }
 
 /// Panics unless `bytes` reads alike in one block and in tiny ones, and gives only UTF-8.

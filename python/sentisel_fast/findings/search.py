@@ -41,7 +41,7 @@ class Search:
                 self._latest.clear()
                 documents = self.reviews.input(np.arange(len(self.reviews)))
                 transformer = self.transformer(some)
-                found = _core.holders(documents, self.analyzer, transformer, len(some), self.limits)
+                found = _core.holders(documents, transformer, self.limits)
                 self._latest.update(zip(some.tolist(), found, strict=True))
             for column in some.tolist():
                 holders = np.sort(self._latest[column]).astype(np.intp)
