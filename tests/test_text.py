@@ -86,6 +86,28 @@ def test_inputs(name, options, tmp_path):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("options", [{}, {"analyzer": str.split}])
+def test_arrow_streams_and_bytes(name, options):
+    vectorizer, plain = both(name, **options)
+    table = pa.table({"text": TEXTS})
+    for documents in table.to_reader(), pl.Series([text.encode() for text in TEXTS]):
+        assert_same(vectorizer.fit_transform(documents), plain.fit_transform(TEXTS))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_column_of_lists_needs_an_analyzer_as_in_scikit_learn(name):
+    column = pl.Series([["Good", "lamp"], ["a b"]])
+    check(name, {}, column)
+    assert_same(*(x.fit_transform(column) for x in both(name, analyzer=list)))
+
+
+@pytest.mark.parametrize("options", [{}, {"tokenizer": str.split}])
+def test_hashing_takes_a_list_as_ngram_range(options):
+    pair = both("HashingVectorizer", ngram_range=[1, 2], **options)
+    assert_same(*(x.transform(TEXTS) for x in pair))
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_files_are_read_once_whatever_they_hold(name):
     for texts in TEXTS, ["a b,c", "c"]:
         options = {"input": "file", "token_pattern": "[^,]+", "ngram_range": (1, 2)}

@@ -137,6 +137,12 @@ def test_any_pattern(pattern, train, ngram_range):
     check("CountVectorizer", options, [*train, AWKWARD, "abab aab1 b'é_ 12ba"])
 
 
+@pytest.mark.parametrize("pattern", [r"\w+|[^\w\s]+", r"\w{1,70}", r"(?:\w\w)+", r"[^ ]+"])
+def test_pieces_that_are_almost_one_token(pattern):
+    texts = ["é! éé!! é\0 \0", *("é" * length for length in (1, 2, 3, 63, 64, 65, 71))]
+    check("CountVectorizer", {"token_pattern": pattern}, texts)
+
+
 def test_the_usual_patterns_run_on_the_core():
     assert [patterns.translate(x) is not None for x in PATTERNS] == [True] * 7 + [False] * 5
 
@@ -162,7 +168,16 @@ def test_every_character(options):
 
 
 @pytest.mark.parametrize("name", OPTIONS)
-@pytest.mark.parametrize("options", [{}, {"analyzer": "char"}, {"token_pattern": r"\S+"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"analyzer": "char"},
+        {"token_pattern": r"\S+"},
+        {"analyzer": str.split},
+        {"stop_words": ["\ud83d"]},
+    ],
+)
 def test_a_lone_surrogate_is_not_the_replacement_character(name, options):
     check(name, options, ["ab\ufffdcd", "ef"], ["ab\ud83dcd"])
     check(name, options, ["ab\ud83dcd", "ef"], ["ab\ufffdcd"])

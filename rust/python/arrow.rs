@@ -200,6 +200,10 @@ impl Column for Texts {
         sound && is_sound(&held[run])
     }
 
+    fn has_tokens(&self) -> bool {
+        matches!(self, Self::Tokens { .. })
+    }
+
     fn push(
         self: Arc<Self>,
         rows: Range<usize>,

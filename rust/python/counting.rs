@@ -127,7 +127,7 @@ pub enum Unsigned<'py> {
 #[pyfunction]
 pub fn dense_counts<'py>(
     py: Python<'py>,
-    patterns: PyReadonlyArray1<u32>,
+    of_terms: PyReadonlyArray1<u32>,
     offsets: PyReadonlyArray1<i64>,
     classes: PyReadonlyArray1<u16>,
     values: Unsigned,
@@ -135,7 +135,7 @@ pub fn dense_counts<'py>(
     limits: &Limits,
 ) -> PyResult<Bound<'py, PyArray2<i64>>> {
     let (of_terms, offsets, classes) =
-        (patterns.as_slice()?, offsets.as_slice()?, classes.as_slice()?);
+        (of_terms.as_slice()?, offsets.as_slice()?, classes.as_slice()?);
     let dense = with_values!(Unsigned, &values, values => {
         let cells = (offsets, classes, values.as_slice()?);
         limits.run(py, None, |workers| patterns::dense(of_terms, cells, n_classes, workers))?

@@ -24,9 +24,11 @@ type ClassArray<'py> = Option<PyReadonlyArray1<'py, u32>>;
 
 #[pymethods]
 impl Input {
+    /// If `strict`, reading a lone surrogate raises `UnicodeEncodeError`.
     #[staticmethod]
-    fn from_iterable(texts: &Bound<PyAny>, classes: ClassArray) -> PyResult<Self> {
-        Ok(Self(Arc::new(Iterable::new(texts, Classes::new(classes)?)?)))
+    #[pyo3(signature = (texts, classes, strict=false))]
+    fn from_iterable(texts: &Bound<PyAny>, classes: ClassArray, strict: bool) -> PyResult<Self> {
+        Ok(Self(Arc::new(Iterable::new(texts, Classes::new(classes)?, strict)?)))
     }
 
     #[staticmethod]
@@ -42,6 +44,10 @@ impl Input {
         }
         let column = CodePoints(rows);
         Self::from_columns(vec![Arc::new(column)], classes)
+    }
+
+    fn has_tokens(&self) -> bool {
+        self.0.has_tokens()
     }
 }
 
@@ -90,6 +96,10 @@ pub trait Column: Send + Sync {
 
     fn is_utf8(&self, _rows: Range<usize>) -> bool {
         true
+    }
+
+    fn has_tokens(&self) -> bool {
+        false
     }
 
     /// Adds `rows` to `batch`, which keeps the column alive if it borrows their text.
@@ -222,5 +232,9 @@ impl Source for Columns {
 
     fn progress(&self) -> (u64, Option<u64>) {
         (self.cursor.lock().unwrap().row as u64, Some(self.rows as u64))
+    }
+
+    fn has_tokens(&self) -> bool {
+        self.chunks.iter().any(|chunk| chunk.has_tokens())
     }
 }

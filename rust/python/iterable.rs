@@ -49,13 +49,13 @@ struct Queue {
 }
 
 impl Iterable {
-    pub fn new(texts: &Bound<PyAny>, classes: Classes) -> PyResult<Self> {
+    pub fn new(texts: &Bound<PyAny>, classes: Classes, strict: bool) -> PyResult<Self> {
         let length = texts.len().ok();
         length.map(|rows| classes.check_length(rows)).transpose()?;
         let producer = Producer {
             iterator: texts.try_iter()?.unbind(),
             list: texts.cast_exact().ok().map(|list| list.clone().unbind()),
-            extractor: Extractor::new(texts.py())?,
+            extractor: Extractor::new(texts.py(), strict)?,
             batches: 0,
             lent: Vec::new(),
         };

@@ -20,10 +20,12 @@ pub struct Extractor {
     /// One string's code points. Encoding them at once, from the cache, is quicker than leaving
     /// four bytes a character for another core to fetch.
     wide: Vec<u32>,
+    /// Whether a lone surrogate raises `UnicodeEncodeError`. Otherwise it becomes U+FFFD.
+    strict: bool,
 }
 
 impl Extractor {
-    pub fn new(py: Python) -> PyResult<Self> {
+    pub fn new(py: Python, strict: bool) -> PyResult<Self> {
         let method = PyString::new(py, "").getattr(intern!(py, "isascii"))?;
         // SAFETY: both calls check that the object is a built-in function.
         let (flags, function) = unsafe {
@@ -34,7 +36,7 @@ impl Extractor {
         };
         let unexpected = || PyTypeError::new_err("str.isascii is not the built-in method");
         let is_ascii = function.filter(|_| flags == ffi::METH_NOARGS).ok_or_else(unexpected)?;
-        Ok(Self { is_ascii, wide: Vec::new() })
+        Ok(Self { is_ascii, wide: Vec::new(), strict })
     }
 
     /// Adds one document to `batch` and returns its size in bytes. If its text is borrowed, `lent`
@@ -93,16 +95,14 @@ impl Extractor {
                 self.encode(&part, out)
             });
         }
-        self.wide.clear();
-        self.wide.reserve(length as usize + utf8::LANES);
         // The characters usually follow the header, in up to two bytes each.
         prefetch_lines(text.as_ptr(), 256..(2 * length as usize).min(4096));
-        // SAFETY: the copy goes to reserved room of the length that is passed.
-        unsafe {
-            if ffi::PyUnicode_AsUCS4(text.as_ptr(), self.wide.as_mut_ptr(), length, 0).is_null() {
-                return Err(PyErr::fetch(text.py()));
-            }
-            self.wide.set_len(length as usize);
+        code_points(text, &mut self.wide)?;
+        // With no early exit, so that it vectorizes.
+        if self.strict
+            && self.wide.iter().fold(false, |any, code| any | (code >> 11 == 0xD800 >> 11))
+        {
+            text.to_str()?;
         }
         // Whole vectors are quicker to encode. The NULs take a byte each, and are then cut off.
         let padding = self.wide.len().next_multiple_of(utf8::LANES) - self.wide.len();
@@ -147,4 +147,20 @@ impl Extractor {
         }
         Ok(())
     }
+}
+
+/// Replaces `codes` by the code points of `text`.
+#[inline]
+pub fn code_points(text: &Bound<PyString>, codes: &mut Vec<u32>) -> PyResult<()> {
+    codes.clear();
+    // SAFETY: `text` is a str, and the copy goes to reserved room of the length that is passed.
+    unsafe {
+        let length = ffi::PyUnicode_GetLength(text.as_ptr());
+        codes.reserve(length as usize);
+        if ffi::PyUnicode_AsUCS4(text.as_ptr(), codes.as_mut_ptr(), length, 0).is_null() {
+            return Err(PyErr::fetch(text.py()));
+        }
+        codes.set_len(length as usize);
+    }
+    Ok(())
 }

@@ -61,7 +61,8 @@ class DropIn:
                 for route in self._current_routes():
                     try:
                         return work(route, documents, limits)
-                    except Inexact:
+                    except (Inexact, UnicodeEncodeError):
+                        # The second is how the core refuses a lone surrogate.
                         continue
         return None
 

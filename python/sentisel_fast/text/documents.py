@@ -26,6 +26,9 @@ class Documents:
         self.is_repeatable = True
         # Corpora and columns have nothing to decode, and the core reads them by itself.
         self._is_native = type(X) is not list and kind == "content" and _is_native(X)
+        if self._is_native and hasattr(X, "read_all"):
+            # A stream of Arrow batches can be read only once.
+            X = X.read_all()
         if kind == "file":
             X = [_ReadFile(file.read()) for file in X]
         elif not (type(X) is list or self._is_native):
@@ -38,11 +41,17 @@ class Documents:
             X = [*first, *rest] if self.is_repeatable else chain(first, rest)
         self._source = X
 
-    def open_texts(self, surrogates: bool) -> Reading | None:
-        """One pass for the core, if all are strings, with no surrogates unless they are allowed."""
-        if self._is_native:
+    def open_texts(self, strict: bool) -> Reading | None:
+        """One pass for the core, if all are strings."""
+        if not self._is_native:
+            return reading_of(self._source, strict) if _core.are_texts(self._source) else None
+        if isinstance(self._source, Corpus):
             return open_documents(self._source, labelled=False, every_row=True)
-        return reading_of(self._source) if _core.are_texts(self._source, surrogates) else None
+        # A column may hold anything, such as bytes.
+        with suppress(TypeError):
+            reading = open_documents(self._source)
+            return None if reading.input.has_tokens() else reading
+        return None
 
     def hold_iterators(self) -> bool:
         """Whether some document is itself used up by reading it."""
@@ -55,8 +64,10 @@ class Documents:
         return self._source  # type: ignore[no-any-return]
 
 
-def reading_of(documents: Iterable[str | list[str]]) -> Reading:
-    return Reading(_core.Input.from_iterable(documents, None), lambda: ([], None), labelled=False)
+def reading_of(documents: Iterable[str | list[str]], strict: bool) -> Reading:
+    """If ``strict``, a lone surrogate raises ``UnicodeEncodeError`` and does not become U+FFFD."""
+    source = _core.Input.from_iterable(documents, None, strict)
+    return Reading(source, lambda: ([], None), labelled=False)
 
 
 def _is_native(X: Any) -> bool:
@@ -76,5 +87,5 @@ def _texts(X: Any) -> list[Any]:
         reading.finish()
         return texts
     column = labels.single_column(X, "X")
-    values = column.to_pylist() if hasattr(column, "to_pylist") else column.to_list()
+    values = column.to_pylist() if hasattr(column, "to_pylist") else column
     return ["" if value is None else value for value in values]

@@ -38,22 +38,23 @@ class Route:
     """Whether ``convert`` gives tokens, and not a text."""
     takes_texts: bool = False
     """Whether ``convert`` would leave a str as it is."""
-    skips_surrogates: bool = False
+    is_strict: bool = True
+    """False if a lone surrogate may become U+FFFD, since neither can be part of a token."""
     allows_controls: bool = False
     """Whether a token may hold a character that sorts before the space."""
     builder: Any = None
     """What makes the matrix, kept from one call to the next."""
 
     def open(self, documents: Documents) -> Reading:
-        if self.takes_texts and (reading := documents.open_texts(self.skips_surrogates)):
+        if self.takes_texts and (reading := documents.open_texts(self.is_strict)):
             return reading
         if documents.hold_iterators():
             raise Inexact
         check = self._checked_tokens if self.gives_tokens else self._checked_text
-        return reading_of(map(check, map(self.convert, documents.items())))
+        return reading_of(map(check, map(self.convert, documents.items())), self.is_strict)
 
     def _checked_text(self, text: Any) -> Any:
-        if not _core.are_texts([text], self.skips_surrogates):
+        if not isinstance(text, str):
             raise Inexact
         return text
 
@@ -73,7 +74,8 @@ def routes(vectorizer: Any, base: type) -> Iterator[Route]:
         with suppress(Inexact):
             yield _core_route(vectorizer)
         if vectorizer.analyzer == "word":
-            yield _tokenizer_route(vectorizer)
+            with suppress(Inexact):
+                yield _tokenizer_route(vectorizer)
     yield Route(_compiled("sklearn"), (1, 1), analyze, gives_tokens=True)
 
 
@@ -99,7 +101,7 @@ def _is_plain(vectorizer: Any) -> bool:
     low, high = vectorizer.ngram_range
     is_whole = all(hasattr(n, "__index__") for n in (low, high))
     stop_words = list(vectorizer.get_stop_words() or ()) if vectorizer.analyzer == "word" else []
-    return is_whole and 1 <= low <= high < 2**31 and _core.are_texts(stop_words, False)
+    return is_whole and 1 <= low <= high < 2**31 and _core.are_texts(stop_words)
 
 
 def _core_route(vectorizer: Any) -> Route:
@@ -118,10 +120,10 @@ def _core_route(vectorizer: Any) -> Route:
         pattern = None if is_default and not accents else vectorizer.token_pattern
     return Route(
         _compiled(grammar, lowercase, stop_words, accents, pattern),
-        vectorizer.ngram_range,
+        tuple(vectorizer.ngram_range),
         convert,
         takes_texts=vectorizer.input == "content" and not preprocesses,
-        skips_surrogates=is_default,
+        is_strict=not is_default,
         allows_controls=pattern is not None
         and not set(range(32)) <= set(_translated(pattern).separators),
     )
@@ -130,7 +132,7 @@ def _core_route(vectorizer: Any) -> Route:
 def _tokenizer_route(vectorizer: Any) -> Route:
     steps = vectorizer.decode, vectorizer.build_preprocessor(), vectorizer.build_tokenizer()
     analyzer = _compiled("sklearn", stop_words=vectorizer.get_stop_words())
-    return Route(analyzer, vectorizer.ngram_range, _chained(*steps), gives_tokens=True)
+    return Route(analyzer, tuple(vectorizer.ngram_range), _chained(*steps), gives_tokens=True)
 
 
 def _chained(*functions: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -162,5 +164,5 @@ def _compiled(
     try:
         return _core.Analyzer(grammar, steps, accents, translated)
     except ValueError:
-        # Such as a pattern with counts in the millions.
+        # Such as a pattern with counts in the millions, or a stop word with a lone surrogate.
         raise Inexact from None

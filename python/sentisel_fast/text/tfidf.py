@@ -134,7 +134,7 @@ class TfidfVectorizer(CountVectorizer, text.TfidfVectorizer):  # type: ignore[mi
             idf += smoothing
             np.log(np.divide(dtype(n_docs + smoothing), idf, out=idf), out=idf)
             idf += 1
-            self._idf = idf if patterns is None else idf.take(patterns)
+            self._idf = idf if patterns is None else idf[patterns]
 
     def _matrix(self, transformer: _core.Transformer, rows: Any, limits: _core.Limits) -> Any:
         settings: Any = self._weighting

@@ -1,6 +1,7 @@
 """``vocabulary_``, which is a dict only for those who ask: making one takes longer than fitting."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -41,8 +42,10 @@ def columns_of(terms: _core.Terms) -> Columns:
 def terms_of(columns: Mapping[Any, Any]) -> _core.Terms | None:
     """None unless the terms are valid strings, and the columns 0, 1, 2 and so on."""
     terms, places = list(columns), np.array(list(columns.values()))
-    if not terms or places.dtype.kind not in "iu" or not _core.are_texts(terms, False):
+    if not terms or places.dtype.kind not in "iu" or not _core.are_texts(terms):
         return None
     order = np.argsort(places)
-    is_whole = np.array_equal(places[order], np.arange(len(terms)))
-    return _core.Terms.from_list(terms).take(order) if is_whole else None
+    if np.array_equal(places[order], np.arange(len(terms))):
+        with suppress(UnicodeEncodeError):
+            return _core.Terms.from_list(terms).take(order)
+    return None
