@@ -136,11 +136,14 @@ fn is_small_sigma(char: char) -> bool {
     matches!(char, 'σ' | 'ς')
 }
 
-/// False for ASCII, and for most scripts without case, such as Arabic, Hindi, Chinese and Korean.
+/// False for ASCII and small Latin-1 letters, and for most scripts without case, such as Arabic, Hindi, Chinese and Korean.
 fn may_have_capitals(text: &[u8]) -> bool {
-    let pairs = text.iter().zip(text.iter().skip(1));
+    // With no branch, so that the compiler tests a whole vector at a time.
+    let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
     pairs.fold(false, |any, (&first, &second)| {
-        let is_cased = matches!(first, 0xC3..=0xD5 | 0xE1 | 0xEF | 0xF0);
+        let within = |low: u8, high: u8| first.wrapping_sub(low) <= high - low;
+        let is_cased = within(0xC4, 0xD5) | (first == 0xE1) | within(0xEF, 0xF0);
+        let is_cased = is_cased | (first == 0xC3) & (second < 0x9F);
         // Curly quotes and dashes come just before U+2100, and Hangul starts at U+AC00.
         any | is_cased | (first == 0xE2) & (second >= 0x84) | (first == 0xEA) & (second < 0xB0)
     })

@@ -6,7 +6,6 @@
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 
-use crate::analyze::piece_cache::Padded;
 use crate::analyze::{Analyzer, Item};
 
 /// Only the characters of up to three bytes are known here.
@@ -70,11 +69,9 @@ fn decode(bytes: &[u8]) -> Option<(usize, &[u8])> {
 /// Whether two of `char` are one word as they stand, and it composes with nothing before it.
 fn is_plain(analyzer: &Analyzer, char: char) -> bool {
     let Analyzer { grammar, settings, .. } = analyzer;
-    // A grammar that takes not even these for a word as they stand has rules that look further.
-    let letters = Padded { bytes: b"aa", start: &[b'a'; 32] };
     let composes = canonical_combining_class(char) != 0
         || is_nfc_quick([char].into_iter()) != IsNormalized::Yes;
-    if grammar.plain_word(letters, settings).is_none() || composes {
+    if !grammar.mixes_letters(settings) || composes {
         return false;
     }
     let (twice, mut is_word) = (String::from_iter([char; 2]), false);

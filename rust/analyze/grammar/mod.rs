@@ -66,9 +66,14 @@ impl Grammar {
     #[inline]
     pub(super) fn plain_word<'a>(&self, piece: Padded<'a>, settings: &Settings) -> Option<&'a str> {
         match self {
-            Self::Pattern(_) => None,
+            Self::Pattern(rules) => rules.whole_token(piece.bytes),
             _ => ascii_word(piece).filter(|_| !settings.squeeze),
         }
+    }
+
+    /// Whether any mix of the characters that each make a word when doubled is a word too.
+    pub(super) fn mixes_letters(&self, settings: &Settings) -> bool {
+        !matches!(self, Self::Pattern(_)) && !settings.squeeze
     }
 
     /// Emits the tokens of one piece. `buffer` is scratch space.

@@ -16,6 +16,7 @@ use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
 use crate::analyze::Item;
+use crate::analyze::chars::CharTable;
 use crate::analyze::page::{Cuts, Cutter, within};
 use crate::analyze::python::{Preprocessor, PythonUnicode, is_space};
 use crate::error::{Error, Result};
@@ -27,19 +28,42 @@ const ESCAPED_NUL: &str = "\0\u{A0}";
 struct TokenPattern {
     regex: Regex,
     /// Ranges of code points: the first of each, and the symbol of each `Category` within it.
-    symbols: Vec<(u32, [u8; 4])>,
+    ranges: Vec<(u32, [u8; 4])>,
+    symbols: CharTable<u8>,
     /// For each symbol, a bit for each length at which a run of it is one token.
     whole_runs: Vec<OnceLock<u64>>,
 }
 
 impl TokenPattern {
-    fn new(regex: &str, symbols: Vec<(u32, [u8; 4])>) -> Result<Self> {
+    fn new(regex: &str, ranges: Vec<(u32, [u8; 4])>) -> Result<Self> {
         let regex = Regex::builder()
             .configure(Regex::config().utf8_empty(false))
             .syntax(syntax::Config::new().unicode(false).utf8(false))
             .build(regex)
             .map_err(|error| Error::Invalid(format!("token_pattern is too large: {error}")))?;
-        Ok(Self { regex, symbols, whole_runs: vec![OnceLock::new(); 128] })
+        Ok(Self {
+            regex,
+            ranges,
+            symbols: CharTable::new(),
+            whole_runs: vec![OnceLock::new(); 128],
+        })
+    }
+
+    #[inline(always)]
+    fn symbol(&self, char: char, unicode: &PythonUnicode) -> u8 {
+        self.symbols.get(char, |char| {
+            let range = self.ranges.partition_point(|range| range.0 <= char as u32) - 1;
+            self.ranges[range].1[unicode.traits(char).category as usize]
+        })
+    }
+
+    /// Whether `text` is a run of one symbol, such as that of all letters, and all of it a token.
+    #[inline]
+    fn is_whole_run(&self, text: &str, unicode: &PythonUnicode) -> bool {
+        let mut symbols = text.chars().map(|char| self.symbol(char, unicode));
+        let Some(first) = symbols.next() else { return false };
+        let length = symbols.try_fold(1, |length, symbol| (symbol == first).then_some(length + 1));
+        length.is_some_and(|length| length < 64 && self.whole_runs(first) >> length & 1 == 1)
     }
 
     fn split(
@@ -50,18 +74,7 @@ impl TokenPattern {
         emit: &mut impl FnMut(Item),
     ) {
         buffer.clear();
-        buffer.extend(text.chars().map(|char| {
-            let range = self.symbols.partition_point(|range| range.0 <= char as u32) - 1;
-            char::from(self.symbols[range].1[unicode.traits(char).category as usize])
-        }));
-        // Most pieces are a run of one symbol, such as that of all letters.
-        if let symbols @ [first, ..] = buffer.as_bytes()
-            && symbols.len() < 64
-            && symbols.iter().all(|symbol| symbol == first)
-            && self.whole_runs(*first) >> symbols.len() & 1 == 1
-        {
-            return emit(Item::Word(text));
-        }
+        buffer.extend(text.chars().map(|char| char::from(self.symbol(char, unicode))));
         // Matches come in order, so one walk over the text turns their places into offsets.
         let (mut chars, mut passed) = (text.chars(), 0);
         let mut offset = |place: usize| {
@@ -132,6 +145,14 @@ impl PatternRules {
             let parts: Vec<_> = document.split(|&byte| byte == 0).collect();
             text.extend(parts.join(ESCAPED_NUL.as_bytes()));
         }
+    }
+
+    /// The piece, if it is plain to see that the pattern matches all of it, as it does most.
+    #[inline]
+    pub(super) fn whole_token<'a>(&self, piece: &'a [u8]) -> Option<&'a str> {
+        let (pattern, text) = (self.pattern.as_ref()?, str::from_utf8(piece).ok()?);
+        let is_whole = pattern.is_whole_run(text, &self.preprocessor.unicode);
+        (is_whole && piece.iter().all(|&byte| byte != 0)).then_some(text)
     }
 
     pub(super) fn split(&self, piece: &str, buffer: &mut String, emit: &mut impl FnMut(Item)) {
