@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use foldhash::HashSet;
+
 use super::date::{Date, DateError};
 use super::label::Label;
 use super::shown;
@@ -14,9 +16,12 @@ pub struct Condition {
 
 #[derive(Clone, Debug)]
 enum Test {
-    /// Holds if the value's being one of `operands` equals `wanted`.
+    /// Holds if the value's being one of `labels` equals `wanted`.
     Among {
-        operands: Vec<Operand>,
+        labels: HashSet<Label>,
+        /// The labels that are dates: those that are numbers too, and the others.
+        years: Vec<Date>,
+        dates: Vec<Date>,
         wanted: bool,
     },
     Order {
@@ -54,7 +59,12 @@ impl Condition {
             ">" => Ordering::is_gt,
             ">=" => Ordering::is_ge,
             _ => {
-                let test = Test::Among { operands, wanted: operator == "=" };
+                let labels = operands.iter().map(|operand| operand.label.clone()).collect();
+                let [years, dates] = [true, false].map(|is_number| {
+                    let alike = operands.iter().filter(|x| x.number.is_some() == is_number);
+                    alike.filter_map(|operand| operand.date).collect()
+                });
+                let test = Test::Among { labels, years, dates, wanted: operator == "=" };
                 return Ok(Self { test, exact_labels });
             }
         };
@@ -76,22 +86,21 @@ impl Condition {
         }
         let Some(label) = Label::parse(text, self.exact_labels) else { return Ok(None) };
         match &self.test {
-            Test::Among { operands, wanted } => {
-                let mut found = operands.iter().any(|operand| operand.label == label);
+            Test::Among { labels, years, dates, wanted } => {
+                let mut found = labels.contains(&label);
                 if !found && !self.exact_labels && label.marks_missing() {
                     return Ok(None);
                 }
                 // As labels, the code 02008 and the number 2008 have already been told apart.
-                let as_dates = |operand: &&Operand| {
-                    operand.date.is_some() && (operand.number.is_none() || amount(text).is_none())
-                };
-                for operand in operands.iter().filter(as_dates) {
-                    match operand.compare(text, day_first) {
-                        Some(Ok(order)) => found |= order.is_eq(),
-                        Some(Err(error @ Mismatch::Date(DateError::Ambiguous))) => {
-                            return Err(error);
+                let is_number = || amount(text).is_some();
+                let years = if years.is_empty() || is_number() { &[] } else { &years[..] };
+                if !(dates.is_empty() && years.is_empty()) {
+                    match Date::parse(text, day_first) {
+                        Ok(date) => {
+                            found |= dates.iter().chain(years).any(|x| date.compare(x).is_eq());
                         }
-                        _ => {}
+                        Err(DateError::NotADate) => {}
+                        Err(error) => return Err(Mismatch::Date(error)),
                     }
                 }
                 Ok(Some(found == *wanted))

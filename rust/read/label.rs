@@ -72,6 +72,11 @@ impl Label {
         is_sheet_error || MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(text))
     }
 
+    /// Whether `text` is blank, or marks a missing value.
+    pub fn is_missing(text: &str) -> bool {
+        Self::folded(text).is_none_or(|label| label.marks_missing())
+    }
+
     fn size(&self) -> f64 {
         match *self {
             Self::Whole(whole) => whole as f64,

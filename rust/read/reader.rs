@@ -3,9 +3,9 @@
 //! A part gives its blocks one at a time, to whichever worker holds it; parsing needs no lock. A
 //! worker that finds every open part busy opens the next, so files decompress in parallel.
 //!
-//! Nothing may depend on timing. So to dedupe, one part is open at a
-//! time and blocks reach the filter in turn; and an error is held back until every block before it
-//! has been parsed, in case one of those has an earlier one.
+//! Nothing may depend on timing. So to dedupe, one part is open at a time and blocks reach the
+//! filter in turn; and an error is held back until every block before it has been parsed, in case
+//! one of those has an earlier one.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -123,7 +123,7 @@ impl ParsedRows {
         let Some(period) = view.period else { return Ok(text.into()) };
         match Date::parse(text, view.day_first).map(|date| date.name(period)) {
             Ok(Some(name)) => Ok(name.into()),
-            _ if Label::folded(text).is_none_or(|label| label.marks_missing()) => Ok("".into()),
+            _ if Label::is_missing(text) => Ok("".into()),
             Ok(None) => Err(Fault::Malformed(at, format!("the date {} is too vague", shown(text)))),
             Err(error) => Err(date_fault(at, error, text)),
         }

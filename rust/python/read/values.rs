@@ -21,7 +21,7 @@ pub fn fold_label(text: &str) -> Option<Label> {
 /// Whether a field that holds `text` has no label.
 #[pyfunction]
 pub fn is_missing(text: &str) -> bool {
-    Label::folded(text).is_none_or(|label| label.marks_missing())
+    Label::is_missing(text)
 }
 
 /// `None` if it is one date day-first and another month-first.
