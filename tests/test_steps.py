@@ -5,6 +5,7 @@ import json
 import pickle
 from functools import partial
 
+import pandas as pd
 import pytest
 from commands import run
 from hypothesis import given
@@ -259,6 +260,7 @@ def test_an_analyzer_is_a_frozen_value():
         (ValueError, {"stop_words": "no"}, "french"),
         (ValueError, {"urls": "keep"}, "'split', 'label' or 'drop'"),
         (TypeError, {"negators": "not"}, "list of words"),
+        (TypeError, {"spelling": pd.Series({"lamp": 2, "good": 5})}, "mapping of words"),
         (ValueError, {"language": "klingon"}, "two-letter"),
         (ValueError, {"language": "tr", "spelling": True}, "English"),
         (ValueError, {"language": "tr", "negation": True}, "English"),

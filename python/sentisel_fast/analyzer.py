@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
@@ -307,7 +307,7 @@ def _checked(name: str, value: Any) -> Any:
             return _words(name, value) or (None if name == "stop_words" else ())
         case "stem", str():
             return value.lower()
-    if isinstance(_REVIEW[name], bool) and value in (True, False):
+    if isinstance(_REVIEW[name], bool) and isinstance(value, Hashable) and value in (True, False):
         return bool(value)
     expected = {
         "language": "a code such as 'tr'",
