@@ -5,6 +5,7 @@ import io
 import json
 import tarfile
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -275,3 +276,17 @@ def test_a_list_of_stop_words_is_decoded_as_reviews_are(tmp_path):
     assert (
         "stop.txt is not UTF-8" in run("tokens", "--stop-words", tmp_path / "stop.txt", "a").stderr
     )
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl"])
+@pytest.mark.parametrize("others", [[], ["lang"], ["lang", "stars"]])
+def test_a_files_name_gives_the_class_unless_a_field_is_named_for_it(tmp_path, ending, others):
+    rows = pd.DataFrame({"text": list("abcd"), "lang": ["en", "de"] * 2, "stars": [1, 5] * 2})
+    for name in "neg", "pos":
+        table, path = rows[["text", *others]], tmp_path / f"{name}.{ending}"
+        if ending == "csv":
+            table.to_csv(path, index=False)
+        else:
+            table.to_json(path, orient="records", lines=True)
+    expected = [1, 5] * 4 if "stars" in others else ["neg"] * 4 + ["pos"] * 4
+    assert [label for _, label in sf.read(tmp_path)] == expected

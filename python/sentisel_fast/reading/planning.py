@@ -44,7 +44,8 @@ def plan(corpus: Sequence[File], options: Options, request: Request, scan: Scan)
     for run in runs(corpus):
         with run[0].blamed():
             source = sources.open_source(run, options)
-            planned = source and _plan(source, index, request, scan)
+            own = replace(request, named_class=run[0].named_class)
+            planned = source and _plan(source, index, own, scan)
         index += len(run)
         if planned:
             yield planned

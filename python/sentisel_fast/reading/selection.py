@@ -19,6 +19,8 @@ class Request:
     kept: Sequence[Field] = ()
     settled: dict[tuple[str, ...], Layout] = field(default_factory=dict)
     """By its field names, each layout of the files so far. A file with those names follows it."""
+    named_class: str | None = None
+    """The class in the name of the file at hand."""
 
     @property
     def labelled(self) -> bool:

@@ -10,7 +10,7 @@ from .. import fields
 from ..fields import FieldError, Layout
 from ..options import Options
 from ..selection import Request
-from .classes import is_class, is_number
+from .classes import CLASS_WORDS, is_class, is_number
 
 # A name of the second rank counts only where there is none of the first.
 TEXT_NAMES = (
@@ -26,6 +26,7 @@ LABEL_NAMES = (
 USUAL_NAMES = frozenset[str]().union(*TEXT_NAMES, *LABEL_NAMES)
 # "Five Stars" gives the label away, so a title is never the default.
 _NOT_TEXT = re.compile(r"title|summary|headline|subject|name|address")
+_FILE_NAME = "file name"
 _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
 
 
@@ -34,6 +35,8 @@ def choose(layout: Layout, options: Options, request: Request) -> Layout:
 
     Shards guess only once, or each could take another field, and a short one none at all.
     """
+    if request.named_class in CLASS_WORDS and any(layout.names):
+        layout = layout.with_constants({_FILE_NAME: request.named_class})
     labelled, sibling = request.labelled, request.settled.get(tuple(layout.names))
     label = period = None
     if options.label is not None:
@@ -70,13 +73,15 @@ def _text(layout: Layout, label: int | None) -> int:
 
 
 def _label(layout: Layout, text: Sequence[int]) -> int:
-    free = _filled(layout, text)
+    of_file = [at for at in layout.constants if layout.names[at] == _FILE_NAME]
+    free = _filled(layout, [*text, *of_file])
 
     def candidates() -> Iterator[list[int]]:
         yield from (_named(layout, rank, free) for rank in LABEL_NAMES)
         yield _alone(_named(layout, LABEL_NAMES[0], free, _last_word))
         if len(free) == 1 and not _named(layout, USUAL_NAMES, text):
             yield [] if look_like_ids(list(Counter(layout.sample(free[0])).values())) else free
+        yield of_file
         yield _alone([at for at in free if holds_classes(layout.sample(at))])
 
     return _first_settled(layout, "label", candidates())
