@@ -266,6 +266,9 @@ class Predictor:
         limits: Limits,
     ) -> Predictor: ...
     def decide(self, input: Input, limits: Limits) -> NDArray[np.float64]: ...
+    def classify(
+        self, input: Input, offsets: Sequence[float], limits: Limits
+    ) -> NDArray[np.intp]: ...
     def matches(
         self, input: Input, output: int | None, offsets: Sequence[float] | None, limits: Limits
     ) -> tuple[

@@ -103,8 +103,7 @@ class Classifier(training.Parameters, ClassifierMixin, BaseEstimator):  # type: 
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A label for every document."""
-        model = self._fitted()
-        return model.classes[model.winners(self._decide(X))]
+        return self._fitted().classes[self._read(X, Model.classify)]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """A row for every document, and a column for each of ``classes_``."""
@@ -233,9 +232,7 @@ class Classifier(training.Parameters, ClassifierMixin, BaseEstimator):  # type: 
 
     @property
     def thresholds_(self) -> NDArray[np.float64]:
-        model = self._fitted()
-        offsets = np.zeros(len(model.classes)) if model.offsets is None else model.offsets
-        return regression.softmax(-offsets)
+        return regression.softmax(-self._fitted().class_offsets())
 
     @property
     def held_out_(self) -> Performance | None:

@@ -1,7 +1,7 @@
 //! What a model found in each document: its features, or what each term added to a decision.
 
 use super::DAMPED;
-use super::predict::Predictor;
+use super::predict::{Predictor, winner};
 use crate::collections::strings::Strings;
 
 #[derive(Clone, Copy)]
@@ -20,11 +20,7 @@ impl Detail<'_> {
         match self {
             Self::Features => None,
             Self::Output(output) => Some(output),
-            Self::Winner(offsets) => {
-                let shifted = decisions.iter().zip(offsets).map(|(x, offset)| x + offset);
-                // Reversed, so that a tie goes to the first.
-                shifted.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
-            }
+            Self::Winner(offsets) => Some(winner(decisions, offsets)),
         }
     }
 }
@@ -62,14 +58,14 @@ impl Matches {
         let (terms, mut rows) = (start..self.columns.len(), Vec::new());
         for (word, node, count) in words {
             rows.clear();
-            model.subwords.find(word, |subword| rows.push(model.terms + subword));
+            model.subwords.find(word, |subword| rows.push(model.n_terms() + subword));
             let added = value(count) * rows.iter().map(|&row| weight(row)).sum::<f64>();
             if output.is_none() {
                 rows.iter().for_each(|&row| self.push(row, count, value(count)));
             } else if let Ok(at) = self.columns[terms.clone()].binary_search(&node) {
                 self.values[start + at] += added;
             } else if !rows.is_empty() {
-                self.push(model.terms + self.words.len(), count, added);
+                self.push(model.n_terms() + self.words.len(), count, added);
                 self.words.push(word);
             }
         }

@@ -16,33 +16,17 @@ use crate::runtime::workers::Workers;
 const MOST_WORD_SUMS: usize = 1 << 22;
 const UNSUMMED: u32 = u32::MAX;
 
-pub struct Predictor {
-    transformer: Transformer,
-    pub(super) subwords: Subwords,
-    /// A row for each term, one for each subword, the intercepts, and padding for a vector load.
-    weights: Vec<f32>,
-    pub(super) terms: usize,
-    width: usize,
-    pivot: f64,
+/// A model's parts are borrowed, since with many classes its weights are too large to copy.
+pub struct Predictor<'a> {
+    pub transformer: &'a Transformer,
+    pub subwords: &'a Subwords,
+    /// Rows of `width` for the terms, the subwords and the intercepts.
+    pub weights: &'a [f32],
+    pub width: usize,
+    pub pivot: f64,
 }
 
-impl Predictor {
-    /// `weights` has `width` columns, and rows for the terms, the subwords and the intercepts.
-    pub fn new(
-        transformer: Transformer,
-        subwords: Subwords,
-        weights: &[f32],
-        width: usize,
-        pivot: f64,
-    ) -> Self {
-        let terms = transformer.vocabulary().columns as usize;
-        Self { transformer, subwords, weights: [weights, &[0.0; 16]].concat(), terms, width, pivot }
-    }
-
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
+impl Predictor<'_> {
     /// Each document's `width` decision values, and as much `detail` as is asked for.
     pub fn decide(
         &self,
@@ -50,27 +34,41 @@ impl Predictor {
         detail: Option<Detail>,
         workers: &Workers,
     ) -> Result<(Vec<f64>, Matches)> {
-        let sink = || Decider {
-            model: self,
-            scratch: Scratch::default(),
-            terms: Occurrences { seen: vec![0; self.terms], ..Occurrences::default() },
-            words: Occurrences::default(),
-            word_sums: WordSums::default(),
-            decisions: Vec::new(),
-            detail,
-            matches: Matches::default(),
-        };
         let (mut decisions, mut all) = (Vec::new(), Matches::default());
+        let sink = || Decider::new(self, detail);
         for (block, matches) in self.transformer.scan(source, sink, workers)? {
             decisions.extend(block);
-            all.append(matches, self.terms);
+            all.append(matches, self.n_terms());
         }
         Ok((decisions, all))
+    }
+
+    /// Each document's [`winner`]. Its decision values are not kept.
+    pub fn classify(
+        &self,
+        source: &dyn Source,
+        offsets: &[f64],
+        workers: &Workers,
+    ) -> Result<Vec<isize>> {
+        let sink = || Winners { decider: Decider::new(self, None), offsets, classes: Vec::new() };
+        Ok(self.transformer.scan(source, sink, workers)?.concat())
+    }
+
+    pub(super) fn n_terms(&self) -> usize {
+        self.transformer.vocabulary().columns as usize
     }
 
     pub(super) fn row(&self, row: usize) -> &[f32] {
         &self.weights[row * self.width..][..self.width]
     }
+}
+
+/// The class whose decision is highest once its offset is added. A tie goes to the first.
+pub(super) fn winner(decisions: &[f64], offsets: &[f64]) -> usize {
+    // Two classes have one output: the log odds of the second.
+    let decisions = if let &[odds] = decisions { &[0.0, odds] } else { decisions };
+    let shifted = decisions.iter().zip(offsets).map(|(x, offset)| x + offset).enumerate();
+    shifted.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
 }
 
 /// The occurrences of terms, or of words, in one document.
@@ -122,14 +120,14 @@ impl WordSums {
         self.starts[id] = start as u32;
         self.sums.resize(start + model.width, 0.0);
         model.subwords.find(words.get(id), |subword| {
-            let weights = model.row(model.terms + subword);
+            let weights = model.row(model.n_terms() + subword);
             self.sums[start..].iter_mut().zip(weights).for_each(|(sum, &x)| *sum += f64::from(x));
         });
     }
 }
 
 struct Decider<'a> {
-    model: &'a Predictor,
+    model: &'a Predictor<'a>,
     scratch: Scratch,
     /// By column.
     terms: Occurrences,
@@ -141,27 +139,44 @@ struct Decider<'a> {
     matches: Matches,
 }
 
-impl Decider<'_> {
+impl<'a> Decider<'a> {
+    fn new(model: &'a Predictor, detail: Option<Detail<'a>>) -> Self {
+        Self {
+            model,
+            scratch: Scratch::default(),
+            terms: Occurrences { seen: vec![0; model.n_terms()], ..Occurrences::default() },
+            words: Occurrences::default(),
+            word_sums: WordSums::default(),
+            decisions: Vec::new(),
+            detail,
+            matches: Matches::default(),
+        }
+    }
+
     #[inline(always)]
     fn decide<const N: usize>(&mut self, scale: f64, words: &Strings) {
         let (model, start) = (self.model, self.decisions.len());
         self.terms.count();
         for first in (0..model.width).step_by(N) {
-            // Lanes past the width add up other terms' weights, and are thrown away.
+            // Lanes past the width read from the next row, which the intercepts ensure there is,
+            // and are thrown away.
             let mut sums = [0.0; N];
             for (&column, value) in self.terms.numbers.iter().zip(&self.terms.values) {
                 let weights = &model.weights[column as usize * model.width + first..][..N];
-                sums = std::array::from_fn(|lane| sums[lane] + value * f64::from(weights[lane]));
+                for lane in 0..N {
+                    sums[lane] += value * f64::from(weights[lane]);
+                }
             }
-            self.decisions.extend(&sums[..N.min(model.width - first)]);
+            self.decisions.extend(sums);
         }
+        self.decisions.truncate(start + model.width);
         let decisions = &mut self.decisions[start..];
         self.words.count();
         for (&id, value) in self.words.numbers.iter().zip(&self.words.values) {
             let sums = self.word_sums.get(id as usize, words, model);
             decisions.iter_mut().zip(sums).for_each(|(decision, sum)| *decision += value * sum);
         }
-        let intercepts = model.row(model.terms + model.subwords.strings().len());
+        let intercepts = model.row(model.n_terms() + model.subwords.strings().len());
         decisions.iter_mut().zip(intercepts).for_each(|(x, &b)| *x = scale * *x + f64::from(b));
     }
 }
@@ -196,5 +211,25 @@ impl DocumentSink for Decider<'_> {
 
     fn finish(&mut self) -> Result<Self::Output> {
         Ok((std::mem::take(&mut self.decisions), std::mem::take(&mut self.matches)))
+    }
+}
+
+struct Winners<'a> {
+    decider: Decider<'a>,
+    offsets: &'a [f64],
+    classes: Vec<isize>,
+}
+
+impl DocumentSink for Winners<'_> {
+    type Output = Vec<isize>;
+
+    fn add(&mut self, ids: &[u32], nodes: &[u32], words: &Strings) {
+        self.decider.add(ids, nodes, words);
+        self.classes.push(winner(&self.decider.decisions, self.offsets) as isize);
+        self.decider.decisions.clear();
+    }
+
+    fn finish(&mut self) -> Result<Self::Output> {
+        Ok(std::mem::take(&mut self.classes))
     }
 }

@@ -14,8 +14,11 @@ use super::limits::Limits;
 use super::matrix::Transformer;
 use super::sparse::StoredRows;
 use super::terms::Terms;
+use crate::batch::Source;
+use crate::error::Result;
 use crate::linear::{self, Detail, Problem, RowPlan, Solution, Subwords, Wanted, WordPlan};
 use crate::runtime::memory::Memory;
+use crate::runtime::workers::Workers;
 
 type Matrix<'py, T> = PyResult<Bound<'py, PyArray2<T>>>;
 
@@ -218,7 +221,36 @@ impl TrainingRows {
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Predictor(linear::Predictor);
+pub struct Predictor {
+    transformer: Transformer,
+    subwords: Subwords,
+    weights: Py<PyArray2<f32>>,
+    pivot: f64,
+}
+
+impl Predictor {
+    fn run<R: Send>(
+        &self,
+        py: Python,
+        input: &Input,
+        limits: &Limits,
+        work: impl FnOnce(&linear::Predictor, &dyn Source, &Workers) -> Result<R> + Send,
+    ) -> PyResult<R> {
+        let (weights, source) = (self.weights.bind(py).try_readonly()?, &*input.0);
+        let model = linear::Predictor {
+            transformer: &self.transformer.0,
+            subwords: &self.subwords,
+            weights: weights.as_slice()?,
+            width: self.width(py),
+            pivot: self.pivot,
+        };
+        limits.run(py, Some(source), |workers| work(&model, source, workers))
+    }
+
+    fn width(&self, py: Python) -> usize {
+        self.weights.bind(py).shape()[1]
+    }
+}
 
 #[pymethods]
 impl Predictor {
@@ -228,21 +260,32 @@ impl Predictor {
         terms: &Terms,
         ngram_range: (usize, usize),
         subwords: &Terms,
-        weights: PyReadonlyArray2<f32>,
+        weights: Bound<PyArray2<f32>>,
         pivot: f64,
         limits: &Limits,
     ) -> PyResult<Self> {
         let transformer = Transformer::new(weights.py(), analyzer, terms, ngram_range, limits)?;
-        let (subwords, width) =
-            (Subwords::new(subwords.0.spelt().into_owned()), weights.shape()[1]);
-        Ok(Self(linear::Predictor::new(transformer.0, subwords, weights.as_slice()?, width, pivot)))
+        let subwords = Subwords::new(subwords.0.spelt().into_owned());
+        Ok(Self { transformer, subwords, weights: weights.unbind(), pivot })
     }
 
     fn decide<'py>(&self, py: Python<'py>, input: &Input, limits: &Limits) -> Matrix<'py, f64> {
-        let source = &*input.0;
-        let (decisions, _) =
-            limits.run(py, Some(source), |workers| self.0.decide(source, None, workers))?;
-        matrix(py, decisions, self.0.width())
+        let (decisions, _) = self
+            .run(py, input, limits, |model, source, workers| model.decide(source, None, workers))?;
+        matrix(py, decisions, self.width(py))
+    }
+
+    fn classify<'py>(
+        &self,
+        py: Python<'py>,
+        input: &Input,
+        offsets: Vec<f64>,
+        limits: &Limits,
+    ) -> PyResult<Bound<'py, PyArray1<isize>>> {
+        let classes = self.run(py, input, limits, |model, source, workers| {
+            model.classify(source, &offsets, workers)
+        })?;
+        Ok(classes.into_pyarray(py))
     }
 
     /// The decisions, then the fields of [`linear::Matches`]. They explain `output`, or given
@@ -256,12 +299,13 @@ impl Predictor {
         limits: &Limits,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let detail = output.map(Detail::Output).or(offsets.as_deref().map(Detail::Winner));
-        let (source, detail) = (&*input.0, detail.unwrap_or(Detail::Features));
-        let (decisions, found) =
-            limits.run(py, Some(source), |workers| self.0.decide(source, Some(detail), workers))?;
+        let detail = Some(detail.unwrap_or(Detail::Features));
+        let (decisions, found) = self.run(py, input, limits, |model, source, workers| {
+            model.decide(source, detail, workers)
+        })?;
         let [sizes, columns, counts] =
             [found.sizes, found.columns, found.counts].map(|values| values.into_pyarray(py));
-        let (decisions, words) = (matrix(py, decisions, self.0.width())?, Terms::from(found.words));
+        let (decisions, words) = (matrix(py, decisions, self.width(py))?, Terms::from(found.words));
         (decisions, sizes, columns, counts, found.values.into_pyarray(py), words).into_pyobject(py)
     }
 }

@@ -11,6 +11,8 @@ from .output import note
 from .reading import Files, reading
 
 _OTHER_FORMATS = (".tsv", ".xlsx", ".xls", ".ods", ".gz", ".zst", ".bz2", ".xz", ".zip")
+# Each row has a probability for each class, so with many classes fewer rows are read at once.
+_MOST_CHUNK_BYTES, _CHUNK_BYTES_TIMES_CLASSES = 4 << 20, 64 << 20
 
 
 @command("model.npz new.csv --keep id -o predictions.csv")
@@ -74,7 +76,8 @@ def predict(
         open_limits(**resources) as limits,
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
     ):
-        writer.write(rows.chunks(), file, limits)
+        size = min(_CHUNK_BYTES_TIMES_CLASSES // len(loaded.classes), _MOST_CHUNK_BYTES)
+        writer.write(rows.chunks(size), file, limits)
         report = rows.finish()[1]
     summary = [str(report)]
     if report.skipped.keys() & {"no_text", "malformed"}:

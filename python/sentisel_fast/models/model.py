@@ -44,6 +44,10 @@ class Matches(NamedTuple):
     values: NDArray[np.float64]
     words: _core.Terms
 
+    def top_sizes(self, top: int | None) -> NDArray[np.uint32]:
+        """How many matches ``strongest`` gives for each document."""
+        return np.minimum(self.sizes, min(top or len(self.columns), len(self.columns)))
+
     def strongest(self, top: int | None = None) -> NDArray[np.intp]:
         """The places of each document's ``top`` matches, strongest first."""
         sizes = self.sizes.astype(np.intp)
@@ -89,6 +93,13 @@ class Model:
     def decide(self, documents: _core.Input, limits: _core.Limits) -> NDArray[np.float64]:
         return self._predictor.decide(documents, limits)
 
+    def classify(self, documents: _core.Input, limits: _core.Limits) -> NDArray[np.intp]:
+        """The ``winners`` of ``decide``, without the memory that all the decisions would take."""
+        return self._predictor.classify(documents, self.class_offsets().tolist(), limits)
+
+    def class_offsets(self) -> NDArray[np.float64]:
+        return np.zeros(len(self.classes)) if self.offsets is None else self.offsets
+
     def winners(self, decisions: NDArray[np.float64]) -> NDArray[np.intp]:
         """The position of each document's predicted class."""
         return regression.winners(decisions, self.offsets)
@@ -98,8 +109,12 @@ class Model:
     ) -> Matches:
         """What each term adds to ``output``, which by default is that of the predicted class."""
         output = 0 if len(self.classes) == 2 else output
-        offsets = np.zeros(len(self.classes)) if self.offsets is None else self.offsets
-        return Matches(*self._predictor.matches(documents, output, offsets.tolist(), limits))
+        offsets = self.class_offsets().tolist()
+        return Matches(*self._predictor.matches(documents, output, offsets, limits))
+
+    def intercepts(self, winners: NDArray[np.intp]) -> Floats:
+        """The intercept of the output that ``explain`` describes by default, for each document."""
+        return self.weights[-1, winners * (len(self.classes) > 2)]
 
     def spell(self, explanation: Matches, places: NDArray[np.intp]) -> NDArray[np.object_]:
         """The term or the word of some of an explanation's matches."""

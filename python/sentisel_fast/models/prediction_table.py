@@ -60,12 +60,10 @@ class PredictionTable:
         winners = model.winners(decisions)
         columns = [self._labels.take(winners), *regression.probabilities(decisions).T]
         if matches:
-            outputs = winners if decisions.shape[1] > 1 else np.zeros_like(winners)
-            order = matches.strongest(self._top)
-            sizes = np.minimum(matches.sizes, min(self._top or len(order), len(order)))
+            order, sizes = matches.strongest(self._top), matches.top_sizes(self._top)
             terms = pa.array(model.spell(matches, order), pa.string())
             added = matches.values[order]
             items = pa.StructArray.from_arrays([terms, pa.array(added, pa.float64())], fields=_TERM)
             offsets = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
-            columns += [model.weights[-1, outputs], pa.LargeListArray.from_arrays(offsets, items)]
+            columns += [model.intercepts(winners), pa.LargeListArray.from_arrays(offsets, items)]
         return columns + [x.strings(chunk.side.written(name)) for name, x in self._kept.items()]

@@ -1,7 +1,7 @@
 """Streaming a model's predictions as lines of JSON or CSV.
 
-Formatting each line in Python would take longer than predicting it. So each class has a template
-line of bytes. A batch copies its winners' templates, and fills in the digits a column at a time.
+Formatting each line in Python would take longer than predicting it. So a batch's lines are a matrix
+of bytes: each winner's label, then a template in which the digits are filled a column at a time.
 """
 
 from collections.abc import Iterator, Sequence
@@ -42,11 +42,8 @@ class PredictionWriter:
             kept_names = kept.names(keep, names)
             self._header = ",".join(map(spreadsheet, names + kept_names)) + "\n"
             self._explanation = f",{_NUMBER},%s\n"
-            labels, shares, end = (
-                list(map(spreadsheet, classes)),
-                f",{_PLACEHOLDER}" * len(classes),
-                "\n",
-            )
+            labels, end = list(map(spreadsheet, classes)), "\n"
+            shares = f",{_PLACEHOLDER}" * len(classes)
         else:
             kept_names = kept.names(
                 keep, ["label", "probabilities", *["intercept", "terms"] * explain]
@@ -57,12 +54,13 @@ class PredictionWriter:
             shares = ", ".join(f"{json_text(str(x))}: {_PLACEHOLDER}" for x in classes)
             shares = f', "probabilities": {{{shares}}}'
         self._kept, self._end = dict(zip(keep, kept_names, strict=True)), end
-        # The templates are padded to one length with NULs, which are removed from the output.
-        lines = [(label + shares + end * (not explain)).encode() for label in labels]
-        longest = max(map(len, lines))
-        padded = b"".join(line.rjust(longest, b"\0") for line in lines)
-        self._templates = np.frombuffer(padded, np.uint8).reshape(len(lines), -1)
-        self._share_offsets = np.flatnonzero(self._templates[0] == 1)[:: len(_PLACEHOLDER)]
+        # NumPy pads the labels to one length with NULs, which are removed from the output.
+        self._labels = (
+            np.array([x.encode() for x in labels]).view(np.uint8).reshape(len(labels), -1)
+        )
+        self._template = np.frombuffer((shares + end * (not explain)).encode(), np.uint8)
+        places = np.flatnonzero(self._template == 1)[:: len(_PLACEHOLDER)]
+        self._share_offsets = self._labels.shape[1] + places
         self._term = lru_cache(_CACHED_TERMS)(self._term_template)
 
     def write(self, chunks: Iterator[Chunk], file: IO[bytes], limits: _core.Limits) -> None:
@@ -87,26 +85,27 @@ class PredictionWriter:
         matches = self._model.explain(documents, limits) if self._explain else None
         decisions = matches.decisions if matches else self._model.decide(documents, limits)
         winners = self._model.winners(decisions)
-        lines = self._templates.take(winners, axis=0)
+        templates = np.broadcast_to(self._template, (len(winners), len(self._template)))
+        lines = np.hstack([self._labels.take(winners, axis=0), templates])
         for place, shares in zip(
             self._share_offsets, regression.probabilities(decisions).T, strict=True
         ):
             lines[:, place : place + len(_PLACEHOLDER)] = _decimals(shares)
         if not matches:
             return lines.tobytes().replace(b"\0", b"")
-        outputs = winners if decisions.shape[1] > 1 else np.zeros_like(winners)
-        intercepts = self._model.weights[-1, outputs].tolist()
+        intercepts = self._model.intercepts(winners).tolist()
         explanations = zip(intercepts, self._terms(matches), strict=True)
         ends = (self._explanation % values for values in explanations)
         return b"".join(
-            x.tobytes().lstrip(b"\0") + end.encode() for x, end in zip(lines, ends, strict=True)
+            x.tobytes().replace(b"\0", b"") + end.encode()
+            for x, end in zip(lines, ends, strict=True)
         )
 
     def _terms(self, matches: Matches) -> list[str]:
         order = matches.strongest(self._top)
         templates = map(self._term, self._model.spell(matches, order).tolist())
         items = map(str.__mod__, templates, matches.values[order].tolist())
-        sizes = np.minimum(matches.sizes, min(self._top or len(order), len(order))).tolist()
+        sizes = matches.top_sizes(self._top).tolist()
         if self._as_csv:
             return [spreadsheet("; ".join(islice(items, size))) for size in sizes]
         return [", ".join(islice(items, size)) for size in sizes]
