@@ -159,7 +159,7 @@ def test_a_corpus_gives_the_same_model_and_a_row_for_every_row(tmp_path):
     assert model.report_.skipped == {"no_label": 1, "no_text": 1}
     assert model.predict(corpus).tolist() == model.predict([*texts, "w0 w1", ""]).tolist()
     assert model.score(corpus) == model.score(texts, classes)
-    with pytest.raises(ValueError, match="None of the labels"):
+    with pytest.raises(ValueError, match="do not match the model's classes"):
         model.score(corpus.relabel({"neg": [0], "pos": [1]}))
 
 
@@ -349,3 +349,29 @@ def test_a_model_is_tested_on_a_file_of_its_own_labels(classes, tmp_path):
         model.test(sf.read(path))
     with pytest.raises(ValueError, match="no labelled documents"):
         model.test([], [])
+
+
+@pytest.mark.parametrize(
+    ("classes", "others"),
+    [
+        ([False, True], [1, 2, 3, 4, 5]),
+        ([False, True], [1, 1, 1, 5] * 2),
+        ([0, 1], [1, 2] * 2),
+        ([0, 1], [-1] * 10 + [1] * 90),
+        ([1, 2], [1, 2, 3, 4, 5]),
+        ([1, 2, 3, 4, 5], [0, 1, 2, 3, 4] * 10),
+        ([1, 2, 3, 4, 5], [True, False] * 2),
+    ],
+)
+def test_labels_of_another_scheme_are_refused_though_some_coincide(classes, others, tmp_path):
+    model = sf.Classifier().fit([f"w{n}" for n in range(len(classes))], classes)
+    (path := tmp_path / "a.csv").write_text("text,label\n" + "".join(f"w0,{x}\n" for x in others))
+    for judge in model.test, model.score:
+        for given_rows in (["w0"] * len(others), others), (sf.read(path),):
+            with pytest.raises(ValueError, match=r"do not match the model's|only in case or type"):
+                judge(*given_rows)
+
+
+def test_a_rare_class_on_each_side_of_a_split_is_only_a_miss():
+    model = sf.Classifier().fit(["good", "bad", "odd"], ["pos", "neg", "odd"])
+    assert model.score(["good", "bad"] * 9 + ["new"] * 2, ["pos", "neg"] * 9 + ["new"] * 2) == 0.9

@@ -41,6 +41,8 @@ class Performance:
     _labels: list[Any]
     # As ``tally`` gives it.
     _tally: NDArray[np.int64]
+    # How many of the labels, at the end, are not the model's classes.
+    _n_unknown: int = 0
 
     @property
     def rows(self) -> int:
@@ -71,10 +73,15 @@ class Performance:
         return pd.DataFrame(matrix, index=index, columns=columns)
 
     def summary(self) -> str:
-        return (
+        summary = (
             f"accuracy {self.accuracy:.4f} on {self.rows:,} reviews, "
             f"against {self.baseline:.4f} for always answering the commonest class"
         )
+        if self._n_unknown:
+            rows = self._sums()[1][-self._n_unknown :].sum()
+            names = _listed(self._labels[-self._n_unknown :])
+            summary += f"\nThe model has no {names}. Rows that count as misses for that: {rows:,}."
+        return summary
 
     def table(self) -> Table:
         """``by_class``, for a terminal or a file."""
@@ -85,12 +92,9 @@ class Performance:
     def never_found(self) -> str:
         """A sentence that names the classes of which no row was recognized, if there are any."""
         hits, sizes, _ = self._sums()
-        missed = [self._labels[at] for at in np.flatnonzero((hits == 0) & (sizes > 0))]
-        if not missed:
-            return ""
-        more = len(missed) - _NAMED_CLASSES
-        names = ", ".join(map(repr, missed[:_NAMED_CLASSES])) + f" and {more:,} more" * (more > 0)
-        return escaping.visible(f"The model never found class{'es' * (len(missed) > 1)} {names}.")
+        is_missed = ((hits == 0) & (sizes > 0))[: len(self._labels) - self._n_unknown]
+        missed = [self._labels[at] for at in np.flatnonzero(is_missed)]
+        return f"The model never found {_listed(missed)}." if missed else ""
 
     def __repr__(self) -> str:
         return f"{self.summary()}\n{self.table().to_text()}\n{self.never_found()}".rstrip()
@@ -109,3 +113,9 @@ class Performance:
             "f1": (2 * hits / np.maximum(sizes + given, 1)).tolist(),
             "rows": sizes.tolist(),
         }
+
+
+def _listed(classes: list[Any]) -> str:
+    more = len(classes) - _NAMED_CLASSES
+    names = ", ".join(map(repr, classes[:_NAMED_CLASSES])) + f" and {more:,} more" * (more > 0)
+    return escaping.visible(f"class{'es' * (len(classes) > 1)} {names}")

@@ -13,6 +13,9 @@ from ..report import Report
 from .model import Model
 from .performance import Performance, tally
 
+# A split of the rows can leave a rarer class than this out of training by chance.
+_ROWS_OF_A_REAL_CLASS = 10
+
 
 class Answers(NamedTuple):
     # The model's classes, then any other labels that the documents have.
@@ -20,6 +23,7 @@ class Answers(NamedTuple):
     # For each document, positions in ``labels``.
     truth: NDArray[np.intp]
     predicted: NDArray[np.intp]
+    n_classes: int
     report: Report | None
 
     @classmethod
@@ -39,33 +43,27 @@ class Answers(NamedTuple):
         parts: list[tuple[NDArray[np.intp], NDArray[Any]]]
         if is_corpus(X):
             rows = file_set(X).open(preferred_text=preferred_text)
-            parts = [
-                (model.winners(model.decide(c.input, limits)), c.classes) for c in rows.chunks()
-            ]
+            parts = [(model.classify(x.input, limits), x.classes) for x in rows.chunks()]
             names, report = rows.finish()
         else:
             (names, numbers), report = labels.encode(y), None
-            parts = [(model.winners(model.decide(in_memory(X, numbers), limits)), numbers)]
+            parts = [(model.classify(in_memory(X, numbers), limits), numbers)]
         classes = model.classes.tolist()
         if not names:
             raise ValueError(f"There are no labelled documents to test: {report or 'X is empty'}.")
         if is_corpus(X):
             names = _as_classes(names, classes)
         _refuse_misspelt(names, classes)
-        if set(classes).isdisjoint(names):
-            raise ValueError(
-                f"None of the labels {names!r:.100} is among the model's classes, "
-                f"{classes!r:.100}. Label the documents as in training, or use relabel."
-            )
         known = classes + labels.sort(list(set(names).difference(classes)))[0].tolist()
         position = {label: at for at, label in enumerate(known)}
         predicted, numbers = map(np.concatenate, zip(*parts, strict=True))
-        return cls(
-            known, np.array([position[label] for label in names])[numbers], predicted, report
-        )
+        truth = np.array([position[label] for label in names])[numbers]
+        _refuse_other_labels(known, len(classes), truth)
+        return cls(known, truth, predicted, len(classes), report)
 
     def performance(self) -> Performance:
-        return Performance(self.labels, tally(self.truth, self.predicted))
+        n_unknown = len(self.labels) - self.n_classes
+        return Performance(self.labels, tally(self.truth, self.predicted), n_unknown)
 
 
 def _as_classes(given: list[Any], classes: list[Any]) -> list[Any]:
@@ -81,8 +79,25 @@ def _as_classes(given: list[Any], classes: list[Any]) -> list[Any]:
     return [x.pop() for x in matches] if all(len(x) == 1 for x in matches) else given
 
 
+def _refuse_other_labels(known: list[Any], n_classes: int, truth: NDArray[np.intp]) -> None:
+    """Refuses labels of another scheme, though some may coincide, as ``True`` does with 1 star.
+
+    A few unknown labels are only misses, since a fold of a grid search may lack a class.
+    """
+    sizes = np.bincount(truth, minlength=len(known))
+    of_classes, of_others = np.split(sizes, [n_classes])
+    # Such as 1 and 2 for 0 and 1. Among many classes, some come and go by themselves.
+    is_renamed = n_classes <= labels.FEW_CLASSES and not of_classes.all()
+    is_common = of_others.max(initial=0) >= min(_ROWS_OF_A_REAL_CLASS, max(len(truth) / 4, 2))
+    if of_others.sum() > of_classes.sum() or (is_renamed and is_common):
+        raise ValueError(
+            f"The labels do not match the model's classes, {known[:n_classes]!r:.100}: "
+            f"{of_others.sum():,} of {len(truth):,} rows have one of {known[n_classes:]!r:.100}. "
+            "Label the documents as in training, or use relabel."
+        )
+
+
 def _refuse_misspelt(given: list[Any], classes: list[Any]) -> None:
-    """Any other unknown label is a miss, since a fold of a grid search may lack a class."""
     known = {spelling: label for label in classes for spelling in _spellings(label)}
     unknown = set(given).difference(classes)
     for label in filter(unknown.__contains__, given):
