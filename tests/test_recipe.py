@@ -32,6 +32,25 @@ def many_weak_words(n_rows, seed):
     return [" ".join(f"w{word}" for word in row) for row in words], classes
 
 
+def few_strong_words(n_rows, seed):
+    """Two words of each row are likely to be its class's own, and the other forty are noise."""
+    random = np.random.default_rng(seed)
+    classes = random.integers(2, size=n_rows)
+    leanings = (random.random((n_rows, 2)) < 0.15) ^ classes[:, np.newaxis]
+    strong = 2 * random.integers(10, size=leanings.shape) + leanings
+    words = np.hstack([strong, 100 + random.integers(1500, size=(n_rows, 40))])
+    return [" ".join(f"w{word}" for word in row) for row in words], classes
+
+
+def wordy_topics(n_rows, seed):
+    """Twelve classes, whose own rare words are lost among up to 300 common ones."""
+    random = np.random.default_rng(seed)
+    classes = np.arange(n_rows) % 12
+    own = 1000 + 12 * random.integers(8, size=(n_rows, 2)) + classes[:, np.newaxis]
+    rows = ([*words, *random.zipf(1.3, random.integers(20, 300)) % 900] for words in own)
+    return [" ".join(f"w{word}" for word in row) for row in rows], classes
+
+
 def ratings(n_rows, seed):
     """Neighbouring classes share words."""
     return made_up(n_rows, 10, seed, signal=0.1)
@@ -49,7 +68,14 @@ def topics(n_rows, seed):
 def test_the_cost_follows_what_the_texts_tell():
     costs = [sf.Classifier().fit(*made_up(1000, signal=x)).C_ for x in (0, 0.1, 0.6)]
     assert costs[0] < costs[1] < costs[2]
-    assert loss(few_telling_words, 1500) < loss(few_telling_words, 1500, C=100)
+
+
+@pytest.mark.parametrize(("corpus", "n_rows"), [(few_telling_words, 1500), (topics, 300)])
+def test_the_cost_is_near_the_best_of_its_range(corpus, n_rows):
+    tuned = loss(corpus, n_rows)
+    fixed = [loss(corpus, n_rows, C=cost) for cost in (0.1, 3, 30)]
+    assert tuned - 0.015 < min(fixed)
+    assert tuned + 0.005 < max(fixed)
 
 
 @pytest.mark.parametrize(
@@ -57,11 +83,12 @@ def test_the_cost_follows_what_the_texts_tell():
     [
         (recipe, "_FEWEST_FOR_TUNING", np.inf, few_telling_words, 1500, 0.05),
         (recipe, "_BAYES_OF_KINDS", np.zeros(4, "f"), many_weak_words, 800, 0.02),
-        (weighting, "_MOST_COUPLED", 0, ratings, 1000, 0.01),
+        (weighting, "_POWER", 0, few_strong_words, 600, 0.02),
+        (weighting, "_MOST_COUPLED", 0, ratings, 1000, 0.015),
         (weighting, "_PURITY_POWER", 0, topics, 300, 0.01),
         (weighting.TermStatistics, "idf", lambda self, _: 0 * self.df + 1, topics, 300, 0.01),
     ],
-    ids=["tuning", "naive Bayes", "class coupling", "purity", "IDF"],
+    ids=["tuning", "naive Bayes", "contrast", "class coupling", "purity", "IDF"],
 )
 def test_each_part_lowers_the_loss(monkeypatch, module, name, off, corpus, n_rows, gain):
     whole = loss(corpus, n_rows, k="all")
@@ -78,10 +105,14 @@ def test_many_small_classes_are_told_apart_by_their_names():
         assert sf.Classifier(k).fit(*snippets(0)).score(*snippets(1)) > 0.99
 
 
-def test_few_rows_of_many_topics_are_learnt_as_well_as_by_tfidf():
-    train, test = topics(300, 0), topics(3000, 1)
+@pytest.mark.parametrize(
+    ("corpus", "n_rows", "k"),
+    [(topics, 300, None), (wordy_topics, 48, None), (wordy_topics, 96, 100)],
+)
+def test_few_rows_of_many_topics_are_learnt_as_well_as_by_tfidf(corpus, n_rows, k):
+    train, test = corpus(n_rows, 0), corpus(1200, 1)
     peer = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
-    assert sf.Classifier().fit(*train).score(*test) >= peer.fit(*train).score(*test)
+    assert sf.Classifier(k).fit(*train).score(*test) >= peer.fit(*train).score(*test)
 
 
 def test_one_more_row_changes_few_predictions():

@@ -16,7 +16,7 @@ _INTERCEPT_VARIANCE = 1.0
 # A tighter one changes no accuracy.
 _TOLERANCE = 2e-3
 # With few rows it costs nothing to settle the probabilities too.
-_FEW_ROWS, _FINE_TOLERANCE = 500, 1e-4
+_FEW_ROWS, _FINE_TOLERANCE = 500, 1e-5
 
 
 class Problem(NamedTuple):

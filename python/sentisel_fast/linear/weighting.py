@@ -22,6 +22,10 @@ _UNCOUPLED = 0.05
 # Coupling takes time in the square of the number of classes.
 _MOST_COUPLED = 256
 _CELLS_FOR_COUPLING = 1 << 19
+# More classes than this are topics, not ratings, and rare words tell topics apart.
+_MOST_RATINGS = 10
+# The mean variance by purity that guides greedy selection best.
+_MEAN_VARIANCE_OF_TOPICS = 20.0
 
 
 class TermStatistics(NamedTuple):
@@ -81,10 +85,15 @@ class Prior(NamedTuple):
 
     @classmethod
     def of(cls, table: CountTable, terms: Indices) -> Self:
-        """By contrast, with the classes closely coupled."""
+        """For greedy selection: by contrast, or for topics by purity. The classes are coupled."""
         statistics = TermStatistics.of(table, terms)
+        variances = statistics.by_contrast()
+        if len(table.classes) > _MOST_RATINGS:
+            variances = statistics.by_purity(np.zeros(len(terms), np.uint8), table)
+            variances *= statistics.idf(table.total_docs) ** 2
+            variances *= _MEAN_VARIANCE_OF_TOPICS / np.average(variances, weights=statistics.df + 1)
         commonest = terms[np.argsort(-statistics.df, kind="stable")]
-        return cls(statistics.by_contrast(), loosened(class_covariance(table, commonest)))
+        return cls(variances, loosened(class_covariance(table, commonest)))
 
     def take(self, terms: Indices) -> "Prior":
         return Prior(self.variances[terms], self.coupling)

@@ -1,7 +1,6 @@
 """Which training rows are held out to tune a model."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +18,10 @@ _MOST_ROWS_TO_SPLIT = 500_000
 
 def held_out_rows(
     classes: NDArray[np.uint32], digests: NDArray[np.uint64], seed: int
-) -> Iterator[Mask]:
-    """Each fold to hold out. Equal ``digests`` are side by side, and stay in one fold.
+) -> tuple[list[Mask], Mask]:
+    """Each fold to hold out, and a row of each class that has only one text and so cannot spare it.
+
+    Equal ``digests`` are side by side, and stay in one fold.
 
     A class's texts are put in an order that their digests and the seed decide, and cut into equal
     runs. So one more text moves at most one other across each cut, and the model changes little.
@@ -37,18 +38,22 @@ def held_out_rows(
     ranks[order] = np.arange(len(order)) - (sizes.cumsum() - sizes)[of_texts[order]]
     # Each class starts at another place, so that small classes do not all meet in the same folds.
     places = (ranks + (of_texts * 0.618 + 0.1) % 1) / sizes[of_texts]
+    if n_used < n_folds and len(sizes) <= FEW_CLASSES:
+        # However small, each of a few classes is tried.
+        places[ranks == 0] = 0
     folds = np.full(len(classes), -1, dtype=np.int8)
     folds[: len(sample)] = np.repeat(n_folds * places, np.diff(starts, append=len(sample)))
-    n_rows = np.bincount(classes)
+    n_rows, used, lone = np.bincount(classes), [], np.zeros(len(classes), dtype=bool)
     for fold in range(n_used):
         held = folds == fold
-        # A class with a single text cannot spare it.
         needed = (np.bincount(classes[held], minlength=len(n_rows)) == n_rows)[classes]
         if needed.any():
+            lone[np.flatnonzero(needed)[np.unique(classes[needed], return_index=True)[1]]] = True
             # The default kind overflows on 64-bit digests in NumPy 2.0.
             held &= ~np.isin(digests, digests[needed], kind="sort")
         if held.any():
-            yield held
+            used.append(held)
+    return used, lone
 
 
 def _numbers_of_folds(sizes: NDArray[np.intp]) -> tuple[int, int]:

@@ -36,7 +36,9 @@ _PURITY_INDEPENDENCE = 0.6
 _NOISY_COST = 1 / 8
 # With fewer different texts, tuning would follow the noise.
 _FEWEST_FOR_TUNING = 50
-# In every class.
+# With fewer different texts in the average class, the regressions by contrast only add noise.
+_TEXTS_TO_TRY_CONTRAST = 25
+# With this many in every class, they can stand alone.
 _ROWS_FOR_CONTRAST = 1000
 
 # Picks the best terms of a table, given a function that makes training rows for some of them.
@@ -84,13 +86,22 @@ class Recipe:
         return learnt
 
     @cached_property
+    def n_texts(self) -> int:
+        return copies.count_texts(self.digests[self.learnt])
+
+    @property
     def can_be_tuned(self) -> bool:
-        return copies.count_texts(self.digests[self.learnt]) >= _FEWEST_FOR_TUNING
+        return self.n_texts >= _FEWEST_FOR_TUNING
+
+    @property
+    def tries_contrast(self) -> bool:
+        has_texts = self.n_texts >= _TEXTS_TO_TRY_CONTRAST * len(self.table.classes)
+        return has_texts and not self.table.has_many_classes
 
     def suits_contrast(self) -> bool:
         """Whether the regression by contrast has enough rows to stand alone, with no subwords."""
         has_rows = self.table.n_docs.min() >= _ROWS_FOR_CONTRAST
-        return bool(has_rows and not self.table.has_many_classes and SUBWORD not in self.kinds)
+        return bool(has_rows and self.tries_contrast and SUBWORD not in self.kinds)
 
     def choose(self, kept: Mask) -> Chosen:
         """As if only the rows that are ``kept`` had been read."""
@@ -118,7 +129,7 @@ class Recipe:
         elif self.select:
             best = np.sort(self.select(table, rows_of))
         else:
-            variances = [by_purity] if table.has_many_classes else [by_purity, by_contrast]
+            variances = [by_purity, by_contrast] if self.tries_contrast else [by_purity]
             best = _most_used(df, variances, self.most_columns)
         # Common terms side by side keep the solver's weights in the cache.
         rarity = ~np.minimum(df[best], 2**16 - 1).astype(np.uint16)
@@ -139,7 +150,7 @@ class Recipe:
             with_subwords = prior(by_purity, best, loose)
             regressions.append(Problem(rows_of(best), with_subwords, _PURITY_COST, balanced))
         n_by_purity = len(regressions)
-        if not table.has_many_classes:
+        if self.tries_contrast:
             contrast = prior(by_contrast, terms, weighting.loosened(covariance))
             costs = [1.0] if len(table.classes) == 2 else [1.0, _NOISY_COST]
             regressions += [Problem(term_rows, contrast, x, self.class_weights) for x in costs]

@@ -12,6 +12,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from ..analyzer import Analyzer, as_analyzer, compiled
@@ -26,7 +27,7 @@ from ..scoring.patterns import Addend, total
 from ..scoring.table import CountTable, require_two_classes
 from . import row_weights, tuning
 from .model import HeldOut, Model, rounded
-from .performance import Performance
+from .performance import Performance, tally
 from .pruning import LONG_PHRASE, SMALL_CORPUS, SUBWORD, WORD, Pruning
 from .recipe import Recipe
 
@@ -120,10 +121,11 @@ def train(X: Any, y: Any, parameters: Parameters, sample_weight: Any = None) -> 
         # The recipe's weights average 1, and scaling every weight is the same as scaling C.
         settings = tuning.tune(recipe, cost and cost * mean_weight, for_f1, seed)
         columns, weights = _fit(recipe, settings)
+        tallied = _held_out_tally(recipe, settings, columns, weights)
     terms, of_subwords = np.split(columns, [np.searchsorted(columns, counts.n_terms)])
     held_out = None
-    if settings.held_out is not None:
-        result = Performance(counts.classes.tolist(), settings.held_out)
+    if tallied is not None:
+        result = Performance(counts.classes.tolist(), tallied)
         held_out = HeldOut(result.accuracy, result.rows)
     return Model(
         terms=counts.table.terms.take(terms),
@@ -136,7 +138,7 @@ def train(X: Any, y: Any, parameters: Parameters, sample_weight: Any = None) -> 
         ngram_range=ngram_range,
         cost=cost or settings.cost,
         held_out=held_out,
-        held_out_tally=settings.held_out,
+        held_out_tally=tallied,
         report=counts.report,
         parameters=saved_parameters(parameters, analyzer),
         text_fields=text_fields,
@@ -148,11 +150,8 @@ def _recipe(
 ) -> tuple[Recipe, Counts, _core.Terms, float]:
     """The recipe, the terms' counts, the subwords, and what the rows' weights were divided by."""
     require_two_classes(tokenized.classes, tokenized.labelled)
-    limits, n_classes, n_tokens = (
-        tokenized.limits,
-        len(tokenized.classes),
-        tokenized.tokens.n_tokens,
-    )
+    limits, n_tokens = tokenized.limits, tokenized.tokens.n_tokens
+    n_classes = len(tokenized.classes)
     k, method = checks.k_or_all(parameters.k), parameters.method
     pruning = Pruning(parameters.min_df or 1, parameters.max_df, {})
     if parameters.min_df is None:
@@ -213,8 +212,8 @@ def _all_columns(
 def _fit(recipe: Recipe, settings: tuning.Settings) -> tuple[Indices, Floats]:
     """The model's columns in order, and their weights with a last row of intercepts."""
     chosen, calibration = recipe.choose(recipe.learnt), settings.calibration
-    n = len(chosen.regressions)
-    *scales, of_bayes = calibration.scales.tolist() if calibration else [1 / n] * n + [0]
+    alone = [1] + [0] * len(chosen.regressions)
+    *scales, of_bayes = calibration.scales.tolist() if calibration else alone
     used = [(scale, x) for scale, x in zip(scales, chosen.regressions, strict=True) if scale > 0]
     solved = regression.solve([problem.times(settings.cost) for _, problem in used], recipe.limits)
     weights = np.zeros_like(max(solved, key=len))
@@ -231,6 +230,20 @@ def _fit(recipe: Recipe, settings: tuning.Settings) -> tuple[Indices, Floats]:
     weights[-1] += calibration.shifts if calibration else 0
     order = np.argsort(chosen.columns[: len(weights) - 1])
     return chosen.columns[order], rounded(weights.take(np.append(order, -1), axis=0))
+
+
+def _held_out_tally(
+    recipe: Recipe, settings: tuning.Settings, columns: Indices, weights: Floats
+) -> NDArray[np.int64] | None:
+    """Held out, a class's only text would be a miss. It goes to the likeliest other class."""
+    if settings.held_out is None or settings.lone is None or not settings.lone.any():
+        return settings.held_out
+    truth, limits = recipe.classes[settings.lone], recipe.limits
+    rows = recipe.rows.take(columns, settings.lone, limits)
+    decisions = regression.by_class(rows.multiply(weights[:-1], limits) + weights[-1])
+    decisions[np.arange(len(truth)), truth] = -np.inf
+    misses = tally(truth, regression.winners(decisions, settings.offsets))
+    return np.hstack([settings.held_out, misses])
 
 
 def _has_few_terms(parameters: Parameters) -> bool:

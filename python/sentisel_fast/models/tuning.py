@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, Mask
 from ..linear import regression
 from ..linear.copies import first_copies
 from ..linear.regression import Problem
@@ -28,12 +28,14 @@ _DOUBTFUL_GAINS = 1.08, 1.16
 
 class Settings(NamedTuple):
     cost: float
-    # It blends the regressions, then naive Bayes. Without one, the regressions are averaged.
+    # It blends the regressions, then naive Bayes. Without one, the first regression stands alone.
     calibration: Calibration | None = None
     # Added to each class's decision before the highest is picked.
     offsets: NDArray[np.float64] | None = None
     # The held-out rows' classes and predictions, as ``tally`` gives them.
     held_out: NDArray[np.int64] | None = None
+    # The rows that would have been held out too, if their classes had had any other text.
+    lone: Mask | None = None
 
 
 class _Fold(NamedTuple):
@@ -46,7 +48,7 @@ class _Fold(NamedTuple):
 
 def tune(recipe: Recipe, fixed_cost: float | None, for_f1: bool, seed: int) -> Settings:
     """The settings with the least log loss on held-out rows, and how they did there."""
-    folds, n_classes = _folds(recipe, seed), len(recipe.class_weights)
+    (folds, lone), n_classes = _folds(recipe, seed), len(recipe.class_weights)
     if not folds:
         return Settings(fixed_cost or _UNTUNED_COST)
     rows = np.concatenate([fold.rows for fold in folds])
@@ -60,7 +62,7 @@ def tune(recipe: Recipe, fixed_cost: float | None, for_f1: bool, seed: int) -> S
     solved, n = regression.solve(problems, recipe.limits), len(folds[0].regressions)
     decisions = [np.vstack(solved[at::n]) for at in range(n)]
     if not is_tuned:
-        return Settings(cost, held_out=tally(truth, regression.winners(np.mean(decisions, axis=0))))
+        return Settings(cost, None, None, tally(truth, regression.winners(decisions[0])), lone)
 
     def blend_of(regressions: list[Floats]) -> Calibration:
         expected = [1 / len(regressions)] * len(regressions)
@@ -75,12 +77,14 @@ def tune(recipe: Recipe, fixed_cost: float | None, for_f1: bool, seed: int) -> S
         tilt = np.log(np.where(recipe.class_weights > 0, recipe.class_weights, np.ones(n_classes)))
         plain = regression.probabilities(regression.by_class(blended) - tilt)
         offsets = best_offsets(plain, truth, own_weights) - tilt
-    return Settings(cost, calibration, offsets, tally(truth, regression.winners(blended, offsets)))
+    held_out = tally(truth, regression.winners(blended, offsets))
+    return Settings(cost, calibration, offsets, held_out, lone)
 
 
-def _folds(recipe: Recipe, seed: int) -> list[_Fold]:
-    learnt, limits, folds = recipe.learnt, recipe.limits, []
-    for fold in held_out_rows(recipe.classes[learnt], recipe.digests[learnt], seed):
+def _folds(recipe: Recipe, seed: int) -> tuple[list[_Fold], Mask]:
+    learnt, limits, folds, lone = recipe.learnt, recipe.limits, [], recipe.learnt.copy()
+    parts, lone[learnt] = held_out_rows(recipe.classes[learnt], recipe.digests[learnt], seed)
+    for fold in parts:
         held = learnt.copy()
         held[learnt] = fold
         chosen = recipe.choose(learnt & ~held)
@@ -90,7 +94,7 @@ def _folds(recipe: Recipe, seed: int) -> list[_Fold]:
         problems = [x._replace(unseen=unseen[len(x.prior.variances)]) for x in chosen.regressions]
         bayes = unseen[chosen.n_terms].multiply(chosen.naive_bayes(), limits)
         folds.append(_Fold(problems, chosen.n_by_purity, bayes, np.flatnonzero(held)))
-    return folds
+    return folds, lone
 
 
 def _distrusted(blend: Calibration, by_contrast: Calibration) -> Calibration:
