@@ -9,6 +9,8 @@ from reviews import made_up
 from sklearn import metrics
 
 import sentisel_fast as sf
+from sentisel_fast.models import folds
+from sentisel_fast.models.thresholds import best_offsets
 
 SKEWED = {"shares": [0.97, 0.03], "signal": 0.05}
 
@@ -27,7 +29,8 @@ def test_a_report_equals_scikit_learns():
     assert result.by_class.index.tolist() == result.confusion.columns.tolist() == [0, 1, 2, 3, 4]
     assert result.accuracy == metrics.accuracy_score(truth, predicted)
     assert result.baseline == np.bincount(truth).max() / 500
-    assert repr(result).endswith("The model never found class 4.")
+    assert f"no class 4. Rows that count as misses for that: {sum(truth == 4)}." in repr(result)
+    assert "never found" not in repr(result)
 
 
 def test_held_out_rows_foretell_new_ones_and_are_saved(skewed, tmp_path):
@@ -57,6 +60,33 @@ def test_thresholds_raise_f1_and_leave_the_probabilities(shares, class_weight):
     assert np.array_equal(
         tuned.predict(test[0]), (probabilities / tuned.thresholds_).argmax(axis=1)
     )
+
+
+def test_two_lucky_rows_do_not_set_a_threshold():
+    # Keeping only the first group has a slightly higher F1 than keeping both, on two rows' evidence.
+    sizes = [2, 300, 9000]
+    shares = np.repeat([0.06, 0.03, 0.001], sizes)
+    classes = np.concatenate([np.arange(n) < x for n, x in zip(sizes, [2, 9, 25], strict=True)])
+    offsets = best_offsets(np.c_[1 - shares, shares], classes.astype(int), np.ones(len(shares)))
+    assert offsets[1] > 3.25
+
+
+@pytest.mark.parametrize("n_classes", [1, 2, 30])
+def test_a_class_with_one_row_is_a_held_out_miss(n_classes):
+    texts, classes = made_up(300, n_classes)
+    model = sf.Classifier().fit([*texts, "w20 w21 odd"], [*classes, 99])
+    assert model.held_out_.by_class.loc[99, ["recall", "rows"]].tolist() == [0, 1]
+    assert model.held_out_.rows == 301
+    assert model.held_out_.accuracy == model.held_out_accuracy_
+
+
+def test_each_of_a_few_classes_is_tried_in_a_large_corpus():
+    random = np.random.default_rng(0)
+    classes = np.repeat(np.arange(6, dtype=np.uint32), [200_000, 200_000, 1, 2, 2, 3])
+    digests = np.sort(random.integers(2**63, size=len(classes), dtype=np.uint64))
+    held, lone = folds.held_out_rows(classes, digests, 0)
+    assert classes[lone].tolist() == [2]
+    assert set(classes[np.any(held, axis=0)]) == {0, 1, 3, 4, 5}
 
 
 def test_class_weights_multiply_the_odds(skewed):

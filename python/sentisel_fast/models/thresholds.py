@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 # The offsets tried, in log odds. The smallest come first, and win ties.
-_OFFSETS = sorted(np.linspace(-6, 6, 97), key=abs)
+_OFFSETS = np.array(sorted(np.linspace(-6, 6, 97), key=abs))
+# An offset is judged with its neighbours, or two lucky rows of a rare class could decide it.
+_BANDWIDTH = 0.4
 _SWEEPS = 2
 
 
@@ -23,6 +25,7 @@ def best_offsets(
     truth[np.arange(n_rows), classes] += weights / 2
     scores, sizes = np.log(np.maximum(probabilities, 1e-300)), truth.sum(axis=0)
     offsets = np.zeros(n_classes)
+    nearness = np.exp(-((np.subtract.outer(_OFFSETS, _OFFSETS) / _BANDWIDTH) ** 2) / 2)
 
     def total_f1(predicted: NDArray[np.intp]) -> float:
         hits = np.bincount(predicted, truth[np.arange(n_rows), predicted], n_classes)
@@ -33,5 +36,7 @@ def best_offsets(
         offsets[at] = -np.inf
         rivals = (scores + offsets).argmax(axis=1)
         gaps = scores[np.arange(n_rows), rivals] + offsets[rivals] - scores[:, at]
-        offsets[at] = max(_OFFSETS, key=lambda x: total_f1(np.where(x > gaps, at, rivals)))
+        f1 = np.array([total_f1(np.where(x > gaps, at, rivals)) for x in _OFFSETS])
+        smoothed = (nearness * f1).sum(axis=1) / nearness.sum(axis=1)
+        offsets[at] = _OFFSETS[smoothed.round(6).argmax()]
     return offsets
