@@ -63,7 +63,7 @@ def test_thresholds_raise_f1_and_leave_the_probabilities(shares, class_weight):
 
 
 def test_two_lucky_rows_do_not_set_a_threshold():
-    # Keeping only the first group has a slightly higher F1 than keeping both, on two rows' evidence.
+    # Keeping only the first group has a slightly higher F1 than keeping two, by those rows alone.
     sizes = [2, 300, 9000]
     shares = np.repeat([0.06, 0.03, 0.001], sizes)
     classes = np.concatenate([np.arange(n) < x for n, x in zip(sizes, [2, 9, 25], strict=True)])
