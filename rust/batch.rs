@@ -171,13 +171,11 @@ impl Batch {
         self.classes.iter().enumerate().map(|(row, &class)| (self.text(row), class))
     }
 
-    /// Starts loading about `bytes` of text from `row` on. Borrowed texts lie all over the heap,
-    /// where the CPU cannot guess the next.
-    pub fn prefetch(&self, row: usize, mut bytes: usize) {
-        for text in &self.texts[row..] {
-            let (Text::Borrowed(text), 1..) = (text, bytes) else { return };
+    /// Starts loading up to `bytes` of a row's text, if there is such a row. Borrowed texts lie all
+    /// over the heap, where the CPU cannot guess the next.
+    pub fn prefetch(&self, row: usize, bytes: usize) {
+        if let Some(Text::Borrowed(text)) = self.texts.get(row) {
             prefetch_lines(text.cast::<u8>(), 0..(text.len() + 63).min(bytes));
-            bytes = bytes.saturating_sub(text.len() + 64);
         }
     }
 }

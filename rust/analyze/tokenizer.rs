@@ -29,6 +29,7 @@ use crate::batch::{Batch, TOKEN_START};
 use crate::collections::short_strings::{KEYS_AT_ONCE, LANES, LookupBuffers};
 use crate::collections::strings::Strings;
 use crate::error::{Error, Result};
+use crate::runtime::simd::with_upcoming;
 
 /// Positions in a page have 32 bits and ids have 30, and each byte could be a new word.
 const LONGEST_DOCUMENT: usize = 1 << 29;
@@ -121,6 +122,8 @@ impl Tokenizer {
             for (row, document) in (first..).zip(0..self.page.document_ends.len()) {
                 let pieces = piece..self.page.pieces_through(document);
                 piece = pieces.end;
+                // Its counterpart in the next page.
+                batch.prefetch(row + self.page.document_ends.len(), PAGE);
                 self.ids.clear();
                 if let Some(tokens) = batch.text(row).strip_prefix(&[TOKEN_START]) {
                     for token in tokens.split(|&byte| byte == TOKEN_START) {
@@ -215,7 +218,6 @@ impl Tokenizer {
             }
         }
         self.page.text.extend_from_slice(&[b' '; BLOCK]);
-        batch.prefetch(first + self.page.document_ends.len(), PAGE);
         Ok(())
     }
 
@@ -252,10 +254,11 @@ impl Tokenizer {
         }
         // The empty pieces that pad the last vector always miss, and are left out.
         let misses = &self.misses[..len - (starts.len() * LANES - self.page.piece_count)];
-        for &at in misses {
-            self.encoder.cache.prefetch(self.page.piece(at as usize));
-        }
-        for at in misses.iter().map(|&at| at as usize) {
+        for (at, upcoming) in with_upcoming(misses) {
+            for &later in upcoming {
+                self.encoder.cache.prefetch(self.page.piece(later as usize));
+            }
+            let at = at as usize;
             let (ids, start) =
                 (&mut self.extra_ids, self.expanded.last().map_or(0, |last| last.1.end));
             let piece = self.page.piece(at);

@@ -241,6 +241,9 @@ impl Tally {
     pub fn finish(&mut self) {
         self.compact();
         self.grouped.shrink_to_fit();
+        // With few classes only common words have entries, and they are among the first ids.
+        let past_last = self.starts.partition_point(|&start| start < self.grouped.len());
+        self.starts.truncate(past_last + 1);
         self.log = Vec::new();
     }
 
@@ -258,17 +261,13 @@ impl Tally {
         }
     }
 
-    #[inline(always)]
-    pub fn prefetch_record(&self, id: u32) {
-        prefetch(self.records.as_ptr().wrapping_add(id as usize * self.stride));
-    }
-
     /// Starts loading what it takes to read the counts of `id`.
     #[inline(always)]
     pub fn prefetch(&self, id: u32) {
-        self.prefetch_record(id);
-        prefetch(self.records.as_ptr().wrapping_add((id as usize + 1) * self.stride - 1));
-        prefetch(self.starts.as_ptr().wrapping_add(id as usize));
+        let record = self.records.as_ptr().wrapping_add(id as usize * self.stride);
+        prefetch(record);
+        prefetch(record.wrapping_add(self.stride - 1));
+        prefetch(self.starts.as_ptr().wrapping_add(self.starts.len().min(id as usize)));
     }
 
     /// Whether an occurrence of `id` has been added.

@@ -15,7 +15,7 @@ use crate::collections::slices::front;
 use crate::collections::strings::Strings;
 use crate::count::terms::NO_RANK;
 use crate::error::{Error, Result};
-use crate::runtime::simd::prefetch;
+use crate::runtime::simd::{prefetch, with_upcoming};
 use crate::runtime::workers::Workers;
 
 /// The subject and the remedy of the error for words that pass the memory limit.
@@ -180,7 +180,8 @@ pub fn merge(
 fn add_up(threads: &[ThreadWords], origins: &[Origin], words: usize, classes: usize) -> Tally {
     let mut tally = Tally::new(classes);
     tally.reserve(words);
-    for &Origin { thread, id, index } in origins {
+    for (Origin { thread, id, index }, upcoming) in with_upcoming(origins) {
+        upcoming.iter().for_each(|later| threads[later.thread as usize].tally.prefetch(later.id));
         tally.add_from(index, &threads[thread as usize].tally, id);
     }
     tally.finish();
@@ -227,12 +228,13 @@ fn sort(
         stretch.iter().for_each(|run| entries.extend_from_slice(run));
         // The stable sort finds the sorted runs and only merges them.
         entries.sort();
-        // Fetched in loops of their own, so that the cache misses overlap.
-        for (thread, id) in entries.iter().map(locate) {
-            threads[thread].words.prefetch_bounds(id);
-            threads[thread].tally.prefetch(id as u32);
+        // In a loop of their own, so that the cache misses overlap.
+        for (entry, upcoming) in with_upcoming(entries) {
+            for (thread, id) in upcoming.iter().map(locate) {
+                threads[thread].words.prefetch_bounds(id);
+            }
+            prefetch(word(&entry).as_ptr());
         }
-        entries.iter().for_each(|entry| prefetch(word(entry).as_ptr()));
         let mut words = Strings::with_capacity(entries.len(), 16 * entries.len());
         let mut origins = Vec::with_capacity(entries.len());
         let mut add = |same: &[SortKey]| {

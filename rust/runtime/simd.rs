@@ -45,6 +45,18 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Each of `items`, with those that should be prefetched before it is used: the first few, and from
+/// then on one. A CPU drops most of a long burst of prefetches, so they are spread among the work.
+#[inline(always)]
+pub fn with_upcoming<T: Copy>(items: &[T]) -> impl Iterator<Item = (T, &[T])> {
+    const AHEAD: usize = 8;
+    let mut fetched = 0;
+    items.iter().enumerate().map(move |(at, &item)| {
+        let start = std::mem::replace(&mut fetched, items.len().min(at + 1 + AHEAD));
+        (item, &items[start..fetched])
+    })
+}
+
 /// [`prefetch`] for each cache line's worth of the `bytes` after `start`.
 #[inline(always)]
 pub fn prefetch_lines<T>(start: *const T, bytes: Range<usize>) {
