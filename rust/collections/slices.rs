@@ -17,6 +17,13 @@ pub fn front<'a, T>(values: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     values.split_off_mut(..len).expect("the parts add up to the whole")
 }
 
+/// For each of `len` items, 1 more than its position in `chosen`, or 0 if it is not there.
+pub fn places(chosen: &[isize], len: usize) -> Vec<u32> {
+    let mut places = vec![0; len];
+    chosen.iter().zip(1..).for_each(|(&item, place)| places[item as usize] = place);
+    places
+}
+
 /// Appends the values whose flag is set. It has no branch, for flags that cannot be predicted.
 #[inline(always)]
 pub fn extend_if<T: Copy>(out: &mut Vec<T>, values: impl ExactSizeIterator<Item = (T, bool)>) {

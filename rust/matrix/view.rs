@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use num_traits::AsPrimitive;
 
 use super::Csr;
+use crate::collections::slices::places;
 
 /// The type of a matrix's column numbers and row offsets.
 pub trait IndexType: AsPrimitive<usize> + Send + Sync {}
@@ -25,13 +26,6 @@ impl<I: AsPrimitive<usize>, V: Copy> CsrView<'_, I, V> {
         let span = self.indptr[row].as_()..self.indptr[row + 1].as_();
         self.indices[span.clone()].iter().zip(&self.data[span]).map(|(i, v)| (i.as_(), *v))
     }
-
-    /// For each column, 1 more than its position in `chosen`, or 0 if it is not there.
-    pub(super) fn places(&self, chosen: &[isize]) -> Vec<u32> {
-        let mut places = vec![0; self.columns];
-        chosen.iter().zip(1..).for_each(|(&column, place)| places[column as usize] = place);
-        places
-    }
 }
 
 /// The given rows and columns, in one pass. Ascending `columns` keep each row sorted.
@@ -41,7 +35,7 @@ where
     V: Copy + Zeroable,
     usize: AsPrimitive<I>,
 {
-    let places = matrix.places(columns);
+    let places = places(columns, matrix.columns);
     let (mut indptr, mut indices, mut data) = (vec![0.as_()], Vec::new(), Vec::new());
     let mut len = 0;
     for &row in rows {

@@ -15,8 +15,16 @@ use crate::runtime::memory::Memory;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// Each term's pattern, and the patterns' offsets, classes, DF and TF.
-type PatternArrays<'py> =
+pub type PatternArrays<'py> =
     (Array<'py, u32>, Array<'py, i64>, Array<'py, u16>, Bound<'py, PyAny>, Bound<'py, PyAny>);
+
+pub fn pattern_arrays(py: Python<'_>, of_terms: Vec<u32>, patterns: Patterns) -> PatternArrays<'_> {
+    let Patterns { offsets, classes, df, tf } = patterns;
+    let narrow =
+        |counts| with_values!(Narrow, counts, values => values.into_pyarray(py).into_any());
+    let (offsets, classes) = (offsets.into_pyarray(py), classes.into_pyarray(py));
+    (of_terms.into_pyarray(py), offsets, classes, narrow(df), narrow(tf))
+}
 
 /// Counting, transforming and making training rows each consume it, and leave `None`.
 #[pyclass(module = "sentisel_fast._core")]
@@ -95,13 +103,9 @@ impl Tokens {
         let filter =
             TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
         let tokens = self.take()?;
-        let Counts { terms, of_terms, patterns: Patterns { offsets, classes, df, tf } } =
+        let Counts { terms, of_terms, patterns } =
             limits.run(py, None, |workers| tokens.count(filter, &rows, workers))?;
-        let [df, tf] = [df, tf].map(
-            |counts| with_values!(Narrow, counts, values => values.into_pyarray(py).into_any()),
-        );
-        let (offsets, classes) = (offsets.into_pyarray(py), classes.into_pyarray(py));
-        Ok((Terms(terms), (of_terms.into_pyarray(py), offsets, classes, df, tf)))
+        Ok((Terms(terms), pattern_arrays(py, of_terms, patterns)))
     }
 
     fn rows<'py>(

@@ -4,11 +4,10 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::counting::{Tokens, Unsigned};
+use super::counting::{Tokens, Unsigned, pattern_arrays};
 use super::limits::Limits;
 use super::matrix::Transformer;
-use crate::collections::narrow::{Narrow, NarrowSlice, with_values};
-use crate::count::patterns::Patterns;
+use crate::collections::narrow::NarrowSlice;
 use crate::matrix::{self, Csr, CsrView};
 use crate::runtime::memory::Memory;
 use crate::sparse::{self, Addend, Candidates, NestedBayes, PatternsView, SparseTable};
@@ -109,7 +108,7 @@ fn class_counts<'py>(
         Values::F32(data) => summed_as!(f64, data),
         Values::F64(data) => summed_as!(f64, data),
     };
-    pattern_arrays(py, patterns)
+    table_arrays(py, patterns)
 }
 
 /// The patterns of flat arrays of classes × terms.
@@ -122,7 +121,7 @@ fn patterns_of_dense<'py>(
     limits: &Limits,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let (df, tf) = (df.as_slice()?, tf.as_slice()?);
-    pattern_arrays(py, limits.run(py, None, |workers| sparse::from_dense(df, tf, shape, workers))?)
+    table_arrays(py, limits.run(py, None, |workers| sparse::from_dense(df, tf, shape, workers))?)
 }
 
 #[pyfunction]
@@ -141,7 +140,7 @@ fn sum_patterns<'py>(
             negative: *negative,
         });
     }
-    pattern_arrays(py, limits.run(py, None, |workers| sparse::sum(&views, shape, workers))?)
+    table_arrays(py, limits.run(py, None, |workers| sparse::sum(&views, shape, workers))?)
 }
 
 /// The `k` best terms of each group in turn, and how many each group has.
@@ -264,11 +263,8 @@ fn csr_arrays<I: Element>(py: Python<'_>, csr: Csr<I, i32>) -> PyResult<Bound<'_
     (array(py, csr.data), array(py, csr.indices), array(py, csr.indptr)).into_pyobject(py)
 }
 
-fn pattern_arrays(py: Python<'_>, table: SparseTable) -> PyResult<Bound<'_, PyTuple>> {
-    let narrow = |counts| with_values!(Narrow, counts, values => array(py, values));
-    let SparseTable { of_terms, patterns: Patterns { offsets, classes, df, tf } } = table;
-    (array(py, of_terms), array(py, offsets), array(py, classes), narrow(df), narrow(tf))
-        .into_pyobject(py)
+fn table_arrays(py: Python<'_>, table: SparseTable) -> PyResult<Bound<'_, PyTuple>> {
+    pattern_arrays(py, table.of_terms, table.patterns).into_pyobject(py)
 }
 
 fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyAny> {

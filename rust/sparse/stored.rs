@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 use num_traits::AsPrimitive;
 
-use crate::collections::slices::{front, tagged_rows};
+use crate::collections::slices::{front, places, tagged_rows};
 use crate::count::Tokens;
 use crate::error::Result;
 use crate::matrix::{Csr, Scratch, Transformer, count_runs, sort};
@@ -99,9 +99,7 @@ impl StoredRows {
 
     /// For each column, 1 more than its position in `columns`, or 0 if it is not there.
     pub fn places(&self, columns: &[isize]) -> Vec<u32> {
-        let mut places = vec![0; self.n_columns];
-        columns.iter().zip(1..).for_each(|(&column, place)| places[column as usize] = place);
-        places
+        places(columns, self.n_columns)
     }
 
     /// Some ascending `rows`, with some ascending `columns` or with all. The entries are counted
