@@ -114,7 +114,7 @@ class Model:
 
     def intercepts(self, winners: NDArray[np.intp]) -> Floats:
         """The intercept of the output that ``explain`` describes by default, for each document."""
-        return self.weights[-1].take(winners * (len(self.classes) > 2))
+        return self.weights[-1, :].take(winners * (len(self.classes) > 2))
 
     def spell(self, explanation: Matches, places: NDArray[np.intp]) -> NDArray[np.object_]:
         """The term or the word of some of an explanation's matches."""
