@@ -17,6 +17,7 @@ use super::rows::{ParsedRows, Rules};
 use super::selection::Selection;
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::error::{Error, Result};
+use crate::runtime::spares::Spares;
 use crate::runtime::workers::Workers;
 
 const PATIENCE: Duration = Duration::from_millis(10);
@@ -66,12 +67,11 @@ struct RawBlock {
     turn: Option<u64>,
     selection: Arc<Selection>,
     parse: Parse,
-    scratch: BlockBuffers,
+    buffer: Vec<u8>,
 }
 
 #[derive(Default)]
-struct BlockBuffers {
-    buffer: Vec<u8>,
+struct ParseBuffers {
     rows: ParsedRows,
     digests: Vec<u128>,
 }
@@ -87,7 +87,8 @@ struct Schedule {
     turns_given: u64,
     turns_done: u64,
     failure: Option<(Position, Error)>,
-    spare: Vec<BlockBuffers>,
+    spare_blocks: Spares<Vec<u8>>,
+    spare_rows: Spares<ParseBuffers>,
 }
 
 impl Schedule {
@@ -214,9 +215,9 @@ impl CorpusReader {
             let position = (number, cursor.next_block);
             let size = self.block_bytes.unwrap_or(batch_bytes(schedule.blocks_taken));
             schedule.blocks_taken = schedule.blocks_taken.saturating_add(1);
-            let mut scratch = schedule.spare.pop().unwrap_or_default();
+            let mut buffer = schedule.spare_blocks.take();
             drop(schedule);
-            let taken = cursor.part.take(&mut scratch.buffer, size, workers);
+            let taken = cursor.part.take(&mut buffer, size, workers);
             let consumed = cursor.part.consumed();
             self.consumed.fetch_add(consumed - cursor.consumed, Relaxed);
             (cursor.consumed, cursor.next_block) = (consumed, position.1 + 1);
@@ -227,12 +228,12 @@ impl CorpusReader {
                 Ok(Some(parse)) if !schedule.is_moot(position) => parse,
                 Err(error @ (Error::Host(_) | Error::Stopped)) => return Err(error),
                 Err(error) => break schedule.fail(position, error),
-                Ok(_) => break schedule.spare.push(scratch),
+                Ok(_) => break schedule.spare_blocks.put(buffer),
             };
             let turn = self.dedupes.then_some(schedule.turns_given);
             schedule.turns_given += 1;
             let selection = cursor.selection.clone();
-            schedule.ready.push_back(RawBlock { position, turn, selection, parse, scratch });
+            schedule.ready.push_back(RawBlock { position, turn, selection, parse, buffer });
 
             let alone = schedule.reading == 1 && (self.dedupes || schedule.idle.is_empty());
             let feeds_others = alone && workers.threads() > 1 && cursor.part.is_slow();
@@ -246,14 +247,15 @@ impl CorpusReader {
     }
 
     fn deliver(&self, block: RawBlock, batch: &mut Batch, workers: &Workers) -> Result<()> {
-        let RawBlock { position, turn, selection, parse, mut scratch } = block;
-        let BlockBuffers { buffer, rows, digests } = &mut scratch;
+        let RawBlock { position, turn, selection, parse, buffer } = block;
+        let mut scratch = self.schedule().spare_rows.take();
+        let ParseBuffers { rows, digests } = &mut scratch;
         batch.clear();
         batch.position = position;
         // The batch's own buffer is the one in this core's cache.
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
         rows.reset(selection, self.rules.clone());
-        let parsed = parse(buffer, rows);
+        let parsed = parse(&buffer, rows);
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
         digests.clear();
         digests.extend(rows.all.iter().map(|row| digest(&batch.bytes, row, self.dedupes)));
@@ -273,7 +275,8 @@ impl CorpusReader {
             }
         }
         schedule.parsing -= 1;
-        schedule.spare.push(scratch);
+        schedule.spare_blocks.put(buffer);
+        schedule.spare_rows.put(scratch);
         if turn.is_some() || schedule.failure.is_some() {
             self.changed.notify_all();
         }

@@ -5,6 +5,7 @@ mod allocator;
 pub mod memory;
 pub(crate) mod scatter;
 pub mod simd;
+pub(crate) mod spares;
 pub(crate) mod spill;
 pub mod workers;
 
