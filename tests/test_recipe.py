@@ -160,3 +160,14 @@ def test_a_small_class_keeps_the_terms_that_it_would_have_alone(large, tmp_path,
 def test_a_min_df_that_is_given_spares_no_class(large):
     model = sf.Classifier(min_df=3).fit([*large[0][:200], "win", "win"], [*large[1][:200], *"xx"])
     assert "win" not in model.terms_
+
+
+@pytest.mark.parametrize("n_sharing", range(5))
+def test_subwords_that_only_some_folds_have(n_sharing):
+    """Words of one letter have no parts, so the few rows with longer ones hold all the subwords."""
+    letters = [chr(0xAC00 + n) for n in range(150)]
+    texts = [f"{letter} {'ab'[n % 2]}" for n, letter in enumerate(letters)]
+    texts[:n_sharing] = [f"{text} refund{n}" for n, text in enumerate(texts[:n_sharing])]
+    model = sf.Classifier().fit(texts, [0, 1] * 75)
+    assert model.held_out_accuracy_ == 1
+    assert model.predict(["a", "b"]).tolist() == [0, 1]

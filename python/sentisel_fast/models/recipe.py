@@ -93,6 +93,11 @@ class Recipe:
     def can_be_tuned(self) -> bool:
         return self.n_texts >= _FEWEST_FOR_TUNING
 
+    @cached_property
+    def tries_subwords(self) -> bool:
+        """Without tuning, nothing could show that they help."""
+        return self.can_be_tuned and SUBWORD in self.kinds
+
     @property
     def tries_contrast(self) -> bool:
         has_texts = self.n_texts >= _TEXTS_TO_TRY_CONTRAST * len(self.table.classes)
@@ -101,10 +106,13 @@ class Recipe:
     def suits_contrast(self) -> bool:
         """Whether the regression by contrast has enough rows to stand alone, with no subwords."""
         has_rows = self.table.n_docs.min() >= _ROWS_FOR_CONTRAST
-        return bool(has_rows and self.tries_contrast and SUBWORD not in self.kinds)
+        return bool(has_rows and self.tries_contrast and not self.tries_subwords)
 
     def choose(self, kept: Mask) -> Chosen:
-        """As if only the rows that are ``kept`` had been read."""
+        """As if only the rows that are ``kept`` had been read.
+
+        Which regressions there are does not depend on ``kept``, since every fold shares one blend.
+        """
         table = self.table
         # Nearly all rows are kept, so it is quicker to take the others away.
         for part in training_rows.count(
@@ -112,8 +120,7 @@ class Recipe:
         ):
             table = table.without(*part)
         columns = self.pruning.columns(table, self.kinds)
-        if not self.can_be_tuned:
-            # Nothing could show that subwords help.
+        if not self.tries_subwords:
             columns = columns[self.kinds[columns] != SUBWORD]
         table = table.take(columns)
 
@@ -146,7 +153,7 @@ class Recipe:
             return Prior(variances[used] * (length / max(total, 1e-9)), coupling)
 
         regressions = [Problem(term_rows, prior(by_purity, terms, loose), _PURITY_COST, balanced)]
-        if len(best) > len(terms):
+        if self.tries_subwords:
             with_subwords = prior(by_purity, best, loose)
             regressions.append(Problem(rows_of(best), with_subwords, _PURITY_COST, balanced))
         n_by_purity = len(regressions)
