@@ -11,6 +11,7 @@ from sklearn.svm import LinearSVC
 import sentisel_fast as sf
 from sentisel_fast.linear import weighting
 from sentisel_fast.models import recipe
+from sentisel_fast.scoring.patterns import Patterns
 
 
 def loss(corpus, n_rows, **options):
@@ -155,6 +156,13 @@ def test_a_small_class_keeps_the_terms_that_it_would_have_alone(large, tmp_path,
     assert set(sf.count(spam, ngram_range=(1, 3), min_df=2).terms) <= set(model.terms_)
     assert not {"twice7", "once3"} & set(model.terms_)
     assert model.predict(["win3 cash3 now3"]).tolist() == ["cheat"]
+
+
+def test_many_small_classes_need_no_array_of_classes_by_terms(large, monkeypatch):
+    monkeypatch.delattr(Patterns, "dense")
+    model = sf.Classifier().fit(large[0], np.arange(4000) // 100)
+    assert "twice7" in model.terms_
+    assert "id7" not in model.terms_
 
 
 def test_a_min_df_that_is_given_spares_no_class(large):

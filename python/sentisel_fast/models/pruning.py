@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common import checks
-from ..common.arrays import Indices
+from ..common.arrays import Indices, Mask
 from ..counting.tokenized import Tokenized
 from ..linear.copies import count_texts
 from ..scoring.table import CountTable
@@ -55,9 +55,15 @@ class Pruning(NamedTuple):
         low, high = checks.df_range(self.min_df, self.max_df, table.total_docs)
         df = table.total_df()
         is_frequent = df >= low
-        for at, least in self.class_min_df.items():
-            is_frequent |= table.df[at] >= least
+        if self.class_min_df:
+            is_frequent |= self._is_frequent_in_a_class(table)
         is_frequent &= df <= high
         preferred = is_frequent & ((kinds == WORD) | (df >= self.compound_min_df))
         # With an ngram_range from 2, phrases that occur once may be all that there is.
         return np.flatnonzero(preferred if preferred.any() else is_frequent)
+
+    def _is_frequent_in_a_class(self, table: CountTable) -> Mask:
+        least = np.full(len(table.classes), np.inf)
+        least[list(self.class_min_df)] = list(self.class_min_df.values())
+        found = [block.sum(block.df >= least[block.classes]) for block in table.patterns.blocks()]
+        return (np.concatenate(found) > 0)[table.patterns.of_terms]
