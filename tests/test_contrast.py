@@ -191,6 +191,8 @@ def test_near_compares_only_the_words_around_a_phrase():
     assert found.report.skipped == {"not_near": 4000 - found.report.used}
     with pytest.raises(ValueError, match="near='lunch' needs texts of two classes"):
         sf.contrast(texts, labels, near="lunch")
+    with pytest.raises(ValueError, match="only those of 'a' do"):
+        sf.contrast(["good lunch", "bad room"], ["a", "b"], near="lunch")
 
 
 @pytest.mark.parametrize(

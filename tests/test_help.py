@@ -27,9 +27,11 @@ def test_help_has_examples_that_parse_and_each_option_once(name, tmp_path, monke
     assert titles[:2] == ["Examples:", "Options:"]
 
 
-@pytest.mark.parametrize("estimator", [sf.Vectorizer, sf.Selector, sf.Classifier])
-def test_signatures_are_readable(estimator):
-    assert max(len(str(x)) for x in inspect.signature(estimator).parameters.values()) < 80
+@pytest.mark.parametrize(
+    "call", [sf.Vectorizer, sf.Selector, sf.Classifier, sf.evaluate, sf.Counts.top, sf.Counts.score]
+)
+def test_signatures_are_readable(call):
+    assert max(len(str(x.annotation)) for x in inspect.signature(call).parameters.values()) < 80
 
 
 @pytest.mark.parametrize("estimator", [sf.Vectorizer, CountVectorizer, TfidfVectorizer])

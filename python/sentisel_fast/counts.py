@@ -1,5 +1,7 @@
 """Per-class frequencies of terms, and what can be done with them."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -104,7 +106,7 @@ class Counts:
 
     def top(
         self, method: MethodLike | None = None, k: int = 20, per_class: bool = False, **params: Any
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The ``k`` best terms, or with ``per_class`` the ``k`` best that favour each class.
 
         The columns are ``term``, ``score``, ``class`` (the one that the term favours), and
@@ -115,11 +117,11 @@ class Counts:
         best, scores = ranker.rank(method, params, per_class).best(k)
         return frame(term_columns(ranker, method, best, scores))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for every term, with the columns of ``top`` but for the score."""
         return frame(term_columns(ranker_of(self), None, np.arange(self.n_terms)))
 
-    def to_sparse(self) -> tuple["csr_array[np.int64]", "csr_array[np.int64]"]:
+    def to_sparse(self) -> tuple[csr_array[np.int64], csr_array[np.int64]]:
         """``df`` and ``tf`` as two SciPy CSR arrays of classes × terms."""
         from scipy.sparse import csr_array
 
@@ -127,7 +129,7 @@ class Counts:
         places = cells.classes, cells.terms
         return csr_array((cells.df, places), shape), csr_array((cells.tf, places), shape)
 
-    def plot(self, method: MethodLike | None = None, k: int = 15, **params: Any) -> "Figure":
+    def plot(self, method: MethodLike | None = None, k: int = 15, **params: Any) -> Figure:
         """Draws the ``k`` best terms of each class, with the share of documents that hold them."""
         from .output.plots import new_figure, terms
 
@@ -137,7 +139,7 @@ class Counts:
             terms.draw(figure, self.table.take(best), ranker.favoured(method, best), k)
         return figure
 
-    def relabel(self, groups: Groups, rest: Hashable = None) -> "Counts":
+    def relabel(self, groups: Groups, rest: Hashable = None) -> Counts:
         """Counts of new classes, as in ``{"neg": [1, 2], "pos": [4, 5]}``.
 
         Labels that no group names make the class ``rest``. Without it they are left out, and so are
@@ -157,7 +159,7 @@ class Counts:
             table = table.take(np.flatnonzero(table.total_df()))
         return replace(self, table=table, report=replace(report, class_names=False))
 
-    def prune(self, min_df: float | None = None, max_df: float | None = None) -> "Counts":
+    def prune(self, min_df: float | None = None, max_df: float | None = None) -> Counts:
         """What ``count`` would have given with this ``min_df`` and ``max_df``.
 
         One that is left out stays as it was. Terms that are already gone cannot come back.
@@ -186,7 +188,7 @@ class Counts:
     def __contains__(self, term: object) -> bool:
         return self._column(term) is not None
 
-    def __getitem__(self, term: str) -> "pd.DataFrame":
+    def __getitem__(self, term: str) -> pd.DataFrame:
         """One term's ``df`` and ``tf``, with a row for each class."""
         if not isinstance(term, str):
             raise TypeError(f"Counts are looked up by term, as in counts['good'], not by {term!r}.")
@@ -211,14 +213,14 @@ class Counts:
         column = bisect_left(range(len(terms)), term, key=spelt)
         return column if column < len(terms) and spelt(column) == term else None
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         """The counts of both corpora together, matched by term and by label."""
         if not isinstance(other, Counts):
             return NotImplemented
         refuse_split_classes([self, other])
         return add([self, other])
 
-    def __radd__(self, other: int) -> "Counts":
+    def __radd__(self, other: int) -> Counts:
         """Lets ``sum`` start from its 0."""
         return self if isinstance(other, int) and other == 0 else NotImplemented
 

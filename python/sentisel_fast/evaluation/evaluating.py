@@ -1,5 +1,7 @@
 """``evaluate``, from its arguments to its results."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from typing import Any

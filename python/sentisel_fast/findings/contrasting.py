@@ -100,7 +100,8 @@ def contrast(
         reviews = Reviews(X, y, roles, whole, windows, resources.keeping(limits, _SHARE_OF_TEXTS))
         limits = _left_for_counting(limits, reviews)
         if len(reviews.classes) < 2:
-            holders = f"only those of {reviews.classes[0]!r} do" if len(reviews) else "none does"
+            only = reviews.classes.tolist()
+            holders = f"only those of {only[0]!r} do" if len(reviews) else "none does"
             raise ValueError(
                 f"near={near!r} needs texts of two classes that hold it, but {holders}."
             )
