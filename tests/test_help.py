@@ -28,10 +28,16 @@ def test_help_has_examples_that_parse_and_each_option_once(name, tmp_path, monke
 
 
 @pytest.mark.parametrize(
-    "call", [sf.Vectorizer, sf.Selector, sf.Classifier, sf.evaluate, sf.Counts.top, sf.Counts.score]
+    "call", [sf.Vectorizer, sf.Selector, sf.Classifier, sf.Counts.top, sf.Counts.score]
 )
 def test_signatures_are_readable(call):
-    assert max(len(str(x.annotation)) for x in inspect.signature(call).parameters.values()) < 80
+    assert max(len(str(x)) for x in inspect.signature(call).parameters.values()) < 80
+
+
+def test_the_types_in_evaluate_are_readable():
+    """Its default methods are a long list, so only the annotations are measured."""
+    parameters = inspect.signature(sf.evaluate).parameters.values()
+    assert max(len(str(x.annotation)) for x in parameters) < 80
 
 
 @pytest.mark.parametrize("estimator", [sf.Vectorizer, CountVectorizer, TfidfVectorizer])
