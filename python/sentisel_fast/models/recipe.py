@@ -50,10 +50,8 @@ class Chosen(NamedTuple):
 
     columns: Indices
     n_terms: int
-    # For C=1. Each has the terms' columns, or all.
+    # For C=1, with those by purity first. Each has the terms' columns, or all.
     regressions: list[Problem]
-    # How many of them, at the front, are by purity.
-    n_by_purity: int
     # Makes the terms' weights on request, since with many classes they are large.
     naive_bayes: Callable[[], Floats]
 
@@ -156,15 +154,12 @@ class Recipe:
         if self.tries_subwords:
             with_subwords = prior(by_purity, best, loose)
             regressions.append(Problem(rows_of(best), with_subwords, _PURITY_COST, balanced))
-        n_by_purity = len(regressions)
         if self.tries_contrast:
             contrast = prior(by_contrast, terms, weighting.loosened(covariance))
             costs = [1.0] if len(table.classes) == 2 else [1.0, _NOISY_COST]
             regressions += [Problem(term_rows, contrast, x, self.class_weights) for x in costs]
         bayes = replace(table, terms=_core.Terms.from_list([])), terms, kinds[terms]
-        return Chosen(
-            columns[best], len(terms), regressions, n_by_purity, lambda: _naive_bayes(*bayes)
-        )
+        return Chosen(columns[best], len(terms), regressions, lambda: _naive_bayes(*bayes))
 
     def _balanced(self, kept: Mask) -> NDArray[np.float64]:
         """Class weights that make the classes equal, so that a rare one is not drowned.

@@ -41,7 +41,6 @@ class Settings(NamedTuple):
 class _Fold(NamedTuple):
     # Each has the held-out rows as its ``unseen``.
     regressions: list[Problem]
-    n_by_purity: int
     naive_bayes: Floats
     rows: NDArray[np.intp]
 
@@ -70,7 +69,8 @@ def tune(recipe: Recipe, fixed_cost: float | None, for_f1: bool, seed: int) -> S
 
     calibration = blend_of(decisions)
     if recipe.suits_contrast():
-        calibration = _distrusted(calibration, blend_of(decisions[folds[0].n_by_purity :]))
+        # There are no subwords then, so only the first regression is by purity.
+        calibration = _distrusted(calibration, blend_of(decisions[1:]))
     blended, offsets = calibration.blend([*decisions, bayes]), None
     if for_f1:
         # F1 counts rows, so it needs the probabilities that there would be without class weights.
@@ -93,7 +93,7 @@ def _folds(recipe: Recipe, seed: int) -> tuple[list[_Fold], Mask]:
         unseen = {n: recipe.rows.take(chosen.columns[:n], held, limits) for n in widths}
         problems = [x._replace(unseen=unseen[len(x.prior.variances)]) for x in chosen.regressions]
         bayes = unseen[chosen.n_terms].multiply(chosen.naive_bayes(), limits)
-        folds.append(_Fold(problems, chosen.n_by_purity, bayes, np.flatnonzero(held)))
+        folds.append(_Fold(problems, bayes, np.flatnonzero(held)))
     return folds, lone
 
 
