@@ -10,7 +10,7 @@ use super::rows::{MOST_COLUMNS, TrainingRows};
 use super::shuffle::{RowShuffler, sort_buckets};
 use super::subwords::Subwords;
 use crate::batch::UNCOUNTED;
-use crate::collections::slices::tagged_rows;
+use crate::collections::slices::{places, tagged_rows};
 use crate::count::{Documents, Tokens};
 use crate::error::{Error, Result};
 use crate::matrix::{NO_NODE, Scratch, Transformer};
@@ -150,7 +150,8 @@ impl TrainingRows {
         workers: &Workers,
     ) -> Result<Self> {
         check_columns(columns.len())?;
-        let (places, blocks) = (matrix.places(columns), matrix.blocks_of(rows).into_iter());
+        let places = places(columns, matrix.n_columns);
+        let blocks = matrix.blocks_of(rows).into_iter();
         let jobs = blocks.map(|block| (block, classes.split_off(..block.1.len()).unwrap_or(&[])));
         let scattered = workers.fold(
             jobs.collect(),

@@ -15,7 +15,7 @@ use crate::runtime::memory::Memory;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// Each term's pattern, and the patterns' offsets, classes, DF and TF.
-pub type PatternArrays<'py> =
+type PatternArrays<'py> =
     (Array<'py, u32>, Array<'py, i64>, Array<'py, u16>, Bound<'py, PyAny>, Bound<'py, PyAny>);
 
 pub fn pattern_arrays(py: Python<'_>, of_terms: Vec<u32>, patterns: Patterns) -> PatternArrays<'_> {

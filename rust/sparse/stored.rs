@@ -97,11 +97,6 @@ impl StoredRows {
         blocks.filter(|(_, rows)| !rows.is_empty()).collect()
     }
 
-    /// For each column, 1 more than its position in `columns`, or 0 if it is not there.
-    pub fn places(&self, columns: &[isize]) -> Vec<u32> {
-        places(columns, self.n_columns)
-    }
-
     /// Some ascending `rows`, with some ascending `columns` or with all. The entries are counted
     /// first, so that the arrays are allocated once.
     pub fn take<I: Copy + Send + Zeroable + 'static>(
@@ -113,7 +108,8 @@ impl StoredRows {
     where
         usize: AsPrimitive<I>,
     {
-        let (places, blocks) = (columns.map(|columns| self.places(columns)), self.blocks_of(rows));
+        let places = columns.map(|columns| places(columns, self.n_columns));
+        let blocks = self.blocks_of(rows);
         let place = |column: u32| places.as_ref().map_or(column + 1, |all| all[column as usize]);
         let length = |row: &[Entry]| match places {
             Some(_) => row.iter().filter(|entry| place(entry[0]) != 0).count(),
