@@ -3,7 +3,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-SAMPLE = Path(__file__).parents[1] / "examples" / "reviews.jsonl"
+EXAMPLES = Path(__file__).parents[1] / "examples"
+SAMPLE = EXAMPLES / "reviews.jsonl"
 SENTISEL = [sys.executable, "-X", "utf8", "-m", "sentisel_fast"]
 
 

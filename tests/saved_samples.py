@@ -6,13 +6,16 @@ With a release installed, ``python tests/saved_samples.py FOLDER`` writes its fi
 import json
 import pickle
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
+from commands import EXAMPLES, SAMPLE
 from sklearn.pipeline import make_pipeline
 
 import sentisel_fast as sf
+from sentisel_fast import text
 
-SAMPLE = Path(__file__).parents[1] / "examples" / "reviews.jsonl"
 TEXTS = [
     "Great battery, and easy to set up :D",
     "It didn't last a week. Awful!!",
@@ -20,6 +23,8 @@ TEXTS = [
     "Réellement parfait 👍🏽 좋아요",
     "",
 ]
+# The kettles and the intents share few words with `TEXTS`.
+MORE_TEXTS = ["The lid leaks, and it stopped working", "Wher is my parcell? Refunding it now"]
 
 
 def samples():
@@ -28,6 +33,10 @@ def samples():
     texts, labels = zip(*polar, strict=True)
     pipeline = make_pipeline(sf.Vectorizer("chi2", 60, ngram_range=(1, 2)), sf.Selector("saig", 20))
     grid = {"methods": ["ig", "qer"], "k": [5, 20, "all"], "cv": 3}
+    # From a frame, since quotes would name a file's folder.
+    kettles = sf.read(pd.read_json(EXAMPLES / "kettles.jsonl", lines=True, dtype=False))
+    moods = kettles.relabel({"unhappy": [1, 2], "happy": [4, 5]})
+    intents = sf.read(EXAMPLES / "intents.csv", label="intent")
     return {
         "counts": sf.count(stars, ngram_range=(1, 2)),
         "pruned-counts": sf.count(polar, analyzer="saig", min_df=2, max_df=0.5),
@@ -38,6 +47,17 @@ def samples():
         "test-results": sf.evaluate(
             texts[::2], labels[::2], **grid, test=(texts[1::2], labels[1::2])
         ),
+        "character-counts": sf.count(polar, analyzer="char_wb", ngram_range=(2, 3), min_df=9),
+        "subword-classifier": sf.Classifier().fit(polar),
+        "subword-threshold-classifier": sf.Classifier(optimize="f1").fit(intents),
+        "threshold-classifier": sf.Classifier(k=60, optimize="f1").fit(kettles),
+        "count-vectorizer": text.CountVectorizer(ngram_range=(1, 2), min_df=2).fit(texts),
+        "tfidf-vectorizer": text.TfidfVectorizer(sublinear_tf=True, min_df=2).fit(texts),
+        "hashing-vectorizer": text.HashingVectorizer(n_features=32, analyzer="char_wb"),
+        "findings": sf.contrast(
+            moods, k=3, within="product", source="reviewer", fields=["date:year"]
+        ),
+        "near-findings": sf.contrast(moods, k=2, near="it"),
     }
 
 
@@ -53,6 +73,19 @@ def answers(sample):
         arrays |= {"predict": sample.predict(TEXTS), "proba": sample.predict_proba(TEXTS)}
         others = {"explain": rows(sample.explain(TEXTS[0])), "report": str(sample.report_)}
         others |= {"C": sample.C_, "held_out": sample.held_out_accuracy_}
+        arrays |= {"thresholds": sample.thresholds_, "more": sample.predict_proba(MORE_TEXTS)}
+        others |= {"more_predicted": sample.predict(MORE_TEXTS).tolist()}
+        if held_out := sample.held_out_:
+            others |= {"by_class": rows(held_out.by_class), "confusion": rows(held_out.confusion)}
+    elif isinstance(sample, sf.Findings):
+        arrays, others = {}, {"table": rows(sample.table), "report": str(sample.report)}
+        others["examples"] = [rows(sample.examples(x, 20)) for x in sample.table["phrase"]]
+        with suppress(ValueError):
+            others["trend"] = rows(sample.trend("date:year"))
+    elif isinstance(sample, text.CountVectorizer | text.HashingVectorizer):
+        arrays = {"matrix": sample.transform(TEXTS).toarray()}
+        arrays |= {"idf": sample.idf_} if hasattr(sample, "idf_") else {}
+        others = {"vocabulary": dict(getattr(sample, "vocabulary_", {}))}
     elif isinstance(sample, sf.Results):
         tables = "summary", "means", "compare", "datasets", "top_terms", "overlap", "composition"
         arrays, others = {}, {name: rows(getattr(sample, name)()) for name in tables}

@@ -5,7 +5,8 @@ import pickle
 from pathlib import Path
 
 import pytest
-from saved_samples import SAMPLE, answers
+from commands import SAMPLE
+from saved_samples import answers
 
 import sentisel_fast as sf
 
@@ -34,8 +35,16 @@ def roughly(value):
 def test_the_answers_are_those_of_the_release(path):
     expected = roughly(json.loads(path.with_suffix(".json").read_text()))
     sample = opened(path)
-    assert answers(sample) == expected
-    assert answers(pickle.loads(pickle.dumps(sample))) == expected
+    for found in map(answers, (sample, pickle.loads(pickle.dumps(sample)))):
+        # A later release is asked more questions.
+        assert {name: found[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*findings.pickle")), ids=lambda x: x.name)
+def test_released_findings_can_be_shown(path):
+    found = opened(path)
+    for shown in repr(found), found._repr_html_(), found.to_html():
+        assert all(phrase in shown for phrase in found.table["phrase"])
 
 
 def test_a_released_corpus_reads_the_same_rows(monkeypatch):
