@@ -43,13 +43,13 @@ check-wheel: wheel
 	scripts/check-install dist/*.whl
 
 # The second half needs qemu-user. Nehalem has no AVX, and is as old as NumPy's wheels allow.
-CORE_TESTS := tests/test_count.py tests/test_tokens.py tests/test_inputs.py tests/test_estimators.py
+CORE_TESTS := tests/counting/test_count.py tests/analyzer/test_tokens.py tests/counting/test_inputs.py tests/test_estimators.py
 check-cpus: .venv/built .venv/group-test
 	for level in $$($(BIN)/python -c "from sentisel_fast import _core; print(*_core.simd_levels())"); do \
-		SENTISEL_SIMD=$$level $(BIN)/pytest -q $(CORE_TESTS) tests/test_classifier.py || exit; \
+		SENTISEL_SIMD=$$level $(BIN)/pytest -q $(CORE_TESTS) tests/models/test_classifier.py || exit; \
 	done
 	env -u OPENBLAS_CORETYPE SENTISEL_EXAMPLES=20 qemu-x86_64 -cpu Nehalem $(BIN)/python -m pytest -q \
-		tests/test_count.py tests/test_tokens.py tests/test_estimators.py \
+		tests/counting/test_count.py tests/analyzer/test_tokens.py tests/test_estimators.py \
 		-k "plain or offset or review_tokens or replaces"
 
 # Needs valgrind. For example: make check-memory TESTS=read::

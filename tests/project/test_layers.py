@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-CRATE = Path(__file__).parents[1] / "rust"
-PACKAGE = Path(__file__).parents[1] / "python" / "sentisel_fast"
+CRATE = Path(__file__).parents[2] / "rust"
+PACKAGE = Path(__file__).parents[2] / "python" / "sentisel_fast"
 # The extension module, and the methods of a named tuple.
 NOT_PRIVATE = {"_core", "_asdict", "_fields", "_make", "_replace"}
 

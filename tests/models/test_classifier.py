@@ -307,7 +307,7 @@ def test_editing_what_a_model_returns_cannot_change_it(copy):
 
 
 def test_a_model_of_format_version_1_still_decides_the_same():
-    model = sf.load(Path(__file__).parent / "saved" / "model-1.npz")
+    model = sf.load(Path(__file__).parents[1] / "saved" / "model-1.npz")
     texts = ["İYİ, çok iyi", "KIRIK geldi", "eh işte"]
     assert model.predict(texts).tolist() == [5, 1, 3]
     np.testing.assert_allclose(

@@ -134,7 +134,7 @@ def test_the_example_goes_from_a_folder_to_predictions(tmp_path):
         lines = jsonl(text=texts, rating=(classes + 1).tolist())
         (tmp_path / f"reviews/{part}.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
     (tmp_path / "new.txt").write_text("w0 w5 w10 w15\nw100 w105 w110 w115\n")
-    script = Path(__file__).parents[1] / "examples" / "train_and_predict.py"
+    script = Path(__file__).parents[2] / "examples" / "train_and_predict.py"
     command = [sys.executable, script, "reviews", "new.txt"]
     output = subprocess.run(
         command, cwd=tmp_path, capture_output=True, text=True, check=True

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def output(script, sample, *arguments, cwd):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = Path(__file__).parents[1] / "examples" / "compare_scores.py"
+SCRIPT = Path(__file__).parents[2] / "examples" / "compare_scores.py"
 CORPORA = [
     "polarity2",
     *(f"blitzer/{domain}" for domain in ("books", "dvd", "electronics", "kitchen")),
