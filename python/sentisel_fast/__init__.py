@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .counts import Counts as Counts
     from .evaluation import Results as Results
     from .evaluation import evaluate as evaluate
-    from .findings.concordance import find as find
+    from .findings.concordance.finding import find as find
     from .findings.contrasting import contrast as contrast
     from .findings.results import Findings as Findings
     from .report import Report as Report
@@ -38,7 +38,7 @@ _MODULES = {
     "contrast": "findings.contrasting",
     "count": "counting.tokenized",
     "evaluate": "evaluation",
-    "find": "findings.concordance",
+    "find": "findings.concordance.finding",
     "read": "corpus",
 }
 

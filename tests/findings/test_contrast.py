@@ -12,9 +12,9 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 
 import sentisel_fast as sf
 from sentisel_fast import _core
-from sentisel_fast.findings.ratios import risk_ratio
-from sentisel_fast.findings.significance import Discoveries, Tallies
-from sentisel_fast.findings.strata import Strata
+from sentisel_fast.findings.statistics.ratios import risk_ratio
+from sentisel_fast.findings.statistics.significance import Discoveries, Tallies
+from sentisel_fast.findings.statistics.strata import Strata
 
 WORDS = np.array([a + b + c for a in "bdfgklmnprstvz" for b in "aeiou" for c in ("lk", "mp", "rz")])
 POLARITY = {"unhappy": [1, 2], "happy": [4, 5]}

@@ -63,7 +63,8 @@ def contrast(
     files: Files, outputs: tuple[Path, ...], as_json: bool, analyzer: Analyzing, **settings: Any
 ) -> None:
     """Show the phrases that set each class apart, with their rates and an example."""
-    from ..findings import contrasting, export, terminal
+    from ..findings import contrasting
+    from ..findings.presentation import export, terminal
 
     if settings["window"] is not None and settings["near"] is None:
         raise click.UsageError("--window needs --near, the phrase that it is around.")

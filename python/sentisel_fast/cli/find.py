@@ -15,7 +15,7 @@ from .output import note
 from .reading import Files, reading
 
 if TYPE_CHECKING:
-    from ..findings.concordance import Columns
+    from ..findings.concordance.finding import Columns
 
 _WIDTH = 40
 
@@ -56,7 +56,7 @@ def find(
     """
     from ..common.atomic import atomic_write
     from ..common.resources import limits as open_limits
-    from ..findings.concordance import Concordance
+    from ..findings.concordance.finding import Concordance
 
     if as_json and output:
         raise ValueError("--json prints, and -o writes a file. For JSON in a file, pass -o x.json.")

@@ -11,18 +11,18 @@ from ..common import checks, resources
 from ..counting.documents import Reading
 from ..counting.tokenized import Tokenized
 from ..scoring.table import CountTable
+from .concordance.query import phrase_tokens
 from .description import Describer
-from .expectation import count_by_cell
 from .function_words import FunctionWords
 from .near_copies import near_copies
 from .phrases import Row
-from .query import phrase_tokens
 from .records import Comparison, Contrast
 from .results import Findings
 from .reviews import Reviews, Roles
 from .search import Search
 from .selection import Selection
-from .strata import Strata
+from .statistics.expectation import count_by_cell
+from .statistics.strata import Strata
 
 # By default a term needs this many documents, and one in so many of the smallest class.
 _LEAST_DF, _DOCUMENTS_PER_DF = 5, 20_000

@@ -9,10 +9,10 @@ from ..common.arrays import Indices
 from . import quotes
 from .function_words import FunctionWords
 from .phrases import Candidate, Row
-from .ratios import Ratio, risk_ratio
 from .records import Background, Finding, Quote, Trend
 from .search import Search
-from .strata import Strata
+from .statistics.ratios import Ratio, risk_ratio
+from .statistics.strata import Strata
 
 # Passages are judged by the commonest terms. A sample of all terms is drawn, for a few classes.
 _COMMON_TERMS, _TERMS_DRAWN, _CLASSES_DRAWN = 1500, 2500, 12

@@ -13,8 +13,8 @@ from ..common import checks, escaping
 from ..common.atomic import write_text
 from ..output import frame
 from ..report import Report
-from . import export, terminal, wording
-from .page import page
+from .presentation import export, terminal, wording
+from .presentation.page import page
 from .records import Contrast, Finding
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..common.arrays import Indices
-from .expectation import Counted
 from .function_words import FunctionWords
 from .phrases import Candidate, Folder, Row
 from .search import Search
-from .significance import FALSE_DISCOVERY_RATE, Discoveries, Tallies, q_values
-from .strata import Strata
+from .statistics.expectation import Counted
+from .statistics.significance import FALSE_DISCOVERY_RATE, Discoveries, Tallies, q_values
+from .statistics.strata import Strata
 
 # With millions of documents, even what is left of length within a band would be significant.
 _LEAST_RATIO = 1.3

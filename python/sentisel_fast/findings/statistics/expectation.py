@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .. import _core
-from ..common.arrays import Indices, Scores
-from ..counting.documents import Reading
-from ..scoring.table import CountTable
-from .reviews import Reviews
+from ... import _core
+from ...common.arrays import Indices, Scores
+from ...counting.documents import Reading
+from ...scoring.table import CountTable
+from ..reviews import Reviews
 from .significance import Tallies
 from .strata import Cells
 

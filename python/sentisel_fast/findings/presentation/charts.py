@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
-from ..common.arrays import Scores
+from ...common.arrays import Scores
+from ..records import Finding, Trend
 from . import wording
-from .records import Finding, Trend
 
 _MOST_POINTS, _FEWEST_FOR_A_POINT, _MOST_BARS = 48, 20, 8
 # The plot area of a scatter and of a trend, in the units of their SVG: left, top, right, bottom.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from ..analyzer import Analyzer, require_words
-from ..reading import wordlists
+from ...analyzer import Analyzer, require_words
+from ...reading import wordlists
 
 # Stands between two tokens where the text may have a sentence end.
 SENTENCE_END = ""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from .records import Comparison, Contrast, Finding, Quote
+from ..records import Comparison, Contrast, Finding, Quote
 
 _CLASSES_NAMED = 5
 _MARKUP = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*=[^<>]*)?\s*/?>|\\r|\\n")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Indices, Mask
+from ...common.arrays import Indices, Mask
 from .strata import Strata
 
 _Z_95 = 1.959963984540054

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..common.arrays import Indices
+from ...common.arrays import Indices
 
 # The longest document of a band over its shortest. Bands are wider where `within` leaves few
 # documents to each of its values, since a band with only one class in it tells nothing.

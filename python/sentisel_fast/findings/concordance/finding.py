@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core
-from ..analyzer import Analyzer, as_analyzer, compiled
-from ..common import checks, resources
-from ..corpus import Corpus, file_set
-from ..counting.documents import in_memory
-from ..output import frame
-from ..reading.passes import Pass
-from ..reading.side import Side, Written
-from ..report import Report
+from ... import _core
+from ...analyzer import Analyzer, as_analyzer, compiled
+from ...common import checks, resources
+from ...corpus import Corpus, file_set
+from ...counting.documents import in_memory
+from ...output import frame
+from ...reading.passes import Pass
+from ...reading.side import Side, Written
+from ...report import Report
 from .query import SENTENCE_END, phrase_tokens
 
 if TYPE_CHECKING:

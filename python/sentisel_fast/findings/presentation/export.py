@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..common import escaping
-from ..common.atomic import write_text
-from ..output import PICTURE_ENDINGS, tables
-from ..output.tables import Table
+from ...common import escaping
+from ...common.atomic import write_text
+from ...output import PICTURE_ENDINGS, tables
+from ...output.tables import Table
+from ..records import Contrast
 from . import wording
 from .page import page
-from .records import Contrast
 
 _FIGURES = ("share", "share_rest", "ratio", "ratio_low", "ratio_high", "q")
 
@@ -60,7 +60,7 @@ def table_to_read(contrast: Contrast) -> Table:
 def check_extras(paths: Iterable[Path]) -> None:
     """Raises before any work if one of ``paths`` needs an extra that is missing."""
     if any(path.suffix.lower() in PICTURE_ENDINGS for path in paths):
-        import_module("..output.plots", __package__)
+        import_module("...output.plots", __package__)
 
 
 def save(contrast: Contrast, path: Path) -> None:
@@ -79,13 +79,13 @@ def save(contrast: Contrast, path: Path) -> None:
         case ".tex":
             table_to_read(contrast).save(path)
         case _:
-            from ..output import plots
+            from ...output import plots
 
             plots.save(picture(contrast), path)
 
 
 def picture(contrast: Contrast, k: int = 20) -> Any:
-    from ..output.plots import new_figure
+    from ...output.plots import new_figure
     from .plots import draw
 
     with new_figure() as figure:

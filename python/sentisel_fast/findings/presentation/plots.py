@@ -2,11 +2,11 @@
 
 from matplotlib.figure import Figure
 
-from ..output.plots.lettering import shortened
-from ..output.plots.panels import COLOURS, GREY, panels
+from ...output.plots.lettering import shortened
+from ...output.plots.panels import COLOURS, GREY, panels
+from ..records import Contrast
 from . import wording
 from .charts import ratio_ticks
-from .records import Contrast
 
 
 def draw(figure: Figure, contrast: Contrast, k: int) -> None:

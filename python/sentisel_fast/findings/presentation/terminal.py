@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 from rich.cells import cell_len
 
-from ..common import escaping
-from ..common.labels import FEW_CLASSES
+from ...common import escaping
+from ...common.labels import FEW_CLASSES
+from ..records import Contrast, Finding
 from . import wording
-from .records import Contrast, Finding
 
 _WIDEST_PHRASE = 32
 # With less room than this beside the figures, an example gets a line of its own.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import _core
-from ..output import pages
+from ... import _core
+from ...output import pages
+from ..records import Contrast, Finding
 from . import charts, wording
-from .records import Contrast, Finding
 
 MOST_BYTES = 1_450_000
 _TEMPLATE = Path(__file__).with_name("page.html")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ..common.arrays import Indices, Scores
+from ...common.arrays import Indices, Scores
 
 FALSE_DISCOVERY_RATE = 0.05
 # The evidence that a term is more common at all ranks "not" and "they" first, and its ratio alone

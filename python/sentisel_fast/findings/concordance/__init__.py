@@ -1,0 +1,1 @@
+"""``find``: every occurrence of a phrase, in its context."""

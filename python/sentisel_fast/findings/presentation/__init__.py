@@ -1,0 +1,1 @@
+"""Findings as a page, a picture, a table and lines in a terminal."""

@@ -1,0 +1,1 @@
+"""Which texts are comparable, and how sure and how large a difference between them is."""
