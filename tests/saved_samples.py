@@ -48,7 +48,9 @@ def samples():
             texts[::2], labels[::2], **grid, test=(texts[1::2], labels[1::2])
         ),
         "character-counts": sf.count(polar, analyzer="char_wb", ngram_range=(2, 3), min_df=9),
-        "subword-classifier": sf.Classifier().fit(polar),
+        "default-classifier": sf.Classifier().fit(polar),
+        "performance": sf.Classifier(k=30).fit(stars).test(stars),
+        "analyzer": sf.Analyzer("saig", stop_words=["the", "a"]),
         "subword-threshold-classifier": sf.Classifier(optimize="f1").fit(intents),
         "threshold-classifier": sf.Classifier(k=60, optimize="f1").fit(kettles),
         "count-vectorizer": text.CountVectorizer(ngram_range=(1, 2), min_df=2).fit(texts),
@@ -77,6 +79,11 @@ def answers(sample):
         others |= {"more_predicted": sample.predict(MORE_TEXTS).tolist()}
         if held_out := sample.held_out_:
             others |= {"by_class": rows(held_out.by_class), "confusion": rows(held_out.confusion)}
+    elif isinstance(sample, sf.Analyzer):
+        arrays, others = {}, {"tokens": [sample(x) for x in TEXTS]}
+    elif hasattr(sample, "confusion"):
+        arrays, others = {}, {x: getattr(sample, x) for x in ("accuracy", "baseline", "rows")}
+        others |= {"by_class": rows(sample.by_class), "confusion": rows(sample.confusion)}
     elif isinstance(sample, sf.Findings):
         arrays, others = {}, {"table": rows(sample.table), "report": str(sample.report)}
         others["examples"] = [rows(sample.examples(x, 20)) for x in sample.table["phrase"]]

@@ -1,5 +1,6 @@
 """Files and pickles that a release saved still open, and give the answers that they gave then."""
 
+import io
 import json
 import pickle
 from pathlib import Path
@@ -9,6 +10,7 @@ from commands import SAMPLE
 from saved_samples import answers
 
 import sentisel_fast as sf
+from sentisel_fast.common import archive
 
 SAVED = Path(__file__).with_name("saved")
 FILES = sorted(
@@ -45,6 +47,30 @@ def test_released_findings_can_be_shown(path):
     found = opened(path)
     for shown in repr(found), found._repr_html_(), found.to_html():
         assert all(phrase in shown for phrase in found.table["phrase"])
+
+
+class PublicOnly(pickle.Unpickler):
+    def find_class(self, module, name):
+        found = super().find_class(module, name)
+        if module.startswith("sentisel_fast"):
+            assert found in (getattr(sf, name, None), getattr(sf.text, name, None))
+        return found
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("2/*.pickle")), ids=lambda path: path.name)
+def test_a_new_pickle_names_only_public_classes(path):
+    if path.stem.endswith(("classifier", "performance", "findings", "-vectorizer")):
+        pytest.xfail("still pickles private classes")
+    sample = opened(path)
+    assert type(PublicOnly(io.BytesIO(pickle.dumps(sample))).load()) is type(sample)
+
+
+def test_a_pickle_of_a_later_release_is_refused(monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(archive, "FORMAT_VERSION", 99)
+        pickled = pickle.dumps(sf.count(["a lamp"]))
+    with pytest.raises(ValueError, match=r"format version 99.*Upgrade"):
+        pickle.loads(pickled)
 
 
 def test_a_released_corpus_reads_the_same_rows(monkeypatch):

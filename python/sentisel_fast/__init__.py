@@ -1,10 +1,12 @@
 """Find the words and phrases that tell classes of text apart, exactly and fast."""
 
+import sys
 from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from ._core import __version__
+from .old_forms import RetiredModules
 
 if TYPE_CHECKING:
     from .analyzer import Analyzer as Analyzer
@@ -43,6 +45,8 @@ _MODULES = {
 }
 
 __all__ = ["__version__", "load", *_MODULES]
+
+sys.meta_path.append(RetiredModules())
 
 
 def load(path: str | PathLike[str]) -> Any:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
-from . import _core
+from . import _core, old_forms
+from .common import archive
 from .reading import wordlists
 
 _REVIEW: dict[str, Any] = {
@@ -228,8 +229,11 @@ class Analyzer:
     def __hash__(self) -> int:
         return self._hash
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _from_dict, (self.to_dict(),)
+    def __getstate__(self) -> dict[str, Any]:
+        return archive.versioned(self.to_dict())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Analyzer.__init__(self, **archive.current("Analyzer", state))
 
     def __deepcopy__(self, memo: object) -> "Analyzer":
         return self
@@ -272,9 +276,7 @@ def require_words(analyzer: Analyzer, job: str) -> None:
 _preset = lru_cache(maxsize=len(PRESETS))(Analyzer)
 
 
-def _from_dict(arguments: dict[str, Any]) -> Analyzer:
-    """Saved pickles name this function."""
-    return Analyzer(**arguments)
+_from_dict = old_forms.analyzer_from_dict
 
 
 def _checked(name: str, value: Any) -> Any:

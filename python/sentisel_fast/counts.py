@@ -234,24 +234,17 @@ class Counts:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        """Plain values under fixed names, so that pickles outlive the table's form."""
         table = self.table
-        return {
-            **{name: getattr(table, name) for name in ("classes", "n_docs", "labelled")},
-            **{name: getattr(self, name) for name in ("report", "analyzer", "ngram_range")},
-            "_terms": table.terms,
-            "_patterns": tuple(table.patterns),
-            "_kept": table.kept and tuple(table.kept),
-        }
+        state = {name: getattr(table, name) for name in ("classes", "n_docs", "labelled")}
+        state |= {name: getattr(self, name) for name in ("report", "analyzer", "ngram_range")}
+        state |= {"_terms": table.terms, "_patterns": tuple(table.patterns)}
+        return archive.versioned(state | {"_kept": table.kept and tuple(table.kept)})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # The first release pickled dense arrays.
-        if "df" in state:
-            patterns = Patterns.from_dense(state["df"], state["tf"])
-        else:
-            patterns = Patterns(*state["_patterns"])
-        sizes = state["classes"], state["n_docs"]
-        table = _table(state["_terms"], *sizes, patterns, state.get("_kept"), state.get("labelled"))
+        state = archive.current("Counts", state)
+        terms, patterns = state["_terms"], Patterns(*state["_patterns"])
+        sizes, kept = (state["classes"], state["n_docs"]), _df_range(state["_kept"])
+        table = CountTable(terms, *sizes, patterns, kept, state["labelled"])
         settings = {name: state[name] for name in ("report", "analyzer", "ngram_range")}
         vars(self).update(table=table, **settings)
 
@@ -281,25 +274,16 @@ def restore(saved: archive.Saved) -> Counts:
     if not (n_docs.shape == classes.shape and rows == sorted(rows) and terms.is_sorted()):
         raise ValueError("its terms, classes and counts do not fit together")
     patterns = storing.from_arrays(arrays, n_docs, len(terms))
-    table = _table(terms, classes, n_docs, patterns, header.get("kept"), header.get("labelled"))
+    table = CountTable(
+        terms, classes, n_docs, patterns, _df_range(header["kept"]), header["labelled"]
+    )
     analyzer = header["analyzer"] and Analyzer(**header["analyzer"])
     ngram_range = checks.ngram_range(header["ngram_range"])
     return Counts(table, Report(**header["report"]), analyzer, ngram_range)
 
 
-def _table(
-    terms: _core.Terms,
-    classes: NDArray[Any],
-    n_docs: NDArray[np.int64],
-    patterns: Patterns,
-    kept: Sequence[int] | None,
-    labelled: bool | None,
-) -> CountTable:
-    """From what was saved or pickled. Version 1 did not record whether there were labels."""
-    if labelled is None:
-        labelled = classes.tolist() != [labels.UNLABELLED]
-    kept = DfRange(*map(int, kept)) if kept else None
-    return CountTable(terms, classes, n_docs, patterns, kept, labelled)
+def _df_range(bounds: Sequence[int] | None) -> DfRange | None:
+    return DfRange(*map(int, bounds)) if bounds else None
 
 
 def ranker_of(counts: Counts, limits: _core.Limits | None = None) -> Ranker:

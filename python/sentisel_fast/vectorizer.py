@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from .analyzer import Analyzer, as_analyzer, compiled
-from .common import checks, resources
+from .common import archive, checks, resources
 from .common.arrays import Indices
 from .counting import matrices
 from .counting.documents import open_documents
@@ -229,4 +229,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: x for name, x in super().__getstate__().items() if name not in _DERIVED}
+        state = {name: x for name, x in super().__getstate__().items() if name not in _DERIVED}
+        return archive.versioned(state)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(archive.current("Vectorizer", state))

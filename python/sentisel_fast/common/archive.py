@@ -1,4 +1,7 @@
-"""Saved files: one ``.npz`` without pickle, holding a JSON header, the terms, and arrays."""
+"""Saved files, and the version of pickles.
+
+A file is one ``.npz`` without pickle, holding a JSON header, the terms, and arrays.
+"""
 
 import io
 import json
@@ -12,11 +15,11 @@ from typing import IO, Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core
+from .. import _core, old_forms
 from .arrays import narrowed
 from .atomic import atomic_write
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _HEADER = "sentisel_fast"
 _TERMS_PER_PART = 1 << 16
 # What zipfile, NumPy and json raise for bytes that they cannot make sense of.
@@ -94,10 +97,7 @@ def load(
             with zipfile.ZipFile(file) as members:
                 header = json.loads(_array(members, f"{_HEADER}.npy").tobytes())
                 if (version := header["format_version"]) > FORMAT_VERSION:
-                    problem = (
-                        f"has format version {version}, newer than the {FORMAT_VERSION} that "
-                        f"sentisel_fast {_core.__version__} reads. Upgrade sentisel_fast."
-                    )
+                    problem = _too_new(version)
                 elif kind in (None, header["kind"]):
                     return restore(_contents(header, members))
                 else:
@@ -109,6 +109,7 @@ def load(
 
 def _contents(header: dict[str, Any], members: zipfile.ZipFile) -> Saved:
     arrays = {name.removesuffix(".npy"): _array(members, name) for name in members.namelist()}
+    old_forms.upgrade_file(header, arrays)
     offsets = np.zeros(len(arrays["term_lengths"]) + 1, dtype=np.uint64)
     np.cumsum(arrays["term_lengths"], dtype=np.uint64, out=offsets[1:])
     return Saved(header, _core.Terms(arrays["term_utf8"], offsets), arrays)
@@ -117,6 +118,33 @@ def _contents(header: dict[str, Any], members: zipfile.ZipFile) -> Saved:
 def _array(members: zipfile.ZipFile, name: str) -> NDArray[Any]:
     # Read whole first, since zipfile verifies a member's checksum only at its end.
     return np.lib.format.read_array(io.BytesIO(members.read(name)), allow_pickle=False)
+
+
+def versioned(state: Mapping[str, Any]) -> dict[str, Any]:
+    """For ``__getstate__``. ``state`` holds only plain values, arrays and public classes.
+
+    The exception is ``_terms``, which may be the core's list of terms.
+    """
+    terms = {} if state.get("_terms") is None else {"_terms": state["_terms"].parts()}
+    return {**state, **terms, "format_version": FORMAT_VERSION}
+
+
+def current(kind: str, state: dict[str, Any]) -> dict[str, Any]:
+    """For ``__setstate__`` of the class ``kind``: what ``versioned`` would be given today."""
+    if (version := state.get("format_version", 0)) > FORMAT_VERSION:
+        raise ValueError(f"This pickled {kind} {_too_new(version)}")
+    state = dict(old_forms.upgraded_state(kind, state))
+    state.pop("format_version", None)
+    if state.get("_terms") is not None:
+        state["_terms"] = _core.Terms(*state["_terms"])
+    return state
+
+
+def _too_new(version: int) -> str:
+    return (
+        f"has format version {version}, newer than the {FORMAT_VERSION} that "
+        f"sentisel_fast {_core.__version__} reads. Upgrade sentisel_fast."
+    )
 
 
 def plain_labels(classes: NDArray[Any]) -> list[Any]:

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..common.arrays import Scores
 from ..common.process_settings import temporary_warning_filters
-from .grid import Cell
 from .metrics import score
-from .run import Outcome
+from .outcome import Outcome
+from .settings import Cell
 
 
 class MethodScore(NamedTuple):

@@ -20,9 +20,9 @@ from ..report import Report
 from ..scoring.patterns import Patterns
 from . import folds
 from .folds import Folds
-from .grid import Grid
 from .matrix import Matrix
 from .metrics import TrueClasses
+from .settings import Grid
 
 
 class Source(NamedTuple):

@@ -14,8 +14,8 @@ from ..common import resources
 from ..common.arrays import Indices
 from ..counts import Counts, ranker_of
 from ..scoring.columns import term_columns
-from .grid import BASELINE, Grid
-from .run import Outcome
+from .outcome import Outcome
+from .settings import BASELINE, Grid
 
 Rows = Iterator[tuple[Any, ...]]
 

@@ -12,9 +12,9 @@ from ..common.progress import Bar
 from ..counting.documents import is_corpus
 from ..scoring.methods import MethodLike
 from .dataset import Dataset, Source
-from .grid import SIX_METHODS, Grid
+from .outcome import run
 from .results import Results
-from .run import run
+from .settings import SIX_METHODS, Grid
 
 _FOLDS = 5
 

@@ -14,10 +14,10 @@ from ..common.process_settings import temporary_warning_filters
 from ..counts import Counts
 from .classifiers import Fitter, one_blas_thread
 from .dataset import Dataset, Split
-from .grid import BASELINE, Cell, Grid
 from .matrix import KEPT_SHARE
 from .metrics import Tallies, TrueClasses
-from .selection import TermsByProtocol
+from .ranked_terms import TermsByProtocol
+from .settings import BASELINE, Cell, Grid
 
 # A cell, a split's slot in that cell's tallies, and what the split adds there.
 Scored = tuple[Cell, tuple[int, slice], Tallies]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..common.arrays import Mask, narrowed
 from ..common.splits import stratified_folds
 from ..reading.side import Column
-from .grid import Grid
+from .settings import Grid
 
 Numbers = NDArray[np.integer[Any]]
 

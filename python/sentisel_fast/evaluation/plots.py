@@ -12,9 +12,9 @@ from ..counts import ranker_of
 from ..output.plots import terms
 from ..output.plots.lettering import shortened
 from ..output.plots.panels import COLOURS, GREY, panels
-from .grid import BASELINE, Grid
 from .metrics import TITLES
-from .run import Outcome
+from .outcome import Outcome
+from .settings import BASELINE, Grid
 
 if TYPE_CHECKING:
     import pandas as pd

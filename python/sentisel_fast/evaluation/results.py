@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core, output
-from ..common import checks
+from ..common import archive, checks
 from ..common.atomic import write_text
 from ..output import pages
 from ..output.tables import Table
 from . import comparison, description
 from .comparison import MethodScore
 from .description import Rows
-from .grid import ALL, BASELINE, Cell, Grid
 from .metrics import METRICS, score
-from .run import Outcome
+from .outcome import Outcome
+from .settings import ALL, BASELINE, Cell, Grid
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +41,15 @@ class Results:
 
     def __init__(self, grid: Grid, outcomes: Mapping[Any, Outcome]) -> None:
         self._grid, self._outcomes = grid, outcomes
+
+    def __getstate__(self) -> dict[str, Any]:
+        outcomes = {name: outcome.to_plain() for name, outcome in self._outcomes.items()}
+        return archive.versioned({"grid": vars(self._grid), "outcomes": outcomes})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = archive.current("Results", state)
+        self._grid = Grid(**state["grid"])
+        self._outcomes = {name: Outcome.from_plain(x) for name, x in state["outcomes"].items()}
 
     @property
     def table(self) -> "pd.DataFrame":

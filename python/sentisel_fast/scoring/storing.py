@@ -27,9 +27,7 @@ def to_arrays(table: CountTable) -> dict[str, NDArray[Any]]:
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]], n_docs: Integers, n_terms: int) -> Patterns:
     """Raises ``ValueError`` unless they are counts of ``n_terms`` in classes of these sizes."""
-    # Format version 1 held dense arrays.
-    read = _from_dense if "df" in arrays else _from_sparse
-    patterns = read(arrays, len(n_docs), n_terms)
+    patterns = _patterns(arrays, len(n_docs), n_terms)
     for block in patterns.blocks():
         df, tf, classes = block.df, block.tf, block.classes.astype(np.intp)
         if not ((df > 0) & (df <= n_docs[classes]) & (df <= tf) & (tf < 2**63)).all():
@@ -40,16 +38,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], n_docs: Integers, n_terms: i
     return patterns
 
 
-def _from_dense(arrays: Mapping[str, NDArray[Any]], n_classes: int, n_terms: int) -> Patterns:
-    df, tf = _whole_numbers(arrays["df"]), _whole_numbers(arrays["tf"])
-    if not df.shape == tf.shape == (n_classes, n_terms):
-        raise ValueError(_MISFIT)
-    if np.count_nonzero(df) != np.count_nonzero(tf):
-        raise ValueError(_IMPOSSIBLE)
-    return Patterns.from_dense(df, tf)
-
-
-def _from_sparse(arrays: Mapping[str, NDArray[Any]], n_classes: int, n_terms: int) -> Patterns:
+def _patterns(arrays: Mapping[str, NDArray[Any]], n_classes: int, n_terms: int) -> Patterns:
     names = "term_patterns", "pattern_lengths", "cell_classes", "cell_df", "cell_tf"
     of_terms, lengths, classes, df, tf = (_whole_numbers(arrays[name]) for name in names)
     offsets = np.zeros(len(lengths) + 1, dtype=np.int64)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from ..scoring.methods import is_greedy
 from .classifiers import one_blas_thread
 from .dataset import Dataset
 from .fitting import Scored, fit_estimators, naive_bayes
-from .grid import BASELINE, Cell, Grid
 from .metrics import Tallies
-from .selection import Selection, TermsByProtocol, select
+from .ranked_terms import RankedTerms, TermsByProtocol, select
+from .settings import BASELINE, Cell, Grid
 
 # What ranking one split takes: copies of the table, and bytes for each term and for each row.
 _TABLES_PER_SPLIT, _BYTES_PER_TERM, _BYTES_PER_ROW = 4, 40, 10
@@ -29,19 +30,29 @@ _GREEDY_BYTES_PER_ENTRY, _GREEDY_BYTES_PER_ROW = 12, 40
 
 @dataclass(frozen=True)
 class Outcome:
-    """What ``Results`` keeps of one dataset. Pickles name this class and its fields."""
+    """What ``Results`` keeps of one dataset."""
 
     # Each is repeats × folds × 3 × classes.
     tallies: dict[Cell, Tallies]
     # The whole corpus's counts and ranking. No score under selection="fold" depends on them.
     counts: Counts
-    whole: Selection
+    whole: RankedTerms
     # Each split's own terms, by method.
     selected: list[dict[str, Indices]]
     report: Report
     has_test: bool
     # Training copies of test texts, or under folds the surplus copies of a very common text.
     n_removed: int
+
+    def to_plain(self) -> dict[str, Any]:
+        """For a pickle, which names no private class."""
+        tallies = {tuple(cell): tallied for cell, tallied in self.tallies.items()}
+        return vars(self) | {"tallies": tallies, "whole": tuple(self.whole)}
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Self:
+        tallies = {Cell(*cell): tallied for cell, tallied in plain["tallies"].items()}
+        return replace(cls(**plain), tallies=tallies, whole=RankedTerms(*plain["whole"]))
 
     def by_split(self, cells: Iterable[Cell]) -> Tallies:
         """Cells × repeats × folds × 3 × classes, where a test set is one fold."""

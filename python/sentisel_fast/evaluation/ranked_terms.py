@@ -11,13 +11,13 @@ from ..common.arrays import Indices, Mask, Scores
 from ..counts import Counts, ranker_of, require_terms
 from ..linear.selection import select_terms
 from .dataset import Dataset
-from .grid import BASELINE, Grid
+from .settings import BASELINE, Grid
 
 # A split's terms, by protocol and then by method.
 TermsByProtocol = dict[str, dict[str, Indices]]
 
 
-class Selection(NamedTuple):
+class RankedTerms(NamedTuple):
     """Terms are columns of the dataset's matrix, best first. The baseline's are the vocabulary."""
 
     terms: dict[str, Indices]
@@ -26,13 +26,13 @@ class Selection(NamedTuple):
 
 def select(
     dataset: Dataset, rows: Mask, counts: Counts, grid: Grid, limits: _core.Limits
-) -> Selection:
+) -> RankedTerms:
     """``counts`` are those of ``rows``."""
     vocabulary, table = counts.table.within(
         checks.df_range(*grid.df_range, counts.table.total_docs)
     )
     counts = require_terms(replace(counts, table=table), *grid.df_range)
-    selection = Selection({BASELINE: vocabulary}, {})
+    selection = RankedTerms({BASELINE: vocabulary}, {})
     if not grid.sizes:
         return selection
 
