@@ -52,11 +52,22 @@ class Analyzer:
     def sentences(self, input: Input, limits: Limits) -> list[list[str]]: ...
 
 @final
+class PhraseSets:
+    def __new__(
+        cls,
+        sets: Sequence[Sequence[Sequence[str | tuple[str, bool, str, str]]]],
+        negators: Sequence[str],
+    ) -> PhraseSets: ...
+    @property
+    def has_signs(self) -> bool: ...
+
+@final
 class Concordance:
-    def __new__(cls, analyzer: Analyzer, words: Sequence[str], context: int) -> Concordance: ...
-    def search(
-        self, input: Input, limit: int | None, limits: Limits
+    def __new__(cls, analyzer: Analyzer, sets: PhraseSets) -> Concordance: ...
+    def lines(
+        self, input: Input, context: int, limit: int | None, limits: Limits
     ) -> tuple[NDArray[np.int64], NDArray[np.int32], list[list[Any]]]: ...
+    def postings(self, input: Input, limits: Limits) -> tuple[int, list[NDArray[np.uint32]]]: ...
 
 @final
 class Terms:

@@ -18,6 +18,7 @@ mod edits;
 mod encoder;
 mod grammar;
 mod markup;
+mod matcher;
 mod normalize;
 mod page;
 mod phrase;
@@ -39,7 +40,8 @@ pub use self::any_tokenizer::AnyTokenizer;
 pub use self::characters::Subwords;
 use self::edits::EditLog;
 pub use self::grammar::{Grammar, PatternRules, SklearnRules};
-pub use self::piece_cache::{BREAK, FIRST_WORD};
+pub use self::matcher::{Match, Matcher, PhraseSets, Token};
+pub use self::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD};
 pub use self::python::{Accents, Preprocessor, PythonUnicode};
 pub use self::spans::{Locator, Spans};
 use self::spelling::Speller;
@@ -109,6 +111,8 @@ pub struct Analyzer {
     near: Option<(Vec<String>, usize)>,
     /// The lengths of the character n-grams that take the place of each word.
     subwords: Option<(usize, usize)>,
+    /// Whether the ids show where clauses end.
+    clause_ends: bool,
 }
 
 impl Analyzer {
@@ -129,6 +133,7 @@ impl Analyzer {
             settings,
             near: None,
             subwords: None,
+            clause_ends: false,
         })
     }
 
@@ -136,6 +141,13 @@ impl Analyzer {
     #[must_use]
     pub fn near(&self, words: Vec<String>, window: usize) -> Self {
         Self { near: Some((words, window)), ..self.clone() }
+    }
+
+    /// This analyzer, leaving a [`CLAUSE_END`] among the ids at each comma or the like. Marking
+    /// negation uses them up, so an analyzer with that step leaves none.
+    #[must_use]
+    pub fn with_clause_ends(&self) -> Self {
+        Self { clause_ends: true, ..self.clone() }
     }
 
     /// The analyzer that gives n-grams of these `lengths`, and how many of its tokens make one.
@@ -182,7 +194,7 @@ impl Analyzer {
     fn analyze(&self, piece: &str, buffer: &mut String, emit: &mut impl FnMut(Item)) {
         let mut finish = |item: Item| match item {
             Item::Word(word) => self.word_steps(word, emit),
-            Item::ClauseEnd if !self.settings.negation => {}
+            Item::ClauseEnd if !self.settings.negation && !self.clause_ends => {}
             other => emit(other),
         };
         self.grammar.split(piece, &self.settings, buffer, &mut finish);

@@ -22,7 +22,7 @@ use memchr::memmem;
 use super::edits::{EditLog, Edits};
 use super::normalize::starts_cluster;
 use super::page::{BLOCK, Page};
-use super::piece_cache::{BREAK, FIRST_WORD, NOTHING};
+use super::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD, NOTHING};
 use super::{Analyzer, Item, Settings, Tokenizer, Treatment};
 use crate::batch::{FIELD_BREAK, TOKEN_START};
 
@@ -125,6 +125,8 @@ impl Locator {
     ) -> Vec<Origin> {
         let Tokenizer { encoder, ids, phrases, .. } = tokenizer;
         let mut origins = Vec::new();
+        let negation = self.analyzer.settings.negation;
+        let is_kept = |id| id >= FIRST_WORD || id == BREAK || id == CLAUSE_END && !negation;
         ids.clear();
         for (at, bounds) in pieces.iter().enumerate() {
             let start = ids.len();
@@ -134,9 +136,9 @@ impl Locator {
                 encoder.add_piece(&self.analyzer, self.page.piece(at), &self.page.text, ids);
             }
             let mut nth = 0;
-            for &id in ids[start..].iter().filter(|&&id| id >= FIRST_WORD || id == BREAK) {
+            for &id in ids[start..].iter().filter(|&&id| is_kept(id)) {
                 origins.push(Origin { piece: at as u32, nth });
-                nth += u32::from(id != BREAK);
+                nth += u32::from(id >= FIRST_WORD);
             }
         }
         ids.retain(|&id| id != NOTHING);

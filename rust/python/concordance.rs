@@ -1,6 +1,8 @@
 //! Occurrences of phrases, as columns.
 
-use numpy::PyArray1;
+use std::sync::Arc;
+
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
@@ -8,7 +10,14 @@ use pyo3::types::{PyList, PyTuple};
 use super::analyzer::Analyzer;
 use super::input::Input;
 use super::limits::Limits;
+use crate::analyze::{self, Token};
 use crate::findings::concordance::{self, Line};
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<PhraseSets>()?;
+    module.add_class::<Concordance>()?;
+    module.add_function(wrap_pyfunction!(first_matches, module)?)
+}
 
 /// The lists start, end, left, match and right.
 fn columns<'py, 'a>(
@@ -32,8 +41,45 @@ pub fn check_phrase(words: &[String]) -> PyResult<()> {
     }
 }
 
+/// A word as it stands, or the fields of a [`Token`].
+#[derive(FromPyObject)]
+enum GivenToken {
+    Word(String),
+    Fields(String, bool, String, String),
+}
+
+impl From<GivenToken> for Token {
+    fn from(token: GivenToken) -> Self {
+        match token {
+            GivenToken::Word(word) => Self { word, ..Self::default() },
+            GivenToken::Fields(word, is_prefix, before, after) => {
+                Self { word, is_prefix, before, after }
+            }
+        }
+    }
+}
+
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Concordance(concordance::Concordance);
+pub struct PhraseSets(pub Arc<analyze::PhraseSets>);
+
+#[pymethods]
+impl PhraseSets {
+    #[new]
+    fn new(sets: Vec<Vec<Vec<GivenToken>>>, negators: Vec<String>) -> PyResult<Self> {
+        let phrase = |tokens: Vec<GivenToken>| tokens.into_iter().map(Token::from).collect();
+        let sets = sets.into_iter().map(|set| set.into_iter().map(phrase).collect()).collect();
+        Ok(Self(Arc::new(analyze::PhraseSets::new(sets, negators)?)))
+    }
+
+    /// Whether some phrase has signs, which only a search of the texts can check.
+    #[getter]
+    fn has_signs(&self) -> bool {
+        self.0.phrases().flatten().any(Token::has_signs)
+    }
+}
+
+#[pyclass(frozen, module = "sentisel_fast._core")]
+struct Concordance(concordance::Concordance);
 
 /// Each line's row and class, and its [`columns`].
 type Lines<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i32>>, Vec<Bound<'py, PyList>>);
@@ -41,30 +87,44 @@ type Lines<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i32>>, Vec<Bou
 #[pymethods]
 impl Concordance {
     #[new]
-    fn new(analyzer: &Analyzer, words: Vec<String>, context: usize) -> PyResult<Self> {
-        check_phrase(&words)?;
-        Ok(Self(concordance::Concordance::new(analyzer.0.clone(), words, context)))
+    fn new(analyzer: &Analyzer, sets: &PhraseSets) -> Self {
+        Self(concordance::Concordance::new(&analyzer.0, sets.0.clone()))
     }
 
-    fn search<'py>(
+    fn lines<'py>(
         &self,
         py: Python<'py>,
         input: &Input,
+        context: usize,
         limit: Option<usize>,
         limits: &Limits,
     ) -> PyResult<Lines<'py>> {
-        let lines =
-            limits.run(py, Some(&*input.0), |workers| self.0.search(&*input.0, limit, workers))?;
+        let source = &*input.0;
+        let lines = limits
+            .run(py, Some(source), |workers| self.0.lines(source, context, limit, workers))?;
         Ok((
             PyArray1::from_iter(py, lines.iter().map(|line| line.row as i64)),
             PyArray1::from_iter(py, lines.iter().map(|line| line.class as i32)),
             columns(py, lines.iter())?,
         ))
     }
+
+    /// The number of rows, and for each set the rows that hold any of its phrases.
+    fn postings<'py>(
+        &self,
+        py: Python<'py>,
+        input: &Input,
+        limits: &Limits,
+    ) -> PyResult<(usize, Vec<Bound<'py, PyArray1<u32>>>)> {
+        let source = &*input.0;
+        let (n_rows, postings) =
+            limits.run(py, Some(source), |workers| self.0.postings(source, workers))?;
+        Ok((n_rows, postings.into_iter().map(|rows| rows.into_pyarray(py)).collect()))
+    }
 }
 
 #[pyfunction]
-pub fn first_matches<'py>(
+fn first_matches<'py>(
     py: Python<'py>,
     input: &Input,
     analyzer: &Analyzer,

@@ -65,7 +65,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("MOST_CLASSES", crate::batch::MOST_CLASSES)?;
     module.add_class::<analyzer::Analyzer>()?;
-    module.add_class::<concordance::Concordance>()?;
     module.add_class::<limits::Limits>()?;
     module.add_class::<counting::Tokens>()?;
     module.add_class::<Input>()?;
@@ -75,13 +74,13 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;
     module.add_function(wrap_pyfunction!(analyzer::stop_words, module)?)?;
-    module.add_function(wrap_pyfunction!(concordance::first_matches, module)?)?;
     module.add_function(wrap_pyfunction!(limits::cpu_count, module)?)?;
     module.add_function(wrap_pyfunction!(limits::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::dense_counts, module)?)?;
     module.add_function(wrap_pyfunction!(exactness::are_texts, module)?)?;
     module.add_function(wrap_pyfunction!(exactness::are_tokens, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
+    concordance::register(module)?;
     sparse::register(module)?;
     findings::register(module)?;
     read::register(module)

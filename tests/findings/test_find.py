@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -106,6 +107,28 @@ def test_the_top_terms_are_found_as_often_as_they_were_counted(path, preset):
         ("experiment", "saig", "experiment, experimental", ["experiment"]),
         (["experiment"], "saig", "experiment, experimental", ["experimental"]),
         ("fine", "review", "\ud83d 😀 fine", ["fine"]),
+        ("refund*", "review", "Refunded, refunds, refund", None),
+        ("no* ref* yet", "review", "No refund yet, not refused yet", None),
+        ("refund*", "review", "a refun, unrefunded, a refund", ["refund"]),
+        ("nois*", "saig", "noisy noir noises", ["noisy", "noises"]),
+        ("happiness*", "saig", "Happiness happens", ["Happiness"]),
+        ("not lov*", "saig", "loved, never loving", ["loving"]),
+        ("NOT_lov*", "saig", "loved, never loving", ["loving"]),
+        ("the*", "saig", "the theatre", ["theatre"]),
+        ("退款*", "review", "没退款了", ["退款"]),
+        ("환불*", "review", "환불을 환자", ["환불을"]),
+        ("खरा*", "review", "खराब खरीद", ["खराब"]),
+        ("f*ck", "review", "f*ck, flock", ["f*ck"]),
+        ("C++", "review", "vitamin C, C#, c++.", ["c++"]),
+        ("50%", "review", "$50, 50, 50 %, 50% or 50&#37;", ["50%", "50&#37;"]),
+        ("$50", "sklearn", "50, 50%, ($50)", ["$50"]),
+        ("#win*", "review", "win #winning @win", ["#winning"]),
+        ("a 50% cut", "review", "a 50 cut, a 50% cut", ["a 50% cut"]),
+        (".NET", "review", "net .NET", [".NET"]),
+        ("50%的", "review", "50的 打50%的", ["50%的"]),
+        ("Wi-Fi", "review", "wi fi, Wi-Fi", None),
+        ("AT&T", "review", "AT&T, at t", None),
+        ("(fine)", "review", "fine", None),
     ],
 )
 def test_it_matches_as_the_analyzer_does(phrase, preset, text, matches):
@@ -136,7 +159,43 @@ def test_a_phrase_without_tokens_is_an_error_that_names_the_cause(phrase, preset
         sf.find(["a"], phrase, analyzer=preset)
 
 
+@pytest.mark.parametrize("preset", PRESETS)
+def test_any_of_gives_each_match_of_each_phrase_once(preset):
+    pick = random.Random(0)
+    words = ["lamp", "lamps", "lame", "dim", "very", "50%", "50", "#dim", "dim.", "lamp,"]
+    texts = [" ".join(pick.choices(words, k=12)) for _ in range(200)]
+    phrases = ["lam*", "lamp", "dim lamp*", "dim. lamp", "dim lamp", "50%", "#dim", ["lame"]]
+
+    def spans(**wanted):
+        found = sf.find(texts, analyzer=preset, **wanted)
+        return list(zip(found["row"], found["start"], found["end"], strict=True))
+
+    together = spans(any_of=iter(phrases))
+    assert together == sorted({span for x in phrases for span in spans(phrase=x)})
+    for limit in 1, 2, 3, 50:
+        assert spans(any_of=phrases, limit=limit) == together[:limit]
+
+
+def test_stars_and_signs_match_as_a_regular_expression_does():
+    pick = random.Random(1)
+    words = [f"{a}{b}{c}" for a in ["", "#"] for b in ["ab", "abc", "b"] for c in ["", "%", "+"]]
+    texts = [" ".join(pick.choices(words, k=9)) for _ in range(100)]
+    for phrase, pattern in [
+        ("ab*", r"\bab\w*"),
+        ("#ab* b%", r"#ab\w*[%+]? #?b%"),
+        ("b+", r"\bb\+"),
+    ]:
+        expected = [x for text in texts for x in re.findall(pattern, text)]
+        assert expected
+        assert sf.find(texts, phrase)["match"].tolist() == expected
+
+
 def test_bad_options_are_refused():
+    for phrases in {}, {"phrase": "a", "any_of": ["b"]}, {"any_of": "ab"}:
+        with pytest.raises(TypeError, match="any_of"):
+            sf.find(["a"], **phrases)
+    with pytest.raises(ValueError, match="at least one phrase"):
+        sf.find(["a"], any_of=[])
     with pytest.raises(ValueError, match="limit"):
         sf.find(["a"], "a", limit=-1)
     with pytest.raises(ValueError, match="width"):

@@ -9,7 +9,7 @@ import click
 from ..output.tables import FORMATS, Table, write_in_parts
 from . import options
 from .analyzing import Analyzing, analyzing
-from .help import command
+from .help import Command, command
 from .lines import LinePrinter
 from .output import note
 from .reading import Files, reading
@@ -20,8 +20,23 @@ if TYPE_CHECKING:
 _WIDTH = 40
 
 
-@command('"front desk" reviews.csv --field date --limit 20')
+class _Find(Command):
+    """With --any-of, every argument is a file, as with grep's -e."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        has_any_of = any(x.partition("=")[0] == "--any-of" for x in args)
+        return super().parse_args(ctx, [""] * has_any_of + args)
+
+
+@command(
+    '"front desk" reviews.csv --field date --limit 20',
+    '--any-of "refund*" --any-of "money back" reviews.csv',
+    cls=_Find,
+)
 @click.argument("phrase", type=options.TEXT)
+@click.option(
+    "--any-of", multiple=True, metavar="PHRASE", help="Repeat it for several, in place of PHRASE."
+)
 @click.option("--limit", type=click.IntRange(min=1), help="Stop after this many matches.")
 @click.option(
     "--field", "fields", multiple=True, metavar="FIELD", help="Show it too. Repeat it for several."
@@ -39,6 +54,7 @@ _WIDTH = 40
 @options.resources
 def find(
     phrase: str,
+    any_of: tuple[str, ...],
     limit: int | None,
     fields: tuple[str, ...],
     width: int | None,
@@ -51,8 +67,8 @@ def find(
 ) -> None:
     """Show each occurrence of PHRASE, with the text around it.
 
-    It matches as the analyzer does: ok does not find "booking", and wi fi finds "Wi-Fi". The rows
-    need no labels. A FILE of - is standard input.
+    It matches as the analyzer does: ok does not find "booking", and wi fi finds "Wi-Fi". A * at a
+    word's end matches any ending. The rows need no labels. A FILE of - is standard input.
     """
     from ..common.atomic import atomic_write
     from ..common.resources import limits as open_limits
@@ -65,9 +81,8 @@ def find(
     fits_terminal = width is None and sys.stdout.isatty() and not (as_json or output)
     columns = shutil.get_terminal_size().columns if fits_terminal else None
     width = width if width is not None else columns // 2 if columns else _WIDTH
-    concordance = Concordance(
-        phrase.split() if term else phrase, analyzer("review") or "review", limit, fields, width
-    )
+    phrases = [x.split() if term else x for x in any_of or [phrase]]
+    concordance = Concordance(phrases, analyzer("review") or "review", limit, fields, width)
     # A bar would be drawn over the lines.
     resources["progress"] &= bool(output) or not sys.stdout.isatty()
     with open_limits(**resources) as limits:

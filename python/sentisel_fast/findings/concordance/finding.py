@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ from ...output import frame
 from ...reading.passes import Pass
 from ...reading.side import Side, Written
 from ...report import Report
-from .query import SENTENCE_END, phrase_tokens
+from .query import SENTENCE_END, parse, phrase_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,8 +33,9 @@ _BYTES_PER_MATCH, _BYTES_PER_CHARACTER, _USUAL_TEXT = 1000, 4, 1000
 
 def find(
     X: Any,
-    phrase: str | Sequence[str],
+    phrase: str | Sequence[str] | None = None,
     *,
+    any_of: Iterable[str | Sequence[str]] | None = None,
     analyzer: Analyzer | str = "review",
     limit: int | None = None,
     fields: Sequence[str] = (),
@@ -50,8 +51,11 @@ def find(
     X : Corpus, iterable of str, or a NumPy, pandas, Polars or Arrow column
         The documents. They need no labels.
     phrase : str or list of str
-        Text, which is analyzed as the documents are. A term from ``top``, such as ``NOT_love``,
-        and a list of tokens are found as they stand.
+        Text, which is analyzed as the documents are. A ``*`` at a word's end matches any ending,
+        and signs at a word's edge, as in ``C++``, must be there too. A term from ``top``, such as
+        ``NOT_love``, and a list of tokens are found as they stand.
+    any_of : list of phrases
+        Several phrases to find in one pass, in place of ``phrase``.
     analyzer : Analyzer or the name of a preset
     limit : int, optional
         Stop after this many matches.
@@ -76,7 +80,10 @@ def find(
     """
     import pandas as pd
 
-    concordance = Concordance(phrase, analyzer, limit, fields, width)
+    if (phrase is None) == (any_of is None):
+        raise TypeError("find takes either a phrase or any_of, a list of phrases.")
+    phrases = [phrase] if phrase is not None else phrase_list(any_of, "any_of")
+    concordance = Concordance(phrases, analyzer, limit, fields, width)
     with resources.limits(n_jobs, memory_limit, progress) as limits:
         columns = concordance.search(X, limits)
     types = dict.fromkeys(NUMBERS, np.int64) | dict.fromkeys([*TEXTS, "file"], str)
@@ -89,18 +96,18 @@ class Concordance:
 
     def __init__(
         self,
-        phrase: str | Sequence[str],
+        phrases: Sequence[str | Sequence[str]],
         analyzer: Analyzer | str,
         limit: int | None,
         fields: Sequence[str],
         width: int,
     ) -> None:
         analyzer = as_analyzer(analyzer)
-        self._tokens = phrase_tokens(phrase, analyzer)
+        self._phrases = [tokens for phrase in phrases for tokens in parse(phrase, analyzer)]
         self._limit = None if limit is None else _size("limit", limit)
         self._fields = list(dict.fromkeys([fields] if isinstance(fields, str) else fields or ()))
         self._width = _size("width", width)
-        self._core = _core.Concordance(compiled(analyzer), self._tokens, self._width)
+        self._core = _core.Concordance(compiled(analyzer), _core.PhraseSets([self._phrases], []))
         self._matches = self._rows = 0
         self._searches_every_row = True
         self._report: Report | None = None
@@ -139,7 +146,10 @@ class Concordance:
 
     def summary(self) -> str:
         """What a ``stream`` that has ended found and read."""
-        tokens = " ".join(repr(token) for token in self._tokens if token != SENTENCE_END)
+        tokens = " or ".join(
+            " ".join(repr(str(token)) for token in phrase if token.word != SENTENCE_END)
+            for phrase in self._phrases
+        )
         found = f"{_many(self._matches, 'match', 'matches')} in {_many(self._rows, 'row', 'rows')}"
         if self._report is None:
             return f"Stopped after {found}"
@@ -166,7 +176,7 @@ class Concordance:
     ) -> tuple[Columns, NDArray[np.int32]]:
         """The matches, whose rows count from the first of ``documents``, and the class of each."""
         wanted = None if self._limit is None else self._limit - self._matches
-        rows, classes, columns = self._core.search(documents, wanted, limits)
+        rows, classes, columns = self._core.lines(documents, self._width, wanted, limits)
         self._matches += len(rows)
         self._rows += int(np.count_nonzero(np.diff(rows, prepend=-1)))
         return dict(zip([*NUMBERS, *TEXTS], [rows.tolist(), *columns], strict=True)), classes

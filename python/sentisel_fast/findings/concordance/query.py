@@ -1,15 +1,23 @@
 """A phrase as a user types it, to the tokens to look for."""
 
-from collections.abc import Sequence
+import itertools
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
+from ... import _core
 from ...analyzer import Analyzer, require_words
 from ...reading import wordlists
 
 # Stands between two tokens where the text may have a sentence end.
 SENTENCE_END = ""
 
+# Takes the place of a star while the phrase is analyzed. No stop list or stemmer acts on a word
+# that ends like this.
+_ENDING = "qzqx"
+# Unicode counts these as punctuation, but like the symbols they change what a word means.
+_SIGNS = "#%‰&@*§＃％＆＠٪"
 _EMOTICON_LABELS = ("EMO_POS", "EMO_NEG", "EMO_NEUTRAL")
 # How much commoner than a word those that are stemmed to it must be, for it to be read as their
 # stem. "pleas" is "please", but "experiment" is not "experimental". A stop word finds nothing as
@@ -25,6 +33,125 @@ _REMOVERS: list[tuple[str, Any, str]] = [
     ("punctuation", True, "punctuation"),
     ("html", False, "markup"),
 ]
+
+
+class Token(NamedTuple):
+    """One token of a phrase. The text must have the signs ``before`` and ``after`` at its edges."""
+
+    word: str
+    is_prefix: bool = False
+    before: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.before}{self.word}{'*' * self.is_prefix}{self.after}"
+
+
+def phrase_list(phrases: Any, name: str) -> list[str | Sequence[str]]:
+    """The phrases of an option such as ``any_of``."""
+    if isinstance(phrases, str | bytes) or not isinstance(phrases, Iterable):
+        raise TypeError(f"{name} must be a list of phrases, not {phrases!r:.60}.")
+    if not (listed := list(phrases)):
+        raise ValueError(f"{name} must have at least one phrase.")
+    return listed
+
+
+def phrase_sets(
+    sets: Iterable[Iterable[str | Sequence[str]]],
+    analyzer: Analyzer,
+    negators: Iterable[str] = (),
+    name: str = "phrase",
+) -> _core.PhraseSets:
+    """Sets of phrases, each as ``find`` takes it, for the core to match.
+
+    With ``negators``, a mention does not count if one of them stands within the two tokens before
+    it, in its clause, unless the phrase holds a negator itself.
+    """
+    parsed = [[x for phrase in own for x in parse(phrase, analyzer, name)] for own in sets]
+    return _core.PhraseSets(parsed, sorted(negators))
+
+
+def parse(
+    phrase: str | Sequence[str], analyzer: Analyzer, name: str = "phrase"
+) -> list[tuple[Token, ...]]:
+    """The runs of tokens that match ``phrase``. There is one, unless a starred word has a stem.
+
+    >>> [" ".join(map(str, x)) for x in parse("50% Refund*", Analyzer())]
+    ['50% refund*']
+    >>> [" ".join(map(str, x)) for x in parse("noisy* rooms", Analyzer("saig"))]
+    ['noisy* room', 'noisi room']
+    """
+    if not isinstance(phrase, str):
+        return [tuple(map(Token, phrase_tokens(phrase, analyzer, name)))]
+    marked = phrase
+    for start, end in reversed(list(_signs(phrase, analyzer))):
+        if phrase[start:end] == "*" and start and _is_letter(phrase[start - 1]):
+            marked = marked[:start] + _ENDING + marked[end:]
+    if marked != phrase:
+        # The start of a word is no misspelling.
+        analyzer = analyzer.replace(spelling=False)
+    words = phrase_tokens(marked, analyzer, name)
+    # The place of each token that is no sentence end.
+    places = [at for at, word in enumerate(words) if word != SENTENCE_END]
+    tokens = list(map(Token, words))
+    for start, end in _signs(marked, analyzer):
+        # A term stands as it is, with whatever signs it has.
+        if [words[at] for at in places] != analyzer(marked):
+            break
+        if edge := _edge(marked, start, end, analyzer):
+            at = places[edge[0]]
+            tokens[at] = tokens[at]._replace(**{edge[1]: marked[start:end]})
+    choices = [_starred(x, analyzer) if marked != phrase else [x] for x in tokens]
+    return list(itertools.product(*filter(None, choices)))
+
+
+def _starred(token: Token, analyzer: Analyzer) -> list[Token]:
+    """What may stand for ``token``. Nothing does for a star after a one-character word: 退款*."""
+    if not token.word.endswith(_ENDING):
+        return [token]
+    start = token.word.removesuffix(_ENDING)
+    word = start.removeprefix("NOT_")
+    if not word:
+        return []
+    # Stemming may rewrite or remove the end of what was typed, as in "noisy" and "noisi".
+    stems = [start.removesuffix(word) + x for x in analyzer([word])] if analyzer.stem else []
+    others = [token._replace(word=stem) for stem in stems if not stem.startswith(start)]
+    return [token._replace(word=start, is_prefix=True), *others]
+
+
+def _is_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN"
+
+
+def _signs(phrase: str, analyzer: Analyzer) -> Iterator[tuple[int, int]]:
+    """The start and end of each run of signs at a word's edge that ``analyzer`` drops."""
+
+    def is_sign(at: int) -> bool:
+        # As in ".NET" and "-5".
+        leads = phrase[at] in ".-" and not phrase[:at][-1:].strip()
+        return leads or phrase[at] in _SIGNS or unicodedata.category(phrase[at])[0] == "S"
+
+    def is_spaced(character: str) -> bool:
+        """Whether it is a letter of a script with spaces, in which a sign may be inside a word."""
+        return bool(character) and _is_letter(character) and len(analyzer(character * 2)) < 2
+
+    for is_run, run in itertools.groupby(range(len(phrase)), is_sign):
+        if not is_run:
+            continue
+        places = list(run)
+        start, end = places[0], places[-1] + 1
+        is_inside = is_spaced(phrase[:start][-1:]) and is_spaced(phrase[end : end + 1])
+        if not is_inside and analyzer(f"{phrase[:start]} {phrase[end:]}") == analyzer(phrase):
+            yield start, end
+
+
+def _edge(phrase: str, start: int, end: int, analyzer: Analyzer) -> tuple[int, str] | None:
+    """The token that the signs from ``start`` to ``end`` touch, and on which side they stand."""
+    left = "".join(itertools.takewhile(_is_letter, reversed(phrase[:start])))[::-1]
+    right = "".join(itertools.takewhile(_is_letter, phrase[end:]))
+    if analyzer(left):
+        return len(analyzer(phrase[:start])) - 1, "after"
+    return (len(analyzer(phrase[:start])), "before") if analyzer(right) else None
 
 
 def phrase_tokens(

@@ -1,0 +1,299 @@
+//! Finds the phrases of many sets at once among word ids.
+//!
+//! The phrases form a trie whose edges are *patterns*: a whole word, or a prefix such as `refund*`.
+//! Each word of the vocabulary is compared with the patterns once. After that, a token that starts
+//! no phrase costs one load, however many phrases there are.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD};
+use crate::collections::strings::Strings;
+use crate::error::{Error, Result};
+
+/// A mention is denied by a negator among this many tokens before it, in its clause.
+const NEGATOR_REACH: usize = 2;
+const ROOT: u32 = 0;
+const NO_PATTERN: u32 = u32::MAX;
+/// The edge that lets a sentence end between two tokens.
+const SENTENCE_END: u32 = u32::MAX - 1;
+
+/// One token of a phrase. An empty `word` lets a sentence end there.
+#[derive(Clone, Default)]
+pub struct Token {
+    /// Spelt as in terms.
+    pub word: String,
+    pub is_prefix: bool,
+    /// The signs that the text must have at the word's edges, as in `#win` and `C++`. Word ids do
+    /// not show them, so it is for whoever has the text to check them.
+    pub before: String,
+    pub after: String,
+}
+
+impl Token {
+    pub fn has_signs(&self) -> bool {
+        !self.before.is_empty() || !self.after.is_empty()
+    }
+}
+
+impl From<&str> for Token {
+    fn from(word: &str) -> Self {
+        Self { word: word.into(), ..Self::default() }
+    }
+}
+
+/// One occurrence of a phrase.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Match {
+    pub set: usize,
+    /// Counts the phrases of all the sets.
+    pub phrase: usize,
+    /// Positions among the document's ids. The first and the last are words.
+    pub ids: Range<usize>,
+}
+
+#[derive(Default)]
+struct Node {
+    /// The phrases that end here.
+    phrases: Vec<usize>,
+    has_edges: bool,
+    allows_sentence_end: bool,
+}
+
+/// Sets of phrases, ready to be matched against any vocabulary.
+#[derive(Default)]
+pub struct PhraseSets {
+    n_sets: usize,
+    /// Each with its set.
+    phrases: Vec<(usize, Vec<Token>)>,
+    /// The number of each pattern.
+    words: HashMap<Vec<u8>, u32>,
+    prefixes: HashMap<Vec<u8>, u32>,
+    /// Longest first.
+    prefix_lengths: Vec<usize>,
+    /// For each pattern, the longest other prefix that matches whatever it does.
+    broader: Vec<u32>,
+    nodes: Vec<Node>,
+    /// From a node and a pattern to the next node.
+    edges: HashMap<(u32, u32), u32>,
+    negators: HashSet<String>,
+}
+
+impl PhraseSets {
+    /// With `negators`, a denied mention is no match, unless it holds a negator itself.
+    pub fn new(sets: Vec<Vec<Vec<Token>>>, negators: Vec<String>) -> Result<Self> {
+        let mut this = Self {
+            n_sets: sets.len(),
+            nodes: vec![Node::default()],
+            negators: negators.into_iter().collect(),
+            ..Self::default()
+        };
+        for (set, phrases) in sets.into_iter().enumerate() {
+            phrases.into_iter().try_for_each(|phrase| this.insert(set, phrase))?;
+        }
+        this.prefix_lengths = this.prefixes.keys().map(Vec::len).collect();
+        this.prefix_lengths.sort_unstable_by(|a, b| b.cmp(a));
+        this.prefix_lengths.dedup();
+        let words = this.words.iter().map(|(word, &pattern)| (&word[..], pattern));
+        let prefixes = this.prefixes.iter().map(|(x, &pattern)| (&x[..x.len() - 1], pattern));
+        let mut broader = vec![NO_PATTERN; this.words.len() + this.prefixes.len()];
+        for (text, pattern) in words.chain(prefixes) {
+            broader[pattern as usize] = this.longest_prefix(text);
+        }
+        Ok(Self { broader, ..this })
+    }
+
+    pub fn n_sets(&self) -> usize {
+        self.n_sets
+    }
+
+    pub fn tokens(&self, phrase: usize) -> &[Token] {
+        &self.phrases[phrase].1
+    }
+
+    pub fn phrases(&self) -> impl Iterator<Item = &[Token]> {
+        self.phrases.iter().map(|(_, tokens)| &tokens[..])
+    }
+
+    pub fn skips_denied(&self) -> bool {
+        !self.negators.is_empty()
+    }
+
+    fn insert(&mut self, set: usize, phrase: Vec<Token>) -> Result<()> {
+        let is_word = |token: Option<&Token>| token.is_some_and(|token| !token.word.is_empty());
+        if !is_word(phrase.first()) || !is_word(phrase.last()) {
+            return Err(Error::Invalid("a phrase must start and end with a token".into()));
+        }
+        let mut node = ROOT;
+        for token in &phrase {
+            let pattern = if token.word.is_empty() {
+                self.nodes[node as usize].allows_sentence_end = true;
+                SENTENCE_END
+            } else {
+                let next = (self.words.len() + self.prefixes.len()) as u32;
+                let patterns = if token.is_prefix { &mut self.prefixes } else { &mut self.words };
+                // As the tokenizer spells a token that holds what joins the words of an n-gram.
+                let word = token.word.replace(|char| char <= ' ', "_");
+                *patterns.entry(word.into_bytes()).or_insert(next)
+            };
+            self.nodes[node as usize].has_edges = true;
+            node = *self.edges.entry((node, pattern)).or_insert_with(|| {
+                self.nodes.push(Node::default());
+                self.nodes.len() as u32 - 1
+            });
+        }
+        self.nodes[node as usize].phrases.push(self.phrases.len());
+        self.phrases.push((set, phrase));
+        Ok(())
+    }
+
+    fn longest_prefix(&self, word: &[u8]) -> u32 {
+        let starts = self.prefix_lengths.iter().filter_map(|&length| word.get(..length));
+        starts.filter_map(|start| self.prefixes.get(start)).next().map_or(NO_PATTERN, |&x| x)
+    }
+
+    /// `pattern`, and every broader one.
+    fn with_broader(&self, pattern: u32) -> impl Iterator<Item = u32> {
+        let some = |pattern: u32| (pattern != NO_PATTERN).then_some(pattern);
+        std::iter::successors(some(pattern), move |&x| some(self.broader[x as usize]))
+    }
+
+    /// Negators are matched in any case, so that they act where case is kept.
+    fn is_negator(&self, word: &str) -> bool {
+        self.negators.contains(word)
+            || word.contains(char::is_uppercase) && self.negators.contains(&word.to_lowercase())
+    }
+}
+
+/// [`PhraseSets`] in the ids of one vocabulary.
+pub struct Matcher {
+    sets: Arc<PhraseSets>,
+    /// For each id: its narrowest pattern, whether a phrase starts with it, and if it is a negator.
+    patterns: Vec<u32>,
+    starts_phrase: Vec<bool>,
+    is_negator: Vec<bool>,
+}
+
+impl Matcher {
+    pub fn new(sets: &Arc<PhraseSets>) -> Self {
+        let markers = FIRST_WORD as usize;
+        Self {
+            sets: sets.clone(),
+            patterns: vec![NO_PATTERN; markers],
+            starts_phrase: vec![false; markers],
+            is_negator: vec![false; markers],
+        }
+    }
+
+    /// Takes in the words that have been added to `vocabulary`, which has the word of each id.
+    #[inline]
+    pub fn learn(&mut self, vocabulary: &Strings) {
+        let sets = &*self.sets;
+        for id in self.patterns.len()..vocabulary.len() {
+            let word = vocabulary.get(id);
+            let pattern = sets.words.get(word).map_or_else(|| sets.longest_prefix(word), |&x| x);
+            let starts = sets.with_broader(pattern).any(|x| sets.edges.contains_key(&(ROOT, x)));
+            self.patterns.push(pattern);
+            self.starts_phrase.push(starts);
+            self.is_negator.push(sets.skips_denied() && sets.is_negator(vocabulary.str(id)));
+        }
+    }
+
+    /// Visits each occurrence in order of its start, overlapping ones too.
+    ///
+    /// A phrase bridges a [`CLAUSE_END`], a [`BREAK`] only where it has one, and no other marker.
+    pub fn for_each_match(&self, ids: &[u32], mut visit: impl FnMut(Match)) {
+        let (sets, starts_phrase) = (&*self.sets, &self.starts_phrase[..]);
+        // Nodes that have been reached, each with the position of the next id.
+        let mut pending = Vec::new();
+        for start in (0..ids.len()).filter(|&at| starts_phrase[ids[at] as usize]) {
+            self.follow(ROOT, ids, start, &mut pending);
+            while let Some((number, end)) = pending.pop() {
+                let node = &sets.nodes[number as usize];
+                if !node.phrases.is_empty() && !self.is_denied(ids, start..end) {
+                    for &phrase in &node.phrases {
+                        visit(Match { set: sets.phrases[phrase].0, phrase, ids: start..end });
+                    }
+                }
+                let past = |markers: &[u32]| {
+                    end + ids[end..].iter().take_while(|id| markers.contains(id)).count()
+                };
+                if node.allows_sentence_end {
+                    pending.push((sets.edges[&(number, SENTENCE_END)], past(&[BREAK, CLAUSE_END])));
+                }
+                if node.has_edges {
+                    self.follow(number, ids, past(&[CLAUSE_END]), &mut pending);
+                }
+            }
+        }
+    }
+
+    /// Adds to `reached` the nodes that the id at `position` leads to from `node`.
+    #[inline]
+    fn follow(&self, node: u32, ids: &[u32], position: usize, reached: &mut Vec<(u32, usize)>) {
+        let Some(&id) = ids.get(position) else { return };
+        for pattern in self.sets.with_broader(self.patterns[id as usize]) {
+            reached.extend(self.sets.edges.get(&(node, pattern)).map(|&next| (next, position + 1)));
+        }
+    }
+
+    fn is_denied(&self, ids: &[u32], mention: Range<usize>) -> bool {
+        let is_negator = |&id: &u32| self.is_negator[id as usize];
+        let clause = ids[..mention.start].iter().rev().take_while(|&&id| id >= FIRST_WORD);
+        clause.take(NEGATOR_REACH).any(is_negator) && !ids[mention].iter().any(is_negator)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The set and the matched ids of each match. In `text`, "." is a break and "," a clause end.
+    fn matches(sets: &[&[&str]], negators: &[&str], text: &str) -> Vec<(usize, String)> {
+        let token = |word: &str| Token {
+            is_prefix: word.ends_with('*'),
+            ..Token::from(word.trim_end_matches(['*', '.']))
+        };
+        let phrase = |phrase: &&str| phrase.split(' ').map(token).collect();
+        let sets = sets.iter().map(|set| set.iter().map(phrase).collect()).collect();
+        let negators = negators.iter().map(|&word| word.into()).collect();
+        let mut matcher = Matcher::new(&Arc::new(PhraseSets::new(sets, negators).unwrap()));
+        let words: Vec<&str> = text.split(' ').collect();
+        let markers = (0..FIRST_WORD).map(|_| "");
+        matcher.learn(&markers.chain(words.iter().copied()).collect());
+        let id = |(at, word): (u32, &&str)| match *word {
+            "." => BREAK,
+            "," => CLAUSE_END,
+            _ => at,
+        };
+        let ids: Vec<u32> = (FIRST_WORD..).zip(&words).map(id).collect();
+        let mut found = Vec::new();
+        matcher.for_each_match(&ids, |x| found.push((x.set, words[x.ids].join(" "))));
+        found.sort();
+        found
+    }
+
+    #[test]
+    fn a_word_matches_itself_and_each_of_its_prefixes() {
+        let found = matches(&[&["refund"], &["refund*"], &["re* me"]], &[], "refund me refunds re");
+        let expected = [(0, "refund"), (1, "refund"), (1, "refunds"), (2, "refund me")];
+        assert_eq!(found, expected.map(|(set, text)| (set, text.into())));
+    }
+
+    #[test]
+    fn a_phrase_bridges_a_sentence_end_only_where_it_has_one() {
+        let found = matches(&[&["a b"], &["a . b"]], &[], "a , b a , . b");
+        let expected = [(0, "a , b"), (1, "a , . b"), (1, "a , b")];
+        assert_eq!(found, expected.map(|(set, text)| (set, text.into())));
+    }
+
+    #[test]
+    fn a_negator_denies_the_next_two_tokens_of_its_clause() {
+        let count = |phrase, text| matches(&[&[phrase]], &["not"], text).len();
+        assert_eq!(count("loud", "not loud . Not very loud"), 0);
+        assert_eq!(count("loud", "not so very loud . not , loud . not . loud"), 3);
+        assert_eq!(count("not loud", "not not loud"), 1);
+    }
+}
