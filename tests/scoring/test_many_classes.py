@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from commands import run
-from scipy import stats
+from scipy import special, stats
 from sklearn.naive_bayes import MultinomialNB
 
 import sentisel_fast as sf
@@ -32,6 +32,14 @@ class Sample:
         members = self.y == np.arange(n_classes)[:, np.newaxis]
         self.sizes, self.df, self.tf = sizes, members @ np.sign(self.X), members @ self.X
         self.counts = sf.count(self.texts, self.y)
+
+    def one_sided_g2(self):
+        """Classes × terms: G² against the rest, or 0 where the class's share is not above it."""
+        sizes, n = self.sizes[:, np.newaxis], len(self.y)
+        present, rest = self.df.sum(0), self.df.sum(0) - self.df
+        observed = np.stack([self.df, sizes - self.df, rest, n - sizes - rest])
+        expected = [size * x / n for size in (sizes, n - sizes) for x in (present, n - present)]
+        return 2 * special.rel_entr(observed, expected).sum(0) * (self.df * n > present * sizes)
 
 
 @pytest.fixture(scope="module", params=[2, 5, 20, 21, 90])
@@ -174,10 +182,11 @@ def test_many_classes_show_the_favoured_class_and_the_rest():
     sample = Sample(90)
     frame = sample.counts.to_frame()
     assert list(frame) == ["term", "class", "df_class", "df_rest", "tf_class", "tf_rest"]
-    shares = sample.df / sample.sizes[:, np.newaxis] * (sample.df > 1)
+    g2 = sample.one_sided_g2() * (sample.df > 1)
+    assert sample.counts.score("llr") == pytest.approx(g2.max(axis=0))
     for column, (_, label, *counts) in enumerate(frame.itertuples(index=False)):
-        df, tf, best = sample.df[:, column], sample.tf[:, column], shares[:, column].argmax()
-        stands_out = shares[best, column] > df.sum() / len(sample.y)
+        df, tf, best = sample.df[:, column], sample.tf[:, column], g2[:, column].argmax()
+        stands_out = g2[best, column] > 0
         assert label == (best if stands_out else None)
         own = [df[best], tf[best]] if stands_out else [0, 0]
         assert counts == [own[0], df.sum() - own[0], own[1], tf.sum() - own[1]]
@@ -190,7 +199,7 @@ def test_up_to_20_classes_keep_their_columns_and_their_default():
     table = sample.counts.top(k=N_TERMS)
     assert table.equals(sample.counts.top("ig", N_TERMS))
     assert list(table)[3:] == [f"{name}_{label}" for name in ("df", "tf") for label in range(20)]
-    favoured = (sample.df / sample.sizes[:, np.newaxis]).argmax(axis=0)
+    favoured = sample.one_sided_g2().argmax(axis=0)
     assert table.sort_values("term")["class"].tolist() == favoured.tolist()
 
 

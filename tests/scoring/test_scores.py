@@ -202,9 +202,12 @@ def test_per_class_ranks_each_class_against_the_rest(method):
     counts = from_matrix(random.poisson(random.random((3, 40))[labels]), labels)
     table = counts.top(method, k=3, per_class=True)
     compared = counts.tf if method == "ocfs" else counts.df
-    favoured = np.argmax(compared / counts.n_docs[:, None], axis=0)
+    is_above = compared / counts.n_docs[:, None] > compared.sum(axis=0) / len(labels)
+    splits = [counts.relabel({0: {0, 1, 2} - {c}, 1: [c]}) for c in range(3)]
+    evidence = [split.score("ocfs" if method == "ocfs" else "llr") for split in splits]
+    favoured = np.argmax(evidence * is_above, axis=0)
     for c in range(3):
-        scores = counts.relabel({0: {0, 1, 2} - {c}, 1: [c]}).score(method)[favoured == c]
+        scores = splits[c].score(method)[favoured == c]
         assert table["score"][table["class"] == c].tolist() == pytest.approx(sorted(scores)[:-4:-1])
 
 
@@ -218,6 +221,16 @@ def test_a_term_favours_the_class_that_its_score_favours(method, favoured):
     for per_class in (False, True):
         table = counts.top(method, per_class=per_class).set_index("term")
         assert table["class"].to_dict() == {"and": favoured, "word": "long", "fine": "short"}
+
+
+@pytest.mark.parametrize("method", [*METHODS, lambda c: c.df[-1] / c.df.sum(0)])
+def test_a_stray_row_takes_no_term_over(method):
+    texts = ["dirty room"] * 120 + ["room"] * 280 + ["great room"] * 300 + ["dirty room"] * 9
+    stars = [1] * 300 + [5] * 409
+    counts = sf.count([*texts, "dirty great"], [*stars, 0])
+    for per_class in (False, True):
+        favoured = counts.top(method, per_class=per_class).set_index("term")["class"]
+        assert favoured[["dirty", "great"]].tolist() == [1, 5]
 
 
 def test_a_class_named_all_is_a_class(tmp_path):

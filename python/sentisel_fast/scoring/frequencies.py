@@ -93,6 +93,17 @@ class SparseFrequencies(Frequencies):
             sums += part.sum() - self.sum(part.take(self.block.classes))
         return np.where(self.block.lengths < len(weights), sums, 0)
 
+    @cached_property
+    def pooled(self) -> Frequencies:
+        """All the classes as one, with an entry for each term."""
+
+        def read(name: str) -> Scores:
+            if name in ("df", "tf"):
+                return self.sum(self._read(name))
+            return np.array(getattr(self._table, name).sum(), dtype=np.float64)
+
+        return Frequencies(read)
+
     def against_rest(self, classes: NDArray[Any], cells: Indices) -> Frequencies:
         """For each term, one class as positive and the others as negative.
 
@@ -101,11 +112,18 @@ class SparseFrequencies(Frequencies):
 
         def read(name: str) -> Scores:
             if name in ("df", "tf"):
-                values = self._read(name)
-                own, whole = self.block.pick(values, cells), self.sum(values)
+                own = self.block.pick(self._read(name), cells)
             else:
-                values = getattr(self._table, name).astype(np.float64)
-                own, whole = values[classes], values.sum()
-            return np.stack([whole - own, own])
+                own = getattr(self._table, name).astype(np.float64)[classes]
+            return np.stack([getattr(self.pooled, name) - own, own])
+
+        return Frequencies(read)
+
+    def cells_against_rest(self, cells: Indices) -> Frequencies:
+        """For each of ``cells``, its class as positive and the others as negative."""
+
+        def read(name: str) -> Scores:
+            own, whole = self._read(name)[cells], getattr(self.pooled, name)
+            return np.stack([(self.each(whole)[cells] if whole.ndim else whole) - own, own])
 
         return Frequencies(read)

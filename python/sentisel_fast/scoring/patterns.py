@@ -128,9 +128,12 @@ class Block:
     def sum(self, values: NDArray[Any]) -> NDArray[Any]:
         return self._reduce(np.add, values)
 
+    def max(self, values: NDArray[Any]) -> NDArray[Any]:
+        return self._reduce(np.maximum, values)
+
     def first_highest(self, values: NDArray[Any]) -> Indices:
         """For each pattern, the first of its cells with the highest value, or -1 if it has none."""
-        highest = np.flatnonzero(values == self.each(self._reduce(np.maximum, values)))
+        highest = np.flatnonzero(values == self.each(self.max(values)))
         cells = np.full(len(self.lengths), -1)
         cells[self._filled] = highest[np.searchsorted(highest, self._starts)]
         return cells

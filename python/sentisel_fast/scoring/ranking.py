@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..common.arrays import Indices, Scores
 from .frequencies import SparseFrequencies
 from .methods import MethodLike, check_score, default_method
 from .patterns import Patterns
-from .scores import METHODS, Method, Rate, share_of_documents
+from .scores import BY_EVIDENCE, METHODS, Favour, Method
 from .table import CountTable, Integers
 
 Classes = NDArray[np.int32]
@@ -40,7 +40,7 @@ class Ranker:
     ) -> None:
         self.table, self._as_counts = table, as_counts
         self.limits = limits or resources.default_limits()
-        self._favoured: dict[Rate, Classes] = {}
+        self._favoured: dict[Favour, Classes] = {}
 
     @cached_property
     def pattern_df(self) -> Integers:
@@ -52,11 +52,11 @@ class Ranker:
 
     def favoured_by_pattern(self, method: MethodLike | None) -> Classes:
         builtin = METHODS.get(method.lower()) if isinstance(method, str) else None
-        rate = builtin.rate if builtin else share_of_documents
-        if rate not in self._favoured:
-            favour = _favour_among_many if self.table.has_many_classes else _favour_among_few
-            self._favoured[rate] = self._by_block(lambda f: favour(f, rate).astype(np.int32))
-        return self._favoured[rate]
+        favour = builtin.favour if builtin else BY_EVIDENCE
+        if favour not in self._favoured:
+            choose = partial(_favoured_classes, favour, self.table.has_many_classes)
+            self._favoured[favour] = self._by_block(choose)
+        return self._favoured[favour]
 
     def rank(
         self,
@@ -173,21 +173,23 @@ class Ranking:
         return np.where(np.isnan(keys), np.inf, keys)
 
 
-def _favour_among_few(f: SparseFrequencies, rate: Rate) -> NDArray[Any]:
-    """For each pattern, the first class with the highest rate."""
-    return f.block.pick(f.block.classes, f.block.first_highest(rate(f)))
-
-
-def _favour_among_many(f: SparseFrequencies, rate: Rate) -> NDArray[Any]:
-    """The same among the classes with two documents or more, if it beats the rest's rate.
-
-    Among hundreds of small classes, one document would nearly always give the highest rate.
-    """
-    block = f.block
-    cells = block.first_highest(rate(f) * (block.df > 1))
+def _favoured_classes(favour: Favour, has_many_classes: bool, f: SparseFrequencies) -> Classes:
+    """For each pattern, the class that ``favour`` picks among those above the corpus's rate."""
+    block, rates = f.block, favour.rate(f)
+    is_above = rates > f.each(favour.rate(f.pooled))
+    if has_many_classes:
+        # Among hundreds of small classes, one document stands out by chance.
+        is_above &= block.df > 1
+    n_above = block.sum(is_above.astype(np.int32))
+    contested = np.flatnonzero(is_above & block.each(n_above > 1))
+    evidence = np.zeros(len(rates))
+    evidence[contested] = favour.evidence(f.cells_against_rest(contested))
+    # A rate of one document says little, so its class must have the most evidence.
+    enough = np.where(block.df > 1, favour.enough, 1.0)
+    has_enough = evidence >= enough * block.each(block.max(evidence))
+    cells = block.first_highest(np.where(is_above & has_enough, rates, -np.inf))
     classes = block.pick(block.classes, cells).astype(np.int32)
-    rest, own = rate(f.against_rest(classes, cells))
-    return np.where((block.pick(block.df, cells) > 1) & (own > rest), classes, NO_CLASS)
+    return np.where(n_above > 0, classes, NO_CLASS) if has_many_classes else classes
 
 
 def _checked(returned: ArrayLike, n_terms: int) -> Scores:

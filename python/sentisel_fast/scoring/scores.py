@@ -117,16 +117,30 @@ def share_of_tokens(f: Frequencies) -> Scores:
     return _ratio(f.tf, f.n_tokens)
 
 
-Rate = Callable[[Frequencies], Scores]
+class Favour(NamedTuple):
+    """How a term picks its class: the highest ``rate``, among the classes with enough evidence.
+
+    Without evidence, a class of one row would have the highest rate of each word in that row.
+    """
+
+    rate: Callable[[Frequencies], Scores] = share_of_documents
+    # A score of one class against the rest.
+    evidence: Callable[[Frequencies], Scores] = llr
+    # As a share of the most evidence that any class has.
+    enough: float = 1.0
+
+
+BY_EVIDENCE = Favour()
+# For the scores that compare two rates, and so name the class whose rate is highest.
+BY_RATE = Favour(enough=0.1)
 
 
 class Method(NamedTuple):
     function: Callable[..., Scores]
-    # Whether it compares two classes: of more, the one that a term favours and the rest.
+    # Whether the score compares two classes. Of more, it takes the favoured class and the rest.
     two_class: bool = False
     lowest_is_best: bool = False
-    # What the score compares between classes. A term favours the class in which it is highest.
-    rate: Rate = share_of_documents
+    favour: Favour = BY_EVIDENCE
 
     @property
     def parameters(self) -> list[inspect.Parameter]:
@@ -136,13 +150,13 @@ class Method(NamedTuple):
 METHODS = {
     "ig": Method(ig),
     "chi2": Method(chi2),
-    "saig": Method(saig, two_class=True),
-    "qer": Method(qer, two_class=True, lowest_is_best=True),
-    "dfd": Method(dfd, two_class=True),
-    "ocfs": Method(ocfs, rate=mean_frequency),
+    "saig": Method(saig, two_class=True, favour=BY_RATE),
+    "qer": Method(qer, two_class=True, favour=BY_RATE, lowest_is_best=True),
+    "dfd": Method(dfd, two_class=True, favour=BY_RATE),
+    "ocfs": Method(ocfs, favour=Favour(mean_frequency, ocfs)),
     "df": Method(df),
-    "bns": Method(bns, two_class=True),
-    "log_odds": Method(log_odds, two_class=True, rate=share_of_tokens),
+    "bns": Method(bns, two_class=True, favour=BY_RATE),
+    "log_odds": Method(log_odds, two_class=True, favour=Favour(share_of_tokens, log_odds, 0.1)),
     "llr": Method(llr, two_class=True),
 }
 
