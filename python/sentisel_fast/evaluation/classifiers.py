@@ -66,8 +66,9 @@ def _named(name: str) -> Any:
     if name == "svm":
         from sklearn.svm import LinearSVC
 
-        # The dual solver draws from one random generator for all threads.
-        return LinearSVC(dual=False)
+        # The dual solver draws from one random generator for all threads. The primal one
+        # needs thousands of steps on the raw counts of long reviews.
+        return LinearSVC(dual=False, max_iter=100_000)
     if name == "lr":
         from sklearn.linear_model import LogisticRegression
 
