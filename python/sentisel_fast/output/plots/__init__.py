@@ -12,10 +12,21 @@ from ...common.atomic import atomic_write
 from ...common.process_settings import shared, temporary_warning_filters
 
 with extras.needed("plot", "Plotting"):
-    from matplotlib import rc_context
+    from matplotlib import get_backend, rc_context
     from matplotlib.figure import Figure
 
     from . import lettering
+
+
+class Plot(Figure):
+    """A figure that a notebook shows once."""
+
+    def _repr_mimebundle_(self, **_: object) -> None:
+        """A notebook shows a cell's value and then every open figure, so the value closes."""
+        from matplotlib import pyplot
+
+        if "inline" in get_backend():
+            pyplot.close(self)
 
 
 @contextmanager
@@ -23,7 +34,7 @@ def new_figure() -> Iterator[Figure]:
     """A pyplot figure to draw on, whose labels are then made safe and legible."""
     from matplotlib import pyplot
 
-    figure = pyplot.figure(layout="constrained")
+    figure = pyplot.figure(FigureClass=Plot, layout="constrained")
     yield figure
     lettering.find_fonts(lettering.as_plain_text(figure))
 
