@@ -20,7 +20,5 @@ def test_the_linear_classifiers_converge_on_raw_counts(uneven_reviews):
     counts = sf.Vectorizer().fit_transform(texts)
     assert LinearSVC(dual=False, max_iter=100_000).fit(counts, labels).n_iter_ > 1000
     options = {"methods": "ig", "k": "all", "classifiers": ["svm", "lr"]}
-    results = sf.evaluate(
-        texts, labels, test=(["w1 w1 w999", "w7 w998"] * 5, [0, 1] * 5), **options
-    )
-    assert len(results.table)
+    test = [f"w{n} w{n + 1}" for n in range(10)], [0, 1] * 5
+    assert len(sf.evaluate(texts, labels, test=test, **options).table)
