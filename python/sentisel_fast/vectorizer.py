@@ -154,7 +154,9 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     def __dir__(self) -> list[str]:
         return attributes_but_vocabulary(self)
 
-    def _fit(self, X: Any, y: Any, limits: _core.Limits, keep: bool) -> _core.Tokens | None:
+    def _fit(
+        self, X: Any, y: Any, limits: _core.Limits, keep: bool
+    ) -> _core.TokenizedCorpus | None:
         analyzer = as_analyzer(self.analyzer, lowercase=self.lowercase, stop_words=self.stop_words)
         ngram_range, k = checks.ngram_range(self.ngram_range), checks.k_or_all(self.k)
         checks.df_range(self.min_df, self.max_df, 0)
@@ -170,7 +172,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             reading = open_documents(X, y if labelled else None, labelled=labelled, every_row=keep)
             needs_rows = keep or (labelled and is_greedy(self.method))
             tokenized = Tokenized(reading, analyzer, ngram_range, limits, needs_rows)
-            counts = (tokenized.share() if needs_rows else tokenized).count(
+            counts = (tokenized if needs_rows else tokenized.last_use()).count(
                 self.min_df, self.max_df
             )
             counts = replace(counts, table=self._most_frequent(counts.table))
@@ -179,7 +181,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
                 def documents(best: Indices) -> _core.TrainingRows:
                     candidates = counts.table.take(best)
-                    source = tokenized.share() if keep else tokenized
+                    source = tokenized if keep else tokenized.last_use()
                     return training_rows.from_tokens(source, candidates)[0]
 
                 ranker, params = ranker_of(counts, limits), self.method_params
@@ -189,7 +191,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             self.__dict__.pop(name, None)
         self._terms, self._settings, self.scores_ = terms, (analyzer, ngram_range), scores
         self.report_ = tokenized and tokenized.report
-        return tokenized.tokens if tokenized else None
+        return tokenized.corpus.last_use() if tokenized else None
 
     def _most_frequent(self, counts: CountTable) -> CountTable:
         if self.max_features is None:
@@ -205,7 +207,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         reading.finish()
         return matrix
 
-    def _matrix(self, documents: _core.Input | _core.Tokens, limits: _core.Limits) -> Any:
+    def _matrix(self, documents: _core.Input | _core.TokenizedCorpus, limits: _core.Limits) -> Any:
         if "_transformer" not in vars(self):
             analyzer, ngram_range = self._settings
             self._transformer = _core.Transformer(

@@ -6,7 +6,9 @@ use std::borrow::Cow;
 
 use self::letters::Letters;
 use super::phrase::Phrase;
-use super::piece_cache::{BREAK, CLAUSE_END, NEGATOR, Padded, PieceCache};
+use super::piece_cache::{
+    BREAK, CLAUSE_END, FIELD_END, FIRST_WORD, LINE_END, NEGATOR, Padded, PieceCache,
+};
 use super::{Analyzer, Item, urls};
 use crate::batch::FIELD_BREAK;
 
@@ -47,13 +49,19 @@ impl Encoder {
                 other => emit(other),
             });
         } else if piece.bytes == FIELD_BREAK.trim_ascii() {
-            emit(Item::Break);
+            ids.push(if analyzer.boundaries { FIELD_END } else { BREAK });
+        } else if analyzer.boundaries && matches!(piece.bytes, b"\n" | b"\r") {
+            ids.push(LINE_END);
         } else if let Some(label) = urls::label(piece.bytes) {
             emit(Item::Symbol(label));
         } else {
             analyzer.analyze(&String::from_utf8_lossy(piece.bytes), &mut buffer, &mut emit);
         }
         self.buffer = buffer;
+        // A break ends the clause too, and a piece with one id is looked up faster.
+        if ids[start..] == [CLAUSE_END, BREAK] {
+            ids.swap_remove(start);
+        }
         if is_its_own_word {
             ids.push(self.cache.insert_word(piece));
         } else {
@@ -105,16 +113,16 @@ impl Encoder {
         }
     }
 
-    /// Replaces the words between a negator and the end of its clause, and drops both markers.
-    pub fn mark_negation(&mut self, ids: &mut Vec<u32>) {
+    /// Replaces the words between a negator and the end of its clause, and drops the negators.
+    pub fn mark_negation(&mut self, ids: &mut Vec<u32>, keep_clause_ends: bool) {
         let (mut kept, mut in_scope) = (0, false);
         for at in 0..ids.len() {
             let id = ids[at];
-            if id == NEGATOR || id == CLAUSE_END {
+            if id == NEGATOR || id == CLAUSE_END && !keep_clause_ends {
                 in_scope = id == NEGATOR;
                 continue;
             }
-            in_scope &= id != BREAK;
+            in_scope &= id >= FIRST_WORD;
             ids[kept] = if in_scope { self.negate(id) } else { id };
             kept += 1;
         }

@@ -11,6 +11,7 @@
 //! paid for once for each distinct piece. The [`Locator`] traces tokens back through the stages.
 
 mod any_tokenizer;
+mod boundaries;
 mod characters;
 mod chars;
 mod contractions;
@@ -37,6 +38,7 @@ use foldhash::HashSet;
 use frostem::Stemmer;
 
 pub use self::any_tokenizer::AnyTokenizer;
+pub use self::boundaries::Boundary;
 pub use self::characters::Subwords;
 use self::edits::EditLog;
 pub use self::grammar::{Grammar, PatternRules, SklearnRules};
@@ -111,6 +113,8 @@ pub struct Analyzer {
     near: Option<(Vec<String>, usize)>,
     /// The lengths of the character n-grams that take the place of each word.
     subwords: Option<(usize, usize)>,
+    /// Whether the ids show where lines and fields end.
+    boundaries: bool,
     /// Whether the ids show where clauses end.
     clause_ends: bool,
 }
@@ -133,6 +137,7 @@ impl Analyzer {
             settings,
             near: None,
             subwords: None,
+            boundaries: false,
             clause_ends: false,
         })
     }

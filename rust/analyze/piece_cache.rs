@@ -16,7 +16,10 @@ pub const NOTHING: u32 = 1;
 pub const BREAK: u32 = 2;
 pub const CLAUSE_END: u32 = 3;
 pub const NEGATOR: u32 = 4;
-pub const FIRST_WORD: u32 = 5;
+/// These two take the place of a `BREAK` where boundaries are marked.
+pub const LINE_END: u32 = 5;
+pub const FIELD_END: u32 = 6;
+pub const FIRST_WORD: u32 = 7;
 
 // A slot's value is two flags and a payload:
 //

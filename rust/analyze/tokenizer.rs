@@ -7,8 +7,8 @@
 //! ```text
 //! document    Lamps, 2-pack lamps.
 //! pieces      lamps   ,         2-pack   lamps   .
-//! cache       5       NOTHING   6 7      5       BREAK
-//! ids         5 6 7 5 BREAK                              5 is "lamp", 6 is "2", 7 is "pack"
+//! cache       7       NOTHING   8 9      7       BREAK
+//! ids         7 8 9 7 BREAK                              7 is "lamp", 8 is "2", 9 is "pack"
 //! ```
 //!
 //! Documents are taken a *page* of a few kilobytes at a time, so that the vector loops run long and
@@ -150,7 +150,7 @@ impl Tokenizer {
     #[inline]
     pub(super) fn finish_document(&mut self) -> Option<Windows> {
         if self.analyzer.settings.negation {
-            self.encoder.mark_negation(&mut self.ids);
+            self.encoder.mark_negation(&mut self.ids, self.analyzer.boundaries);
         }
         let (phrase, window) = self.near.as_ref()?;
         let windows = phrase.windows(&self.ids, *window);

@@ -1,20 +1,26 @@
-//! Exact document and term frequencies for each class.
+//! The tokenized corpus, and exact document and term frequencies for each class.
 //!
-//! [`Tokens`] makes the one pass over the text. It counts words in each thread, merges them into
-//! code-point order, and can keep the documents as word ids. N-grams and matrices come from those.
+//! The one [`pass`] over the text counts words in each thread, merges them into code-point order,
+//! and can keep the documents as word ids. N-grams, matrices and all later walks come from those.
 //!
 //! Words and n-grams alike are counted in a [`tally`], from which a [`selector`] picks the terms
 //! and writes their counts as [`patterns`].
 
+mod corpus;
+mod kept_text;
 mod ngrams;
+mod pass;
 pub mod patterns;
+mod rows;
 mod selector;
 mod sums;
 mod tally;
 pub mod terms;
-mod tokens;
 mod tries;
 mod words;
 
+pub use self::corpus::{Counts, Documents, TokenizedBatch, TokenizedCorpus};
+pub use self::pass::Keep;
+pub use self::rows::{NO_WORD, Row, Rows};
 pub use self::selector::TermFilter;
-pub use self::tokens::{Counts, Documents, TokenizedBatch, Tokens};
+pub use crate::analyze::Boundary;

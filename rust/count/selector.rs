@@ -19,6 +19,7 @@ const MOST_NEW_CELLS: usize = 4096;
 pub struct TermFilter<'a> {
     pub min_n: usize,
     pub max_n: usize,
+    /// 0 also keeps ids with no counts, which is faster where there are none.
     pub min_df: u64,
     /// Classes, each with a DF in it that keeps a term although it falls short of `min_df`.
     pub class_min_df: &'a [(usize, u64)],
@@ -78,7 +79,7 @@ impl<'a> Selector<'a> {
         let TermFilter { min_n, max_n, min_df, max_df, .. } = self.filter;
         let (ids, max_df) = (0..tally.len() as u32, max_df.unwrap_or(u64::MAX));
         needed.clear();
-        if min_df <= 1 && (n < max_n || max_df == u64::MAX) {
+        if min_df == 0 && (n < max_n || max_df == u64::MAX) {
             needed.extend(ids);
         } else {
             // An n-gram is in no more documents than any part of it.

@@ -89,6 +89,21 @@ pub struct NeededWords {
 }
 
 impl WordCounts {
+    /// The sum of finished `tallies`, whose ids are the ranks of `words` words.
+    pub fn sum(tallies: &[Tally], words: usize, classes: usize, workers: &Workers) -> Result<Self> {
+        let starts = (0..words).step_by(WORDS_PER_STRETCH).collect();
+        let runs = workers.sized_for(words * tallies.len()).map(starts, |start| {
+            let (mut run, len) = (Tally::new(classes), WORDS_PER_STRETCH.min(words - start));
+            run.reserve(len);
+            for tally in tallies {
+                (0..len as u32).for_each(|id| run.add_from(id, tally, start as u32 + id));
+            }
+            run.finish();
+            Ok(run)
+        })?;
+        Ok(Self(runs))
+    }
+
     pub fn memory(&self) -> usize {
         self.0.iter().map(Tally::memory).sum()
     }

@@ -19,7 +19,8 @@ impl Page {
         buffer: &mut Vec<u32>,
     ) -> Result<Vec<f32>> {
         let mut products = vec![0.0; self.rows * width];
-        let rows = decode_rows(self.values.read(buffer)?).zip(products.chunks_mut(width));
+        let stored = self.values.read(buffer)?;
+        let rows = decode_rows(&stored).zip(products.chunks_mut(width));
         dispatch!(crate::runtime::simd::level(), _ => for (row, products) in rows {
             matrix.multiply(row, products);
         });
@@ -49,7 +50,8 @@ impl TrainingRows {
                 for page in pages {
                     workers.check()?;
                     let values = values[page.first * width..].chunks(width);
-                    let rows = decode_rows(page.values.read(&mut buffer)?).zip(values);
+                    let stored = page.values.read(&mut buffer)?;
+                    let rows = decode_rows(&stored).zip(values);
                     dispatch!(crate::runtime::simd::level(), _ => for (row, values) in rows {
                         matrix.add(row, values, |_| 1.0);
                     });
@@ -72,7 +74,7 @@ impl TrainingRows {
             for page in pages {
                 workers.check()?;
                 for (row, weight) in
-                    decode_rows(page.values.read(&mut buffer)?).zip(&weights[page.first..])
+                    decode_rows(&page.values.read(&mut buffer)?).zip(&weights[page.first..])
                 {
                     for (at, &entry) in row.entries().iter().enumerate() {
                         let x = weight * row.scale() * row.scale() * value(damped, entry);

@@ -104,7 +104,7 @@ impl TrainingRows {
     pub fn headers(&self, workers: &Workers) -> Result<Headers> {
         let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
             let header = |row: Row| (row.class, row.scale(), row.weight(), row.digest());
-            Ok(decode_rows(page.values.read(buffer)?).map(header).collect::<Vec<_>>())
+            Ok(decode_rows(&page.values.read(buffer)?).map(header).collect::<Vec<_>>())
         })?;
         Ok(parts.into_iter().flatten().collect())
     }
@@ -122,7 +122,7 @@ impl TrainingRows {
         let worker = || (SpillWriter::new(&self.memory), Vec::new(), Vec::new());
         let pages = self.pages_up_to(kept.len()).iter().collect();
         let blocks = workers.map_with(pages, worker, |(spill, buffer, values), page| {
-            let old = page.values.read(buffer)?;
+            let old = &*page.values.read(buffer)?;
             values.resize(values.len().max(old.len()), 0);
             let (mut len, mut n_rows) = (0, 0);
             for (row, _) in decode_rows(old).zip(&kept[page.first..]).filter(|&(_, &kept)| kept) {
@@ -155,7 +155,7 @@ impl TrainingRows {
         let mut buffer = Vec::new();
         while let Some(&first) = rows.first().filter(|_| counts.len() < most_entries) {
             let page = &self.pages[self.pages_up_to(first as usize + 1).len() - 1];
-            for (number, row) in (page.first..).zip(decode_rows(page.values.read(&mut buffer)?)) {
+            for (number, row) in (page.first..).zip(decode_rows(&page.values.read(&mut buffer)?)) {
                 if rows.first() != Some(&(number as isize)) {
                     continue;
                 }

@@ -112,7 +112,7 @@ pub(super) fn sort_buckets(
     let pages = workers.map_with(buckets, worker, |(spill, buffer, values, page), blocks| {
         values.clear();
         for block in blocks {
-            values.extend_from_slice(block.read(buffer)?);
+            values.extend_from_slice(&block.read(buffer)?);
         }
         let mut sorted: Vec<_> = decode_rows(values).map(|row| (row.digest(), row)).collect();
         sorted.sort_unstable_by_key(|&(digest, row)| (digest, row.class, row.content));

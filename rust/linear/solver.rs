@@ -157,7 +157,8 @@ impl<'a, const N: usize> Solver<'a, N> {
             random.shuffle(&mut pages);
             for (turn, page) in pages.iter().enumerate() {
                 workers.check()?;
-                let rows = shuffled(page.first, page.values.read(&mut buffer)?, salt);
+                let stored = page.values.read(&mut buffer)?;
+                let rows = shuffled(page.first, &stored, salt);
                 // Decoding a page waits on each row's length in turn, so every visit prefetches a
                 // share of the next page.
                 let following = &pages[(turn + 1) % pages.len()].values;

@@ -10,8 +10,8 @@ use super::rows::{MOST_COLUMNS, TrainingRows};
 use super::shuffle::{RowShuffler, sort_buckets};
 use super::subwords::Subwords;
 use crate::batch::UNCOUNTED;
-use crate::collections::slices::{places, tagged_rows};
-use crate::count::{Documents, Tokens};
+use crate::collections::slices::places;
+use crate::count::{Documents, TokenizedBatch, TokenizedCorpus};
 use crate::error::{Error, Result};
 use crate::matrix::{NO_NODE, Scratch, Transformer};
 use crate::runtime::memory::Memory;
@@ -57,7 +57,7 @@ struct Word {
 impl TrainingRows {
     /// The counted documents of `tokens`, and the subwords that have columns.
     pub fn from_tokens(
-        tokens: Tokens,
+        tokens: TokenizedCorpus,
         transformer: &Transformer,
         plan: &RowPlan,
         workers: &Workers,
@@ -85,7 +85,7 @@ impl TrainingRows {
             || (RowShuffler::new(entries, plan.pivot, &memory), Scratch::default(), Vec::new()),
             |(shuffler, scratch, buffer), (batch, weights)| {
                 let (mut found, mut hashes) = (Vec::new(), Vec::new());
-                for (row, (class, ids)) in counted(batch.ids.read(buffer)?).enumerate() {
+                for (row, (class, ids)) in counted(&batch, &batch.ids.read(buffer)?).enumerate() {
                     let class = plan.positions[class as usize];
                     found.clear();
                     vocabulary.find(ids, &nodes[batch.thread], scratch, &mut found);
@@ -179,12 +179,19 @@ impl TrainingRows {
     }
 }
 
-fn counted(batch: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
-    tagged_rows(batch).filter(|&(class, _)| class != UNCOUNTED)
+fn counted<'a>(
+    batch: &'a TokenizedBatch,
+    block: &'a [u32],
+) -> impl Iterator<Item = (u32, &'a [u32])> {
+    batch.rows(block).filter(|&(class, _)| class != UNCOUNTED)
 }
 
 /// For each thread that tokenized, the word of each of its ids.
-fn describe(tokens: &Tokens, transformer: &Transformer, plan: &WordPlan) -> Vec<Vec<Word>> {
+fn describe(
+    tokens: &TokenizedCorpus,
+    transformer: &Transformer,
+    plan: &WordPlan,
+) -> Vec<Vec<Word>> {
     let nodes = transformer.vocabulary().words(tokens.words());
     let words = tokens.words().iter().zip(&*nodes).map(|(word, &node)| Word {
         hash: (xxh3_64(word) as u32).to_le(),
@@ -217,7 +224,7 @@ fn split_weights<'a>(
 ) -> Result<Vec<&'a [f32]>> {
     let Some(mut rest) = weights else { return Ok(vec![&[]; documents.batches.len()]) };
     let sizes = workers.map_with(documents.batches.clone(), Vec::new, |buffer, batch| {
-        Ok(counted(batch.ids.read(buffer)?).count())
+        Ok(counted(&batch, &batch.ids.read(buffer)?).count())
     })?;
     Ok(sizes.into_iter().map(|size| rest.split_off(..size).unwrap_or_default()).collect())
 }

@@ -159,7 +159,8 @@ impl PendingRows {
             let indices = front(&mut indices, block.entries);
             let data = front(&mut data, block.entries);
             move |Buffers(buffer, columns, counts): &mut Buffers| {
-                let (ends, entries) = block.values.read(buffer)?.split_at(block.rows);
+                let stored = block.values.read(buffer)?;
+                let (ends, entries) = stored.split_at(block.rows);
                 dispatch!(level(), _ => {
                     unpack(entries, block.shift, columns, counts);
                     if binary {

@@ -24,10 +24,9 @@ pub use self::view::{CsrView, take};
 pub use self::vocabulary::{NO_NODE, Scratch, Vocabulary};
 pub use self::weighting::{Norm, TfIdf, Unweighted, Values};
 use crate::analyze::Analyzer;
-use crate::batch::Source;
-use crate::collections::slices::tagged_rows;
+use crate::batch::{Source, UNCOUNTED};
 use crate::collections::strings::Strings;
-use crate::count::Tokens;
+use crate::count::TokenizedCorpus;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
 use crate::runtime::workers::Workers;
@@ -99,22 +98,49 @@ impl Transformer {
         self.scanner.scan(source, |word| self.vocabulary.word(word), sink, add, S::finish, workers)
     }
 
-    /// The rows of a corpus that is already tokenized.
-    pub fn transform_tokens(&self, tokens: Tokens, workers: &Workers) -> Result<PendingRows> {
-        let (nodes, documents) = (self.nodes(&tokens), tokens.documents);
-        let writer = || RowWriter::new(self.vocabulary.columns, false, &documents.memory);
-        let worker = || (TermFinder::new(&self.vocabulary, writer()), Vec::new());
-        let rows = workers.map_with(documents.batches, worker, |(finder, buffer), batch| {
-            for (class, ids) in tagged_rows(batch.ids.read(buffer)?) {
-                finder.add(class, ids, &nodes[batch.thread])?;
+    /// A row for every row of `corpus`, counted or not.
+    pub fn transform_corpus(
+        &self,
+        corpus: TokenizedCorpus,
+        workers: &Workers,
+    ) -> Result<PendingRows> {
+        let memory = corpus.memory().clone();
+        let writer = || RowWriter::new(self.vocabulary.columns, false, &memory);
+        self.find_in_rows(corpus, |_| true, writer, workers).map(PendingRows::new)
+    }
+
+    /// As [`Transformer::find_terms`], for the counted rows. A sink gets each row's number.
+    pub fn find_in_corpus<S: ColumnSink>(
+        &self,
+        corpus: TokenizedCorpus,
+        sink: impl Fn() -> S + Sync,
+        workers: &Workers,
+    ) -> Result<Vec<S::Output>> {
+        self.find_in_rows(corpus, |class| class != UNCOUNTED, sink, workers)
+    }
+
+    fn find_in_rows<S: ColumnSink>(
+        &self,
+        corpus: TokenizedCorpus,
+        is_wanted: impl Fn(u32) -> bool + Sync,
+        sink: impl Fn() -> S + Sync,
+        workers: &Workers,
+    ) -> Result<Vec<S::Output>> {
+        let nodes = self.nodes(&corpus);
+        let worker = || (TermFinder::new(&self.vocabulary, sink()), Vec::new());
+        workers.map_with(corpus.documents.batches, worker, |(finder, buffer), batch| {
+            let block = batch.ids.read(buffer)?;
+            for (number, (class, ids)) in (batch.first_row as u32..).zip(batch.rows(&block)) {
+                if is_wanted(class) {
+                    finder.add(number, ids, &nodes[batch.thread])?;
+                }
             }
             finder.finish()
-        })?;
-        Ok(PendingRows::new(rows))
+        })
     }
 
     /// For each thread that tokenized, the vocabulary's node for each of its ids.
-    pub fn nodes(&self, tokens: &Tokens) -> Vec<Vec<u32>> {
-        tokens.documents.by_id(&self.vocabulary.words(tokens.words()), NO_NODE)
+    pub fn nodes(&self, corpus: &TokenizedCorpus) -> Vec<Vec<u32>> {
+        corpus.documents.by_id(&self.vocabulary.words(corpus.words()), NO_NODE)
     }
 }

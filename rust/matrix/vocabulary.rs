@@ -49,10 +49,10 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Adds a document. `nodes` gives each id its word's node.
+    /// Adds a document. `nodes` gives each id its word's node, and an id past its end has none.
     #[inline(always)]
     pub(super) fn push(&mut self, ids: &[u32], nodes: &[u32]) {
-        self.words.extend(ids.iter().map(|&id| nodes[id as usize]));
+        self.words.extend(ids.iter().map(|&id| nodes.get(id as usize).copied().unwrap_or(NO_NODE)));
         self.words.push(NO_NODE);
         self.ends.push(self.words.len() as u32);
     }

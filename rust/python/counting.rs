@@ -1,5 +1,8 @@
 //! Tokenizing and counting.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -10,8 +13,7 @@ use super::limits::Limits;
 use super::terms::Terms;
 use crate::collections::narrow::{Narrow, with_values};
 use crate::count::patterns::{self, Patterns};
-use crate::count::{self, Counts, TermFilter};
-use crate::runtime::memory::Memory;
+use crate::count::{self, Counts, Keep, TermFilter};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// Each term's pattern, and the patterns' offsets, classes, DF and TF.
@@ -26,56 +28,71 @@ pub fn pattern_arrays(py: Python<'_>, of_terms: Vec<u32>, patterns: Patterns) ->
     (of_terms.into_pyarray(py), offsets, classes, narrow(df), narrow(tf))
 }
 
-/// Counting, transforming and making training rows each consume it, and leave `None`.
-#[pyclass(module = "sentisel_fast._core")]
-pub struct Tokens(Option<count::Tokens>);
+#[pyclass(frozen, module = "sentisel_fast._core")]
+pub struct TokenizedCorpus {
+    /// `None` after the last use.
+    corpus: Mutex<Option<count::TokenizedCorpus>>,
+    next_use_is_last: AtomicBool,
+}
 
-impl Tokens {
-    fn get(&self) -> PyResult<&count::Tokens> {
-        self.0.as_ref().ok_or_else(consumed)
-    }
-
-    pub fn take(&mut self) -> PyResult<count::Tokens> {
-        self.0.take().ok_or_else(consumed)
+impl From<count::TokenizedCorpus> for TokenizedCorpus {
+    fn from(corpus: count::TokenizedCorpus) -> Self {
+        Self { corpus: Mutex::new(Some(corpus)), next_use_is_last: AtomicBool::new(false) }
     }
 }
 
-fn consumed() -> PyErr {
-    PyValueError::new_err("these tokens have been consumed. To use them twice, share() them first.")
+impl TokenizedCorpus {
+    /// A handle that shares the data.
+    pub fn get(&self) -> PyResult<count::TokenizedCorpus> {
+        let freed = || PyValueError::new_err("the tokenized corpus was freed by its last use");
+        self.corpus.lock().unwrap().clone().ok_or_else(freed)
+    }
+
+    /// As [`Self::get`], for work that frees the rows as it goes if it has the only handle.
+    pub fn take(&self) -> PyResult<count::TokenizedCorpus> {
+        let corpus = self.get()?;
+        if self.next_use_is_last.load(Relaxed) {
+            *self.corpus.lock().unwrap() = None;
+        }
+        Ok(corpus)
+    }
 }
 
 #[pymethods]
-impl Tokens {
+impl TokenizedCorpus {
     #[new]
-    #[pyo3(signature = (input, analyzer, limits, *, phrases, keep))]
+    #[pyo3(signature = (input, analyzer, limits, *, phrases, keep, text=false, boundaries=false))]
+    #[allow(clippy::fn_params_excessive_bools, reason = "Python passes them by name")]
     fn new(
-        py: Python,
-        input: &Input,
+        input: &Bound<Input>,
         analyzer: &Analyzer,
         limits: &Limits,
         phrases: bool,
         keep: bool,
+        text: bool,
+        boundaries: bool,
     ) -> PyResult<Self> {
-        let (source, memory) = (&*input.0, Memory::new(limits.memory_limit));
-        limits.run(py, Some(source), |workers| {
-            count::Tokens::new(source, &analyzer.0, phrases, keep, memory, workers)
-                .map(Some)
-                .map(Self)
+        let (source, memory) = (&*input.get().0, limits.memory.clone());
+        let keep = (keep || phrases || text || boundaries).then_some(Keep { text, boundaries });
+        limits.run(input.py(), Some(source), |workers| {
+            count::TokenizedCorpus::new(source, &analyzer.0, phrases, keep, memory, workers)
+                .map(Self::from)
         })
     }
 
-    /// Another handle to the same data, which stays until every handle is consumed or dropped.
-    fn share(&self) -> Self {
-        Self(self.0.clone())
+    /// Lets the next count, matrix or training rows free the corpus as they are made.
+    fn last_use(this: Bound<Self>) -> Bound<Self> {
+        this.get().next_use_is_last.store(true, Relaxed);
+        this
     }
 
     #[getter]
     fn n_docs(&self) -> PyResult<Vec<u64>> {
-        Ok(self.get()?.n_docs.clone())
+        Ok(self.get()?.n_docs)
     }
 
     #[getter]
-    fn n_rows(&self) -> PyResult<u64> {
+    fn n_rows(&self) -> PyResult<usize> {
         Ok(self.get()?.n_rows)
     }
 
@@ -89,9 +106,21 @@ impl Tokens {
         Ok(self.get()?.n_tokens())
     }
 
+    fn words(&self) -> PyResult<Terms> {
+        Ok(Terms(count::terms::Terms::Spelt(self.get()?.words().clone())))
+    }
+
+    fn with_classes(&self, classes: PyReadonlyArray1<u32>, n_classes: usize) -> PyResult<Self> {
+        Ok(self.get()?.with_classes(classes.as_slice()?, n_classes)?.into())
+    }
+
+    fn texts(&self, rows: PyReadonlyArray1<u32>) -> PyResult<Input> {
+        Ok(Input(Arc::new(self.get()?.texts(rows.to_vec()?)?)))
+    }
+
     #[pyo3(signature = (ngram_range, df_range, rows, limits, *, class_min_df = Vec::new()))]
     fn count<'py>(
-        &mut self,
+        &self,
         py: Python<'py>,
         ngram_range: (usize, usize),
         df_range: (u64, u64),
@@ -102,20 +131,25 @@ impl Tokens {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
         let filter =
             TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
-        let tokens = self.take()?;
+        let corpus = self.take()?;
         let Counts { terms, of_terms, patterns } =
-            limits.run(py, None, |workers| tokens.count(filter, &rows, workers))?;
+            limits.run(py, None, |workers| corpus.count(filter, &rows, workers))?;
         Ok((Terms(terms), pattern_arrays(py, of_terms, patterns)))
     }
 
-    fn rows<'py>(
-        &self,
-        py: Python<'py>,
-        limits: &Limits,
-    ) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
-        let tokens = self.get()?;
-        let (classes, digests) = limits.run(py, None, |workers| tokens.rows(workers))?;
-        Ok((classes.into_pyarray(py), digests.into_pyarray(py)))
+    fn classes<'py>(&self, py: Python<'py>, limits: &Limits) -> PyResult<Array<'py, u32>> {
+        let corpus = self.get()?;
+        Ok(limits.run(py, None, |workers| corpus.classes(workers))?.into_pyarray(py))
+    }
+
+    fn lengths<'py>(&self, py: Python<'py>, limits: &Limits) -> PyResult<Array<'py, u32>> {
+        let corpus = self.get()?;
+        Ok(limits.run(py, None, |workers| corpus.lengths(workers))?.into_pyarray(py))
+    }
+
+    fn digests<'py>(&self, py: Python<'py>, limits: &Limits) -> PyResult<Array<'py, u64>> {
+        let corpus = self.get()?;
+        Ok(limits.run(py, None, |workers| corpus.digests(workers))?.into_pyarray(py))
     }
 }
 

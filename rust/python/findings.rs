@@ -11,7 +11,6 @@ use super::input::Input;
 use super::limits::Limits;
 use super::matrix::Transformer;
 use crate::findings::texts::{self, Facts};
-use crate::runtime::memory::Memory;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Texts>()?;
@@ -32,7 +31,7 @@ impl Texts {
         windows: Option<&Analyzer>,
         limits: &Limits,
     ) -> PyResult<(Self, Bound<'py, PyTuple>)> {
-        let (source, memory) = (&*input.0, Memory::new(limits.memory_limit));
+        let (source, memory) = (&*input.0, limits.memory.clone());
         let (texts, Facts { classes, lengths, digests, spellings }) =
             limits.run(py, Some(source), |workers| {
                 texts::Texts::read(source, &analyzer.0, windows.map(|x| &x.0), &memory, workers)

@@ -1,31 +1,93 @@
 //! What one call may use, and how it stays in touch with Python while detached.
 
+use std::sync::Arc;
+
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::batch::Source;
 use crate::error::Result;
+use crate::runtime::memory::{self, Memory};
 use crate::runtime::workers::Workers;
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
 pub struct Limits {
     #[pyo3(get)]
     threads: usize,
-    #[pyo3(get)]
-    pub memory_limit: usize,
+    pub memory: Arc<Memory>,
     #[pyo3(get)]
     progress: Option<Py<PyAny>>,
 }
 
 #[pymethods]
 impl Limits {
+    /// `is_given` is false if the limit is only the default.
     #[new]
-    #[pyo3(signature = (threads, memory_limit, progress=None))]
-    pub fn new(threads: usize, memory_limit: usize, progress: Option<Py<PyAny>>) -> Self {
-        Self { threads, memory_limit, progress }
+    #[pyo3(signature = (threads, memory_limit, progress=None, is_given=true))]
+    fn py_new(
+        threads: usize,
+        memory_limit: usize,
+        progress: Option<Py<PyAny>>,
+        is_given: bool,
+    ) -> Self {
+        let name = if is_given { "memory_limit" } else { "the memory available" };
+        Self { threads, memory: Memory::named(memory_limit, name), progress }
+    }
+
+    #[getter]
+    fn memory_limit(&self) -> usize {
+        self.memory.limit()
+    }
+
+    /// The bytes that can still be reserved.
+    #[getter]
+    fn free(&self) -> usize {
+        self.memory.free()
+    }
+
+    /// The same budget, for a step that has `threads` threads.
+    fn with_threads(&self, py: Python, threads: usize) -> Self {
+        let progress = self.progress.as_ref().map(|report| report.clone_ref(py));
+        Self { threads, memory: self.memory.clone(), progress }
+    }
+
+    /// `what` and `remedy` word the error for bytes that do not fit.
+    fn reserve(&self, bytes: f64, what: String, remedy: String) -> PyResult<Reservation> {
+        let mut reservation = Reservation { held: self.memory.reserve(), what, remedy };
+        reservation.resize(bytes)?;
+        Ok(reservation)
+    }
+}
+
+/// Bytes that Python holds, until the end of a `with` block or of the object's life.
+#[pyclass(module = "sentisel_fast._core")]
+pub struct Reservation {
+    held: memory::Reservation,
+    what: String,
+    remedy: String,
+}
+
+#[pymethods]
+impl Reservation {
+    fn resize(&mut self, bytes: f64) -> PyResult<()> {
+        Ok(self.held.resize((bytes as usize).min(1 << 62), &self.what, &self.remedy)?)
+    }
+
+    fn __enter__(this: PyRef<Self>) -> PyRef<Self> {
+        this
+    }
+
+    #[pyo3(signature = (*_error))]
+    fn __exit__(&mut self, _error: &Bound<PyTuple>) -> PyResult<()> {
+        self.resize(0.0)
     }
 }
 
 impl Limits {
+    pub fn new(threads: usize, memory_limit: usize, progress: Option<Py<PyAny>>) -> Self {
+        Self::py_new(threads, memory_limit, progress, true)
+    }
+
     /// Runs `work` without the interpreter, but comes back for Ctrl-C and to report progress.
     pub fn run<R: Send>(
         &self,

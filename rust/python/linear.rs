@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::analyzer::Analyzer;
-use super::counting::Tokens;
+use super::counting::TokenizedCorpus;
 use super::input::Input;
 use super::limits::Limits;
 use super::matrix::Transformer;
@@ -17,7 +17,6 @@ use super::terms::Terms;
 use crate::batch::Source;
 use crate::error::Result;
 use crate::linear::{self, Detail, Problem, RowPlan, Solution, Subwords, Wanted, WordPlan};
-use crate::runtime::memory::Memory;
 use crate::runtime::workers::Workers;
 
 type Matrix<'py, T> = PyResult<Bound<'py, PyArray2<T>>>;
@@ -55,7 +54,7 @@ impl TrainingRows {
     /// entries there will be, and the bytes to leave free.
     #[staticmethod]
     fn from_tokens(
-        tokens: &Bound<Tokens>,
+        tokens: &Bound<TokenizedCorpus>,
         transformer: &Transformer,
         positions: Vec<u32>,
         pivot: f64,
@@ -73,8 +72,7 @@ impl TrainingRows {
         };
         let (entries, reserved) = sizes;
         let plan = RowPlan { positions: &positions, pivot, entries, reserved, words };
-        let (py, tokens, transformer) =
-            (tokens.py(), tokens.try_borrow_mut()?.take()?, &transformer.0);
+        let (py, tokens, transformer) = (tokens.py(), tokens.get().take()?, &transformer.0);
         let (rows, subwords) = limits.run(py, None, |workers| {
             linear::TrainingRows::from_tokens(tokens, transformer, &plan, workers)
         })?;
@@ -93,7 +91,7 @@ impl TrainingRows {
     ) -> PyResult<Self> {
         let py = indptr.py();
         let csr = (indptr.as_slice()?, indices.as_slice()?, counts.as_slice()?);
-        let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
+        let (classes, memory) = (classes.as_slice()?, limits.memory.clone());
         limits.run(py, None, |workers| {
             linear::TrainingRows::from_csr(csr, classes, columns, pivot, &memory, workers).map(Self)
         })
@@ -109,7 +107,7 @@ impl TrainingRows {
         limits: &Limits,
     ) -> PyResult<Self> {
         let (py, chosen) = (rows.py(), (rows.as_slice()?, columns.as_slice()?));
-        let (classes, memory) = (classes.as_slice()?, Memory::new(limits.memory_limit));
+        let (classes, memory) = (classes.as_slice()?, limits.memory.clone());
         limits.run(py, None, |workers| {
             linear::TrainingRows::from_stored(&matrix.0, chosen, classes, pivot, &memory, workers)
                 .map(Self)

@@ -9,12 +9,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::analyzer::Analyzer;
-use super::counting::Tokens;
+use super::counting::TokenizedCorpus;
 use super::input::Input;
 use super::limits::Limits;
 use super::terms::Terms;
 use crate::matrix::{self, Norm, PendingRows, TfIdf, Unweighted, Values, Vocabulary};
-use crate::runtime::memory::Memory;
 
 /// `(data, indices, indptr)`.
 type Arrays<'py> = PyResult<Bound<'py, PyTuple>>;
@@ -44,8 +43,8 @@ impl Transformer {
         Ok(Self(matrix::Transformer::new(analyzer, vocabulary)))
     }
 
-    /// The data are int64 unless `dtype` is `f`, `d` or `i`. `documents` is an `Input`, or
-    /// `Tokens`, which are consumed.
+    /// The data are int64 unless `dtype` is `f`, `d` or `i`. `documents` is an `Input` or a
+    /// `TokenizedCorpus`.
     #[pyo3(signature = (documents, limits, binary, dtype, weighting=None))]
     fn transform<'py>(
         &self,
@@ -57,11 +56,11 @@ impl Transformer {
     ) -> Arrays<'py> {
         let py = documents.py();
         let rows = if let Ok(input) = documents.cast::<Input>() {
-            let (source, memory) = (&*input.get().0, Memory::new(limits.memory_limit));
-            limits.run(py, Some(source), |workers| self.0.transform(source, &memory, workers))?
+            let (source, memory) = (&*input.get().0, &limits.memory);
+            limits.run(py, Some(source), |workers| self.0.transform(source, memory, workers))?
         } else {
-            let tokens = documents.cast::<Tokens>()?.try_borrow_mut()?.take()?;
-            limits.run(py, None, |workers| self.0.transform_tokens(tokens, workers))?
+            let corpus = documents.cast::<TokenizedCorpus>()?.get().take()?;
+            limits.run(py, None, |workers| self.0.transform_corpus(corpus, workers))?
         };
         Output { py, rows, binary, limits }.of_type(dtype, weighting)
     }
@@ -88,9 +87,9 @@ impl Hasher {
         weighting: Option<Weighting<'py>>,
     ) -> Arrays<'py> {
         let (py, source) = (documents.py(), &*documents.get().0);
-        let memory = Memory::new(limits.memory_limit);
+        let memory = &limits.memory;
         let rows =
-            limits.run(py, Some(source), |workers| self.0.transform(source, &memory, workers))?;
+            limits.run(py, Some(source), |workers| self.0.transform(source, memory, workers))?;
         Output { py, rows, binary, limits }.of_type(dtype, weighting)
     }
 }

@@ -66,7 +66,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MOST_CLASSES", crate::batch::MOST_CLASSES)?;
     module.add_class::<analyzer::Analyzer>()?;
     module.add_class::<limits::Limits>()?;
-    module.add_class::<counting::Tokens>()?;
+    module.add_class::<limits::Reservation>()?;
+    module.add_class::<counting::TokenizedCorpus>()?;
     module.add_class::<Input>()?;
     module.add_class::<linear::TrainingRows>()?;
     module.add_class::<linear::Predictor>()?;

@@ -4,12 +4,11 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::counting::{Tokens, Unsigned, pattern_arrays};
+use super::counting::{TokenizedCorpus, Unsigned, pattern_arrays};
 use super::limits::Limits;
 use super::matrix::Transformer;
 use crate::collections::narrow::NarrowSlice;
 use crate::matrix::{self, Csr, CsrView};
-use crate::runtime::memory::Memory;
 use crate::sparse::{self, Addend, Candidates, NestedBayes, PatternsView, SparseTable};
 
 /// A CSR matrix as its data, its indices, its row offsets and its number of columns.
@@ -206,17 +205,17 @@ pub struct StoredRows(pub sparse::StoredRows);
 
 #[pymethods]
 impl StoredRows {
-    /// The documents of each of `parts` in turn, which are consumed.
+    /// The documents of each of `parts` in turn.
     #[new]
     fn new(
         py: Python,
         transformer: &Transformer,
-        parts: Vec<Bound<Tokens>>,
+        parts: Vec<Bound<TokenizedCorpus>>,
         limits: &Limits,
     ) -> PyResult<Self> {
-        let (mut rows, memory) = (sparse::StoredRows::default(), Memory::new(limits.memory_limit));
+        let (mut rows, memory) = (sparse::StoredRows::default(), limits.memory.clone());
         for part in parts {
-            let tokens = part.try_borrow_mut()?.take()?;
+            let tokens = part.get().take()?;
             limits
                 .run(py, None, |workers| rows.extend(tokens, &transformer.0, &memory, workers))?;
         }

@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
@@ -23,44 +23,70 @@ const SMALL_SLAB: usize = 128 << 10;
 
 /// One thread's writer.
 pub struct SpillWriter {
-    memory: Arc<Memory>,
+    store: Arc<Store>,
     /// The unused rest of an allocation from which blocks in memory are cut.
     slab: BytesMut,
-    file: Option<Arc<Mutex<File>>>,
 }
 
 pub struct SpillBlock<T> {
-    place: Place,
+    store: Arc<Store>,
+    index: usize,
     len: usize,
     element: PhantomData<T>,
 }
 
+/// The values of a block. They stay valid even if the block is moved to disk meanwhile.
+pub enum BlockValues<'a, T> {
+    InPlace(Bytes),
+    Copied(&'a [T]),
+}
+
+/// Where the blocks of one writer are.
+pub(super) struct Store {
+    memory: Arc<Memory>,
+    state: Mutex<StoreState>,
+}
+
+#[derive(Default)]
+struct StoreState {
+    places: Vec<Place>,
+    /// No block before this one is in memory.
+    first_in_memory: usize,
+    file: Option<File>,
+}
+
 enum Place {
-    Memory(Bytes, Arc<Memory>),
-    Disk(Arc<Mutex<File>>, u64),
+    Memory(Bytes),
+    Disk(u64),
+    Dropped,
 }
 
 impl SpillWriter {
     pub fn new(memory: &Arc<Memory>) -> Self {
-        Self { memory: memory.clone(), slab: BytesMut::new(), file: None }
+        let store = Arc::new(Store { memory: memory.clone(), state: Mutex::default() });
+        memory.register(&store);
+        Self { store, slab: BytesMut::new() }
     }
 
     pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<SpillBlock<T>> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
-        let padded = bytes.len().next_multiple_of(ALIGN);
-        let place = if self.memory.admit(padded) {
-            self.keep(bytes, padded)
-        } else {
-            self.spill(bytes).map_err(disk_error)?
+        let kept = self.store.memory.admit(bytes.len()).then(|| self.keep(bytes));
+        let mut state = self.store.state.lock().unwrap();
+        let place = match kept {
+            Some(bytes) => Place::Memory(bytes),
+            None => write(&mut state.file, bytes).map_err(disk_error)?,
         };
-        Ok(SpillBlock { place, len: values.len(), element: PhantomData })
+        state.places.push(place);
+        let (store, index) = (self.store.clone(), state.places.len() - 1);
+        Ok(SpillBlock { store, index, len: values.len(), element: PhantomData })
     }
 
-    fn keep(&mut self, bytes: &[u8], padded: usize) -> Place {
+    fn keep(&mut self, bytes: &[u8]) -> Bytes {
+        let padded = bytes.len().next_multiple_of(ALIGN);
         if self.slab.capacity() < padded {
             // A slab holds about eight such blocks, so that little is left over at its end. A small
             // job gets small slabs, which the allocator hands on from each step to the next.
-            let slab = match self.memory.buffered() {
+            let slab = match self.store.memory.buffered() {
                 ..SMALL_JOB if padded > SMALL_SLAB / 4 => padded,
                 ..SMALL_JOB => (16 * padded).min(SMALL_SLAB),
                 _ => (8 * padded).next_multiple_of(HUGE_PAGE).min(4 * HUGE_PAGE),
@@ -69,19 +95,36 @@ impl SpillWriter {
         }
         self.slab.extend_from_slice(bytes);
         self.slab.resize(padded, 0);
-        Place::Memory(self.slab.split().freeze(), self.memory.clone())
+        let mut kept = self.slab.split().freeze();
+        kept.truncate(bytes.len());
+        kept
     }
+}
 
-    fn spill(&mut self, bytes: &[u8]) -> io::Result<Place> {
-        let shared = match &self.file {
-            Some(file) => file,
-            None => self.file.insert(Arc::new(Mutex::new(tempfile::tempfile()?))),
-        };
-        let mut file = shared.lock().unwrap();
-        let offset = file.seek(SeekFrom::End(0))?;
-        file.write_all(bytes)?;
-        Ok(Place::Disk(shared.clone(), offset))
+impl Store {
+    /// Moves blocks to disk for as long as memory is crowded. They go in order, to free whole slabs.
+    pub(super) fn evict(&self) -> Result<()> {
+        let StoreState { places, first_in_memory, file } = &mut *self.state.lock().unwrap();
+        while *first_in_memory < places.len() && self.memory.is_crowded() {
+            if let Place::Memory(bytes) = &places[*first_in_memory] {
+                let on_disk = write(file, bytes).map_err(disk_error)?;
+                self.memory.release(bytes.len());
+                places[*first_in_memory] = on_disk;
+            }
+            *first_in_memory += 1;
+        }
+        Ok(())
     }
+}
+
+fn write(file: &mut Option<File>, bytes: &[u8]) -> io::Result<Place> {
+    let file = match file {
+        Some(file) => file,
+        None => file.insert(tempfile::tempfile()?),
+    };
+    let offset = file.seek(SeekFrom::End(0))?;
+    file.write_all(bytes)?;
+    Ok(Place::Disk(offset))
 }
 
 impl<T: Pod> SpillBlock<T> {
@@ -92,34 +135,49 @@ impl<T: Pod> SpillBlock<T> {
     /// Starts loading those of the values in `range` that exist and are in memory.
     #[inline]
     pub fn prefetch(&self, range: Range<usize>) {
-        if let Place::Memory(bytes, _) = &self.place {
+        if let Place::Memory(bytes) = &self.store.state.lock().unwrap().places[self.index] {
             let range = range.start * size_of::<T>()..range.end.min(self.len) * size_of::<T>();
             crate::runtime::simd::prefetch_lines(bytes.as_ptr(), range);
         }
     }
 
     /// The values, in place or read into `buffer`.
-    pub fn read<'a>(&'a self, buffer: &'a mut Vec<T>) -> Result<&'a [T]> {
-        match &self.place {
-            _ if self.len == 0 => Ok(&[]),
-            Place::Memory(bytes, _) => {
-                Ok(bytemuck::cast_slice(&bytes[..self.len * size_of::<T>()]))
-            }
-            Place::Disk(file, offset) => {
+    pub fn read<'a>(&self, buffer: &'a mut Vec<T>) -> Result<BlockValues<'a, T>> {
+        let StoreState { places, file, .. } = &mut *self.store.state.lock().unwrap();
+        match (&places[self.index], file) {
+            _ if self.len == 0 => Ok(BlockValues::Copied(&[])),
+            (Place::Memory(bytes), _) => Ok(BlockValues::InPlace(bytes.clone())),
+            (Place::Disk(offset), Some(file)) => {
                 buffer.resize(self.len, T::zeroed());
-                let mut file = file.lock().unwrap();
                 file.seek(SeekFrom::Start(*offset)).map_err(disk_error)?;
                 file.read_exact(bytemuck::cast_slice_mut(buffer)).map_err(disk_error)?;
-                Ok(buffer)
+                Ok(BlockValues::Copied(buffer))
             }
+            _ => unreachable!("a block is in memory or in its store's file until it is dropped"),
         }
     }
 }
 
-impl Drop for Place {
+impl<T> Drop for SpillBlock<T> {
     fn drop(&mut self) {
-        if let Self::Memory(bytes, memory) = self {
-            memory.release(bytes.len());
+        let Ok(mut state) = self.store.state.lock() else { return };
+        let place = std::mem::replace(&mut state.places[self.index], Place::Dropped);
+        // Freeing a slab takes a system call, for which other threads should not wait.
+        drop(state);
+        if let Place::Memory(bytes) = place {
+            self.store.memory.release(bytes.len());
+        }
+    }
+}
+
+impl<T: Pod> Deref for BlockValues<'_, T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match self {
+            Self::InPlace(bytes) => bytemuck::cast_slice(bytes),
+            Self::Copied(values) => values,
         }
     }
 }
@@ -137,7 +195,7 @@ mod tests {
     use super::*;
 
     fn in_memory<T>(block: &SpillBlock<T>) -> bool {
-        matches!(block.place, Place::Memory(..))
+        matches!(block.store.state.lock().unwrap().places[block.index], Place::Memory(_))
     }
 
     #[test]
@@ -159,15 +217,15 @@ mod tests {
                 ));
                 // A read between two writes moves the file's position.
                 let (_, block, _, words) = &written[random.usize(..written.len())];
-                assert_eq!(block.read(&mut word_buffer).unwrap(), words);
+                assert_eq!(*block.read(&mut word_buffer).unwrap(), words[..]);
             }
             drop(writer);
             let spilled = written.iter().filter(|entry| !in_memory(&entry.1)).count();
             assert!(on_disk.contains(&spilled), "{spilled} blocks on disk under {limit}");
             random.shuffle(&mut written);
             for (byte_block, word_block, bytes, words) in written {
-                assert_eq!(byte_block.read(&mut byte_buffer).unwrap(), bytes);
-                assert_eq!(word_block.read(&mut word_buffer).unwrap(), words);
+                assert_eq!(*byte_block.read(&mut byte_buffer).unwrap(), bytes[..]);
+                assert_eq!(*word_block.read(&mut word_buffer).unwrap(), words[..]);
             }
         }
     }
@@ -178,7 +236,7 @@ mod tests {
         let blocks: Vec<_> = (0..500_u32).map(|n| writer.put(&[n; 100]).unwrap()).collect();
         let read_all = || {
             for (n, block) in (0..).zip(&blocks) {
-                assert_eq!(block.read(&mut Vec::new()).unwrap(), [n; 100]);
+                assert_eq!(*block.read(&mut Vec::new()).unwrap(), [n; 100]);
             }
         };
         std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(read_all)));
@@ -198,5 +256,21 @@ mod tests {
         assert_eq!(count_in_memory(), 1);
         drop(reservation);
         assert_eq!(count_in_memory(), 3);
+    }
+
+    #[test]
+    fn a_reservation_moves_blocks_to_disk_even_while_they_are_read() {
+        let memory = Memory::new(6000);
+        let mut writer = SpillWriter::new(&memory);
+        let blocks = [1_u8, 2, 3].map(|n| writer.put(&[n; 1000]).unwrap());
+        let mut buffer = Vec::new();
+        let first = blocks[0].read(&mut buffer).unwrap();
+        let mut reservation = memory.reserve();
+        reservation.resize(3000, "a table", "").unwrap();
+        assert_eq!(blocks.each_ref().map(in_memory), [false, false, true]);
+        assert_eq!(*first, [1; 1000]);
+        assert_eq!(*blocks[1].read(&mut Vec::new()).unwrap(), [2; 1000]);
+        assert!(reservation.resize(6001, "a table", "").is_err());
+        assert_eq!(memory.free(), 3000);
     }
 }

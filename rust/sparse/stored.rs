@@ -6,8 +6,8 @@ use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 use num_traits::AsPrimitive;
 
-use crate::collections::slices::{front, places, tagged_rows};
-use crate::count::Tokens;
+use crate::collections::slices::{front, places};
+use crate::count::TokenizedCorpus;
 use crate::error::Result;
 use crate::matrix::{Csr, Scratch, Transformer, count_runs, sort};
 use crate::runtime::memory::Memory;
@@ -35,8 +35,10 @@ impl StoredBlock {
         rows: &'a [isize],
         buffers: &'a mut BlockBuffers,
     ) -> Result<impl Iterator<Item = &'a [Entry]>> {
-        let offsets = self.offsets.read(&mut buffers.0)?;
-        let entries = self.entries.read(&mut buffers.1)?;
+        let offsets = self.offsets.read(&mut buffers.0)?.to_vec();
+        let entries = self.entries.read(&mut buffers.1)?.to_vec();
+        *buffers = (offsets, entries);
+        let (offsets, entries) = &*buffers;
         let rows = rows.iter().map(|&row| row as usize - self.first_row);
         Ok(rows.map(|row| &entries[offsets[row] as usize..offsets[row + 1] as usize]))
     }
@@ -54,7 +56,7 @@ impl StoredRows {
     /// Adds a row for each document of `tokens`, which are freed as the matrix grows.
     pub fn extend(
         &mut self,
-        tokens: Tokens,
+        tokens: TokenizedCorpus,
         transformer: &Transformer,
         memory: &Arc<Memory>,
         workers: &Workers,
@@ -65,7 +67,7 @@ impl StoredRows {
         let blocks =
             workers.map_with(batches, worker, |(spill, scratch, ids, entries), batch| {
                 let (mut offsets, mut found, mut len) = (vec![0], Vec::new(), 0);
-                for (_, ids) in tagged_rows(batch.ids.read(ids)?) {
+                for (_, ids) in batch.rows(&batch.ids.read(ids)?) {
                     found.clear();
                     vocabulary.find(ids, &nodes[batch.thread], scratch, &mut found);
                     dispatch!(level, simd => sort(simd, &mut found, 0));

@@ -39,7 +39,7 @@ def splits(texts, labels, cv):
     """The folds of evaluate, with the training rows in the order in which it fits them."""
     with resources.limits() as call:
         tokenized = Tokenized(open_documents(texts, labels), sf.Analyzer(), (1, 1), call, keep=True)
-        classes, digests = tokenized.rows()
+        classes, digests = tokenized.class_ids(), tokenized.digests()
     folds, order = stratified_folds(classes, digests, cv, 0), np.lexsort((classes, digests))
     return [(order[folds[order] != fold], np.flatnonzero(folds == fold)) for fold in range(cv)]
 

@@ -81,8 +81,7 @@ def test_origins_and_columns_are_in_line_with_the_rows(shards, n_jobs, monkeypat
     corpus, rows = shards
     reading = open_documents(corpus, fields=["shop", "price", "date:quarter"], origins=True)
     with resources.limits(n_jobs, None) as limits:
-        Tokenized(reading, sf.Analyzer(), (1, 1), limits)
-    side = reading.side()
+        side = Tokenized(reading, sf.Analyzer(), (1, 1), limits).side
     assert list(zip(*side.origins(), strict=True)) == [(x["file"], x["row"]) for x in rows]
     for name in "shop", "price":
         assert values_of(side.columns[name]) == [row[name] for row in rows]

@@ -25,10 +25,12 @@ class MemoryLimitError(MemoryError, ValueError):
 def limits(
     n_jobs: int | None = -1, memory_limit: float | str | None = None, progress: bool | None = False
 ) -> AbstractContextManager[_core.Limits]:
-    """The settings for calls to the core, with a progress bar for as long as they are open."""
+    """The threads and the one memory budget of a call, with a progress bar while it is open."""
     wanted, limit = threads(n_jobs), memory_bytes(memory_limit)
-    allowed = _threads_with_room(wanted, limit)
-    return _with_bar(allowed, limit) if progress else nullcontext(_core.Limits(allowed, limit))
+    allowed, is_given = _threads_with_room(wanted, limit), memory_limit is not None
+    if progress:
+        return _with_bar(allowed, limit, is_given)
+    return nullcontext(_core.Limits(allowed, limit, None, is_given))
 
 
 def default_limits() -> _core.Limits:
@@ -65,11 +67,11 @@ def _threads_with_room(wanted: int, limit: int) -> int:
 
 
 @contextmanager
-def _with_bar(threads: int, memory_limit: int) -> Iterator[_core.Limits]:
+def _with_bar(threads: int, memory_limit: int, is_given: bool) -> Iterator[_core.Limits]:
     from .progress import Bar
 
     with Bar("Working") as bar:
-        yield _core.Limits(threads, memory_limit, bar.update)
+        yield _core.Limits(threads, memory_limit, bar.update, is_given)
 
 
 def threads(n_jobs: int | None) -> int:

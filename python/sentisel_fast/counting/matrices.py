@@ -21,7 +21,7 @@ def build(
     dtype: DTypeLike = np.int64,
     weighting: "_core.Weighting | None" = None,
 ) -> Any:
-    """A CSR matrix with sorted columns, of an ``Input`` or of ``Tokens``, which are consumed."""
+    """A CSR matrix with sorted columns, of an ``Input`` or a ``TokenizedCorpus``."""
     dtype = np.dtype(dtype)
     arrays = transformer.transform(documents, limits, bool(binary), dtype.char, weighting)
     return Csr(*arrays, n_terms).to_scipy(dtype)

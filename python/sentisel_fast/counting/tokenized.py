@@ -63,14 +63,16 @@ def count(
     checks.df_range(min_df, max_df, 0)
     settings = as_analyzer(analyzer), checks.ngram_range(ngram_range)
     with resources.limits(n_jobs, memory_limit, progress) as limits:
-        return Tokenized(open_documents(X, y), *settings, limits).count(min_df, max_df)
+        tokenized = Tokenized(open_documents(X, y), *settings, limits)
+        return tokenized.last_use().count(min_df, max_df)
 
 
 class Tokenized:
-    """Documents after their one pass through the analyzer.
+    """A corpus after its one pass through the analyzer. It can be used any number of times.
 
-    With ``keep`` they stay, as word ids, for a matrix or for training rows. Making either of those,
-    or counts, consumes them. To use them more than once, ``share`` them first.
+    With ``keep`` its rows stay as word ids, in memory or on disk, for matrices, training rows and
+    other passes. N-grams imply that, and so do ``text``, which keeps the text for quotes, and
+    ``boundaries``, which keeps the ends of clauses, lines and fields. A row's id is its position.
     """
 
     def __init__(
@@ -81,26 +83,47 @@ class Tokenized:
         limits: _core.Limits,
         keep: bool = False,
         core: _core.Analyzer | None = None,
+        *,
+        text: bool = False,
+        boundaries: bool = False,
     ) -> None:
         self.analyzer, self.ngram_range, self.limits = analyzer, ngram_range, limits
         # `core` stands in for the compiled analyzer, to keep only the words near a phrase.
         core, self._lengths = (core or compiled(analyzer)).for_ngrams(ngram_range)
+        kept = {"keep": keep, "text": text, "boundaries": boundaries}
         phrases = self._lengths[1] > 1
-        self.tokens = _core.Tokens(reading.input, core, limits, phrases=phrases, keep=keep)
+        self.corpus = _core.TokenizedCorpus(reading.input, core, limits, phrases=phrases, **kept)
         names, report = reading.finish()
-        sizes = self.tokens.n_docs
+        sizes = self.corpus.n_docs
         # For each class number of the input, its position among the sorted classes.
         self.classes, self.positions = labels.sort((names or [labels.UNLABELLED])[: len(sizes)])
         self.labelled = reading.labelled
         self.n_docs = np.zeros(len(sizes), dtype=np.int64)
         self.n_docs[self.positions] = sizes
         self.report = report or Report(sum(sizes), sum(sizes))
+        self.side = reading.side() if reading.side else None
 
-    def share(self) -> Self:
-        """Another handle to the same documents, to consume in place of this one."""
-        shared = copy(self)
-        shared.tokens = self.tokens.share()
-        return shared
+    def with_classes(
+        self, class_ids: NDArray[np.integer[Any]], classes: NDArray[Any] | None = None
+    ) -> Self:
+        """The same rows, each with a position in other ``classes``, or -1 to leave it out."""
+        view = copy(self)
+        view.classes = np.arange(class_ids.max(initial=0) + 1) if classes is None else classes
+        view.positions, view.labelled = list(range(len(view.classes))), True
+        view.corpus = self.corpus.with_classes(class_ids.astype(np.uint32), len(view.classes))
+        view.n_docs = np.array(view.corpus.n_docs, dtype=np.int64)
+        return view
+
+    def with_corpus(self, masked: _core.TokenizedCorpus) -> Self:
+        """The same rows and classes, with the words of a corpus derived from this one."""
+        view = copy(self)
+        view.corpus = masked
+        return view
+
+    def last_use(self) -> Self:
+        """Lets the next count, matrix or training rows free the word ids as they are made."""
+        self.corpus.last_use()
+        return self
 
     def count(
         self, min_df: float = 1, max_df: float = 1.0, class_min_df: Mapping[int, int] = {}
@@ -109,7 +132,7 @@ class Tokenized:
 
         ``class_min_df`` gives some positions in ``classes`` a DF that keeps a term by itself.
         """
-        if self.tokens.n_words == 0:
+        if self.corpus.n_words == 0:
             # Then neither pruning nor the n-grams' length is to blame.
             require_terms(replace(self.count_within(DfRange(0, 2**63)), ngram_range=(1, 1)), 1, 1.0)
         wanted = checks.df_range(min_df, max_df, int(self.n_docs.sum()))
@@ -118,7 +141,7 @@ class Tokenized:
     def count_within(self, wanted: DfRange, class_min_df: Mapping[int, int] = {}) -> Counts:
         """The counts of the terms whose DF is ``wanted``, even if there are none."""
         numbers = np.argsort(self.positions).tolist()
-        terms, arrays = self.tokens.count(
+        terms, arrays = self.corpus.count(
             self._lengths,
             wanted,
             self.positions,
@@ -130,11 +153,20 @@ class Tokenized:
         table = CountTable(terms, self.classes, self.n_docs, patterns, kept, self.labelled)
         return Counts(table, self.report, self.analyzer, self.ngram_range)
 
-    def rows(self) -> tuple[NDArray[np.int32], NDArray[np.uint64]]:
-        """Each row's position in ``classes``, and a digest that rows with equal tokens share.
-
-        A row that was not counted has position -1.
-        """
-        numbers, digests = self.tokens.rows(self.limits)
+    def class_ids(self) -> NDArray[np.int32]:
+        """Each row's position in ``classes``, or -1 if it is not counted."""
+        numbers = self.corpus.classes(self.limits)
         positions = np.array([*self.positions, -1], dtype=np.int32)
-        return positions[np.minimum(numbers, len(self.positions), out=numbers)], digests
+        return positions[np.minimum(numbers, len(self.positions), out=numbers)]
+
+    def digests(self) -> NDArray[np.uint64]:
+        """Equal for rows with the same words in the same order. This is what a repeat means."""
+        return self.corpus.digests(self.limits)
+
+    def lengths(self) -> NDArray[np.uint32]:
+        """Each row's number of words."""
+        return self.corpus.lengths(self.limits)
+
+    def texts(self, rows: NDArray[np.integer[Any]]) -> _core.Input:
+        """The kept text of ascending ``rows``. A text's class is its position among them."""
+        return self.corpus.texts(rows.astype(np.uint32))

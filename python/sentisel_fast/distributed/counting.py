@@ -128,7 +128,7 @@ def _count_part(
     if hasattr(X, "iloc"):
         _refuse_printed_tokens(X)
     with resources.limits(n_jobs, memory_limit or worker_memory()) as limits:
-        tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, limits)
+        tokenized = Tokenized(open_documents(X, y, is_part=True), *settings, limits).last_use()
         part = tokenized.count_within(DfRange(1, int(tokenized.n_docs.sum())))
     return split(part, shards)
 

@@ -63,12 +63,12 @@ class Dataset:
         self._labels = own.classes.tolist()
         if len(self._labels) < 2:
             raise ValueError(f"evaluate needs two classes, but has {self._labels}: {own.report}.")
-        self.classes, self._digests = own.rows()
+        self.classes, self._digests = own.class_ids(), own.digests()
         # Drawing folds copies these several times, for perhaps millions of rows.
         self.classes = self.classes.astype(np.min_scalar_type(-len(self._labels)))
         self._n_own, self._groups = len(self.classes), None
-        if fields and reading.side is not None:
-            self._groups = folds.number_groups(reading.side().columns[fields[0]], self._digests)
+        if fields and own.side is not None:
+            self._groups = folds.number_groups(own.side.columns[fields[0]], self._digests)
         elif source.groups is not None:
             self._groups = folds.number_groups(Column.of(source.groups, "groups"), self._digests)
         del reading
@@ -77,10 +77,10 @@ class Dataset:
         # The rows in `counts`.
         self._counted = self.classes >= 0
         if source.test is not None and "corpus" in grid.protocols:
-            self.counts = own.share().count() + parts[1].share().count()
+            self.counts = own.count() + parts[1].count()
         else:
             self._counted[self._n_own :] = False
-            self.counts = own.share().count(self._lowest_min_df())
+            self.counts = own.count(self._lowest_min_df())
         self.matrix = Matrix(parts, self.counts.table.terms, limits)
         self.report = sum((part.report for part in parts[1:]), own.report)
         # Drawing folds takes much memory for each row, so it waits until the tokens are freed.
@@ -142,7 +142,7 @@ class Dataset:
             raise ValueError(
                 f"The test set has the label {unknown[0]!r}, but X has {self._labels!r:.200}."
             )
-        classes, digests = test.rows()
+        classes, digests = test.class_ids(), test.digests()
         if not len(classes):
             raise ValueError(f"The test set has no documents: {test.report}.")
         positions = np.array([*map(position_of.get, test.classes.tolist()), -1], self.classes.dtype)

@@ -25,8 +25,7 @@ class Matrix:
     def __init__(self, parts: Sequence[Tokenized], terms: _core.Terms, limits: _core.Limits):
         analyzer, ngram_range = compiled(parts[0].analyzer), parts[0].ngram_range
         transformer = _core.Transformer(analyzer, terms, ngram_range, limits)
-        kept = resources.keeping(limits, KEPT_SHARE)
-        self._rows = _core.StoredRows(transformer, [x.tokens for x in parts], kept)
+        self._rows = _core.StoredRows(transformer, [x.corpus.last_use() for x in parts], limits)
         self.n_columns = len(terms)
         self.entries_per_row = self._rows.entries / max(len(self._rows), 1)
 

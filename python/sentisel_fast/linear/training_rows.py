@@ -36,7 +36,7 @@ def from_tokens(
 ) -> tuple[_core.TrainingRows, _core.Terms]:
     """The counted documents, with a column for each term of ``counts``, and their subwords.
 
-    Without ``words``, the rows are those of ``from_matrix``. ``tokenized`` is consumed.
+    Without ``words``, the rows are those of ``from_matrix``.
     """
     limits, analyzer = tokenized.limits, compiled(tokenized.analyzer)
     transformer = _core.Transformer(analyzer, counts.terms, tokenized.ngram_range, limits)
@@ -44,7 +44,7 @@ def from_tokens(
     reserved = 3 * counts.nbytes + 64 * counts.n_terms
     pivot, sizes = words.pivot if words else _PIVOT_OF_SUMS, (int(counts.class_df.sum()), reserved)
     return _core.TrainingRows.from_tokens(
-        tokenized.tokens, transformer, tokenized.positions, pivot, sizes, words, limits
+        tokenized.corpus, transformer, tokenized.positions, pivot, sizes, words, limits
     )
 
 

@@ -37,7 +37,7 @@ class Pruning(NamedTuple):
     @classmethod
     def by_size(cls, tokenized: Tokenized, max_df: float) -> Self:
         """The default, whose ``min_df`` grows with the corpus but spares small classes."""
-        n_docs, n_tokens = int(tokenized.n_docs.sum()), tokenized.tokens.n_tokens
+        n_docs, n_tokens = int(tokenized.n_docs.sum()), tokenized.corpus.n_tokens
         least = 1 if n_docs < _FEWEST_FOR_PRUNING else 2
         if n_tokens <= SMALL_CORPUS:
             return cls(1, max_df, {}, least)

@@ -150,13 +150,13 @@ def _recipe(
 ) -> tuple[Recipe, Counts, _core.Terms, float]:
     """The recipe, the terms' counts, the subwords, and what the rows' weights were divided by."""
     require_two_classes(tokenized.classes, tokenized.labelled)
-    limits, n_tokens = tokenized.limits, tokenized.tokens.n_tokens
+    limits, n_tokens = tokenized.limits, tokenized.corpus.n_tokens
     n_classes = len(tokenized.classes)
     k, method = checks.k_or_all(parameters.k), parameters.method
     pruning = Pruning(parameters.min_df or 1, parameters.max_df, {})
     if parameters.min_df is None:
         pruning = Pruning.by_size(tokenized, parameters.max_df)
-    counts = tokenized.share().count(pruning.min_df, pruning.max_df, pruning.class_min_df)
+    counts = tokenized.count(pruning.min_df, pruning.max_df, pruning.class_min_df)
     kinds = np.full(counts.n_terms, WORD, np.uint8)
     if tokenized.ngram_range[1] > 1:
         kinds = _core.TrainingRows.term_lengths(counts.table.terms, compiled(tokenized.analyzer))
@@ -174,7 +174,7 @@ def _recipe(
     keeps_words = tokenized.ngram_range[0] == 1 and counts.table.kept is None
     is_unique, has_subwords = counts.table.total_df() == 1, is_free and is_cheap and keeps_words
     words = training_rows.Words(_pivot(parameters), is_unique, weights, has_subwords)
-    rows, subwords = training_rows.from_tokens(tokenized, counts.table, words)
+    rows, subwords = training_rows.from_tokens(tokenized.last_use(), counts.table, words)
     classes, scales, weights, digests = rows.headers(limits)
     totals = np.bincount(classes, weights, n_classes)
     class_weights = row_weights.of_classes(parameters.class_weight, counts.classes.tolist(), totals)

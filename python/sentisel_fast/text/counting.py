@@ -170,7 +170,9 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
         dtype = self._dtype()
         reading = route.open(documents)
         analyzer, lengths = route.analyzer.for_ngrams(route.ngram_range)
-        tokens = _core.Tokens(reading.input, analyzer, limits, phrases=lengths[1] > 1, keep=keep)
+        tokens = _core.TokenizedCorpus(
+            reading.input, analyzer, limits, phrases=lengths[1] > 1, keep=keep
+        )
         reading.finish()
         n_docs = tokens.n_rows
         low, high = (
@@ -186,7 +188,9 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
             terms, patterns = terms.take(best), patterns[best]
         self._terms, self._columns = terms, None
         self._learn_weights(df, n_docs, patterns)
-        return self._matrix(self._transformer(route, limits), tokens, limits) if keep else self
+        if not keep:
+            return self
+        return self._matrix(self._transformer(route, limits), tokens.last_use(), limits)
 
     def _transform(
         self, documents: Documents, build: Callable[..., Any], finish: Callable[[Any], Any]
@@ -253,12 +257,16 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
 
 
 def _count(
-    tokens: _core.Tokens, lengths: tuple[int, int], low: Any, high: Any, limits: _core.Limits
+    tokens: _core.TokenizedCorpus,
+    lengths: tuple[int, int],
+    low: Any,
+    high: Any,
+    limits: _core.Limits,
 ) -> _Counted:
     """The terms whose DF is within bounds, with DF and TF, or scikit-learn's error for none."""
 
     def count(df_range: tuple[int, int]) -> _Counted:
-        terms, (patterns, _, _, df, tf) = tokens.share().count(lengths, df_range, [0], limits)
+        terms, (patterns, _, _, df, tf) = tokens.count(lengths, df_range, [0], limits)
         # With one class, a pattern has one cell.
         return terms, patterns, df, tf
 

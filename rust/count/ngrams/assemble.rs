@@ -51,11 +51,11 @@ pub fn assemble(
         let patterns = front(&mut free.1, part.terms);
         let chosen = front(&mut free.2, part.terms.min(n_chosen));
         move |(edge_buffer, pattern_buffer): &mut (Vec<_>, Vec<_>)| {
-            for (to, &[parent, rank]) in nodes.iter_mut().zip(part.edges.read(edge_buffer)?) {
+            for (to, &[parent, rank]) in nodes.iter_mut().zip(&*part.edges.read(edge_buffer)?) {
                 // Saturating, so that `NO_PARENT` stays as it is.
                 *to = [parent.saturating_add(first_node), rank];
             }
-            let by_node = part.patterns.read(pattern_buffer)?;
+            let by_node = &*part.patterns.read(pattern_buffer)?;
             if n_chosen == 0 && patterns.len() == by_node.len() {
                 patterns.copy_from_slice(by_node);
             }

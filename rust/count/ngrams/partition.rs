@@ -128,7 +128,7 @@ impl<'a> PartitionCounter<'a> {
         self.tally.clear();
         for (index, block) in blocks.iter().enumerate() {
             blocks.get(index + 1).inspect(|next| next.prefetch(0..1024));
-            let records = block.read(&mut self.buffer)?;
+            let records = &*block.read(&mut self.buffer)?;
             let in_block = done..done + records.len() / layout.len();
             done = in_block.end;
             self.frontier.start(layout, records, &mut document);

@@ -7,7 +7,6 @@ use fearless_simd::dispatch;
 
 use super::occurrence::{Head, Layout, specialized};
 use crate::batch::UNCOUNTED;
-use crate::collections::slices::tagged_rows;
 use crate::count::TokenizedBatch;
 use crate::count::tally::Document;
 use crate::count::terms::NO_RANK;
@@ -80,7 +79,8 @@ impl OccurrenceWriter {
     pub fn write(&mut self, batch: &TokenizedBatch, routes: &[Route]) -> Result<()> {
         let Self { layout, scatter, document, last_documents, buffer, words } = self;
         let layout = *layout;
-        for (class, ids) in tagged_rows(batch.ids.read(buffer)?).filter(|row| row.0 != UNCOUNTED) {
+        let block = batch.ids.read(buffer)?;
+        for (class, ids) in batch.rows(&block).filter(|row| row.0 != UNCOUNTED) {
             *document += 1;
             let document = Document { number: *document, class };
             for start in (0..ids.len().saturating_sub(1)).step_by(MOST_ROUTES) {
