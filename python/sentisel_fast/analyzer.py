@@ -189,16 +189,42 @@ class Analyzer:
         return [token for sentence in self.split(text) for token in sentence]
 
     def split(self, text: str | Sequence[str] | None) -> list[list[str]]:
-        """The tokens of ``text``, in the stretches within which n-grams are made."""
+        """The tokens of a text, in the stretches that no n-gram leaves.
+
+        Parameters
+        ----------
+        text : str, list of str or None
+            A list is taken as tokens, to which only the word steps apply.
+
+        Returns
+        -------
+        list of lists of str
+        """
         return compiled(self).sentences(_core.Input.from_iterable([text], None), _core.Limits(1, 0))
 
     def replace(self, **steps: Any) -> "Analyzer":
-        """A copy with other values for some steps. It uses the installed spelling list."""
+        """A copy with other values for some steps. It uses the installed spelling list.
+
+        Parameters
+        ----------
+        **steps
+            Keywords of ``Analyzer``.
+
+        Returns
+        -------
+        Analyzer
+        """
         own: dict[str, Any] = {"preset": self.preset, **self._plain_steps()}
         return Analyzer(**own | steps)
 
     def to_dict(self) -> dict[str, Any]:
-        """The preset and every step, as JSON values that ``Analyzer(**...)`` takes back."""
+        """The preset and every step.
+
+        Returns
+        -------
+        dict
+            JSON values that ``Analyzer(**...)`` takes back.
+        """
         saved = {"preset": self.preset, **self._plain_steps()}
         if self._steps["spelling"] is True:
             saved["spelling_digest"] = self._other_list or wordlists.english_digest()

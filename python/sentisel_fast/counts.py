@@ -97,32 +97,67 @@ class Counts:
         return self.table.kept is not None
 
     def score(self, method: MethodLike | None = None, **params: Any) -> Scores:
-        """One number for each term, as its paper defines it: QER's best is its lowest.
+        """Scores every term as the method's paper does, so QER's best score is its lowest.
 
-        ``method`` is a name, or a function from ``Counts`` to scores where higher is better.
-        The default is ``"ig"``, or with more than 20 classes ``"llr"``.
+        Parameters
+        ----------
+        method : str or callable, optional
+            A name such as ``"chi2"``, or a function from ``Counts`` to scores where higher is
+            better. The default is ``"ig"``, or with more than 20 classes ``"llr"``.
+        **params
+            The method's parameters, such as ``eta=0.02`` for ``"saig"``.
+
+        Returns
+        -------
+        float array
+            A score for each of ``terms``.
         """
         return ranker_of(self).rank(method, params).scores()
 
     def top(
         self, method: MethodLike | None = None, k: int = 20, per_class: bool = False, **params: Any
     ) -> pd.DataFrame:
-        """The ``k`` best terms, or with ``per_class`` the ``k`` best that favour each class.
+        """The terms that best tell the classes apart.
 
-        The columns are ``term``, ``score``, ``class`` (the one that the term favours), and
-        ``df_<class>`` and ``tf_<class>`` for each class. With more than 20 classes, those are
-        ``df_class``, ``df_rest``, ``tf_class`` and ``tf_rest``.
+        Parameters
+        ----------
+        method : str or callable, optional
+            As for ``score``.
+        k : int, default 20
+            The number of terms.
+        per_class : bool, default False
+            Give the ``k`` best terms of each class, scored against the other classes.
+        **params
+            The method's parameters.
+
+        Returns
+        -------
+        DataFrame
+            The columns are ``term``, ``score``, ``class`` (the one that the term favours), and
+            ``df_<class>`` and ``tf_<class>`` for each class. With more than 20 classes, those are
+            ``df_class``, ``df_rest``, ``tf_class`` and ``tf_rest``.
         """
         ranker = ranker_of(self)
         best, scores = ranker.rank(method, params, per_class).best(k)
         return frame(term_columns(ranker, method, best, scores))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for every term, with the columns of ``top`` but for the score."""
+        """The counts of every term.
+
+        Returns
+        -------
+        DataFrame
+            The columns of ``top``, without the score.
+        """
         return frame(term_columns(ranker_of(self), None, np.arange(self.n_terms)))
 
     def to_sparse(self) -> tuple[csr_array[np.int64], csr_array[np.int64]]:
-        """``df`` and ``tf`` as two SciPy CSR arrays of classes × terms."""
+        """The counts in a form that stays small with many classes.
+
+        Returns
+        -------
+        df, tf : SciPy CSR arrays of classes × terms
+        """
         from scipy.sparse import csr_array
 
         cells, shape = self.table.cells(), (len(self.classes), self.n_terms)
@@ -130,7 +165,21 @@ class Counts:
         return csr_array((cells.df, places), shape), csr_array((cells.tf, places), shape)
 
     def plot(self, method: MethodLike | None = None, k: int = 15, **params: Any) -> Figure:
-        """Draws the ``k`` best terms of each class, with the share of documents that hold them."""
+        """Draws the ``k`` best terms of each class, with the share of documents that hold them.
+
+        Parameters
+        ----------
+        method : str or callable, optional
+            As for ``score``.
+        k : int, default 15
+            The number of terms in each panel. Only the 20 largest classes get a panel.
+        **params
+            The method's parameters.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from .output.plots import new_figure, terms
 
         ranker = ranker_of(self)
@@ -140,10 +189,19 @@ class Counts:
         return figure
 
     def relabel(self, groups: Groups, rest: Hashable = None) -> Counts:
-        """Counts of new classes, as in ``{"neg": [1, 2], "pos": [4, 5]}``.
+        """Merges, renames or drops classes, without counting again.
 
-        Labels that no group names make the class ``rest``. Without it they are left out, and so are
-        the terms that only they had.
+        Parameters
+        ----------
+        groups : mapping
+            The old labels of each new class, as in ``{"neg": [1, 2], "pos": [4, 5]}``.
+        rest : label, optional
+            The class of the labels that no group names. Without it their documents are left out,
+            and so are the terms that only they had.
+
+        Returns
+        -------
+        Counts
         """
         regrouping, old = Regrouping().then(groups, rest), self.classes.tolist()
         regrouping.check_labels(old)
@@ -160,9 +218,17 @@ class Counts:
         return replace(self, table=table, report=replace(report, class_names=False))
 
     def prune(self, min_df: float | None = None, max_df: float | None = None) -> Counts:
-        """What ``count`` would have given with this ``min_df`` and ``max_df``.
+        """Drops rare or common terms. Terms that are already gone cannot come back.
 
-        One that is left out stays as it was. Terms that are already gone cannot come back.
+        Parameters
+        ----------
+        min_df, max_df : int or float, optional
+            As for ``count``. A bound that is left out stays as it was.
+
+        Returns
+        -------
+        Counts
+            What ``count`` would have given with these bounds.
         """
         asked = 1 if min_df is None else min_df, 1.0 if max_df is None else max_df
         wanted = checks.df_range(*asked, self.table.total_docs)
@@ -253,7 +319,12 @@ class Counts:
         return f"<Counts of {self.n_terms:,} terms; documents by class: {sizes!r:.200}>"
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes a file for ``load``. It holds no pickle, and appears whole or not at all."""
+        """Writes a file for ``load``. It holds no pickle, and appears whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path
+        """
         header = {
             "classes": archive.plain_labels(self.classes),
             "n_docs": self.n_docs.tolist(),

@@ -1,4 +1,4 @@
-"""Comparing selection methods: grid -> dataset -> selection -> classifiers -> results."""
+"""Comparing selection methods: settings -> dataset -> ranked terms -> classifiers -> results."""
 
 from .evaluating import evaluate
 from .results import Results

@@ -76,6 +76,11 @@ def evaluate(
     analyzer, ngram_range, min_df, max_df, n_jobs, memory_limit, progress
         As for ``count``. ``analyzer`` may also map each dataset's name to its own.
 
+    Returns
+    -------
+    Results
+        Tables, tests and plots of the scores. Printed, it shows one figure for each method.
+
     Examples
     --------
     >>> texts = [f"{word} lamp {n}" for n in range(10) for word in ("good", "bad")]

@@ -76,7 +76,17 @@ class Results:
         return _frame(rows, "dataset", *Cell._fields, "repeat", "fold", *METRICS)
 
     def means(self, metric: str = "accuracy") -> "pd.DataFrame":
-        """Each cell's mean and standard deviation over the folds."""
+        """The score of every method, k and classifier.
+
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        DataFrame
+            The mean and standard deviation over the folds.
+        """
         rows = []
         for name, outcome in self._outcomes.items():
             cells = list(outcome.tallies)
@@ -90,6 +100,16 @@ class Results:
 
         The best of many cells is optimistic, so each fold is scored with the cell that won on the
         other folds. Under ``selection="corpus"`` the figure is the plain maximum, as in the papers.
+
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+        by_classifier : bool, default False
+            Give a figure for each classifier.
+
+        Returns
+        -------
+        DataFrame
         """
         rows = [
             (name, *own.best, own.mean, own.scores.std(ddof=1))
@@ -103,7 +123,17 @@ class Results:
         return _frame(rows, "dataset", *Cell._fields, metric, "std")
 
     def by_dataset(self, metric: str = "accuracy") -> "pd.DataFrame":
-        """The summary's figures with a column for each method, as a paper prints them."""
+        """The summary as a paper prints it.
+
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        DataFrame
+            A row for each dataset and a column for each method.
+        """
         rows = [
             (name, protocol, *(own.mean for own in methods.values()))
             for name, protocol, methods in self._method_scores(metric)
@@ -111,7 +141,17 @@ class Results:
         return _frame(rows, "dataset", "selection", *self._grid.contenders)
 
     def inflation(self, metric: str = "accuracy") -> "pd.DataFrame":
-        """The summary's figures under the two protocols, side by side."""
+        """What ranking with the test labels adds. It needs ``selection="both"``.
+
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        DataFrame
+            Each method's figure under ``fold`` and ``corpus``, and their difference.
+        """
         check_table("inflation", len(self._grid.protocols) > 1)
         both = list(self._method_scores(metric))
         rows = [
@@ -124,24 +164,56 @@ class Results:
     def compare(self, metric: str = "accuracy") -> "pd.DataFrame":
         """A paired t-test of each two methods, corrected for overlapping training folds.
 
-        ``p_holm`` also allows for the number of pairs in a dataset.
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        DataFrame
+            ``difference``, ``p_value``, and ``p_holm``, which allows for the number of pairs.
         """
         overlapping = not self._has_test
         columns = "method", "other", "difference", "p_value", "p_holm"
         return self._tests(lambda x: comparison.paired_tests(x, overlapping), metric, *columns)
 
     def anova(self, metric: str = "accuracy") -> "pd.DataFrame":
-        """The papers' one-way ANOVA over methods. It takes the folds to be independent."""
+        """The papers' one-way ANOVA over methods. It takes the folds to be independent.
+
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        DataFrame
+            ``F`` and ``p_value`` for each dataset.
+        """
         return self._tests(comparison.anova, metric, "F", "p_value")
 
     def post_hoc(self, metric: str = "accuracy") -> "pd.DataFrame":
-        """Tukey's test of each two methods, to follow ``anova``."""
+        """Tukey's test of each two methods, to follow ``anova``.
+
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        DataFrame
+            ``difference`` and ``p_value`` for each pair.
+        """
         return self._tests(comparison.tukey, metric, "method", "other", "difference", "p_value")
 
     def datasets(self) -> "pd.DataFrame":
-        """Each dataset's size and sparsity index, and the copies of texts that were removed.
+        """The size of each dataset.
 
-        Those are training copies of test texts, or under folds the surplus of a very common text.
+        Returns
+        -------
+        DataFrame
+            ``documents``, ``classes``, ``terms``, and ``sparsity``, the share of zeros in the
+            matrix. ``removed`` counts the training copies of test texts, or under folds the surplus
+            copies of a very common text.
         """
 
         def size(outcome: Outcome) -> Rows:
@@ -153,7 +225,18 @@ class Results:
         return frame if self._has_test or frame["removed"].any() else frame.drop(columns="removed")
 
     def top_terms(self, k: int = 10) -> "pd.DataFrame":
-        """Each method's first terms on the whole corpus, with the columns of ``Counts.top``."""
+        """Each method's first terms on the whole corpus.
+
+        Parameters
+        ----------
+        k : int, default 10
+            The number of terms for each method.
+
+        Returns
+        -------
+        DataFrame
+            ``method``, ``rank``, and the columns of ``Counts.top``.
+        """
         import pandas as pd
 
         k, frames = checks.whole_number("k", k), []
@@ -171,24 +254,42 @@ class Results:
         return output.frame(self._marked_as_corpus(pd.concat(frames, ignore_index=True)))
 
     def overlap(self) -> "pd.DataFrame":
-        """The share of terms that each two methods have in common, on the whole corpus."""
+        """The share of terms that each two methods have in common, on the whole corpus.
+
+        Returns
+        -------
+        DataFrame
+            A row for each k and pair of methods.
+        """
         columns = "k", "method", "other", "overlap"
         return self._described(lambda x: description.overlap(x, self._grid), *columns)
 
     def composition(self, stop_words: Iterable[str] | None = None) -> "pd.DataFrame":
-        """The shares of the corpus's stop words and punctuation patterns that each method selects,
-        and the sparsity index of its terms.
+        """The kinds of terms that each method selects on the whole corpus.
 
-        The stop words are by default NLTK's for the analyzer's language.
+        Parameters
+        ----------
+        stop_words : list of str, optional
+            The default is NLTK's list for the analyzer's language.
+
+        Returns
+        -------
+        DataFrame
+            The shares of the corpus's ``stop_words`` and ``punctuation`` patterns that are
+            selected, and the ``sparsity`` of the selected terms' matrix.
         """
         words = stop_words if isinstance(stop_words, str | None) else list(stop_words)
         columns = "method", "k", "stop_words", "punctuation", "sparsity"
         return self._described(lambda x: description.composition(x, self._grid, words), *columns)
 
     def stability(self) -> "pd.DataFrame":
-        """The share of its terms that a method picks again on another fold, raw and less chance.
+        """How many of its terms a method selects again on another fold.
 
-        It is empty where no two folds select for themselves.
+        Returns
+        -------
+        DataFrame
+            The ``shared`` fraction, and ``stability``, which corrects it for chance (Kuncheva's
+            index). It is empty unless several folds ranked their own terms.
         """
         rows = [
             (name, "fold", *row)
@@ -198,7 +299,16 @@ class Results:
         return _frame(rows, "dataset", "selection", "method", "k", "shared", "stability")
 
     def plot(self, metric: str = "accuracy") -> "Figure":
-        """Score against k for each method, in a band of one standard deviation over the folds."""
+        """Score against k for each method, in a band of one standard deviation over the folds.
+
+        Parameters
+        ----------
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from ..output.plots import new_figure
         from .plots import draw_curves
 
@@ -208,26 +318,76 @@ class Results:
         return figure
 
     def to_csv(self, path: Destination = None, table: "str | pd.DataFrame" = "table") -> str:
-        """A table as text, which is also written to ``path`` if there is one.
+        """A table as CSV.
 
-        ``table`` is the name of any table here, or a frame such as ``results.summary("f1")``.
+        Parameters
+        ----------
+        path : str or path, optional
+            Also write the text to this file.
+        table : str or DataFrame, default "table"
+            The name of a method that gives a table, or a frame such as ``results.summary("f1")``.
+
+        Returns
+        -------
+        str
         """
         return write_text(path, self.formatted(table).to_csv())
 
     def to_json(self, path: Destination = None, table: "str | pd.DataFrame" = "table") -> str:
-        """As ``to_csv``: an array with an object for each row."""
+        """A table as a JSON array, with an object for each row.
+
+        Parameters
+        ----------
+        path, table
+            As for ``to_csv``.
+
+        Returns
+        -------
+        str
+        """
         return write_text(path, self.formatted(table).to_json())
 
     def to_markdown(self, path: Destination = None, table: "str | pd.DataFrame" = "summary") -> str:
-        """As ``to_csv``."""
+        """A table as Markdown.
+
+        Parameters
+        ----------
+        path, table
+            As for ``to_csv``.
+
+        Returns
+        -------
+        str
+        """
         return write_text(path, self.formatted(table).to_markdown())
 
     def to_latex(self, path: Destination = None, table: "str | pd.DataFrame" = "summary") -> str:
-        """As ``to_csv``: a ``tabular`` for the ``booktabs`` package."""
+        """A table as a LaTeX ``tabular``, for the ``booktabs`` package.
+
+        Parameters
+        ----------
+        path, table
+            As for ``to_csv``.
+
+        Returns
+        -------
+        str
+        """
         return write_text(path, self.formatted(table).to_latex())
 
     def to_html(self, path: Destination = None, metric: str = "accuracy") -> str:
-        """One self-contained page with the tables and the plots."""
+        """One self-contained page with the tables and the plots.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            Also write the page to this file.
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        str
+        """
         from ..output.plots import inline_svg
         from .plots import draw_curves, draw_terms
 
@@ -250,7 +410,19 @@ class Results:
         return write_text(path, page)
 
     def formatted(self, table: "str | pd.DataFrame" = "summary", metric: str = "accuracy") -> Table:
-        """A table, by name or as a frame, ready to write, with a note if scores are inflated."""
+        """A table that is ready to write, with a note if its scores are inflated.
+
+        Parameters
+        ----------
+        table : str or DataFrame, default "summary"
+            As for ``to_csv``.
+        metric : str, default "accuracy"
+
+        Returns
+        -------
+        Table
+            Its ``save(path)`` takes the format from the file's ending.
+        """
         if isinstance(table, str):
             check_table(table, len(self._grid.protocols) > 1)
             arguments = [metric] if table in SCORE_TABLES else []
@@ -262,7 +434,13 @@ class Results:
         return Table.from_frame(frame, LEAK_NOTE if leaks else "", numeric=["k"])
 
     def reports(self) -> dict[Any, str]:
-        """For each dataset, a line on the rows that were read, used and left out."""
+        """The rows that were read, used and left out.
+
+        Returns
+        -------
+        dict
+            A line of text for each dataset.
+        """
         lines = {}
         for name, outcome in self._outcomes.items():
             lines[name] = str(outcome.report)
