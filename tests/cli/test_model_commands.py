@@ -113,7 +113,7 @@ def test_predict_streams_standard_input_without_scikit_learn(folder):
         ("predict new.jsonl model", "not a file that sentisel_fast saved"),
         ("predict counts new.jsonl", "not a model"),
         ("predict absent new.jsonl", "No such file"),
-        ("predict model new.jsonl -o out.xlsx", "does not write .xlsx"),
+        ("predict model new.jsonl -o out.xls", "does not write .xls"),
         ("predict model new.jsonl --dedupe", "every row"),
         ("top absent --method greedy", "needs the documents"),
     ],

@@ -4,7 +4,10 @@ import csv
 import json
 import subprocess
 import threading
+from functools import partial
 
+import openpyxl
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
@@ -91,3 +94,20 @@ def test_a_slow_pipe_is_answered_line_by_line(model, options):
             child.stdin.flush()
             assert json.loads(child.stdout.readline()).get("id") == (row["id"] if options else None)
         watchdog.cancel()
+
+
+def test_a_workbook_has_the_columns_of_the_csv_and_exact_values(run):
+    path, summary = run("out.xlsx", *KEEP, "--top", "2")
+    header, *rows = openpyxl.load_workbook(path).active.values
+    assert ",".join(header) == run("out.csv", *KEEP, "--top", "2")[0].read_text().split("\n")[0]
+    assert [row[header.index("id")] for row in rows] == [str(2**62 + 1), -5, None, 7]
+    assert rows[3][header.index("code")] == "=SUM(A1)"
+    assert "apostrophe" not in summary
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.xlsx"])
+def test_no_rows_still_give_a_header(run, name):
+    path, _ = run(name, "--keep", "id", "--explain", "--where", "label > 9")
+    read_excel = partial(pd.read_excel, engine="openpyxl")
+    read = {".csv": pd.read_csv, ".parquet": pd.read_parquet, ".xlsx": read_excel}[path.suffix]
+    assert list(read(path)) == ["label", "p_neg", "p_pos", "intercept", "terms", "id"]

@@ -8,7 +8,10 @@ import subprocess
 import time
 from pathlib import Path
 
+import click
 import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from commands import SAMPLE, SENTISEL, run
@@ -17,8 +20,8 @@ import sentisel_fast as sf
 from sentisel_fast import cli
 from sentisel_fast.common.atomic import atomic_write
 from sentisel_fast.evaluation.results import OTHER_TABLES, SCORE_TABLES
-from sentisel_fast.output.overwriting import check_output
-from sentisel_fast.output.tables import FORMATS
+from sentisel_fast.output.overwriting import refuse_foreign
+from sentisel_fast.output.tables import FORMATS, Table
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout and signals")
 WRITERS = [
@@ -57,7 +60,7 @@ def assert_refused(arguments, path, message):
 
 @pytest.mark.parametrize("command", WRITERS)
 def test_a_forgotten_output_name_loses_no_reviews_unless_forced(command):
-    assert_refused(f"{command} a.json b.json", "a.json", "seems to hold reviews")
+    assert_refused(f"{command} a.json b.json", "a.json", "not sentisel's own")
     sentisel(f"{command} a.json b.json --force")
     assert Path("a.json").read_bytes() != SAMPLE.read_bytes()
     # It is now our own output.
@@ -74,13 +77,23 @@ def test_a_forgotten_output_name_loses_no_reviews_unless_forced(command):
         ("label_first.csv", b"label,text\npos,A fine lamp\n", ""),
         ("sources.csv", b"dataset,method,text,label\nshop,web,A fine lamp,pos\n", ""),
         ("fields.jsonl", b'{"a": "A fine lamp", "b": "Ann Lee", "c": 1}\n', "--text a"),
+        ("survey.csv", b"pros,cons,grade\nCheap,Loud,B\n", ""),
+        ("themes.csv", b"theme,phrase\nnoise,loud\n", ""),
+        ("patients.csv", b"label,p_id,text\npos,7,A fine lamp\n", ""),
+        ("terms.csv", b"term,score,class,comment\nfall,5,B2,Good\n", ""),
+        ("index.html", b"<!doctype html>\n<title>My site</title>", ""),
+        ("paper.tex", b"\\begin{tabular}{l}\n\\toprule\nMine \\\\\n", ""),
+        ("scan.pdf", b"%PDF-1.4\n", ""),
+        ("photo.png", b"\x89PNG\r\n", ""),
+        ("list.json", b"[]\n[1]", ""),
+        ("noise.bin", bytes(range(256)), ""),
         ("wide.csv", "text,label\nTrès bien,5\n".encode("utf-16-le"), "--encoding utf-16-le"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_reviews_are_seen_in_any_form(name, contents, options):
+def test_no_file_of_a_user_is_replaced(name, contents, options):
     Path(name).write_bytes(contents)
-    assert_refused(f"count -o {name} b.json {options}", name, "seems to hold reviews")
+    assert_refused(f"count -o {name} b.json {options}", name, "not sentisel's own")
 
 
 @pytest.mark.parametrize(
@@ -117,6 +130,10 @@ def test_redirected_standard_input_is_an_input():
         "predict model a.json --explain -o out.csv",
         "predict model a.json --explain -o out.txt",
         "predict model a.json --output-format csv -o out",
+        "predict model a.json --keep text -o out.xlsx",
+        *(f"top a.json -o out{ending}" for ending in FORMATS),
+        *(f"find it a.json -o out{ending}" for ending in FORMATS),
+        *(f"contrast a.json -o out.{x}" for x in "html csv json md tex".split()),
         "evaluate a.json -k 5 --cv 2 --plot out.svg",
         "evaluate a.json -k 5 --cv 2 --plot out.png",
         "evaluate a.json -k 5 --cv 2 --plot out.pdf",
@@ -137,8 +154,35 @@ def test_every_table_of_evaluate_may_be_replaced(selection):
     for table in {*SCORE_TABLES, *OTHER_TABLES} - ({"inflation"} if selection == "fold" else set()):
         for ending in FORMATS:
             results.formatted(table).save(path := Path(table + ending))
-            # As lines, any text at all would pass for reviews.
-            assert check_output(path, [], {"format": "lines"}) is None
+            assert refuse_foreign(path) is None
+
+
+@pytest.mark.parametrize("ending", [".xlsx", ".parquet"])
+def test_a_table_that_a_user_saved_is_not_replaced(ending):
+    name, rows = f"out{ending}", {"term": ["Fine"], "score": [5]}
+    Table(rows).save(name, replaceable=False)
+    assert_refused(f"top a.json -o {name}", name, "not sentisel's own")
+    Table(rows).save(name)
+    if ending == ".xlsx":
+        openpyxl.load_workbook(name).save(name)
+    else:
+        pd.read_parquet(name).to_parquet(name)
+    assert_refused(f"top a.json -o {name}", name, "not sentisel's own")
+
+
+def test_a_file_that_holds_edits_is_replaced_only_by_force():
+    @click.command()
+    @cli.options.output("--codebook", holds_edits=True)
+    @cli.options.output()
+    def command(codebook, output):
+        codebook.write_text("[]\n")
+
+    def error(arguments):
+        return str(CliRunner().invoke(command, arguments).exception)
+
+    assert error("--codebook c.json") == error("--codebook c.json --force") == "None"
+    assert "may hold your edits" in error("--codebook c.json")
+    assert "the same file" in error("--codebook new.json -o ./new.json")
 
 
 def test_every_option_that_writes_a_file_is_guarded():

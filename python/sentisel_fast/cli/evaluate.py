@@ -63,7 +63,7 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
     "outputs",
     endings=tuple(tables.FORMATS),
     multiple=True,
-    help="Write every fold to .csv or .json, or the summary to .md, .tex, .txt or .html.",
+    help="Write every fold to .xlsx, .csv or .json, or the summary to .md, .tex, .txt or .html.",
 )
 @options.output(
     "--plot", endings=PICTURE_ENDINGS, help="Draw score against k, to .png, .svg or .pdf."
@@ -102,7 +102,7 @@ def evaluate(
     found = evaluation.evaluate(X, **options.given(**settings))
 
     for path in outputs:
-        default = "table" if path.suffix.lower() in (".csv", ".json") else "summary"
+        default = "table" if path.suffix.lower() in tables.EXACT_FORMATS else "summary"
         found.formatted(table or default, metric).save(path)
     if plot:
         plots.save(found.plot(metric), plot)

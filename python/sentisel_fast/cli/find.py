@@ -2,20 +2,17 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from ..output.tables import FORMATS, Table, write_in_parts
+from ..output.tables import FORMATS, Table, write
 from . import options
 from .analyzing import Analyzing, analyzing
 from .help import Command, command
 from .lines import LinePrinter
 from .output import note
 from .reading import Files, reading
-
-if TYPE_CHECKING:
-    from ..findings.concordance.finding import Columns
 
 _WIDTH = 40
 
@@ -70,7 +67,6 @@ def find(
     It matches as the analyzer does: ok does not find "booking", and wi fi finds "Wi-Fi". A * at a
     word's end matches any ending. The rows need no labels. A FILE of - is standard input.
     """
-    from ..common.atomic import atomic_write
     from ..common.resources import limits as open_limits
     from ..findings.concordance.finding import Concordance
 
@@ -88,11 +84,9 @@ def find(
     with open_limits(**resources) as limits:
         corpus = files.corpus()
         parts = concordance.stream(corpus, limits, live=True)
-        if output:
-            with atomic_write(output) as file:
-                write_in_parts(map(_table, parts), output.suffix.lower(), file)
-        elif as_json:
-            write_in_parts(map(_table, parts), ".json", sys.stdout.buffer)
+        if output or as_json:
+            tables = (Table(part, format_number=str) for part in parts)
+            write(tables, output or sys.stdout.buffer, ".json" if as_json else None)
         else:
             printer = LinePrinter(width, columns, names_files=len(corpus.paths) > 1)
             for part in parts:
@@ -102,8 +96,3 @@ def find(
 
 def _may_be_files(path: str) -> bool:
     return os.path.exists(path) or path == "-" or any(mark in path for mark in "*?[/")
-
-
-def _table(part: "Columns") -> Table:
-    numeric = [name in ("row", "start", "end") for name in part]
-    return Table(list(part), list(zip(*part.values(), strict=True)), numeric, str)

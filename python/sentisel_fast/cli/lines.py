@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from ..common import escaping
 from .output import printable
 
 _TEXT = ("left", "match", "right")
@@ -41,7 +42,7 @@ class LinePrinter:
         lines = []
         for before, found, after, *cells in zip(left, match, right, *facts, strict=True):
             before = _fitted(before, self._side, keep_end=True)
-            after = _fitted(after, max(match_and_right - _width(found), 0), keep_end=False)
+            after = _fitted(after, max(match_and_right - escaping.width(found), 0), keep_end=False)
             lines.append("  ".join([f"{before}{start}{found}{end}{after}", *cells]).rstrip())
         # click removes the colour unless this is a terminal.
         click.echo("\n".join(lines))
@@ -52,7 +53,7 @@ class LinePrinter:
         return [_fitted(cell, width, keep_end=name == "row") for cell in cells]
 
     def _widen(self, name: str, cells: Sequence[str]) -> int:
-        self._widths[name] = max(self._widths.get(name, 0), *map(_width, cells))
+        self._widths[name] = max(self._widths.get(name, 0), *map(escaping.width, cells))
         return self._widths[name]
 
 
@@ -60,17 +61,9 @@ def _one_line(text: str) -> str:
     return text if text.isascii() and text.isprintable() else printable(text.translate(_SPACES))
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
 def _fitted(text: str, width: int, keep_end: bool) -> str:
     """``text`` cut or padded, at its start if ``keep_end``, to fill ``width`` columns."""
-    while (excess := _width(text) - width) > 0:
+    while (excess := escaping.width(text) - width) > 0:
         # No character is wider than two columns.
         cut = excess if text.isascii() else (excess + 1) // 2
         text = text[cut:] if keep_end else text[:-cut]

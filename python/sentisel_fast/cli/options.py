@@ -19,6 +19,7 @@ Command = Callable[..., Any]
 INPUT = click.Path()
 # The type of an argument that names no file, whatever it looks like.
 TEXT = click.types.StringParamType()
+FORCE_HELP = "Let an output replace any file, not only our own earlier output."
 
 
 def bundle(
@@ -87,11 +88,17 @@ resources = bundle(
 
 
 class Output(click.Path):
-    """A file to write, whose name must have one of ``endings`` if there are any."""
+    """A file to write, whose name must have one of ``endings`` if there are any.
 
-    def __init__(self, endings: Sequence[str] = ()) -> None:
+    One that ``holds_edits`` is never replaced without ``--force``. Where the ``columns_vary``, the
+    command itself must call ``refuse_foreign`` once it knows them.
+    """
+
+    def __init__(
+        self, endings: Sequence[str] = (), holds_edits: bool = False, columns_vary: bool = False
+    ) -> None:
         super().__init__(dir_okay=False, path_type=Path)
-        self.endings = endings
+        self.endings, self.holds_edits, self.columns_vary = endings, holds_edits, columns_vary
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         path = Path(os.fsdecode(super().convert(value, param, ctx)))
@@ -103,15 +110,14 @@ class Output(click.Path):
 
 
 def output(
-    *names: str, endings: Sequence[str] = (), **settings: Any
+    *names: str, endings: Sequence[str] = (), holds_edits: bool = False, **settings: Any
 ) -> Callable[[Command], Command]:
     """Declares an option that names a file to write: ``-o``, unless ``names`` are given.
 
-    The command also gets ``--force``. Without it, the command stops before any work if the file
-    holds reviews or is an input. Its inputs are its arguments, unless of type ``TEXT``, and its
-    options of type ``INPUT`` or any other ``click.Path``.
+    The command also gets ``--force``. Without it, ``check_outputs`` runs before any work.
     """
-    option = click.option(*names or ("-o", "--output"), type=Output(endings), **settings)
+    kind = Output(endings, holds_edits)
+    option = click.option(*names or ("-o", "--output"), type=kind, **settings)
 
     def decorate(command: Command) -> Command:
         if not any(x.name == "force" for x in getattr(command, "__click_params__", [])):
@@ -122,29 +128,42 @@ def output(
 
 
 def _guarded(command: Command) -> Command:
-    @click.option("--force", is_flag=True, help="Let an output replace an input or any reviews.")
+    @click.option("--force", is_flag=True, help=FORCE_HELP)
     @functools.wraps(command)
     def guarded(force: bool, **values: Any) -> Any:
         if not force:
-            _check_outputs(click.get_current_context())
+            check_outputs()
         return command(**values)
 
     return guarded
 
 
-def _check_outputs(context: click.Context) -> None:
-    from ..output.overwriting import check_output
+def check_outputs() -> None:
+    """Stops the running command if it would replace an input, or a file that is not ours.
 
+    Its inputs are its arguments, unless of type ``TEXT``, and its options of type ``INPUT`` or any
+    other ``click.Path``.
+    """
+    context = click.get_current_context()
     inputs: list[Any] = []
-    outputs: list[Path] = []
+    outputs: list[tuple[Path, Output]] = []
     for parameter in context.command.params:
-        value = context.params.get(str(parameter.name))
-        paths = filter(None, value if isinstance(value, tuple) else [value])
-        if isinstance(parameter.type, Output):
-            outputs += paths
-        elif parameter.type is TEXT:
-            continue
-        elif isinstance(parameter, click.Argument) or isinstance(parameter.type, click.Path):
+        value, kind = context.params.get(str(parameter.name)), parameter.type
+        paths = list(filter(None, value if isinstance(value, tuple) else [value]))
+        if isinstance(kind, Output):
+            outputs += [(path, kind) for path in paths]
+        elif isinstance(kind, click.Path) or (
+            isinstance(parameter, click.Argument) and kind is not TEXT
+        ):
             inputs += paths
-    for path in outputs:
-        check_output(path, inputs, context.params)
+    if len({path.resolve() for path, _ in outputs}) < len(outputs):
+        raise ValueError("Two outputs name the same file, so one would replace the other.")
+    for path, kind in outputs:
+        if path.exists():
+            from ..output import overwriting
+
+            overwriting.refuse_input(path, inputs)
+            if kind.holds_edits:
+                overwriting.refuse_edited(path)
+            elif not kind.columns_vary:
+                overwriting.refuse_foreign(path)

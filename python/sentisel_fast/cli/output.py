@@ -1,11 +1,27 @@
-"""What commands print."""
+"""What commands print and write."""
 
 import sys
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from .. import _core
 from ..common import escaping
+from ..output import tables
+from ..output.columns import Kept
 from ..output.tables import Table
+from . import options
+
+if TYPE_CHECKING:
+    from ..reading.passes import Pass
+    from ..report import Report
+
+_ROW_FORMATS = ("jsonl", "csv", "xlsx", "parquet")
+# A file with one of these names would not hold what its name says.
+_UNWRITABLE = (".tsv", ".xls", ".ods", ".gz", ".zst", ".bz2", ".xz", ".zip")
 
 
 def printable(value: object) -> str:
@@ -27,3 +43,100 @@ def print_table(table: Table, as_json: bool) -> None:
         header, _, rows = table.to_text(printable).partition("\n")
         click.secho(header, bold=True)
         click.echo(rows)
+
+
+@dataclass
+class RowOutput:
+    """Where a command such as ``predict`` streams its answer for each row of its input."""
+
+    path: Path | None
+    format: str
+    keep: tuple[str, ...]
+    """Fields to copy beside the answers. Open the pass with these as its ``fields``."""
+    force: bool
+    _formulas: int = 0
+
+    def write(
+        self,
+        reading: "Pass",
+        answer: Callable[[_core.Input], Mapping[str, Any]],
+        chunk_bytes: int = 4 << 20,
+    ) -> "Report":
+        """Finishes ``reading``. ``answer`` gives a ``Table``'s columns for some documents."""
+        reports = []
+
+        def parts() -> Iterator[Table]:
+            is_first = True
+            for chunk in reading.chunks(chunk_bytes):
+                kept = [self._kept(chunk.side.written(field)) for field in self.keep]
+                yield self._table(answer(chunk.input), kept, is_first)
+                is_first = False
+            # Within the write, so that an error which only the end can show leaves no file.
+            reports.append(reading.finish()[1])
+            if is_first:
+                nothing = _core.Input.from_iterable([], None)
+                yield self._table(answer(nothing), [[] for _ in self.keep], is_first)
+
+        tables.write(parts(), self.path or sys.stdout.buffer, f".{self.format}")
+        return reports[0]
+
+    def remarks(self) -> list[str]:
+        """What the summary should say of the values that were written."""
+        what = "kept values that got an apostrophe, since they look like formulas"
+        return [f"{what}: {self._formulas:,}"] if self._formulas else []
+
+    def _kept(self, field: Any) -> Kept:
+        column = Kept(field, to_terminal=not self.path and sys.stdout.isatty())
+        self._formulas += column.count_formulas() if self.format == "csv" else 0
+        return column
+
+    def _table(self, answers: Mapping[str, Any], kept: list[Any], is_first: bool) -> Table:
+        from ..output.overwriting import refuse_foreign
+
+        taken = list(answers) if self.format == "jsonl" else Table(answers).names
+        names = [f"input_{field}" if field in taken else field for field in self.keep]
+        if len({*taken, *names}) < len(taken) + len(names):
+            raise ValueError("--keep would give two columns the same name.")
+        if is_first and self.path and not self.force:
+            refuse_foreign(self.path, [*taken, *names])
+        return Table([*answers.items(), *zip(names, kept, strict=True)])
+
+
+def row_output(default: str) -> Callable[[options.Command], options.Command]:
+    """Adds the options of a ``RowOutput``, and passes it as ``output``."""
+
+    def build(
+        output: Path | None, output_format: str | None, keep: tuple[str, ...], force: bool
+    ) -> RowOutput:
+        ending = output.suffix.lower() if output else ""
+        if not output_format and ending in _UNWRITABLE:
+            raise ValueError(
+                f"This command does not write {ending} files. Name a .csv, .jsonl, .xlsx or "
+                ".parquet file."
+            )
+        named = "jsonl" if ending == ".json" else ending[1:]
+        format = output_format or (named if named in _ROW_FORMATS else default)
+        if format in ("xlsx", "parquet") and not output and sys.stdout.isatty():
+            raise ValueError(f"A terminal cannot show {format}. Name a file with -o.")
+        if not force:
+            options.check_outputs()
+        return RowOutput(output, format, keep, force)
+
+    return options.bundle(
+        "output",
+        build,
+        click.Option(
+            ["-o", "--output"],
+            type=options.Output(columns_vary=True),
+            help="Write to this file, not to standard output.",
+        ),
+        click.Option(
+            ["--output-format"],
+            type=click.Choice(_ROW_FORMATS),
+            help=f"By default the ending of the output's name tells, or else it is {default}.",
+        ),
+        click.Option(
+            ["--keep"], multiple=True, metavar="FIELD", help="Copy this field too. Repeatable."
+        ),
+        click.Option(["--force"], is_flag=True, help=options.FORCE_HELP),
+    )

@@ -82,6 +82,6 @@ def top(
         return terms.plain(columns) if for_programs else terms.with_shares(columns, counts.table)
 
     if output:
-        table(output.suffix.lower() in (".csv", ".json")).save(output)
+        table(output.suffix.lower() in tables.EXACT_FORMATS).save(output)
     print_table(table(as_json), as_json)
     note(f"{counts.report}; {counts.n_terms:,} terms")

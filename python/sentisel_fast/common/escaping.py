@@ -23,6 +23,15 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def width(text: str) -> int:
+    """The columns that ``text`` takes in a terminal. Rich is slow to import, and ASCII is plain."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def latex(text: str) -> str:
     return visible(text).translate(_LATEX)
 

@@ -85,9 +85,8 @@ class Performance:
 
     def table(self) -> Table:
         """``by_class``, for a terminal or a file."""
-        columns = self._columns()
-        rows = list(zip(map(str, self._labels), *columns.values(), strict=True))
-        return Table(["class", *columns], rows, [False] + [True] * len(columns), four_decimals)
+        columns = {"class": list(map(str, self._labels))} | self._columns()
+        return Table(columns, format_number=four_decimals)
 
     def never_found(self) -> str:
         """A sentence that names the classes of which no row was recognized, if there are any."""

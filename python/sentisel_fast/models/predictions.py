@@ -1,125 +1,114 @@
-"""Streaming a model's predictions as lines of JSON or CSV.
+"""A model's predictions for a batch of documents, as columns for the table writer."""
 
-Formatting each line in Python would take longer than predicting it. So a batch's lines are a matrix
-of bytes: each winner's label, then a template in which the digits are filled a column at a time.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import IO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..common.escaping import spreadsheet
 from ..linear import regression
-from ..output import kept
-from ..output.kept import json_text
-from ..reading.passes import Chunk
-from .model import Matches, Model
+from ..output.columns import Cells, Coded, Column, json_object, json_text
+from .model import Model
 
-_CACHED_TERMS = 1 << 18
-_NUMBER = "%.6f"
-# Stands for a probability in a line. No label has it, since control characters are escaped.
-_PLACEHOLDER = "\1" * len("0.000000")
 _THREE_DIGITS = np.array([f"{n:03}" for n in range(1000)], dtype="S3")
+_CACHED_TERMS = 1 << 18
 
 
-class PredictionWriter:
-    """With ``explain``, a line also has its ``top`` terms, or all, as in ``Classifier.explain``."""
+def predictions(
+    model: Model, documents: _core.Input, limits: _core.Limits, explain: bool, top: int | None
+) -> dict[str, Column]:
+    """With ``explain``, also each row's ``top`` terms, or all, as in ``Classifier.explain``."""
+    matches = model.explain(documents, limits) if explain else None
+    decisions = matches.decisions if matches else model.decide(documents, limits)
+    winners, classes = model.winners(decisions), model.classes.tolist()
+    columns = {
+        "label": Coded(winners, classes),
+        "probabilities": Probabilities(regression.probabilities(decisions), classes),
+    }
+    if matches:
+        order = matches.strongest(top)
+        intercepts, codes = np.unique(model.intercepts(winners), return_inverse=True)
+        columns["intercept"] = Coded(codes, intercepts.astype(float).round(6).tolist())
+        columns["terms"] = Contributions(
+            matches.top_sizes(top), model.spell(matches, order), matches.values[order]
+        )
+    return columns
+
+
+class Probability(Column):
+    """Numbers from 0 to 1, which CSV and JSON Lines give to six decimal places."""
+
+    def csv(self) -> list[Cells]:
+        millionths = np.rint(self.items * 1e6).astype(np.int32)
+        digits = np.empty(len(self), dtype=[("whole", "S2"), ("high", "S3"), ("low", "S3")])
+        digits["whole"] = np.where(millionths == 10**6, b"1.", b"0.")
+        digits["high"] = _THREE_DIGITS[millionths // 1000 % 1000]
+        digits["low"] = _THREE_DIGITS[millionths % 1000]
+        return [digits.view("S8")]
+
+    json = csv
+
+
+class Probabilities(Column):
+    """A matrix with a column for each class: one object in JSON, and elsewhere ``p_<class>``."""
+
+    def __init__(self, matrix: NDArray[np.float64], classes: list[Any]) -> None:
+        super().__init__(matrix)
+        self._classes = classes
+
+    def flattened(self, name: str) -> list[tuple[str, Column]]:
+        return self._by_class("p_")
+
+    def json(self) -> list[Cells]:
+        return json_object(self._by_class(""))
+
+    def _by_class(self, prefix: str) -> list[tuple[str, Column]]:
+        pairs = zip(self._classes, self.items.T, strict=True)
+        return [(f"{prefix}{label}", Probability(shares)) for label, shares in pairs]
+
+
+class Contributions(Column):
+    """Each row's terms and what they add: an object in JSON, structs in Parquet, or else text."""
 
     def __init__(
-        self, model: Model, as_csv: bool, explain: bool, top: int | None, keep: Sequence[str]
+        self, sizes: NDArray[np.uint32], terms: NDArray[np.object_], added: NDArray[np.float64]
     ) -> None:
-        self._model, self._as_csv, self._explain, self._top = model, as_csv, explain, top
-        self.escaped_cells = 0
-        """How many kept values got an apostrophe, so that a spreadsheet does not run them."""
-        classes = model.classes.tolist()
-        if as_csv:
-            names = ["label", *(f"p_{x}" for x in classes), *["intercept", "terms"] * explain]
-            kept_names = kept.names(keep, names)
-            self._header = ",".join(map(spreadsheet, names + kept_names)) + "\n"
-            self._explanation = f",{_NUMBER},%s\n"
-            labels, end = list(map(spreadsheet, classes)), "\n"
-            shares = f",{_PLACEHOLDER}" * len(classes)
-        else:
-            kept_names = kept.names(
-                keep, ["label", "probabilities", *["intercept", "terms"] * explain]
-            )
-            self._header = ""
-            self._explanation = f', "intercept": {_NUMBER}, "terms": {{%s}}}}\n'
-            labels, end = [f'{{"label": {json_text(x)}' for x in classes], "}\n"
-            shares = ", ".join(f"{json_text(str(x))}: {_PLACEHOLDER}" for x in classes)
-            shares = f', "probabilities": {{{shares}}}'
-        self._kept, self._end = dict(zip(keep, kept_names, strict=True)), end
-        # NumPy pads the labels to one length with NULs, which are removed from the output.
-        self._labels = (
-            np.array([x.encode() for x in labels]).view(np.uint8).reshape(len(labels), -1)
-        )
-        self._template = np.frombuffer((shares + end * (not explain)).encode(), np.uint8)
-        places = np.flatnonzero(self._template == 1)[:: len(_PLACEHOLDER)]
-        self._share_offsets = self._labels.shape[1] + places
-        self._term = lru_cache(_CACHED_TERMS)(self._term_template)
+        super().__init__(sizes)
+        self._terms, self._added = terms, added
 
-    def write(self, chunks: Iterator[Chunk], file: IO[bytes], limits: _core.Limits) -> None:
-        file.write(self._header.encode())
-        for chunk in chunks:
-            lines = self._lines(chunk.input, limits)
-            file.write(self._with_kept(lines, chunk, file.isatty()) if self._kept else lines)
-            file.flush()
+    def scalars(self) -> list[str]:
+        return ["; ".join(row) for row in self._formatted(as_json=False)]
 
-    def _with_kept(self, lines: bytes, chunk: Chunk, to_terminal: bool) -> bytes:
-        columns = [lines.decode().split(self._end)[:-1]]
-        for field, name in self._kept.items():
-            if self._as_csv:
-                cells, escaped = kept.csv_cells(chunk.side.written(field), to_terminal)
-                self.escaped_cells += escaped
-            else:
-                cells = kept.json_members(name, chunk.side.written(field))
-            columns.append(cells)
-        return self._end.join([*map("".join, zip(*columns, strict=True)), ""]).encode()
+    def json(self) -> list[Cells]:
+        return ["{", [", ".join(row) for row in self._formatted(as_json=True)], "}"]
 
-    def _lines(self, documents: _core.Input, limits: _core.Limits) -> bytes:
-        matches = self._model.explain(documents, limits) if self._explain else None
-        decisions = matches.decisions if matches else self._model.decide(documents, limits)
-        winners = self._model.winners(decisions)
-        templates = np.broadcast_to(self._template, (len(winners), len(self._template)))
-        lines = np.hstack([self._labels.take(winners, axis=0), templates])
-        for place, shares in zip(
-            self._share_offsets, regression.probabilities(decisions).T, strict=True
-        ):
-            lines[:, place : place + len(_PLACEHOLDER)] = _decimals(shares)
-        if not matches:
-            return lines.tobytes().replace(b"\0", b"")
-        intercepts = self._model.intercepts(winners).tolist()
-        explanations = zip(intercepts, self._terms(matches), strict=True)
-        ends = (self._explanation % values for values in explanations)
-        return b"".join(
-            x.tobytes().replace(b"\0", b"") + end.encode()
-            for x, end in zip(lines, ends, strict=True)
-        )
+    def arrow_types(self) -> list[Any]:
+        import pyarrow as pa
 
-    def _terms(self, matches: Matches) -> list[str]:
-        order = matches.strongest(self._top)
-        templates = map(self._term, self._model.spell(matches, order).tolist())
-        items = map(str.__mod__, templates, matches.values[order].tolist())
-        sizes = matches.top_sizes(self._top).tolist()
-        if self._as_csv:
-            return [spreadsheet("; ".join(islice(items, size))) for size in sizes]
-        return [", ".join(islice(items, size)) for size in sizes]
+        return [pa.large_list(pa.struct([("term", pa.string()), ("contribution", pa.float64())]))]
 
-    def _term_template(self, term: str) -> str:
-        text = term.replace("%", "%%")
-        return f"{text} (%+.4f)" if self._as_csv else f"{json_text(text)}: {_NUMBER}"
+    def arrow(self, kind: Any) -> Any:
+        import pyarrow as pa
+
+        members = [pa.array(self._terms, pa.string()), pa.array(self._added, pa.float64())]
+        structs = pa.StructArray.from_arrays(members, fields=kind.value_type)
+        offsets = np.concatenate([[0], np.cumsum(self.items, dtype=np.int64)])
+        return pa.LargeListArray.from_arrays(offsets, structs)
+
+    def _formatted(self, as_json: bool) -> Iterator[Iterator[str]]:
+        templates = map(_json_template if as_json else _text_template, self._terms.tolist())
+        items = map(str.__mod__, templates, self._added.tolist())
+        return (islice(items, size) for size in self.items.tolist())
 
 
-def _decimals(shares: NDArray[np.float64]) -> NDArray[np.uint8]:
-    """The characters of each probability, to six decimal places."""
-    millionths = np.rint(shares * 1e6).astype(np.int32)
-    digits = np.empty(len(shares), dtype=[("whole", "S2"), ("high", "S3"), ("low", "S3")])
-    digits["whole"] = np.where(millionths == 10**6, b"1.", b"0.")
-    digits["high"] = _THREE_DIGITS[millionths // 1000 % 1000]
-    digits["low"] = _THREE_DIGITS[millionths % 1000]
-    return digits.view(np.uint8).reshape(-1, len(_PLACEHOLDER))
+@lru_cache(_CACHED_TERMS)
+def _json_template(term: str) -> str:
+    return f"{json_text(term.replace('%', '%%'))}: %.6f"
+
+
+@lru_cache(_CACHED_TERMS)
+def _text_template(term: str) -> str:
+    return f"{term.replace('%', '%%')} (%+.4f)"

@@ -1,59 +1,60 @@
-"""Keeps a command's output from destroying its inputs, or any other reviews."""
+"""Keeps a command from replacing any file but our own earlier output."""
 
-import inspect
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from ..common import archive, escaping
 from ..common.atomic import is_stream
-from ..corpus import file_set, read
 from ..reading.files import STDIN, find
+from .binary import MARK
 
-# How our own outputs start. `read` would take many of them for lines or tables of reviews.
-_OWN_OUTPUTS = (
-    # Predictions.
-    rb'\{"label": .*, "probabilities": \{',
-    rb'label,"?p_',
-    # The table of top.
-    rb'[| ]*term\W+score\W+class\W+(df|documents)|\[\{"term": .*, "score": .*, "class": ',
-    # The tables of evaluate, as CSV, text or Markdown, as JSON, and as LaTeX.
-    rb"[| ]*dataset\W+(selection|documents|k|method\W+(k|fold|rank))\b",
-    rb'\[(\]|\{"dataset": [^{]*"(selection|documents|k|fold|rank)": )',
-    rb"\\begin\{tabular\}",
-    # The table of find.
-    rb'[| ]*row\W+start\W+end\W+left\W+match\b|\[\{"row": \d+, "start": \d+, "end": ',
-    # Findings, as CSV or Markdown, and as JSON.
-    rb"(\| )?class\W+phrase\W+documents\b",
-    rb'\[\{"class": .*?, "phrase": ',
-    # Pictures and pages.
-    rb"\x89PNG|%PDF|<\?xml.*\s*<!DOCTYPE svg|<!doctype html>",
+# The first columns of each table that we write, with a space after each name.
+_OWN_HEADERS = (
+    # predict
+    r"label (probabilities |p_.* p_)",
+    # top
+    r"term score class (df_|documents )",
+    # evaluate
+    r"dataset (selection|documents|k method|method (k|fold|rank)) ",
+    # find
+    r"row start end left match right ",
+    # contrast and themes
+    r"class (phrase|theme) (documents|phrases) ",
 )
-PARQUET_MARK = b"sentisel_fast.predictions"
-"""A key in the footer, since all Parquet files start alike."""
-_START_BYTES = 1 << 16
+# An empty JSON table, a page, or a picture whose metadata names us.
+_OWN_STARTS = re.compile(
+    rb"\[\]\n\Z"
+    rb"|<!doctype html>\s.{0,500}content=\"default-src 'none'; style-src 'unsafe-inline'"
+    rb"|(\x89PNG|<\?xml).{0,2000}sentisel_fast",
+    re.DOTALL,
+)
+_SAMPLE_BYTES = 1 << 16
+_REMEDY = "Choose another output, or pass --force to replace it."
 
 
-def check_output(output: Path, inputs: Iterable[str | Path], options: Mapping[str, Any]) -> None:
-    """Refuses an output that is one of ``inputs``, or that holds reviews.
+def refuse_input(output: Path, inputs: Iterable[str | Path]) -> None:
+    """``inputs`` are paths, globs, folders or ``-``."""
+    if output.is_file() and any(os.path.samestat(output.stat(), x) for x in _statuses(inputs)):
+        raise ValueError(f"{output} is also an input, and would be lost. {_REMEDY}")
 
-    ``inputs`` are paths, globs, folders or ``-``. ``options`` are the command's, of which those
-    that ``read`` takes may be needed to see the reviews.
-    """
-    if not output.is_file():
-        return
-    remedy = "Choose another output, or pass --force to replace it."
-    own = output.stat()
-    if any(os.path.samestat(own, other) for other in _statuses(inputs)):
-        raise ValueError(f"{output} is also an input, and would be lost. {remedy}")
-    if is_stream(output) or _is_own_output(output):
-        return
-    names = inspect.signature(read).parameters.keys() - {"paths", "on_error"}
-    reading = {name: x for name, x in options.items() if name in names and x not in (None, ())}
-    if _holds_reviews(output, reading) or _holds_reviews(output, {}):
-        raise ValueError(f"{output} seems to hold reviews, which would be lost. {remedy}")
+
+def refuse_edited(output: Path) -> None:
+    """For a file that users edit, whatever it now holds."""
+    if _has_contents(output):
+        raise ValueError(f"{output} exists, and may hold your edits. {_REMEDY}")
+
+
+def refuse_foreign(output: Path, names: Sequence[str] = ()) -> None:
+    """``names`` are the columns about to be written. A table with just those is ours too."""
+    if _has_contents(output) and not _is_own(output, names):
+        raise ValueError(f"{output} exists, and is not sentisel's own earlier output. {_REMEDY}")
+
+
+def _has_contents(path: Path) -> bool:
+    return path.is_file() and not is_stream(path) and path.stat().st_size > 0
 
 
 def _statuses(inputs: Iterable[str | Path]) -> Iterator[os.stat_result]:
@@ -63,22 +64,30 @@ def _statuses(inputs: Iterable[str | Path]) -> Iterator[os.stat_result]:
             yield from (os.stat(0 if path == STDIN else path) for path in find(pattern))
 
 
-def _is_own_output(path: Path) -> bool:
+def _is_own(path: Path, names: Sequence[str]) -> bool:
     with open(path, "rb") as file:
-        start = file.read(_START_BYTES)
-        if start.startswith(b"PAR1"):
-            file.seek(max(path.stat().st_size - _START_BYTES, 0))
-            return PARQUET_MARK in file.read()
-    return any(re.match(pattern, start) for pattern in _OWN_OUTPUTS)
-
-
-def _holds_reviews(path: Path, options: dict[str, Any]) -> bool:
-    try:
-        corpus = read(path.absolute(), on_error="skip", **options)
-        chunks = file_set(corpus).open(labelled=False).chunks()
-        return any(any(chunk.texts()) for chunk in chunks)
-    except ImportError:
-        # A workbook or a Parquet file, which only an extra could look into.
+        start = file.read(_SAMPLE_BYTES)
+        file.seek(max(path.stat().st_size - _SAMPLE_BYTES, 0))
+        end = file.read()
+    if start.startswith(b"PK"):
+        return archive.is_saved(path) or end.endswith(MARK + b"table")
+    if start.startswith((b"PAR1", b"%PDF")):
+        return MARK in end
+    if _OWN_STARTS.match(start):
         return True
-    except ValueError:
-        return False
+    header = _header(start.decode(errors="replace"))
+    if names and header == _words(",".join(map(escaping.visible, names))):
+        return True
+    return any(re.match(pattern, header) for pattern in _OWN_HEADERS)
+
+
+def _header(text: str) -> str:
+    """The names in the header of a table in any text format, or the keys of its first object."""
+    line = re.sub(r"\A\\begin\{tabular\}.*\n\\toprule\n", "", text).partition("\n")[0]
+    if line.startswith(("{", "[{")):
+        line = " ".join(re.findall(r'[{ ]"((?:[^"\\]|\\.)*)": ', line))
+    return _words(line)
+
+
+def _words(line: str) -> str:
+    return "".join(f"{word} " for word in re.findall(r"\w+", line.replace("\\_", "_")))

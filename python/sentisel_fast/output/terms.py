@@ -5,11 +5,11 @@ from typing import Any
 
 from ..scoring.columns import Columns
 from ..scoring.table import CountTable
-from .tables import Table, five_digits
+from .tables import Table
 
 
 def plain(columns: Columns) -> Table:
-    return Table.from_columns({name: values.tolist() for name, values in columns.items()})
+    return Table(columns)
 
 
 def with_shares(columns: Columns, counts: CountTable) -> Table:
@@ -31,9 +31,7 @@ def with_shares(columns: Columns, counts: CountTable) -> Table:
     for name, (title, whole) in zip(counted, wholes, strict=True):
         shown += [(name, values[name]), (title, _percentages(values[name], whole))]
     shown += [(name, column) for name, column in values.items() if name.startswith("tf_")]
-    titles, cells = zip(*shown, strict=True)
-    numeric = [title not in ("term", "class") for title in titles]
-    return Table(titles, list(zip(*cells, strict=True)), numeric, five_digits)
+    return Table(shown, numeric=[title for title, _ in wholes])
 
 
 def _percentages(parts: Sequence[int], wholes: Sequence[int | None]) -> list[str | None]:

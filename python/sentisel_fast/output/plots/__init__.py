@@ -41,8 +41,11 @@ def new_figure() -> Iterator[Figure]:
 
 def save(figure: Figure, path: Path) -> None:
     """In the format that the ending of ``path`` names."""
+    format = path.suffix[1:].lower()
+    # By this a later command knows that it may replace the file.
+    metadata = {"Software" if format == "png" else "Creator": "sentisel_fast.plots"}
     with atomic_write(path) as file:
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=150)
+        figure.savefig(file, format=format, dpi=150, metadata=metadata)
 
 
 def inline_svg(draw: Callable[[Figure], None]) -> str:
