@@ -3,7 +3,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from sentisel_fast.common.splits import stratified_folds, surplus_copies
+from sentisel_fast.common.splits import stratified_folds, surplus_copies, units
 
 rows = st.lists(st.tuples(st.integers(-1, 3), st.integers(0, 30)), min_size=5, max_size=80)
 
@@ -55,3 +55,23 @@ def test_seeds_give_unrelated_folds():
 def test_impossible_splits_are_refused(n_rows, n_folds, seed, message):
     with pytest.raises(ValueError, match=message):
         stratified_folds(np.zeros(n_rows, dtype=int), np.arange(n_rows) % 3, n_folds, seed)
+
+
+@given(st.lists(st.tuples(st.integers(0, 25), st.integers(-1, 5)), max_size=40))
+def test_a_unit_holds_a_whole_text_and_all_of_a_group_but_its_shared_texts(rows):
+    digests, groups = np.reshape(rows, (-1, 2)).astype(int).T
+    keys = units(digests.astype(np.uint64), groups)
+    groups_of = {digest: set(groups[digests == digest]) for digest in digests}
+    expected = [
+        ("group", group) if group >= 0 and len(groups_of[digest]) == 1 else ("text", digest)
+        for digest, group in rows
+    ]
+    assert len(set(keys)) == len(set(expected)) == len(set(zip(keys, expected, strict=True)))
+
+
+def test_one_more_text_moves_few_others_between_stable_folds():
+    classes, groups = np.arange(3001) % 3, np.arange(3001)
+    before = stratified_folds(classes[:-1], groups[:-1], 5, 0, stable=True)
+    after = stratified_folds(classes, groups, 5, 0, stable=True)
+    assert np.bincount(before).tolist() == [600] * 5
+    assert (before != after[:-1]).sum() <= 4

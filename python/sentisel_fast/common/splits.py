@@ -15,13 +15,42 @@ _LARGE_GROUP = 255
 _FEWEST_COPIES = 10
 
 
+def units(digests: NDArray[np.uint64], groups: NDArray[Any] | None = None) -> NDArray[np.uint64]:
+    """A key for each row that is equal for the rows of one text, and for those of one group.
+
+    ``groups`` are numbers from 0, or -1 for none. A text that several groups share leaves them for
+    a unit of its own. If it joined them, a few short answers would join all the rows into one.
+
+    >>> units(np.array([5, 6, 7, 7, 8], dtype=np.uint64), np.array([0, 0, 0, 1, 1])).tolist()
+    [5, 5, 7, 7, 8]
+    """
+    if groups is None:
+        return digests
+    rows = np.flatnonzero(is_among(digests, repeated_texts(digests)))
+    rows = rows[np.argsort(digests[rows])]
+    is_shared = (np.diff(digests[rows]) == 0) & (np.diff(groups[rows]) != 0)
+    stays = (groups >= 0) & ~is_among(digests, digests[rows[1:][is_shared]])
+    lowest = np.full(int(groups.max(initial=0)) + 1, np.iinfo(np.uint64).max, dtype=np.uint64)
+    np.minimum.at(lowest, groups[stays], digests[stays])
+    return np.where(stays, lowest[groups], digests)
+
+
 def stratified_folds(
-    classes: NDArray[np.integer[Any]], groups: NDArray[np.integer[Any]], n_folds: int, seed: int
+    classes: NDArray[np.integer[Any]],
+    groups: NDArray[np.integer[Any]],
+    n_folds: int,
+    seed: int,
+    *,
+    stable: bool = False,
 ) -> NDArray[np.intp]:
     """The fold of each row, from 0 to ``n_folds - 1``, whatever the order of the rows.
 
     ``classes`` are positions from 0, and rows with equal ``groups`` share a fold. A row of class
     -1 gets fold -1. No fold is empty, but a class with few texts may be missing from some.
+
+    Each class's groups are shuffled, and dealt out in turn. With ``stable`` they are cut into equal
+    runs instead, so that one more text moves at most one other across each cut. The folds are then
+    less even, and some may be empty.
 
     >>> folds = stratified_folds(np.array([0, 0, 0, 1, 1]), np.array([7, 7, 8, 5, 6]), 2, seed=0)
     >>> bool(folds[0] == folds[1] != folds[2]), bool(folds[3] != folds[4])
@@ -34,19 +63,22 @@ def stratified_folds(
     counted = classes >= 0
     classes = classes[counted]
     order, starts = _runs(_shuffled(groups[counted], seed))
-    if len(starts) < n_folds:
+    if len(starts) < n_folds and not stable:
         raise ValueError(
             f"{n_folds} folds need at least {n_folds} different texts, but there are "
             f"{len(starts)}. Use fewer folds or more documents."
         )
     # Millions of rows may pass through here under a memory limit, so the arrays are narrow.
     sizes = narrowed(np.diff(starts, append=np.array([len(order)], starts.dtype)))
-    strata = _strata(classes, order, starts, sizes)
-    turns = np.arange(n_folds, dtype=np.min_scalar_type(n_folds))
-    group_folds = np.empty(len(starts), dtype=turns.dtype)
+    if stable:
+        strata = np.minimum.reduceat(classes[order], starts)
+    else:
+        strata = _strata(classes, order, starts, sizes)
     del starts
+    turns = np.arange(n_folds, dtype=np.min_scalar_type(n_folds))
+    group_folds = np.empty(len(strata), dtype=turns.dtype)
     dealt = np.tile(turns, len(strata) // n_folds + 1)[: len(strata)]
-    group_folds[np.argsort(strata, kind="stable")] = dealt
+    group_folds[np.argsort(strata, kind="stable")] = _cut(strata, n_folds) if stable else dealt
     row_folds = np.empty(len(order), dtype=turns.dtype)
     row_folds[order] = np.repeat(group_folds, sizes)
     folds = np.full(len(counted), -1, dtype=np.intp)
@@ -94,6 +126,16 @@ def is_among(values: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.bool_]:
     if not len(ordered):
         return np.zeros(len(values), dtype=bool)
     return np.asarray(ordered.take(np.searchsorted(ordered, values), mode="clip") == values)
+
+
+def _cut(classes: NDArray[Any], n_folds: int) -> NDArray[np.intp]:
+    """The folds of groups that are in order of class, when each class is cut into equal runs."""
+    sizes = np.bincount(classes)
+    of_group = np.repeat(np.arange(len(sizes)), sizes)
+    ranks = np.arange(len(classes)) - (sizes.cumsum() - sizes)[of_group]
+    # Each class starts at another place, so that small classes do not all meet in the same folds.
+    places = (ranks + (of_group * 0.618 + 0.1) % 1) / sizes[of_group]
+    return np.asarray(n_folds * places).astype(np.intp)
 
 
 def _larger_than(ordered: NDArray[Any], most: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
