@@ -17,7 +17,7 @@ TOUCHED_BYTES = 512 << 20
 
 
 def best_calls(folders, statement, variables, rounds=ROUNDS):
-    """The quickest first call under each of ``folders``, which hold a ``sentisel_fast`` or are None.
+    """The quickest first call with each of ``folders`` as the import path. None is the usual one.
 
     ``statement`` is an expression of ``sf`` and ``variables``. If those have ``texts``, a call on
     the first few comes before it, so that imports are not timed.
