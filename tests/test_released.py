@@ -73,13 +73,6 @@ def test_a_pickle_of_a_later_release_is_refused(monkeypatch):
         pickle.loads(pickled)
 
 
-def test_a_released_corpus_reads_the_same_rows(monkeypatch):
-    monkeypatch.chdir(SAMPLE.parent)
-    new = sf.read(SAMPLE, dedupe=True).relabel({"low": [1, 2], "top": [5]})
-    new = new.relabel({"neg": ["low"], "pos": ["top"]})
-    assert list(opened(SAVED / "1" / "corpus.pickle")) == list(new) != []
-
-
 @pytest.mark.parametrize("name", ["counts.npz", "counts.pickle"])
 def test_released_counts_add_to_new_ones(name):
     new = sf.count(sf.read(SAMPLE), ngram_range=(1, 2))

@@ -1,8 +1,7 @@
 """Review files as a lazy corpus."""
 
 import functools
-import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,12 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _core
 from .common import checks
 from .common.groups import Groups
+from .common.inputs import table_kind
 from .reading import conditions as where_syntax
 from .reading import files, frames
 from .reading.detect import folders
 from .reading.files import File, Paths
 from .reading.fileset import FileSet
 from .reading.options import Field, Options, as_encoding, as_field, as_text_fields
+from .reading.passes import Pass, as_tags
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,7 @@ def read(
     format: str | None = None,
     text: Field | Sequence[Field] | None = None,
     label: Field | None = None,
+    label_sep: str | None = None,
     encoding: str | None = None,
     sep: str | None = None,
     quoting: bool | None = None,
@@ -58,6 +60,9 @@ def read(
         The field that holds the class. By default the rating or the label, or the class in the
         name of the file or its folder. ``"date:year"``, ``:quarter``, ``:month`` and ``:day``
         take that period of a date.
+    label_sep : str, optional
+        Reads each label as a list of tags, cut at this character. Lists in JSON, Parquet and
+        tables, and several ``__label__`` on a line, are tags without it.
     encoding : str, optional
         For files with no byte-order mark that are not UTF-8, such as ``"cp1252"``.
     sep : str, optional
@@ -75,7 +80,7 @@ def read(
     dayfirst : bool, optional
         Whether ``03/04/2008`` is in April. By default another date in its column has to tell.
     dedupe : bool, default False
-        Keep only the first row with each text, across all files.
+        Keep only the first row with each text, across all files, of those that ``where`` keeps.
     on_error : {"raise", "skip"}, default "raise"
         What to do with a malformed record. Skipped ones are counted in the report.
 
@@ -96,6 +101,7 @@ def read(
         format=format,
         text=None if text is None else as_text_fields(text),
         label=None if label is None else as_field(label, "label"),
+        label_sep="\t" if label_sep == "\\t" else label_sep,
         encoding=None if encoding is None else as_encoding(encoding),
         sep="\t" if sep == "\\t" else sep,
         quoting=quoting,
@@ -107,7 +113,8 @@ def read(
         dedupe=bool(dedupe),
         on_error=on_error,
     )
-    if frame := frames.as_frame(paths):
+    if kind := table_kind(paths):
+        frame = frames.Frame(paths, kind)
         found: tuple[File, ...] = (File(frame.name, frame=frame),)
     else:
         found = folders.classify(files.find(paths), options)
@@ -117,47 +124,91 @@ def read(
 class Corpus:
     """Labelled reviews in files, as `read` returns them.
 
-    It holds no reviews: each use reads the files again. Iterating yields ``(text, label)`` for
-    each row that has both, in row order.
+    It holds no reviews: each use reads the files again, so its pickle is only for sending to a
+    worker. Iterating yields ``(text, label)`` for the very rows that ``predict`` and ``transform``
+    answer for, in order, with ``""`` for no text and None for no label. Tags come as a list.
+
+    Attributes
+    ----------
+    paths : list of str
+        The files, in the order in which they are read.
+    fields : list of str or int
+        The names of the fields, and the numbers of the columns that have none. Where each record
+        names its own fields, these are the ones in each file's first 2 MB.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> reviews = read(pd.DataFrame({"text": ["Lovely", None, "Broke"], "score": [9, 7, 2]}))
+    >>> list(reviews)
+    [('Lovely', 9), ('', 7), ('Broke', 2)]
+    >>> list(reviews.dropna().relabel({"detractor": "0..6"}, rest="other"))
+    [('Lovely', 'other'), ('Broke', 'detractor')]
     """
 
     def __init__(self, source: FileSet) -> None:
         self._source = source
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self._source = state.get("_source") or _source_of_version_1(state)
-
     @property
     def paths(self) -> list[str]:
-        """The files, in the order in which they are read."""
         return [file.path for file in self._source.files]
 
     @property
     def fields(self) -> list[Field]:
-        """The names of the fields, and the numbers of columns that have none.
-
-        Where each record names its own, these are the fields of each file's first 2 MB.
-        """
         return self._source.field_names()
 
     def head(self, n: int = 5) -> "pd.DataFrame":
-        """The first `n` rows as they will be used: their ``text``, and their ``label`` if any."""
+        """The first rows, as iterating gives them.
+
+        Parameters
+        ----------
+        n : int, default 5
+
+        Returns
+        -------
+        DataFrame
+            The ``text``, and the ``label`` if the files have one.
+        """
         import pandas as pd
 
-        n, reading = checks.whole_number("n", n), self._source.open(labelled=None)
-        chunks = (zip(x.texts(), x.labels(), strict=True) for x in reading.chunks(1))
-        rows = list(itertools.islice(itertools.chain.from_iterable(chunks), n))
-        if len(rows) < n:
+        n, reading = checks.whole_number("n", n), self._list_rows(labelled=None)
+        rows: list[tuple[str, Any]] = []
+        for chunk in reading.chunks(1):
+            rows += zip(chunk.texts(), chunk.labels(), strict=True)
+            if len(rows) >= n:
+                break
+        else:
             reading.finish()
-        frame = pd.DataFrame(rows, columns=["text", "label"])
+        frame = pd.DataFrame(rows[:n], columns=["text", "label"])
+        if reading.has_tags():
+            frame["label"] = pd.Series([_as_list(label) for _, label in rows[:n]], dtype=object)
         return frame if reading.labelled else frame[["text"]]
 
-    def where(self, *conditions: str) -> "Corpus":
-        """The rows that meet all `conditions`, such as ``"date >= 2008-01-01"``.
+    def dropna(self) -> "Corpus":
+        """The rows that have a text and, if the files have labels, a label.
 
-        Each is ``FIELD OP VALUE``, with ``=``, ``!=``, ``<``, ``<=``, ``>`` or ``>=``. After ``=``
-        and ``!=``, ``a,b`` means any of them; put a value that has a comma in quotes. Numbers
-        compare as numbers and dates as dates. A row that lacks the field fails, and is counted.
+        These are the rows that counting and fitting use. An empty list of tags is a label.
+
+        Returns
+        -------
+        Corpus
+        """
+        return Corpus(replace(self._source, drops_gaps=True))
+
+    def where(self, *conditions: str) -> "Corpus":
+        """The rows that meet all `conditions`.
+
+        Parameters
+        ----------
+        *conditions : str
+            Each is ``FIELD OP VALUE``, such as ``"date >= 2008-01-01"``, with ``=``, ``!=``, ``<``,
+            ``<=``, ``>`` or ``>=``. After ``=`` and ``!=``, ``a,b`` means any of them; put a value
+            that has a comma in quotes. Numbers compare as numbers and dates as dates. A row that
+            lacks the field fails, and is counted.
+
+        Returns
+        -------
+        Corpus
         """
         parsed = tuple(map(where_syntax.parse, conditions))
         for condition in parsed:
@@ -165,20 +216,50 @@ class Corpus:
         return Corpus(replace(self._source, conditions=self._source.conditions + parsed))
 
     def relabel(self, groups: Groups, rest: Hashable = None) -> "Corpus":
-        """A corpus whose classes are `groups`, which maps each new class to its old labels.
+        """The same rows in new classes.
 
-        Rows with other labels make the class `rest`, or without it are left out. A group that
-        matches no row is an error at the end of each pass.
+        Parameters
+        ----------
+        groups : dict
+            Maps each new class to a label or a list of them. ``"0..6"`` is a range of numbers with
+            both ends included, of which one may be left out. A row with tags is in the group that
+            has any of them. A group that matches no row is an error at the end of each pass.
+        rest : optional
+            The class of all other rows. Without it they are left out.
+
+        Returns
+        -------
+        Corpus
         """
-        form = functools.partial(_as_in_a_file, exact=self._source.options.exact_labels)
+        exact = self._source.options.exact_labels
+        form: Callable[[Any], Any] = functools.partial(_as_in_a_file, exact=exact)
+        if self._source.is_in_memory:
+            form = frames.spelling
         regrouping = self._source.regrouping.then(groups, rest, form)
         return Corpus(replace(self._source, regrouping=regrouping))
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
-        reading = self._source.open()
+        reading = self._list_rows()
+        are_tags = None
         for chunk in reading.chunks():
-            yield from zip(chunk.texts(), chunk.labels(), strict=True)
+            if are_tags is None and reading.has_lists():
+                are_tags = reading.has_tags() or self._has_tags()
+            labels = chunk.labels() if reading.labelled else [None] * len(chunk)
+            as_lists = are_tags or reading.has_tags()
+            yield from zip(
+                chunk.texts(), map(_as_list, labels) if as_lists else labels, strict=True
+            )
         reading.finish()
+
+    def _list_rows(self, labelled: bool | None = True) -> Pass:
+        return self._source.open(labelled=labelled, every_row=True, lists_rows=True)
+
+    def _has_tags(self) -> bool:
+        """Looks ahead, since lists that all have one item are plain labels."""
+        if self._source.regrouping or not all(file.can_reopen for file in self._source.files):
+            return False
+        ahead = self._list_rows()
+        return any(ahead.has_tags() for _ in ahead.chunks())
 
     def __repr__(self) -> str:
         source = self._source
@@ -194,13 +275,19 @@ class Corpus:
             shown["where"] = repr([condition.written for condition in source.conditions])
         if source.regrouping:
             shown["classes"] = repr(source.regrouping.classes)
+        if source.drops_gaps:
+            shown["dropna"] = "True"
         taken = _fields_taken(source)
         shown = taken | {name: value for name, value in shown.items() if name not in taken}
         return f"Corpus({', '.join([*arguments, *map('='.join, shown.items())])})"
 
 
+def _as_list(label: Any) -> list[Any] | None:
+    return None if label is None else list(as_tags(label))
+
+
 def _as_in_a_file(label: Any, exact: bool) -> Any:
-    """So that "Pos" and "5.0" mean what they would there."""
+    """So that "Pos" and "5.0" in `relabel` mean what they would in a file."""
     parsed = _core.parse_label(str(label), exact)
     return label if parsed is None else parsed
 
@@ -218,14 +305,3 @@ def _fields_taken(source: FileSet) -> dict[str, str]:
 def file_set(corpus: Corpus) -> FileSet:
     """The files behind `corpus`, through which the rest of the package reads it."""
     return corpus._source
-
-
-def _source_of_version_1(state: dict[str, Any]) -> FileSet:
-    found = tuple(File(*file.values) for file in state["_files"])
-    corpus = Corpus(FileSet(found, Options(**state["_options"].values), state["_dedupe"]))
-    for stage in state["_regrouping"].values["stages"]:
-        groups: dict[Hashable, list[Any]] = {}
-        for old, new in stage.items():
-            groups.setdefault(new, []).append(old)
-        corpus = corpus.relabel(groups)
-    return file_set(corpus)

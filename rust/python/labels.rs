@@ -34,7 +34,8 @@ pub fn factorize<'py>(
         if fetching {
             let known = numbers.get_item(&label).map_err(|error| {
                 PyTypeError::new_err(format!(
-                    "y[{row}] cannot be a label ({error}). Pass one column."
+                    "y[{row}] cannot be a class ({error}). Pass one column. Only Classifier takes \
+                     lists of tags as y: for others, make classes of them with read(frame).relabel."
                 ))
             })?;
             let class = known.as_ref().map_or(Ok(numbers.len() as u32), PyAnyMethods::extract)?;

@@ -112,6 +112,14 @@ impl Condition {
             }
         }
     }
+
+    /// Whether a list meets it, given the [`Condition::test`] of each item. Under `!=` every item
+    /// must, and otherwise any.
+    pub fn of_list(&self, results: &[Option<bool>]) -> Option<bool> {
+        let needs_all = matches!(self.test, Test::Among { wanted: false, .. });
+        let has_value = results.is_empty() || results.iter().any(Option::is_some);
+        has_value.then(|| results.contains(&Some(!needs_all)) != needs_all)
+    }
 }
 
 /// A number, also as prices are written: `$1,200.25`, `1.200,25 €` or `1 200`. In `1,200` the comma

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::classes::{ClassMap, Groups};
+use super::classes::{ClassMap, Groups, TagPolicy};
 use super::condition::Condition;
 use super::repeats::fingerprint;
 use super::rows::{ParsedRow, ParsedRows, Rules};
@@ -20,7 +20,7 @@ pub enum Dedupe {
     Seen(HashSet<u128>),
     /// Keeps every row and lists the digests, for a caller that dedupes across machines.
     Record(Vec<u128>),
-    /// That caller's verdict on each digest.
+    /// Whether that caller keeps each row whose digest was listed.
     Mask(std::vec::IntoIter<bool>),
 }
 
@@ -31,8 +31,14 @@ pub struct Policy {
     pub labelled: bool,
     /// Deliver rows that lack text or label, or are malformed, as [`UNCOUNTED`].
     pub every_row: bool,
+    /// With `every_row`, give a row that lacks only its text the class of its label.
+    pub labels_blank_texts: bool,
+    /// Skip rows without a label even if the pass is not labelled.
+    pub needs_label: bool,
     pub skip_malformed: bool,
     pub exact_labels: bool,
+    pub label_separator: Option<char>,
+    pub tags: TagPolicy,
     pub conditions: Vec<Condition>,
     pub groups: Option<Groups>,
     pub dedupe: Dedupe,
@@ -48,6 +54,7 @@ impl Policy {
         Rules {
             skip_malformed: self.skip_malformed,
             exact_labels: self.exact_labels,
+            label_separator: self.label_separator,
             named_marks: named.filter(|label| label.marks_missing()).cloned().collect(),
             conditions: self.conditions.clone(),
         }
@@ -65,7 +72,7 @@ pub struct RowFilter {
 impl RowFilter {
     pub fn new(policy: Policy) -> Self {
         Self {
-            classes: ClassMap::new(policy.groups.clone()),
+            classes: ClassMap::new(policy.groups.clone(), policy.tags),
             stats: ReadStats::default(),
             side: SideLog::new(policy.origins, policy.kept),
             policy,
@@ -79,17 +86,23 @@ impl RowFilter {
         digests: &[u128],
         batch: &mut Batch,
     ) -> Result<()> {
-        self.stats.note(rows, batch.position.0);
+        self.stats.note_fields(rows, batch.position.0);
+        // A range holds a number however it is written, and measurements may be millions.
+        if self.policy.groups.as_ref().is_none_or(|groups| groups.ranges.is_empty()) {
+            self.stats.note_fractions(rows);
+        }
+        let uses_classes = self.policy.labelled || self.policy.groups.is_some();
+        let needs_text = !(self.policy.every_row && self.policy.labels_blank_texts);
         let mut classes = vec![None; rows.labels.len()];
         let mut logged = self.side.start_block(rows.all.len());
         for (index, (row, &digest)) in rows.all.iter().zip(digests).enumerate() {
-            let verdict = if !row.text.is_empty() && self.is_duplicate(digest) {
-                Err(Skip::Duplicate)
-            } else if let Some(reason) = row.skip {
+            let verdict = if let Some(reason) = row.skip {
                 Err(reason)
-            } else if row.text.is_empty() {
+            } else if !row.text.is_empty() && self.is_duplicate(digest) {
+                Err(Skip::Duplicate)
+            } else if row.text.is_empty() && needs_text {
                 Err(Skip::NoText)
-            } else if !self.policy.labelled && self.policy.groups.is_none() {
+            } else if !uses_classes && (row.label.is_some() || !self.policy.needs_label) {
                 Ok(0)
             } else if let Some(label) = row.label {
                 let class = match &mut classes[label as usize] {
@@ -108,8 +121,7 @@ impl RowFilter {
                 }
                 Err(reason) => {
                     self.stats.skipped[reason as usize] += 1;
-                    let is_gap = matches!(reason, Skip::NoText | Skip::NoLabel | Skip::Malformed);
-                    if !(self.policy.every_row && is_gap) {
+                    if !(self.policy.every_row && self.is_gap(reason, row, rows)?) {
                         continue;
                     }
                 }
@@ -123,6 +135,16 @@ impl RowFilter {
             self.side.end_block(batch.position, block);
         }
         Ok(())
+    }
+
+    /// Whether a skipped row still belongs to the corpus, as one that the user left out does not.
+    fn is_gap(&mut self, reason: Skip, row: &ParsedRow, rows: &ParsedRows) -> Result<bool> {
+        Ok(match (reason, row.label) {
+            (Skip::NoText, Some(label)) => {
+                !self.classes.leaves_out(&rows.labels[label as usize])?
+            }
+            _ => matches!(reason, Skip::NoText | Skip::NoLabel | Skip::Malformed),
+        })
     }
 
     fn is_duplicate(&mut self, digest: u128) -> bool {

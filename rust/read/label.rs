@@ -2,19 +2,22 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::fmt;
 
 use unicode_normalization::UnicodeNormalization;
 
 /// What pandas, R and databases write for a missing value. "none" may be a class.
 const MISSING: [&str; 8] = ["na", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#getting_data"];
 
-/// Numbers are in order of size, and before all texts.
+/// Numbers come first, in order of size, then texts, then lists of tags.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Label {
     Whole(i64),
     /// The bits of an `f64`.
     Fraction(u64),
     Text(String),
+    /// No tag, or several distinct ones. A list of one tag is that tag.
+    Tags(Vec<Label>),
 }
 
 impl Label {
@@ -65,6 +68,26 @@ impl Label {
         })
     }
 
+    /// The label of a row that has `tags`, which keep their order.
+    pub fn from_tags(mut tags: Vec<Self>) -> Self {
+        let mut seen = foldhash::HashSet::default();
+        tags.retain(|tag| seen.insert(tag.clone()));
+        if tags.len() == 1 { tags.remove(0) } else { Self::Tags(tags) }
+    }
+
+    pub fn tags(&self) -> &[Self] {
+        if let Self::Tags(tags) = self { tags } else { std::slice::from_ref(self) }
+    }
+
+    /// Its value as a number, also where it was kept as written.
+    pub fn as_number(&self) -> Option<f64> {
+        match self {
+            Self::Text(text) => Self::number(text)?.as_number(),
+            Self::Tags(_) => None,
+            number => Some(number.size()),
+        }
+    }
+
     /// Whether a field that holds this usually means that it holds nothing.
     pub fn marks_missing(&self) -> bool {
         let Self::Text(text) = self else { return false };
@@ -81,7 +104,8 @@ impl Label {
         match *self {
             Self::Whole(whole) => whole as f64,
             Self::Fraction(bits) => f64::from_bits(bits),
-            Self::Text(_) => f64::INFINITY,
+            Self::Text(_) => f64::MAX,
+            Self::Tags(_) => f64::INFINITY,
         }
     }
 }
@@ -91,6 +115,7 @@ impl Ord for Label {
         match (self, other) {
             (Self::Whole(one), Self::Whole(other)) => one.cmp(other),
             (Self::Text(one), Self::Text(other)) => one.cmp(other),
+            (Self::Tags(one), Self::Tags(other)) => one.cmp(other),
             _ => self.size().total_cmp(&other.size()),
         }
     }
@@ -100,6 +125,31 @@ impl PartialOrd for Label {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole(whole) => write!(f, "{whole}"),
+            Self::Fraction(_) => write!(f, "{}", self.size()),
+            Self::Text(text) => f.write_str(&super::shown(text)),
+            Self::Tags(tags) => {
+                let first: Vec<_> = tags.iter().take(5).map(Self::to_string).collect();
+                write!(f, "[{}]", first.join(", "))
+            }
+        }
+    }
+}
+
+/// The tags of `late;broken`, or of a list as Python and Postgres write it: `['late', 'broken']`.
+pub fn split_tags(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    fn inside<'a>(text: &'a str, pairs: [[char; 2]; 2]) -> &'a str {
+        let text = trim(text);
+        let inner = |[open, close]: [char; 2]| text.strip_prefix(open)?.strip_suffix(close);
+        pairs.into_iter().find_map(inner).unwrap_or(text)
+    }
+    let tags = inside(text, [['[', ']'], ['{', '}']]).split(separator);
+    tags.map(|tag| inside(tag, [['"', '"'], ['\'', '\'']]))
 }
 
 /// Whether two spellings of one fraction may be two labels, as 1.1 and 1.10 may.

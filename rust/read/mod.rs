@@ -46,13 +46,13 @@ mod tests;
 mod text;
 
 pub use chunk::RowChunk;
-pub use classes::Groups;
+pub use classes::{Groups, TagPolicy};
 pub use condition::Condition;
 pub use date::{Date, DateError, Period};
 pub use decoding::Charset;
 pub use documents::DocumentFiles;
 pub use filter::{Dedupe, Policy};
-pub use formats::{Dialect, Fault, FieldKey, Format, Quoting, RecordSink};
+pub use formats::{Dialect, Fault, FieldKey, Format, Quoting, RecordSink, put_list};
 pub use label::Label;
 pub use reader::{CorpusPart, CorpusReader, Parse};
 pub use rows::ParsedRows;

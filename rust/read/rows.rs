@@ -9,8 +9,8 @@ use simdutf8::basic::from_utf8;
 
 use super::condition::{Condition, Mismatch};
 use super::date::{Date, DateError, Period};
-use super::formats::{Fault, FieldKey, Parsed, RecordSink};
-use super::label::Label;
+use super::formats::{Fault, FieldKey, Parsed, RecordSink, list_items};
+use super::label::{Label, split_tags};
 use super::selection::{Field, Found, Selection, View};
 use super::shown;
 use super::side::ValueKind;
@@ -25,13 +25,15 @@ const KEYS_REMEMBERED: usize = 256;
 pub(super) struct Rules {
     pub skip_malformed: bool,
     pub exact_labels: bool,
+    /// Cuts each label into tags.
+    pub label_separator: Option<char>,
     /// Marks of a missing value that the user has named as labels.
     pub named_marks: Vec<Label>,
     pub conditions: Vec<Condition>,
 }
 
 pub(super) struct ParsedRow {
-    /// Empty if the row has no text.
+    /// Empty if the row has no text, or has a reason to `skip` it.
     pub text: Range<usize>,
     /// An index into [`ParsedRows::labels`].
     pub label: Option<u32>,
@@ -44,7 +46,10 @@ pub(super) struct ParsedRow {
 struct FieldSlot {
     value: Vec<u8>,
     kind: ValueKind,
+    /// Whether it was written as a list. Of a list of one, `value` is the item.
+    is_list: bool,
     at: usize,
+    /// Whether its key was the field's very name, and not another spelling.
     exact: bool,
 }
 
@@ -60,6 +65,8 @@ pub struct ParsedRows {
     pub(super) marks: Vec<Label>,
     /// Each spelling of a label, and its index into `labels`.
     pub(super) spellings: HashMap<Box<[u8]>, Option<u32>>,
+    /// The same for labels that are lists, since `[]` differs from a blank and from the text `[]`.
+    pub(super) list_spellings: HashMap<Box<[u8]>, Option<u32>>,
     /// The kept values, row after row. Each is its [`ValueKind`] and then its bytes.
     kept: Vec<u8>,
     kept_ranges: Vec<Range<usize>>,
@@ -82,6 +89,7 @@ impl ParsedRows {
         self.found.extend(selection.fields.iter().map(|field| matches!(field, Field::Constant(_))));
         self.all.clear();
         self.spellings.clear();
+        self.list_spellings.clear();
         self.marks.clear();
         self.labels.clear();
         self.kept.clear();
@@ -99,13 +107,18 @@ impl ParsedRows {
     /// The text is joined last, since that changes its first field.
     #[inline]
     fn take_record(&mut self) -> Result<(Option<u32>, Option<Skip>), Fault> {
-        let skip = if self.rules.conditions.is_empty() { None } else { self.test()? };
+        if !self.rules.conditions.is_empty()
+            && let skip @ Some(_) = self.test()?
+        {
+            self.bytes.truncate(self.start);
+            return Ok((None, skip));
+        }
         let label = self.label()?;
-        if skip.is_none() && !self.selection.kept.is_empty() {
+        if !self.selection.kept.is_empty() {
             self.keep()?;
         }
         self.join_text()?;
-        Ok((label, skip))
+        Ok((label, None))
     }
 
     #[inline]
@@ -129,20 +142,57 @@ impl ParsedRows {
         }
     }
 
+    /// The separator that cuts this field into tags, if it is the label's and has a value.
+    #[inline]
+    fn separator(&self, view: View) -> Option<char> {
+        self.rules.label_separator.filter(|_| {
+            self.selection.label.is_some_and(|label| label.field == view.field)
+                && self.slots[view.field].kind != ValueKind::Absent
+        })
+    }
+
+    #[inline]
+    fn is_list(&self, view: View) -> bool {
+        self.slots[view.field].is_list || self.separator(view).is_some()
+    }
+
+    /// The items of a list that are not blank. Any other value is its own one item.
+    fn items(&self, view: View) -> Result<Vec<String>, Fault> {
+        let (slot, text) = (&self.slots[view.field], self.value(view)?);
+        let mut items = if slot.kind == ValueKind::Literal && text.starts_with(['[', '{']) {
+            let why = "a label or a tested field is an object, or a list of lists or objects";
+            list_items(&text).ok_or_else(|| Fault::Malformed(slot.at, why.into()))?
+        } else if let Some(separator) = self.separator(view).filter(|_| !slot.is_list) {
+            split_tags(&text, separator).map(String::from).collect()
+        } else {
+            vec![text.into_owned()]
+        };
+        items.retain(|item| !item.trim().is_empty());
+        Ok(items)
+    }
+
     /// Why the record does not meet the conditions. One that it fails outweighs a missing field.
     #[inline(never)]
     fn test(&self) -> Result<Option<Skip>, Fault> {
         let mut outcome = Ok(None);
         for (condition, &view) in self.rules.conditions.iter().zip(&self.selection.tested) {
             let at = self.slots[view.field].at;
-            let met = self.value(view).and_then(|text| {
-                condition.test(&text, view.day_first).map_err(|mismatch| match mismatch {
-                    Mismatch::Date(error) => date_fault(at, error, &text),
+            let test = |text: &str| {
+                condition.test(text, view.day_first).map_err(|mismatch| match mismatch {
+                    Mismatch::Date(error) => date_fault(at, error, text),
                     Mismatch::NotANumber => {
-                        Fault::Malformed(at, format!("{} is not a number", shown(&text)))
+                        Fault::Malformed(at, format!("{} is not a number", shown(text)))
                     }
                 })
-            });
+            };
+            let met = if self.is_list(view) {
+                self.items(view).and_then(|items| {
+                    let results = items.iter().map(|item| test(item));
+                    Ok(condition.of_list(&results.collect::<Result<Vec<_>, _>>()?))
+                })
+            } else {
+                self.value(view).and_then(|text| test(&text))
+            };
             match met {
                 Ok(Some(true)) => {}
                 Ok(Some(false)) => return Ok(Some(Skip::Where)),
@@ -155,32 +205,54 @@ impl ParsedRows {
 
     fn label(&mut self) -> Result<Option<u32>, Fault> {
         let Some(view) = self.selection.label else { return Ok(None) };
+        let is_list = self.is_list(view);
         if view.period.is_none()
-            && let Some(&known) = self.spellings.get(self.raw(view.field))
+            && let Some(&known) = self.known_labels(is_list).get(self.raw(view.field))
         {
             return Ok(known);
         }
-        self.spell_out_label(view)
+        self.parse_label(view, is_list)
+    }
+
+    #[inline]
+    fn known_labels(&self, is_list: bool) -> &HashMap<Box<[u8]>, Option<u32>> {
+        if is_list { &self.list_spellings } else { &self.spellings }
     }
 
     #[inline(never)]
-    fn spell_out_label(&mut self, view: View) -> Result<Option<u32>, Fault> {
+    fn parse_label(&mut self, view: View, is_list: bool) -> Result<Option<u32>, Fault> {
         let spelling = self.value(view)?;
-        if let Some(&known) = self.spellings.get(spelling.as_bytes()) {
+        if let Some(&known) = self.known_labels(is_list).get(spelling.as_bytes()) {
             return Ok(known);
         }
-        let (spelling, exact) = (spelling.into_owned(), self.rules.exact_labels);
-        let label = Label::parse(&spelling, exact).and_then(|label| {
-            let is_missing = label.marks_missing() && !exact && !self.selection.marks_are_labels;
-            if is_missing && !self.rules.named_marks.contains(&label) {
-                self.marks.push(label);
-                return None;
-            }
+        let spelling = spelling.into_owned();
+        let label = if is_list || spelling.starts_with('{') {
+            let items = self.items(view)?;
+            let tags: Vec<_> = items.iter().filter_map(|item| self.parse_tag(item)).collect();
+            // An empty list is a row with no tag, but `["NA"]` is as missing as `NA`.
+            (items.is_empty() || !tags.is_empty()).then(|| Label::from_tags(tags))
+        } else {
+            self.parse_tag(&spelling)
+        };
+        let index = label.map(|label| {
             self.labels.push(label);
-            Some(self.labels.len() as u32 - 1)
+            self.labels.len() as u32 - 1
         });
-        self.spellings.insert(spelling.into_bytes().into(), label);
-        Ok(label)
+        let known = if is_list { &mut self.list_spellings } else { &mut self.spellings };
+        known.insert(spelling.into_bytes().into(), index);
+        Ok(index)
+    }
+
+    /// One label or tag, unless it is blank or marks a missing value.
+    fn parse_tag(&mut self, text: &str) -> Option<Label> {
+        let exact = self.rules.exact_labels;
+        let label = Label::parse(text, exact)?;
+        let is_missing = label.marks_missing() && !exact && !self.selection.marks_are_labels;
+        if is_missing && !self.rules.named_marks.contains(&label) {
+            self.marks.push(label);
+            return None;
+        }
+        Some(label)
     }
 
     #[inline(never)]
@@ -273,7 +345,7 @@ impl RecordSink for ParsedRows {
         if slot.exact && !exact {
             return None;
         }
-        (slot.at, slot.exact, slot.kind) = (at, exact, ValueKind::Text);
+        (slot.at, slot.exact, slot.kind, slot.is_list) = (at, exact, ValueKind::Text, false);
         (self.found[index], self.current) = (true, index);
         let (buffer, start) =
             if index == 0 { (&mut self.bytes, self.start) } else { (&mut slot.value, 0) };
@@ -286,9 +358,12 @@ impl RecordSink for ParsedRows {
         self.slots[self.current].kind = kind;
     }
 
+    fn set_list(&mut self) {
+        self.slots[self.current].is_list = true;
+    }
+
     fn takes_nested(&self) -> bool {
-        let is_label = self.selection.label.is_some_and(|label| label.field == self.current);
-        self.current >= self.selection.texts && !is_label
+        self.current >= self.selection.texts
     }
 
     fn enters(&mut self, key: &[u8]) -> bool {
@@ -319,7 +394,7 @@ impl RecordSink for ParsedRows {
         self.next_key = 0;
         for slot in &mut self.slots {
             slot.value.clear();
-            (slot.at, slot.exact, slot.kind) = (0, false, ValueKind::Absent);
+            (slot.at, slot.exact, slot.kind, slot.is_list) = (0, false, ValueKind::Absent, false);
         }
     }
 }

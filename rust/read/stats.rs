@@ -1,4 +1,4 @@
-//! What a pass has seen: the rows that it used and skipped, and what may need a word at its end.
+//! What a pass has seen: the rows that it used and skipped, and what the checks at its end need.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,8 +36,10 @@ pub struct ReadStats {
     pub marks: HashSet<Label>,
     /// For each part that has sound records, which of its fields any of them had.
     pub found: BTreeMap<u32, Vec<bool>>,
+    /// Whether any label was written as a list, even of one tag.
+    pub has_lists: bool,
     /// How each label that is a fraction was written.
-    fractions: BTreeMap<Label, BTreeSet<String>>,
+    pub fractions: BTreeMap<Label, BTreeSet<String>>,
 }
 
 impl ReadStats {
@@ -49,13 +51,17 @@ impl ReadStats {
         })
     }
 
-    /// Notes the fields and the spellings of labels in a block of `part`.
-    pub(super) fn note(&mut self, rows: &ParsedRows, part: u32) {
+    /// Notes the fields, and the kinds of label, in a block of `part`.
+    pub(super) fn note_fields(&mut self, rows: &ParsedRows, part: u32) {
         if rows.all.iter().any(|row| row.skip != Some(Skip::Malformed)) {
             let found = self.found.entry(part).or_insert_with(|| rows.found.clone());
             found.iter_mut().zip(&rows.found).for_each(|(ever, now)| *ever |= now);
         }
         self.marks.extend(rows.marks.iter().cloned());
+        self.has_lists |= !rows.list_spellings.is_empty();
+    }
+
+    pub(super) fn note_fractions(&mut self, rows: &ParsedRows) {
         for (spelling, &label) in &rows.spellings {
             if let Some(label @ Label::Fraction(_)) = label.map(|at| &rows.labels[at as usize]) {
                 let spelling = String::from_utf8_lossy(spelling).into();

@@ -64,7 +64,7 @@ def test_the_report_accounts_for_every_row(mixed):
     report = sf.count(mixed).report
     reasons = ["no_text", "no_label", "relabel", "duplicate", "malformed"]
     assert (report.read, report.used, report.skipped) == (7, 2, dict.fromkeys(reasons, 1))
-    assert list(mixed) == [("good", "pos"), ("bad", "neg")]
+    assert list(mixed.dropna()) == [("good", "pos"), ("bad", "neg")]
 
 
 @pytest.mark.parametrize("labelled", [True, False])
@@ -129,12 +129,12 @@ def test_na_beside_regions_is_a_class_or_not_as_relabel_says(tmp_path):
     corpus = sf.read(write(tmp_path, {"a.csv": "text,label\na,NA\nb,EU\nc,\n"}))
     with pytest.raises(ValueError, match=r"Beside 'eu', the label NA .* relabel"):
         list(corpus)
-    assert list(corpus.relabel({"NA": "NA", "EU": "EU"})) == [("a", "NA"), ("b", "EU")]
+    assert list(corpus.relabel({"NA": "NA", "EU": "EU"}).dropna()) == [("a", "NA"), ("b", "EU")]
     assert sf.count(corpus.relabel({"EU": "EU"})).report.skipped == {"no_label": 2}
 
 
 def test_relabel_chains(mixed):
-    assert list(mixed.relabel({"Happy": ["pos"]})) == [("good", "Happy")]
+    assert list(mixed.dropna().relabel({"Happy": ["pos"]})) == [("good", "Happy")]
     assert "classes=['neg', 'pos']" in repr(mixed)
 
 

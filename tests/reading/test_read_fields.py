@@ -60,7 +60,7 @@ def shards(tmp_path_factory):
     for index, name in enumerate(["a.jsonl.gz", "b.csv", "c.parquet", "d.snap"]):
         write(folder / name, rows := made_up(4000, index))
         found += [{**row, "file": index, "row": at} for at, row in enumerate(rows) if row["text"]]
-    return sf.read(folder), found
+    return sf.read(folder).dropna(), found
 
 
 def values_of(column):
@@ -211,7 +211,8 @@ def test_a_bad_condition_is_named(tmp_path, condition, message):
 def test_spellings_of_a_date(tmp_path, spelling):
     periods = {"year": 2009, "quarter": "2009-Q3", "month": "2009-09", "day": "2009-09-13"}
     for period, label in periods.items():
-        assert list(dated(tmp_path, [spelling, "n/a"], label=f"date:{period}")) == [("fine", label)]
+        corpus = dated(tmp_path, [spelling, "n/a"], label=f"date:{period}")
+        assert list(corpus) == [("fine", label), ("fine", None)]
 
 
 def test_typed_dates(tmp_path):
@@ -253,12 +254,12 @@ def test_rest_is_every_other_label(shards):
     corpus, rows = shards
     ours = sf.read(corpus.paths, label="shop").relabel({"ours": ["007"]}, rest="others")
     expected = [("ours" if row["shop"] == "007" else "others") for row in rows if row["shop"]]
-    assert [label for _, label in ours] == expected
+    assert [label for _, label in ours.dropna()] == expected
     assert sf.count(ours) == sf.count(sf.read(corpus.paths, label="shop")).relabel(
         {"ours": ["007"]}, rest="others"
     )
     again = ours.relabel({"a": ["others"]}, rest="b")
-    assert [label for _, label in again] == ["ab"[label == "ours"] for label in expected]
+    assert [label for _, label in again.dropna()] == ["ab"[label == "ours"] for label in expected]
 
 
 def test_a_named_label_that_no_row_has_is_reported(shards):

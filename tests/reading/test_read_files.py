@@ -10,7 +10,7 @@ TWO = [("Good lamp", 4), ("Broke soon", 1)]
 
 @pytest.fixture
 def rows(read):
-    return lambda name, contents, **options: list(read(name, contents, **options))
+    return lambda name, contents, **options: list(read(name, contents, **options).dropna())
 
 
 @pytest.mark.parametrize("name", ["a.csv", "A.TSV", "a.txt"])
@@ -110,7 +110,7 @@ def test_awkward_contents(rows, name, contents, expected):
             '{"text": "a", "label": 1}\n\n{"text": "b", "lab',
             "line 3: not valid JSON.*on_error",
         ),
-        ("a.jsonl", '{"text": "a", "label": [1, 2]}', "line 1: .* a list"),
+        ("a.jsonl", '{"text": "a", "label": [[1], 2]}', "line 1: .* a list of lists"),
         (
             "a.jsonl",
             '{"overall": 1, "summ\\u001bary": "a"}',
@@ -118,7 +118,7 @@ def test_awkward_contents(rows, name, contents, expected):
         ),
         ("a.jsonl", '{"text": "a", "label": 1, "x": ' + "[" * 300, "limit of 200 levels"),
         ("a.json", '[{"text": "a", "label": 1},', "never closes"),
-        ("a.txt", "__label__a __label__b fine\n", "more than one label"),
+        ("a.jsonl", '{"text": ["a", "b"], "label": 1}', "line 1: .* a list of several"),
         ("a.txt", "Fine, thanks.\nNot so good\n", "no labels"),
         (
             "a.txt",

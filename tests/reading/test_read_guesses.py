@@ -67,7 +67,7 @@ RECORDS = [{"body": x, "mood": y} for x, y in ROWS]
     ids=range(21),
 )
 def test_layouts_that_others_write(read, name, contents, options):
-    assert list(read(name, contents, **options)) == ROWS
+    assert list(read(name, contents, **options).dropna()) == ROWS
 
 
 @pytest.mark.parametrize("at", [1, 3, 8])
@@ -180,7 +180,11 @@ def test_codes_stay_as_written(read):
     codes = ["aB3x", "Ab3X", "007", "0439023483", "1E5", "Top_Up"]
     assert labels_of(read, codes) == codes
     assert labels_of(read, ["007", "7", "7.0", "7.000e+00"]) == ["007", 7, 7, 7]
-    assert labels_of(read, ["OK", "NG", "NA", "#SPILL!", "#CALC!", "#DIV/0!"]) == ["ok", "ng"]
+    assert labels_of(read, ["OK", "NG", "NA", "#SPILL!", "#CALC!", "#DIV/0!"]) == [
+        "ok",
+        "ng",
+        *[None] * 4,
+    ]
     assert list(read("a.txt", "__label__nan fine\n")) == [("fine", "nan")]
 
 
@@ -212,7 +216,7 @@ def test_counts_whose_classes_were_spelt_differently_do_not_add(read, tmp_path):
     info = {"huggingface": json.dumps({"info": {"features": {"label": feature}}})}
     table = pa.table({"text": ["a", "b", "c"], "label": [1, 0, -1]}, metadata=info)
     pq.write_table(table, path := tmp_path / "a.parquet")
-    assert list(sf.read(path)) == [("a", "2 stars"), ("b", "1 star")]
+    assert list(sf.read(path)) == [("a", "2 stars"), ("b", "1 star"), ("c", None)]
     sf.count(sf.read(path)).save(tmp_path / "named")
     with pytest.raises(ValueError, match="name the classes that others number"):
         counts(0, 1) + sf.load(tmp_path / "named")
@@ -264,7 +268,7 @@ def test_a_lone_record_is_no_wrapper(read):
 
 def test_a_name_is_matched_by_one_rule_in_every_record(read):
     contents = '{"review_text": "a", "id": 1, "_id": 2}\n{"Review Text": "b", "_id": 2}\n'
-    assert list(read("a.jsonl", contents, label="id")) == [("a", 1)]
+    assert list(read("a.jsonl", contents, label="id")) == [("a", 1), ("b", None)]
     assert list(read("a.jsonl", contents, label="_id")) == [("a", 2), ("b", 2)]
 
 

@@ -1,4 +1,4 @@
-"""Tables in memory, URLs and archives."""
+"""URLs and archives."""
 
 import bz2
 import functools
@@ -12,12 +12,9 @@ import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import duckdb
 import fsspec
 import pandas as pd
-import polars as pl
 import pyarrow as pa
-import pyarrow.dataset
 import pyarrow.parquet as pq
 import pytest
 from commands import SAMPLE, run
@@ -33,69 +30,6 @@ COLUMNS = {
     "unreadable": [[1, 2]] * len(ROWS),
 }
 JSONL = "".join(json.dumps({"text": x, "stars": y}) + "\n" for x, y in ROWS).encode()
-TABLES = {
-    "pandas": pd.DataFrame,
-    "pandas objects": lambda columns: pd.DataFrame(columns, dtype=object).set_index("id"),
-    "pandas categories": lambda columns: pd.DataFrame(columns).astype({"stars": "category"}),
-    "polars": pl.DataFrame,
-    "polars lazy": pl.LazyFrame,
-    "polars categories": lambda columns: pl.DataFrame(columns).cast({"Review": pl.Categorical}),
-    "arrow": pa.table,
-    "arrow batch": pa.record_batch,
-    "arrow dataset": lambda columns: pyarrow.dataset.dataset(pa.table(columns)),
-    "duckdb": lambda columns: duckdb.connect().from_arrow(pa.table(columns)),
-    "hugging face": lambda columns: pytest.importorskip("datasets").Dataset.from_dict(columns),
-}
-
-
-@pytest.mark.parametrize("kind", TABLES)
-def test_a_table_in_memory_is_a_corpus(kind):
-    corpus = sf.read(TABLES[kind](COLUMNS))
-    assert corpus.fields == list(COLUMNS)
-    assert list(corpus) == ROWS
-    assert sf.count(corpus.where("id >= 7")) == sf.count(*zip(*ROWS[7:], strict=True))
-
-
-def test_a_hugging_face_column_counts_as_its_values():
-    whole = pytest.importorskip("datasets").Dataset.from_dict(COLUMNS)
-    for part in (
-        whole,
-        whole.shuffle(0).select(range(7)),
-        whole.with_transform(lambda rows: rows | {"Review": ["new"] * len(rows["Review"])}),
-    ):
-        texts, stars = part["Review"], part["stars"]
-        assert sf.count(texts, stars) == sf.count(list(texts), list(stars))
-
-
-def test_an_arrow_stream_is_read_once():
-    corpus = sf.read(pa.table(COLUMNS).to_reader(999))
-    assert list(corpus) == ROWS
-    with pytest.raises(ValueError, match="only once"):
-        list(corpus)
-
-
-def test_untidy_columns_read_as_in_a_file():
-    frame = pd.DataFrame({"text": ["a", None, 7, "d"], "label": [1.0, 1, "Pos ", float("nan")]})
-    with pytest.warns(UserWarning, match="not numbers"):
-        assert list(sf.read(frame)) == [("a", 1), ("7", "pos")]
-    nested = pa.table({"review": [{"text": "a"}, {"text": "b"}, None], "label": [[], [3], [4]]})
-    assert list(sf.read(nested)) == [("b", 3)]
-    with pytest.raises(ValueError, match="list of several"):
-        list(sf.read(pa.table(COLUMNS), label="unreadable"))
-
-
-def test_periods_and_intervals_read_as_pandas_shows_them():
-    months = pd.PeriodIndex(["2020-01", None, "2020-02"], freq="M")
-    frame = pd.DataFrame({"text": [*"abc"], "month": months, "band": pd.cut([1, 2, 4], [0, 3, 5])})
-    assert list(sf.read(frame, label="month")) == [("a", "2020-01"), ("c", "2020-02")]
-    assert [band for _, band in sf.read(frame, label="band")] == ["(0, 3]", "(0, 3]", "(3, 5]"]
-
-
-def test_a_column_whose_name_is_repeated_is_refused():
-    table = pa.table([["a"], ["b"], [1]], ["text", "text", "label"])
-    for frame in table, table.to_pandas():
-        with pytest.raises(ValueError, match="two columns are named 'text'"):
-            list(sf.read(frame, text=0))
 
 
 def zipped(members):
@@ -240,7 +174,7 @@ def test_partition_folders_are_fields_and_sparks_own_files_are_not_read(tmp_path
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(parquet())
     for paths in tmp_path, tmp_path / "**/*.parquet":
-        assert list(sf.read(paths)) == [("a", "x y"), ("b", "z")]
+        assert list(sf.read(paths).dropna()) == [("a", "x y"), ("b", "z")]
     assert list(sf.read(tmp_path).where("label = z")) == [("b", "z")]
     (tmp_path / "_delta_log").mkdir()
     with pytest.raises(ValueError, match="Delta table"):

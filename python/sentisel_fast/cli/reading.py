@@ -76,7 +76,7 @@ reading = bundle(
             ["--class", "groups"],
             multiple=True,
             metavar="NAME=LABELS",
-            help="Group labels into a class, as in neg=1,2. Quote a label that has a comma.",
+            help="Group labels into a class, as in neg=1,2 or low=0..6. Quote one with a comma.",
         ),
         click.Option(
             ["--rest"], metavar="NAME", help="A class for all other labels, or they are left out."
@@ -96,6 +96,7 @@ reading = bundle(
         click.Option(
             ["--label"], metavar="FIELD", help="The label's field, column number, or date:year."
         ),
+        click.Option(["--label-sep"], metavar="CHAR", help="Cut each label into tags here."),
         click.Option(
             ["--exact-labels"], flag_value=True, default=None, help="Keep labels as written."
         ),

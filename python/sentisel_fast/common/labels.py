@@ -1,13 +1,14 @@
 """Labels as users give them, to sorted classes and class numbers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from .arrays import is_masked_array
+from .inputs import column_values
+from .inputs import single_column as single_column
 
 # The one class of documents that have no labels.
 UNLABELLED = "all"
@@ -17,14 +18,17 @@ FEW_CLASSES = 20
 _FEW_ROWS = 2000
 
 
+class Tags(tuple[Any, ...]):
+    """The distinct tags of a row, sorted. Rows with the same tags share a class number."""
+
+    @classmethod
+    def of(cls, tags: Iterable[Any]) -> "Tags":
+        return cls(_ordered(list(set(tags))))
+
+
 def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]]:
     """The sorted labels of ``y``, and each row's position among them."""
-    is_column = isinstance(y, Iterable) or hasattr(y, "__array__")
-    if isinstance(y, str | bytes | Mapping | set) or not is_column:
-        raise TypeError(
-            f"y must be a list or column with a label for each document, not {y!r:.60}."
-        )
-    labels, classes = _factorize(single_column(y, "y"))
+    labels, classes = _factorize(column_values(y, "y"))
     if len(labels) > FEW_CLASSES and not is_part:
         refuse_ids(np.bincount(classes), "Pass the class of each document as y.")
     if len(labels) > _core.MOST_CLASSES:
@@ -51,12 +55,7 @@ def refuse_ids(sizes: ArrayLike, remedy: str) -> None:
 
 
 def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
-    if hasattr(y, "to_pylist") and getattr(y, "null_count", False):
-        # On its way to NumPy, a null in a chunked dictionary column would become some other label.
-        y = y.to_pylist()
-    elif is_masked_array(y):
-        y = y.tolist()
-    elif hasattr(y, "__array__"):
+    if type(y) is not list:
         values = np.asarray(y)
         if len(values) > _FEW_ROWS and values.dtype.kind in "biuf" and not np.isnan(values).any():
             # np.unique would import numpy.ma.
@@ -65,39 +64,6 @@ def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
             return distinct.tolist(), np.searchsorted(distinct, values).astype(np.uint32)
         y = values if values.dtype.kind in "mM" else values.tolist()
     return _core.factorize(y if type(y) is list else list(y))
-
-
-def single_column(values: Any, name: str) -> Any:
-    """``values``, or its only column if it is a table."""
-    if _is_stored_hugging_face_column(values):
-        # Iterating over it would make a dict for each row.
-        return values.source.with_format("arrow")[values.column_name]
-    shape = getattr(values, "shape", None)
-    if shape is None or len(shape) == 1:
-        return values
-    if len(shape) != 2 or shape[1] != 1:
-        remedy = {
-            "X": ", as in frame['text'], or read(frame) for texts with their labels and fields. "
-            "In a ColumnTransformer, name it without a list",
-            "y": ", as in frame['label']",
-        }.get(name, "")
-        raise ValueError(
-            f"{name} has shape {tuple(shape)}, but must be one column. "
-            f"Pass that column alone{remedy}."
-        )
-    if hasattr(values, "iloc"):
-        return values.iloc[:, 0]
-    if hasattr(values, "to_series"):
-        return values.to_series()
-    return values.column(0) if hasattr(values, "column") else np.asarray(values)[:, 0]
-
-
-def _is_stored_hugging_face_column(values: Any) -> bool:
-    """Not a nested one, nor one that is streamed or transformed as it is read."""
-    if not type(values).__module__.startswith("datasets."):
-        return False
-    layout = getattr(getattr(values, "source", None), "format", None)
-    return layout is not None and layout["type"] != "custom"
 
 
 def sort(labels: Sequence[Any]) -> tuple[NDArray[Any], list[int]]:

@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass
 
 from .. import _core
+from .fields import Layout
 from .options import Options
 
 _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
 _CONDITION = re.compile(rf"\s*({_QUOTED}|[^<>=]*[^<>=!\s])\s*(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*)\s*(,|\Z)")
+_YEAR_OR_DAY = re.compile(r"(19|20)\d\d(\d{4})?")
+_DATE_NAME = re.compile(r"(?i)date|time")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,29 @@ class Condition:
             )
         except ValueError as error:
             raise ValueError(f"In the condition {self.written!r}, {error}") from None
+
+    def refuse_dates_as_numbers(self, layout: Layout) -> None:
+        """Raises if a year or a day would be compared with the digits of longer or shorter dates.
+
+        They could be large numbers as well, so the user has to say which is meant.
+        """
+        operands = [x for x in self.values if _YEAR_OR_DAY.fullmatch(x) and _core.is_date(x)]
+        name, period = layout.split_period(self.field)
+        if not operands or period or (index := layout.find(name, "field")) is None:
+            return
+        # Any five digits are a spreadsheet's count of days, so there the name has to tell.
+        shortest = 5 if _DATE_NAME.search(layout.names[index]) else 8
+        values = [x.partition(".")[0] for x in layout.sample(index) if not _core.is_missing(x)]
+        if values and all(
+            x.isdecimal() and shortest <= len(x) != len(operands[0]) and _core.is_date(x)
+            for x in values
+        ):
+            raise ValueError(
+                f"{self.field!r} seems to hold dates, such as {values[0]}, but {self.written!r} "
+                f"would compare them as numbers. Write {self.field}:"
+                f"{'year' if len(operands[0]) == 4 else 'day'} to compare dates, or "
+                f"{operands[0]}.0 to compare numbers."
+            )
 
 
 def parse(written: str) -> Condition:

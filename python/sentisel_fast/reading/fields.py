@@ -69,11 +69,22 @@ class Layout(NamedTuple):
     def only(self, found: Sequence[int], option: str) -> int:
         if len(found) == 1:
             return found[0]
-        rivals = [self.names[index] for index in found]
-        how = "its column number from 0" if len(set(rivals)) == 1 else "one of them"
-        raise FieldError(
-            f"the {option} could be {' or '.join(map(repr, rivals))}. Pass {how}{_as(option)}."
-        )
+        columns: dict[str, list[int]] = {}
+        for index in found:
+            columns.setdefault(self.names[index], []).append(index)
+        rivals = [
+            f"{name!r} (columns {listing(at)})" if len(at) > 1 else repr(name)
+            for name, at in columns.items()
+        ]
+        how = "its column number from 0" if len(columns) < len(found) else "one of them"
+        raise FieldError(f"the {option} could be {' or '.join(rivals)}. Pass {how}{_as(option)}.")
+
+    def label_name(self) -> Field | None:
+        """The label's field, as `read` takes it for `label`."""
+        if self.label is None:
+            return None
+        (name,) = self.shown([self.label])
+        return f"{name}:{self.label_period}" if self.label_period else name
 
     def split_period(self, wanted: Field) -> tuple[Field, str | None]:
         """`date:month` as `date` and `month`, unless a field has that very name."""

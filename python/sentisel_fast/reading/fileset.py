@@ -29,10 +29,16 @@ class FileSet:
     dedupe: Dedupe = "off"
     regrouping: Regrouping = field(default_factory=Regrouping)
     conditions: tuple[Condition, ...] = ()
+    drops_gaps: bool = False
+    """Whether even a pass over every row leaves out those without a text or a label."""
     is_part: bool = False
     """Whether these are only some of a corpus's files, so that a class may be absent from them."""
     spent_pipes: set[File] = field(default_factory=set)
     """The pipes that have been read. The sets made from this one share it."""
+
+    @property
+    def is_in_memory(self) -> bool:
+        return any(file.frame is not None for file in self.files[:1])
 
     def open(
         self,
@@ -43,6 +49,8 @@ class FileSet:
         preferred_text: tuple[Field, ...] = (),
         fields: Sequence[Field] = (),
         origins: bool = False,
+        tags: bool = False,
+        lists_rows: bool = False,
     ) -> Pass:
         """Starts one pass.
 
@@ -51,31 +59,39 @@ class FileSet:
         but not counted. A `live` pass gives the rows of a slow pipe as they arrive, and so tells
         its format from the lines that came first. Unless the user named the text, `preferred_text`
         is taken from each file that has it. `fields` and `origins` are kept in a `Side`.
+
+        With `tags`, each set of tags is a class. A pass that `lists_rows` is for showing them: tags
+        stay in their order, a row without text keeps its label, and a file may hold only texts.
         """
         self._spend_pipes()
         options = replace(self.options, live=live, preferred_text=preferred_text)
-        request = Request("ignored", [each.field for each in self.conditions], list(fields))
+        request = Request("ignored", self.conditions, list(fields))
         if labelled or self.regrouping or (labelled is None and options.label is not None):
             request = replace(request, labels="required")
-        elif labelled is None or options.dedupe:
+            if lists_rows and not self.regrouping and options.label is None:
+                request = replace(request, labels="expected")
+        elif labelled is None or options.dedupe or options.label_sep or self.drops_gaps:
             # The corpus has the same rows whether or not a pass wants their labels.
             request = replace(request, labels="optional")
         plans = list(planning.plan(self.files, options, request, self._values))
         has_labels = any(plan.layout.label is not None for plan in plans)
-        groups, rest = self.regrouping.numbered()
         policy = Policy(
-            labelled=has_labels if labelled is None else labelled,
-            every_row=every_row,
+            labelled=has_labels if labelled is None or lists_rows else labelled,
+            every_row=every_row and not self.drops_gaps,
+            lists_rows=lists_rows,
+            needs_label=has_labels and self.drops_gaps,
+            tags=tags,
+            label_sep=options.label_sep,
             skip_malformed=options.on_error == "skip",
-            exact_labels=options.exact_labels,
+            exact_labels=options.exact_labels or self.is_in_memory,
             conditions=[each.compile(options) for each in self.conditions],
-            groups=groups,
-            rest=rest,
+            groups=self.regrouping.numbered() if self.regrouping else None,
             dedupe=self.dedupe,
             origins=origins,
             kept=len(fields),
         )
-        checks = Checks(not self.is_part, label_is_guessed=bool(labelled) and options.label is None)
+        label_is_guessed = bool(labelled) and options.label is None
+        checks = Checks(not self.is_part, label_is_guessed, options.exact_labels)
         paths = [storage.without_query(file.path) for file in self.files]
         return Pass(paths, plans, request, policy, self.regrouping, checks)
 
@@ -132,7 +148,7 @@ class FileSet:
             labels.refuse_ids(sizes, IDS_REMEDY)
 
     def digests(self) -> NDArray[np.uint64]:
-        """The xxh3-128 digest of each row that has text, before `relabel`, with shape (rows, 2)."""
+        """The xxh3-128 digest of each text, after `where` and before `relabel`; shape (rows, 2)."""
         reading = replace(self, dedupe="digests").open(labelled=False)
         for _ in reading.chunks():
             pass

@@ -1,137 +1,127 @@
 """Tables in memory, as Arrow batches of only the columns that are needed."""
 
 import itertools
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+import numpy as np
+
 from ..common import extras
+from ..common.inputs import TableKind, is_transformed
 
 BATCH_ROWS = 16_384
 
 
-def as_frame(table: Any) -> "Frame | None":
-    """None unless `table` is a table of a kind that we know."""
-    library = type(table).__module__.partition(".")[0].lstrip("_")
-    if library == "datasets" and isinstance(table, dict):
-        raise TypeError(f"Pass one split of this data set: {', '.join(map(repr, table))}.")
-    kind: type[Frame]
-    if hasattr(table, "dask"):
-        raise TypeError("To count a Dask frame, pass it to sentisel_fast.distributed.count.")
-    elif hasattr(table, "iloc") and hasattr(table, "columns"):
-        kind = _Pandas
-    elif hasattr(table, "collect_schema") and library == "polars":
-        kind = _Polars
-    elif hasattr(table, "with_format") and hasattr(table, "select_columns"):
-        kind = _HuggingFace
-    elif library == "duckdb" and hasattr(table, "limit"):
-        kind = _DuckDB
-    elif library == "pyarrow" and hasattr(table, "scanner"):
-        kind = _ArrowDataset
-    elif library == "pyarrow" and hasattr(table, "column_names"):
-        kind = _ArrowTable
-    elif (
-        hasattr(table, "__arrow_c_stream__")
-        and library not in ("pandas", "polars")
-        and not hasattr(table, "chunks")
-    ):
-        kind = _ArrowStream
-    else:
-        return None
-    with extras.needed("parquet", "Reading a table in memory"):
-        import_module("pyarrow")
-    return kind(table)
-
-
 class Frame:
-    can_reopen = True
-
-    def __init__(self, table: Any) -> None:
-        self._table = table
+    def __init__(self, table: Any, kind: TableKind) -> None:
+        with extras.needed("parquet", "Reading a table in memory"):
+            import_module("pyarrow")
+        if kind == "duckdb" and sys.modules["duckdb"].__version__.startswith(("0.", "1.")):
+            raise ValueError(
+                "Before version 2, DuckDB ends a query in silence if its connection is used "
+                "meanwhile. Upgrade it, or pass pyarrow.table(relation)."
+            )
+        if kind == "pandas":
+            index = [name for name in table.index.names if name is not None and name not in table]
+            table = table.reset_index(index) if index else table
+        self._table, self._kind = table, kind
         self.name = f"<{type(table).__name__}>"
+        self.can_reopen = not (kind == "stream" and hasattr(table, "read_next_batch"))
 
     @property
     def n_rows(self) -> int | None:
         """None if only reading would tell."""
-        return len(self._table)
+        is_sized = self._kind != "duckdb" and hasattr(self._table, "__len__")
+        return len(self._table) if is_sized and self._kind != "stream" else None
 
     def schema(self) -> Any:
-        return self._table.schema
+        """Starts a pass. A column has the type null if only its batches can tell its type."""
+        import pyarrow as pa
 
-    def batches(self, columns: Sequence[str]) -> Iterator[Any]:
-        raise NotImplementedError
+        table = self._table
+        match self._kind:
+            case "pandas":
+                is_text = [dtype.name in ("str", "string") for dtype in table.dtypes]
+                types = [pa.string() if x else pa.null() for x in is_text]
+                return pa.schema(zip(map(str, table.columns), types, strict=True))
+            case "polars":
+                return pa.schema(map(_polars_field, table.lazy().clear().collect()))
+            case "duckdb":
+                return _stream(table.limit(0)).schema
+            case "hugging face" if is_transformed(table):
+                return pa.schema((name, pa.null()) for name in table[:1])
+            case "hugging face" if table.features:
+                return table.features.arrow_schema
+            case "hugging face":
+                return next(table.with_format("arrow").iter(1)).schema
+            case "stream":
+                self._rest = _stream(table)
+                self._first = list(itertools.islice(filter(len, self._rest), 1))
+                return self._rest.schema
+        return table.schema
 
-    def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        """Batches, of which the first has at least a few of the first `rows`."""
-        return self.batches([column])
+    def batches(self, columns: Sequence[str], sample_rows: int | None = None) -> Iterator[Any]:
+        """With `sample_rows`, only the first batch is wanted, and it need have no more rows."""
+        if self._kind == "stream":
+            yield from itertools.chain(self._first, () if sample_rows else self._rest)
+        else:
+            for piece in self._pieces(list(columns), sample_rows):
+                yield from filter(len, _stream(piece))
+
+    def _pieces(self, columns: list[str], sample_rows: int | None) -> Iterator[Any]:
+        """Consecutive rows, as objects that have Arrow's stream interface."""
+        import pyarrow as pa
+
+        table, rows = self._table, sample_rows or BATCH_ROWS
+        match self._kind:
+            case "pandas":
+                chosen = list(map(self._pandas_column, columns))
+                for at in range(0, len(table), rows):
+                    yield pa.table([_from_pandas(x.iloc[at : at + rows]) for x in chosen], columns)
+            case "polars":
+                query = (table.head(rows) if sample_rows else table).select(columns)
+                is_lazy = hasattr(query, "collect_batches") and not sample_rows
+                for frame in query.collect_batches() if is_lazy else [query.lazy().collect()]:
+                    yield frame.with_columns(map(_without_int128, frame))
+            case "duckdb":
+                query = table.select(", ".join('"' + x.replace('"', '""') + '"' for x in columns))
+                yield pa.table(query.limit(rows)) if sample_rows else query.to_arrow_reader(rows)
+            case "hugging face" if is_transformed(table):
+                # The transform may need any column.
+                yield from (pa.table({x: made[x] for x in columns}) for made in table.iter(rows))
+            case "hugging face":
+                pieces = table.select_columns(columns).with_format("arrow").iter(rows)
+                yield from (piece.combine_chunks() for piece in pieces)
+            case "dataset":
+                yield from table.to_batches(columns=columns)
+            case _:
+                yield table.select(columns)
+
+    def objects(self, column: str) -> dict[str, Any]:
+        """By its spelling, each value of a pandas column that Arrow has no one type for."""
+        with suppress(TypeError):
+            if self._kind == "pandas":
+                return {spelling(x): x for x in self._pandas_column(column).drop_duplicates()}
+        return {}
+
+    def _pandas_column(self, name: str) -> Any:
+        return self._table.iloc[:, list(map(str, self._table.columns)).index(name)]
+
+
+def spelling(value: Any) -> str:
+    """A table's value as Arrow writes it, which is how the Rust reader gets it."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
 
 
 def _stream(table: Any) -> Any:
     import pyarrow as pa
 
     return pa.RecordBatchReader.from_stream(table)
-
-
-class _ArrowTable(Frame):
-    def batches(self, columns: Sequence[str]) -> Iterator[Any]:
-        return filter(len, _stream(self._table.select(columns)))
-
-
-class _ArrowDataset(Frame):
-    n_rows = None
-
-    def batches(self, columns: Sequence[str]) -> Iterator[Any]:
-        return filter(len, self._table.to_batches(columns=list(columns)))
-
-
-class _ArrowStream(Frame):
-    """Any other object with the Arrow stream interface, which may give its rows only once."""
-
-    n_rows = None
-
-    def __init__(self, table: Any) -> None:
-        super().__init__(table)
-        self.can_reopen = not hasattr(table, "read_next_batch")
-
-    def schema(self) -> Any:
-        self._rest = _stream(self._table)
-        self._first = list(itertools.islice(filter(len, self._rest), 1))
-        return self._rest.schema
-
-    def batches(self, columns: Sequence[str]) -> Iterator[Any]:
-        return itertools.chain(self._first, self._rest)
-
-    def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        return iter(self._first)
-
-
-class _Pandas(Frame):
-    def __init__(self, table: Any) -> None:
-        named = [name for name in table.index.names if name is not None and name not in table]
-        super().__init__(table.reset_index(named) if named else table)
-        self._names = list(map(str, self._table.columns))
-
-    def schema(self) -> Any:
-        import pyarrow as pa
-
-        # The type of any other column is known only as its batches are made.
-        kinds = [
-            pa.string() if dtype.name in ("str", "string") else pa.null()
-            for dtype in self._table.dtypes
-        ]
-        return pa.schema(zip(self._names, kinds, strict=True))
-
-    def batches(self, columns: Sequence[str], rows: int = BATCH_ROWS) -> Iterator[Any]:
-        import pyarrow as pa
-
-        chosen = [self._table.iloc[:, self._names.index(name)] for name in columns]
-        for start in range(0, len(self._table), rows):
-            arrays = [_from_pandas(column.iloc[start : start + rows]) for column in chosen]
-            yield from pa.table(arrays, list(columns)).to_batches()
-
-    def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        return self.batches([column], rows)
 
 
 def _from_pandas(column: Any) -> Any:
@@ -144,69 +134,21 @@ def _from_pandas(column: Any) -> Any:
         # It would give a period or an interval as the numbers that store it.
         if not isinstance(kind, pa.BaseExtensionType):
             return array
-    texts = column.astype(object).map(str, na_action="ignore").astype(object)
+    texts = column.astype(object).map(spelling, na_action="ignore").astype(object)
     return pa.array(texts.str.encode("utf-8", "replace"), pa.large_binary(), from_pandas=True)
 
 
-class _Polars(Frame):
-    @property
-    def n_rows(self) -> int | None:
-        return getattr(self._table, "height", None)
+def _polars_field(column: Any) -> Any:
+    import pyarrow as pa
 
-    def schema(self) -> Any:
-        return _stream(self._table.lazy().clear().collect()).schema
-
-    def batches(self, columns: Sequence[str]) -> Iterator[Any]:
-        chosen = self._table.select(columns)
-        is_lazy = hasattr(chosen, "collect_batches")
-        for frame in chosen.collect_batches() if is_lazy else [chosen.lazy().collect()]:
-            yield from _stream(frame)
-
-    def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        yield from _stream(self._table.lazy().select(column).head(rows).collect())
+    with suppress(pa.ArrowException):
+        return _stream(column.to_frame()).schema[0]
+    return pa.field(column.name, pa.null())
 
 
-class _DuckDB(Frame):
-    n_rows = None
-
-    def schema(self) -> Any:
-        return _stream(self._table.limit(0)).schema
-
-    def batches(self, columns: Sequence[str]) -> Iterator[Any]:
-        chosen = self._select(columns)
-        # Older versions have only the second name.
-        reader = (
-            chosen.to_arrow_reader
-            if "to_arrow_reader" in dir(chosen)
-            else chosen.fetch_arrow_reader
-        )
-        yield from reader(BATCH_ROWS)
-
-    def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        yield from _stream(self._select([column]).limit(rows)).read_all().to_batches()
-
-    def _select(self, columns: Sequence[str]) -> Any:
-        return self._table.select(
-            ", ".join('"' + name.replace('"', '""') + '"' for name in columns)
-        )
-
-
-class _HuggingFace(Frame):
-    @property
-    def n_rows(self) -> int | None:
-        return getattr(self._table, "num_rows", None)
-
-    def schema(self) -> Any:
-        features = self._table.features
-        return features.arrow_schema if features else next(self._tables(self._table, 1)).schema
-
-    def batches(self, columns: Sequence[str], rows: int = BATCH_ROWS) -> Iterator[Any]:
-        for table in self._tables(self._table.select_columns(list(columns)), rows):
-            yield from table.combine_chunks().to_batches()
-
-    def first_rows(self, column: str, rows: int) -> Iterator[Any]:
-        return self.batches([column], rows)
-
-    @staticmethod
-    def _tables(dataset: Any, rows: int) -> Iterator[Any]:
-        yield from dataset.with_format("arrow").iter(batch_size=rows)
+def _without_int128(column: Any) -> Any:
+    """Arrow has no such type."""
+    if str(column.dtype) not in ("Int128", "UInt128"):
+        return column
+    narrow = column.cast(int, strict=False)
+    return narrow if narrow.null_count() == column.null_count() else column.cast(str)

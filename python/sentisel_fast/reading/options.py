@@ -9,6 +9,9 @@ from .. import _core
 
 Field = str | int
 
+LABEL: Field = -1
+"""Among the fields that a pass keeps, whichever holds the label, as it is before `relabel`."""
+
 FORMATS = (
     "jsonl", "json", "csv", "tsv", "parquet", "excel", "snap", "blitzer", "fasttext", "lines",
     "folders", "arff",
@@ -37,6 +40,7 @@ class Options:
     format: str | None = None
     text: tuple[Field, ...] | None = None
     label: Field | None = None
+    label_sep: str | None = None
     encoding: str | None = None
     sep: str | None = None
     quoting: bool | None = None
@@ -67,6 +71,10 @@ class Options:
                 raise TypeError(f"{name} must be one character, not {mark!r}.")
             if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in "\r\n"):
                 raise ValueError(f"{name} must be one ASCII character, not {mark!r}.")
+        if not (self.label_sep is None or isinstance(self.label_sep, str)):
+            raise TypeError(f"label_sep must be one character, not {self.label_sep!r}.")
+        if self.label_sep is not None and len(self.label_sep) != 1:
+            raise ValueError(f"label_sep must be one character, not {self.label_sep!r}.")
         given = [mark for mark in (self.sep, self.quotechar or '"', self.escapechar) if mark]
         if len(set(given)) < len(given):
             raise ValueError("sep, quotechar and escapechar must differ from one another.")

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..common import labels
-from ..common.groups import Regrouping
+from ..common.groups import GroupNumbers, Regrouping
 from ..report import Report
 from . import fields
 from .detect import strays
-from .options import Field
+from .options import LABEL
 from .planning import Plan
 from .selection import Request
 from .side import Side, Starts
@@ -31,11 +31,14 @@ class Policy:
 
     labelled: bool
     every_row: bool
+    lists_rows: bool
+    needs_label: bool
+    tags: bool
+    label_sep: str | None
     skip_malformed: bool
     exact_labels: bool
     conditions: list[_core.Condition]
-    groups: list[tuple[str, int | None]] | None
-    rest: int | None
+    groups: GroupNumbers | None
     dedupe: Dedupe
     origins: bool
     kept: int
@@ -43,11 +46,13 @@ class Policy:
 
 @dataclass(frozen=True)
 class Checks:
-    """What the end of a pass may hold against it."""
+    """Which checks to run after the last row."""
 
     is_whole: bool
     """Of only some of a corpus's files, a class or a field may well be absent."""
     label_is_guessed: bool
+    exact_labels: bool
+    """The user's option. The reader keeps the labels of a table in memory exact in any case."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,9 @@ class Pass:
         sizes = [piece.size for _, piece in pieces if piece.size is not None]
         total = sum(sizes) if len(sizes) == len(pieces) else None
         self._reader = _core.Reader([piece.part for _, piece in pieces], policy, total)
-        self._paths, self._plans, self._request = paths, plans, request
+        self.plans, self.kept_fields = plans, request.kept
+        self._paths, self._request = paths, request
+        self._labels: list[Any] = []
         self._policy, self._regrouping, self._checks = policy, regrouping, checks
         self._part_plans = [plan for plan, _ in pieces]
         self._starts = Starts(
@@ -117,7 +124,7 @@ class Pass:
 
     def side(self) -> Side:
         """What was kept beside the rows of `input`. Call it once, when they are drained."""
-        kept, exact = self._reader.side(), self._policy.exact_labels
+        kept, exact = self._reader.side(), self._checks.exact_labels
         return Side(self._paths, kept, self._request.kept, self._starts, exact)
 
     def finish(self) -> tuple[list[Any], Report]:
@@ -126,6 +133,7 @@ class Pass:
         for part, has in found.items():
             _refuse_absent_text_or_label(self._part_plans[part], has)
         self._refuse_unknown_fields(found)
+        class_labels = self._class_labels()
         self._check_labels()
         used, skipped = self._reader.used(), dict(self._reader.skipped())
         text_fields, label_fields = self.shown_fields()
@@ -133,18 +141,28 @@ class Pass:
             used + sum(skipped.values()),
             used,
             {reason: rows for reason, rows in skipped.items() if rows},
-            title_rows=sum(plan.layout.title_rows for plan in self._plans),
+            title_rows=sum(plan.layout.title_rows for plan in self.plans),
             text_fields=text_fields,
             label_fields=label_fields,
             repeats=max(0.0, 1 - self._reader.distinct_texts() / used) if used else 0.0,
-            class_names=not self._regrouping and any(plan.has_class_names for plan in self._plans),
+            class_names=not self._regrouping and any(plan.has_class_names for plan in self.plans),
         )
-        return self._class_labels(), report
+        if self.has_tags():
+            class_labels = [labels.Tags.of(as_tags(label)) for label in class_labels]
+        return class_labels, report
+
+    def has_tags(self) -> bool:
+        """Whether any row so far has no tag or several, and no `relabel` made it one class."""
+        return any(isinstance(label, labels.Tags) for label in self._class_labels())
+
+    def has_lists(self) -> bool:
+        """Whether any label so far was written as a list, even of one tag."""
+        return self._reader.has_lists()
 
     def shown_fields(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Where the texts and the labels come from, as a summary says it."""
         texts = (" and ".join(map(fields.describe, names)) for names in self.text_fields)
-        labels = (_label_source(plan) for plan in self._plans if plan.layout.label is not None)
+        labels = (_label_source(plan) for plan in self.plans if plan.layout.label is not None)
         return tuple(texts), tuple(dict.fromkeys(labels))
 
     def digests(self) -> NDArray[np.uint64]:
@@ -152,42 +170,78 @@ class Pass:
 
     def _refuse_unknown_fields(self, found: dict[int, list[bool]]) -> None:
         """`found` is what the reader saw in each part. A field may be in any one of the files."""
-        if not (self._checks.is_whole and self._plans):
+        if not (self._checks.is_whole and self.plans):
             return
         seen = [(self._part_plans[part], has) for part, has in found.items()]
-        seen = seen or [(plan, []) for plan in self._plans]
-        for index, name in enumerate(self._request.fields):
-            if not any(_may_have(plan, index, has) for plan, has in seen):
-                names = [name for plan in self._plans for name in plan.layout.shown()]
-                name = self._plans[0].layout.split_period(name)[0]
+        seen = seen or [(plan, []) for plan in self.plans]
+        for index, name in enumerate([*self._request.tested, *self._request.kept]):
+            if name != LABEL and not any(_may_have(plan, index, has) for plan, has in seen):
+                names = [name for plan in self.plans for name in plan.layout.shown()]
+                name = self.plans[0].layout.split_period(name)[0]
                 problem = fields.absent(name, list(dict.fromkeys(names)))
                 raise ValueError(problem[0].upper() + problem[1:])
 
     def _check_labels(self) -> None:
-        classes = self._reader.classes()
-        if merged := self._reader.merged_fractions():
+        reader, checks, regrouping = self._reader, self._checks, self._regrouping
+        found = reader.labels() if regrouping else reader.classes(0)
+        has_tags = any(isinstance(label, tuple) for label in found)
+        if not (checks.exact_labels or self._policy.label_sep or reader.has_lists()):
+            self._refuse_joined_tags(found)
+        if merged := reader.merged_fractions():
             raise ValueError(
-                f"The labels {merged[0]!r} and {merged[1]!r} could be one number, or two codes or "
-                "lists. Pass exact_labels=True (--exact-labels) to keep every label as written."
+                f"The labels {merged[0]!r} and {merged[1]!r} could be one number, or two codes. "
+                "Pass exact_labels=True (--exact-labels) to keep every label as written, or "
+                "label_sep (--label-sep) if they are lists of tags."
             )
-        if self._regrouping:
-            if self._checks.is_whole:
-                self._regrouping.check_labels(self._reader.labels())
+        if regrouping and checks.is_whole:
+            classes = [regrouping.classes[group] for group in reader.classes(0)]
+            regrouping.check_labels(found, has_rest=regrouping.rest in classes)
+            if reader.has_lists():
+                # The tags that no group names may all stand beside one that is named.
+                regrouping.check_classes(classes)
+        if regrouping or has_tags:
             return
-        if self._checks.is_whole and self._checks.label_is_guessed:
-            labels.refuse_ids(self._reader.sizes(), IDS_REMEDY)
+        if checks.is_whole and checks.label_is_guessed:
+            labels.refuse_ids(reader.sizes(), IDS_REMEDY)
         if not self._policy.exact_labels:
-            strays.refuse_na_among_regions(classes, self._reader.marks())
-            strays.warn_of_slips(classes, self._reader.sizes())
+            strays.refuse_na_among_regions(found, reader.marks())
+            strays.warn_of_slips(found, reader.sizes())
+
+    def _refuse_joined_tags(self, found: list[Any]) -> None:
+        spellings = [str(label) for label in found if not isinstance(label, float)]
+        lists, separator = strays.lists_of_tags(sorted(spellings + self._reader.fractions()))
+        as_read = (_core.parse_label(label, self._policy.exact_labels) for label in lists)
+        if lists and not any(map(self._regrouping.names, as_read)):
+            raise ValueError(
+                f"Labels such as {fields.listing(lists[:3])} seem to be lists of tags. To read "
+                f"them so, pass label_sep={separator!r} (--label-sep {separator!r}). To keep each "
+                "as one label, pass exact_labels=True (--exact-labels)."
+            )
 
     def _class_labels(self) -> list[Any]:
         if not self._policy.labelled:
             return [labels.UNLABELLED] * bool(self._reader.used())
-        return [self._regrouping.apply(label) for label in self._reader.classes()]
+        new = self._reader.classes(len(self._labels))
+        if self._regrouping:
+            new = list(map(self._regrouping.classes.__getitem__, new))
+        elif new:
+            tags = list(dict.fromkeys(tag for label in new for tag in as_tags(label)))
+            values = tags
+            for restore in filter(None, (plan.restore_labels for plan in self.plans)):
+                values = restore(values)
+            value = dict(zip(tags, values, strict=True)).__getitem__
+            new = [labels.Tags(map(value, x)) if isinstance(x, tuple) else value(x) for x in new]
+        self._labels = self._labels + new
+        return self._labels
+
+
+def as_tags(label: Any) -> Sequence[Any]:
+    """Among lists of tags, a plain label is a list of one."""
+    return label if isinstance(label, tuple) else [label]
 
 
 def _may_have(plan: Plan, index: int, found: list[bool]) -> bool:
-    """Of one of `Request.fields`. `found` is empty until records have been read."""
+    """Whether a file may have a tested or kept field. `found` is empty until it has been read."""
     view = [*plan.selection.tested, *plan.selection.kept][index]
     was_in_no_record = plan.layout.by_name and found and not found[view.field]
     return not (plan.selection.lacks(view) or was_in_no_record)
@@ -206,8 +260,6 @@ def _refuse_absent_text_or_label(plan: Plan, found: list[bool]) -> None:
 
 
 def _label_source(plan: Plan) -> str:
-    layout = plan.layout
-    if not plan.has_fields or layout.label is None:
+    if not plan.has_fields or (name := plan.layout.label_name()) is None:
         return "folder names" if plan.file.is_document else "file names"
-    name: Field = layout.shown([layout.label])[0]
-    return fields.describe(f"{name}:{layout.label_period}" if layout.label_period else name)
+    return fields.describe(name)

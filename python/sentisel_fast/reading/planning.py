@@ -28,6 +28,7 @@ class Plan:
     pieces: list[sources.Piece]
     has_fields: bool
     has_class_names: bool
+    restore_labels: sources.RestoreLabels | None
 
 
 def runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
@@ -55,9 +56,15 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
     try:
         layout = source.settle(request)
     except FieldError:
-        if request.labels != "optional":
+        if request.labels in ("required", "ignored"):
             raise
         layout = source.settle(replace(request, labels="ignored"))
+        is_only_text = source.has_fields and len(layout.names) == len(layout.text)
+        if request.labels == "expected" and not is_only_text:
+            raise
+
+    for condition in request.conditions:
+        condition.refuse_dates_as_numbers(layout)
 
     def day_first(field: int) -> bool | None:
         if source.options.dayfirst is not None:
@@ -76,4 +83,5 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
         source.pieces(selection),
         has_fields=source.has_fields,
         has_class_names=source.has_class_names(layout),
+        restore_labels=source.label_restorer(layout),
     )

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from .conditions import Condition
 from .fields import Layout
-from .options import Field
+from .options import LABEL, Field
 
 _NO_VALUE = b""
 
@@ -14,8 +15,9 @@ _NO_VALUE = b""
 class Request:
     """What a pass wants of every file, besides its text."""
 
-    labels: Literal["required", "optional", "ignored"]
-    tested: Sequence[Field] = ()
+    labels: Literal["required", "expected", "optional", "ignored"]
+    """They are "expected" of each file that has any field beside its text."""
+    conditions: Sequence[Condition] = ()
     kept: Sequence[Field] = ()
     settled: dict[tuple[str, ...], Layout] = field(default_factory=dict)
     """By its field names, each layout of the files so far. A file with those names follows it."""
@@ -27,8 +29,13 @@ class Request:
         return self.labels != "ignored"
 
     @property
+    def tested(self) -> list[Field]:
+        return [condition.field for condition in self.conditions]
+
+    @property
     def fields(self) -> list[Field]:
-        return [*self.tested, *self.kept]
+        """Those that are wanted by name."""
+        return [name for name in (*self.tested, *self.kept) if name != LABEL]
 
 
 class View(NamedTuple):
@@ -87,6 +94,11 @@ def select(
 
     label = None if layout.label is None else view(layout.label, layout.label_period, False)
     tested = [named(wanted, True) for wanted in request.tested]
-    kept = [named(wanted, False) for wanted in request.kept]
+    kept = [
+        named(wanted, False)
+        if wanted != LABEL
+        else label or View(places.setdefault(_NO_VALUE, len(places)))
+        for wanted in request.kept
+    ]
     others = [name for name in layout.names if layout.by_name and name not in places]
     return Selection(list(places), len(layout.text), label, marks_are_labels, tested, kept, others)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..common.labels import single_column
+from ..common.inputs import column_values
 from .options import Field
 
 
@@ -30,13 +30,9 @@ class Column(NamedTuple):
         """
         import pandas as pd
 
-        if isinstance(column, str | bytes | set | dict):
-            raise TypeError(f"{name} must hold a value for each document, not {column!r:.60}.")
-        column = single_column(column, name)
-        if hasattr(column, "to_pylist"):
-            column = column.to_pylist()
-        elif not hasattr(column, "iloc") and not isinstance(column, np.ndarray):
-            column = list(column)
+        column = column_values(column, name)
+        if not (hasattr(column, "iloc") or isinstance(column, list)):
+            column = np.asarray(column)
         # As objects, long whole numbers beside a missing one do not turn into floats.
         series = pd.Series(column, dtype=object if isinstance(column, list) else None)
         codes, values = pd.factorize(series, sort=True)

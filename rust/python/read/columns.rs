@@ -13,7 +13,9 @@ use pyo3::types::PyIterator;
 use crate::error::{Error, Result};
 use crate::python::arrow::import_array;
 use crate::python::input::ROW_BYTES;
-use crate::read::{CorpusPart, Fault, FieldKey, Parse, RECORD_LIMIT, RecordSink, ValueKind};
+use crate::read::{
+    CorpusPart, Fault, FieldKey, Parse, RECORD_LIMIT, RecordSink, ValueKind, put_list,
+};
 use crate::runtime::workers::Workers;
 
 pub struct ArrowPart {
@@ -121,6 +123,12 @@ fn record(
         if value.len() > RECORD_LIMIT {
             let why = format!("a value passes the limit of {} MiB.", RECORD_LIMIT >> 20);
             return Err(Fault::Fatal(0, why));
+        }
+        if *literal && value.starts_with(b"[") {
+            match put_list(FieldKey::Column(index), 0, value, sink) {
+                Ok(()) => continue,
+                Err(fault) => return sink.reject(fault),
+            }
         }
         sink.put(FieldKey::Column(index), 0, value);
         if *literal {

@@ -13,7 +13,7 @@ use super::side::Side;
 use super::values::Condition;
 use crate::batch::FIELD_BREAK;
 use crate::python::Input;
-use crate::read::{self, Dedupe, Groups, Label, Policy, Skip};
+use crate::read::{self, Dedupe, Groups, Label, Policy, Skip, TagPolicy};
 
 #[derive(FromPyObject)]
 enum DedupeArgument<'py> {
@@ -21,17 +21,24 @@ enum DedupeArgument<'py> {
     Mask(PyReadonlyArray1<'py, bool>),
 }
 
+/// Mirrors `sentisel_fast.common.groups.GroupNumbers`.
+#[derive(FromPyObject)]
+struct GroupsArgument(Vec<(String, Option<u32>)>, Vec<(f64, f64, Option<u32>)>, Option<u32>);
+
 /// Mirrors `sentisel_fast.reading.passes.Policy`.
 #[derive(FromPyObject)]
 #[expect(clippy::struct_excessive_bools, reason = "each is an option of its own")]
 struct PolicyArgument<'py> {
     labelled: bool,
     every_row: bool,
+    lists_rows: bool,
+    needs_label: bool,
+    tags: bool,
+    label_sep: Option<char>,
     skip_malformed: bool,
     exact_labels: bool,
     conditions: Vec<Bound<'py, Condition>>,
-    groups: Option<Vec<(String, Option<u32>)>>,
-    rest: Option<u32>,
+    groups: Option<GroupsArgument>,
     origins: bool,
     kept: usize,
     dedupe: DedupeArgument<'py>,
@@ -44,14 +51,23 @@ impl From<PolicyArgument<'_>> for Policy {
         Self {
             labelled: policy.labelled,
             every_row: policy.every_row,
+            labels_blank_texts: policy.lists_rows,
+            needs_label: policy.needs_label,
+            label_separator: policy.label_sep,
+            tags: match (policy.lists_rows, policy.tags) {
+                (true, _) => TagPolicy::Lists,
+                (_, true) => TagPolicy::Sets,
+                _ => TagPolicy::Refuse,
+            },
             skip_malformed: policy.skip_malformed,
             exact_labels: policy.exact_labels,
             conditions: policy.conditions.iter().map(|each| each.get().0.clone()).collect(),
             origins: policy.origins,
             kept: policy.kept,
-            groups: policy.groups.map(|groups| Groups {
-                named: groups.into_iter().filter_map(member).collect(),
-                rest: policy.rest,
+            groups: policy.groups.map(|GroupsArgument(named, ranges, rest)| Groups {
+                named: named.into_iter().filter_map(member).collect(),
+                ranges: ranges.into_iter().map(|(low, high, group)| (low..=high, group)).collect(),
+                rest,
             }),
             dedupe: match policy.dedupe {
                 DedupeArgument::Mode(mode) => match mode.as_str() {
@@ -92,13 +108,23 @@ impl Reader {
         Skip::NAMES.into_iter().zip(self.0.filter().stats.skipped).collect()
     }
 
-    fn classes(&self) -> Vec<Label> {
-        self.0.filter().classes.labels.clone()
+    /// The label of each class from `start` on or, with groups, the number of its group.
+    fn classes(&self, start: usize) -> Vec<Label> {
+        self.0.filter().classes.labels[start..].to_vec()
     }
 
-    /// The labels found, though only a few of those that no group names.
+    /// With groups, the labels found, though only some of those that no group names.
     fn labels(&self) -> Vec<Label> {
-        self.0.filter().classes.found().cloned().collect()
+        self.0.filter().classes.found().into_iter().cloned().collect()
+    }
+
+    fn has_lists(&self) -> bool {
+        self.0.filter().stats.has_lists
+    }
+
+    /// Every spelling of the labels that are fractions.
+    fn fractions(&self) -> Vec<String> {
+        self.0.filter().stats.fractions.values().flatten().cloned().collect()
     }
 
     fn marks(&self) -> Vec<Label> {

@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyString};
+use pyo3::types::{PyFloat, PyString, PyTuple};
 
 use crate::read::{self, Date, DateError, Label};
 
@@ -57,13 +57,14 @@ impl Condition {
 impl<'py> IntoPyObject<'py> for Label {
     type Target = PyAny;
     type Output = Bound<'py, PyAny>;
-    type Error = std::convert::Infallible;
+    type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> Result<Self::Output, Self::Error> {
         Ok(match self {
             Self::Whole(whole) => whole.into_pyobject(py)?.into_any(),
             Self::Fraction(bits) => PyFloat::new(py, f64::from_bits(bits)).into_any(),
             Self::Text(text) => PyString::new(py, &text).into_any(),
+            Self::Tags(tags) => PyTuple::new(py, tags)?.into_any(),
         })
     }
 }

@@ -9,7 +9,7 @@ use std::fmt;
 use jiter::{Jiter, JiterErrorType, JsonErrorType};
 use memchr::memchr3;
 
-use super::{FieldKey, RecordSink, ValueKind};
+use super::{Fault, FieldKey, Parsed, RecordSink, ValueKind};
 
 /// The most keys in a dotted path.
 const DEEPEST: usize = 8;
@@ -29,9 +29,7 @@ impl fmt::Display for Flaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.problem {
             FlawKind::NotAnObject => f.write_str("expected a JSON object"),
-            FlawKind::Nested => {
-                f.write_str("the text or the label is an object, or a list of several values")
-            }
+            FlawKind::Nested => f.write_str("the text is an object, or a list of several values"),
             FlawKind::Syntax(JsonErrorType::RecursionLimitExceeded) => {
                 f.write_str("JSON nested past the limit of 200 levels")
             }
@@ -51,6 +49,33 @@ pub fn object(bytes: &[u8], offset: usize, sink: &mut impl RecordSink) -> Step<u
     }
     json.fields(b"", 1, offset, sink)?;
     Ok(json.at)
+}
+
+/// Gives `sink` a field whose value is the JSON `list`, for the formats that write lists otherwise.
+pub fn put_list(key: FieldKey, at: usize, list: &[u8], sink: &mut impl RecordSink) -> Parsed {
+    let put = JsonCursor { bytes: list, at: 0 }.value(key, at, sink);
+    put.map_err(|flaw| Fault::Malformed(at, flaw.to_string()))
+}
+
+/// The items of a JSON list as text, without nulls. `None` unless it is a list of plain values.
+pub fn list_items(list: &str) -> Option<Vec<String>> {
+    let mut json = JsonCursor { bytes: list.strip_prefix('[')?.as_bytes(), at: 0 };
+    let mut items = Vec::new();
+    while !json.eat(b']') {
+        let mut item = Vec::new();
+        if json.eat(b'"') {
+            json.string(|piece| item.extend_from_slice(piece)).ok()?;
+        } else {
+            match json.other_value().ok()? {
+                b"null" | b"NaN" => {}
+                value if is_nested(value) => return None,
+                value => item.extend_from_slice(value),
+            }
+        }
+        items.extend((!item.is_empty()).then_some(String::from_utf8(item).ok()?));
+        json.eat(b',');
+    }
+    Some(items)
 }
 
 /// What a list holds, if that is one plain value or nothing.
@@ -97,7 +122,7 @@ impl<'a> JsonCursor<'a> {
                 self.at += 1;
                 self.fields(&[key, b"."].concat(), depth + 1, offset, sink)?;
             } else {
-                self.value(key, offset, sink)?;
+                self.value(FieldKey::Name(key), offset, sink)?;
             }
             more = self.eat(b',');
             if !more {
@@ -108,8 +133,8 @@ impl<'a> JsonCursor<'a> {
     }
 
     #[inline]
-    fn value(&mut self, key: &[u8], offset: usize, sink: &mut impl RecordSink) -> Step {
-        let buffer = sink.field(FieldKey::Name(key), offset + self.at);
+    fn value(&mut self, key: FieldKey, offset: usize, sink: &mut impl RecordSink) -> Step {
+        let buffer = sink.field(key, offset + self.at);
         if self.eat(b'"') {
             return match buffer {
                 Some(buffer) => self.string(|piece| buffer.extend_from_slice(piece)),
@@ -131,6 +156,9 @@ impl<'a> JsonCursor<'a> {
                     return Err(Flaw { at: self.at, problem: FlawKind::Nested });
                 }
             }
+        }
+        if value.starts_with(b"[") {
+            sink.set_list();
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
-//! A review on each line, bare or with fastText's label.
+//! A review on each line, bare or with fastText's labels.
 
 use std::borrow::Cow;
 
 use memchr::memmem::Finder;
 
-use super::{Fault, FieldKey, Parsed, RecordSink, is_blank, lines};
+use super::{Fault, FieldKey, Parsed, RecordSink, is_blank, lines, put_list};
 
 const LABEL_PREFIX: &[u8] = b"__label__";
 
@@ -15,37 +15,61 @@ pub fn parse(block: &[u8], keep_blank: bool, sink: &mut impl RecordSink) -> Pars
     })
 }
 
-/// As in fastText, the label is a word that may stand anywhere on the line.
+/// As in fastText, a label is a word that may stand anywhere on the line.
 pub fn parse_fasttext(block: &[u8], sink: &mut impl RecordSink) -> Parsed {
     let prefix = Finder::new(LABEL_PREFIX);
+    let (mut names, mut list) = (Vec::new(), Vec::new());
     for (at, line) in lines(block).filter(|(_, line)| !is_blank(line)) {
         let line = &*unquoted(line);
-        let mut labels = prefix
-            .find_iter(line)
-            .filter(|&start| start == 0 || line[start - 1].is_ascii_whitespace());
-        let (before, label, after) = match labels.next() {
-            Some(start) => {
-                let rest = &line[start + LABEL_PREFIX.len()..];
-                let space = |at| Some((at, space_length(&rest[at..])?));
-                let (end, gap) = (0..rest.len()).find_map(space).unwrap_or((rest.len(), 0));
-                (&line[..start], &rest[..end], &rest[end + gap..])
+        let mut text = sink.field(FieldKey::Name(b"text"), at);
+        let (mut text_start, mut are_joined) = (0, false);
+        names.clear();
+        for start in prefix.find_iter(line) {
+            are_joined |= start < text_start;
+            if start == text_start || (start > text_start && line[start - 1].is_ascii_whitespace())
+            {
+                let name = start + LABEL_PREFIX.len();
+                let space = |at| Some((at, space_length(&line[at..])?));
+                let (end, gap) = (name..line.len()).find_map(space).unwrap_or((line.len(), 0));
+                if let Some(text) = &mut text {
+                    text.extend_from_slice(&line[text_start..start]);
+                }
+                names.push(name..end);
+                text_start = end + gap;
             }
-            None => (line, &b""[..], &b""[..]),
-        };
-        if let Some(text) = sink.field(FieldKey::Name(b"text"), at) {
-            text.extend_from_slice(before);
-            text.extend_from_slice(after);
         }
-        if let Some(value) = sink.field(FieldKey::Name(b"label"), at) {
-            value.extend_from_slice(label);
-            if labels.next().is_some() || prefix.find(label).is_some() {
-                sink.reject(Fault::Malformed(at, "a review has more than one label".into()))?;
-                continue;
-            }
+        if let Some(text) = text {
+            text.extend_from_slice(&line[text_start..]);
+        }
+        let key = FieldKey::Name(b"label");
+        if are_joined && sink.field(key, at).is_some() {
+            sink.reject(Fault::Malformed(at, "a word holds more than one label".into()))?;
+            continue;
+        } else if names.len() > 1 {
+            write_json_list(names.iter().map(|name| &line[name.clone()]), &mut list);
+            put_list(key, at, &list, sink)?;
+        } else {
+            sink.put(key, at, &line[names.first().cloned().unwrap_or_default()]);
         }
         sink.end_record()?;
     }
     Ok(())
+}
+
+fn write_json_list<'a>(items: impl Iterator<Item = &'a [u8]>, list: &mut Vec<u8>) {
+    list.clear();
+    for item in items {
+        list.extend(if list.is_empty() { b"[\"" } else { b",\"" });
+        for &byte in item {
+            match byte {
+                b'"' | b'\\' => list.extend([b'\\', byte]),
+                ..b' ' => list.extend(format!("\\u{byte:04x}").bytes()),
+                _ => list.push(byte),
+            }
+        }
+        list.push(b'"');
+    }
+    list.push(b']');
 }
 
 /// A CSV writer, with which these files are often made, quotes each line that has a comma. The

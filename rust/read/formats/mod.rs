@@ -12,6 +12,7 @@ mod table;
 
 use std::fmt;
 
+pub use json_object::{list_items, put_list};
 use memchr::{memchr, memrchr};
 pub use table::{Dialect, Quoting};
 
@@ -90,6 +91,9 @@ pub trait RecordSink {
 
     /// Says that the field just taken was not written as text.
     fn set_kind(&mut self, _kind: ValueKind) {}
+
+    /// Says that the field just taken was written as a list, even if it is given as its one item.
+    fn set_list(&mut self) {}
 
     /// Whether the field just taken may hold a list or an object, as it was written.
     fn takes_nested(&self) -> bool {

@@ -14,9 +14,10 @@ from .classes import CLASS_WORDS, is_class, is_number
 
 # A name of the second rank counts only where there is none of the first.
 TEXT_NAMES = (
-    set("text texts review reviewtext reviewbody reviewcontent fulltext sentence".split()),
+    set("text texts review reviewtext reviewbody reviewcontent fulltext sentence".split())
+    | {"reviewdescription"},
     set("body content comment comments reviews tweet tweettext message phrase document".split())
-    | {"feedback"},
+    | {"feedback", "reviewcomment"},
 )
 LABEL_NAMES = (
     set("label labels sentiment polarity overall rating ratings stars starrating".split())

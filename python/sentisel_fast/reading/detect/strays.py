@@ -2,12 +2,37 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 from .. import fields
 from .roles import LABEL_NAMES
 
 _REGION = re.compile("eu|us|uk|sa|af|as|oc|za|emea|apac|apj|anz|latam|mena|europe|asia")
+_QUOTED_LIST = re.compile(r"""\[\s*(['"]).*\1\s*,\s*(['"]).*\2\s*\]""")
+
+
+def lists_of_tags(spellings: Sequence[str]) -> tuple[list[str], str]:
+    """The labels that seem to join others, as `1,2` beside `1` and `2`, and their separator."""
+    if quoted := list(filter(_QUOTED_LIST.fullmatch, spellings)):
+        return quoted, ","
+    for separator in ",;|":
+        if not (joined := [label for label in spellings if separator in label]):
+            continue
+        tags = {label: _tags(label, separator) for label in spellings}
+        alone = {parts[0] for parts in tags.values() if len(parts) == 1}
+        joined = [label for label in joined if len(tags[label]) > 1]
+        found = [label for label in joined if alone.issuperset(tags[label])]
+        # With a decimal comma, 4,4 is no list, and nor are half stars.
+        repeats = any(len(set(tags[label])) < len(tags[label]) for label in joined)
+        are_halves = all(re.fullmatch(r"\d+,5", label) for label in joined)
+        if 2 * len(found) > len(joined) and not (repeats or are_halves):
+            return found, separator
+    return [], ""
+
+
+def _tags(label: str, separator: str) -> list[str]:
+    return list(filter(None, (x.strip().lower() for x in label.strip("[]{} ").split(separator))))
 
 
 def refuse_na_among_regions(labels: list[Any], marks: list[str]) -> None:

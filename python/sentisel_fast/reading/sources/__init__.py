@@ -7,9 +7,9 @@ from ..files import File
 from ..options import Options
 from ..streams import Head, open_stream
 from . import text
-from .base import Piece, Source
+from .base import Piece, RestoreLabels, Source
 
-__all__ = ["Piece", "Source", "open_source"]
+__all__ = ["Piece", "RestoreLabels", "Source", "open_source"]
 
 
 def open_source(run: Sequence[File], options: Options) -> Source | None:

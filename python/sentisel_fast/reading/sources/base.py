@@ -1,7 +1,8 @@
 """What planning asks of a file of any format."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ... import _core
 from ..detect import roles
@@ -9,6 +10,9 @@ from ..fields import Layout
 from ..files import File
 from ..options import Options
 from ..selection import Request, Selection
+
+RestoreLabels = Callable[[list[Any]], list[Any]]
+"""From labels as the Rust reader spells them, to the values that a table holds."""
 
 
 class Piece(NamedTuple):
@@ -47,3 +51,7 @@ class Source(ABC):
     def has_class_names(self, layout: Layout) -> bool:
         """Whether the labels are the names of numbers that the file stores."""
         return False
+
+    def label_restorer(self, layout: Layout) -> RestoreLabels | None:
+        """None where a label is no more than its spelling."""
+        return None

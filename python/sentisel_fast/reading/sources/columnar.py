@@ -4,7 +4,9 @@ import functools
 import json
 import mmap
 import os
+import re
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,13 +22,15 @@ from ..files import File
 from ..options import Options
 from ..selection import Selection
 from ..streams import seekable
-from .base import Piece, Source
+from .base import Piece, RestoreLabels, Source
 
 _BATCH_BYTES = 1 << 20
 _MOST_BATCH_ROWS = 8192
 # Row groups decode in parallel, but each part opens the file again.
 _PART_BYTES = 16 << 20
 _SAMPLE_ROWS = 50
+_SOLE_ITEM = re.compile(r'^\["((?:[^"\\]|\\.)*)"\]$')
+_BOOLEANS = {"true": True, "false": False}
 
 
 class _Columnar(Source):
@@ -42,6 +46,8 @@ class _Columnar(Source):
             if kinds.get(path, "").endswith(("string", "string_view"))
         }
         self._class_names = _class_names(schema)
+        self._types: dict[int, set[Any]] = defaultdict(set)
+        """The Arrow types of each field's values or items, in the batches so far."""
 
     def layout(self) -> Layout:
         return Layout(
@@ -56,8 +62,9 @@ class _Columnar(Source):
     def _sample(self, index: int) -> list[str]:
         with suppress(ValueError):
             for batch in self._first_rows(self._column(index)):
-                values = self._as_bytes(batch.slice(0, _SAMPLE_ROWS), index)[0].to_pylist()
-                return [value.decode(errors="replace") for value in values if value]
+                column, is_json = self._as_bytes(batch.slice(0, _SAMPLE_ROWS), index)
+                values = [value.decode(errors="replace") for value in column.to_pylist() if value]
+                return [_SOLE_ITEM.sub(r"\1", x) for x in values] if is_json else values
         return []
 
     @abstractmethod
@@ -92,7 +99,7 @@ class _Columnar(Source):
         return _core.Part.columns(self.file.name, blocks(), first_row, in_order)
 
     def _as_bytes(self, batch: Any, index: int) -> tuple[Any, bool]:
-        """A field's values as they would be written, and whether they are JSON literals."""
+        """A field's values as they would be written, and whether they are JSON, as lists are."""
         import pyarrow as pa
 
         top, *inner = self._paths[index]
@@ -102,19 +109,15 @@ class _Columnar(Source):
         try:
             for step in inner:
                 column = column.flatten()[column.type.get_field_index(step)]
-            column = _plain(column, self._class_names.get(name))
-            kind = column.type
-            is_literal = (
-                pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind == pa.bool_()
-            )
-            if "binary" not in str(kind) and "string" not in str(kind):
-                column = column.cast(pa.large_string())
-            if pa.types.is_timestamp(kind):
-                import pyarrow.compute as pc
-
-                # Arrow writes every digit of the column's unit, as in 10:00:00.000000.
-                column = pc.replace_substring_regex(column, r"\.0+($|\D)", r"\1")
-            return column.cast(pa.large_binary()), is_literal
+            if pa.types.is_dictionary(column.type):
+                column = _take(column.dictionary, column.indices)
+            is_list = "list" in str(column.type).partition("<")[0]
+            values = _plain(column.flatten() if is_list else column, self._class_names.get(name))
+            self._types[index].add(kind := values.type)
+            if is_list:
+                return _json_lists(column, _spelt(values)).cast(pa.large_binary()), True
+            is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind)
+            return _spelt(values).cast(pa.large_binary()), is_number or kind == pa.bool_()
         except (pa.ArrowException, ValueError) as error:
             raise ValueError(f"cannot read the field {name!r}: {visible(str(error))}") from error
 
@@ -151,6 +154,15 @@ class Parquet(_Columnar):
                 found.append(Piece(part, size, first_row))
                 groups, first_row, rows, size = [], first_row + rows, 0, 0
         return found
+
+    def label_restorer(self, layout: Layout) -> RestoreLabels | None:
+        """Booleans stay booleans, since `bool("false")` is true."""
+        if layout.label is None or self.options.exact_labels:
+            return None
+        types = self._types[layout.label]
+        return lambda labels: [
+            _BOOLEANS.get(x, x) if "bool" in map(str, types) else x for x in labels
+        ]
 
     def _first_rows(self, column: str) -> Iterator[Any]:
         with _parquet_errors():
@@ -201,7 +213,26 @@ class InMemory(_Columnar):
         return [Piece(self._part(batches, selection, 0, 1), self._frame.n_rows)]
 
     def _first_rows(self, column: str) -> Iterator[Any]:
-        return self._frame.first_rows(column, _SAMPLE_ROWS)
+        return self._frame.batches([column], _SAMPLE_ROWS)
+
+    def label_restorer(self, layout: Layout) -> RestoreLabels | None:
+        """The reader keeps every spelling apart, so each can be turned back into its value."""
+        if (index := layout.label) is None or self.options.exact_labels:
+            return None
+        if layout.label_period:
+            return lambda labels: list(map(_core.parse_label, labels))
+        objects = functools.cache(lambda: self._frame.objects(self._column(index)))
+
+        def restore(labels: list[Any]) -> list[Any]:
+            import pyarrow as pa
+
+            types = list(self._types[index] - {pa.null()})
+            if len(types) == 1 and "binary" not in str(types[0]):
+                with suppress(pa.ArrowException):
+                    return list(pa.array(labels, pa.string()).cast(types[0]).to_pylist())
+            return [objects().get(label, label) for label in labels]
+
+        return restore
 
 
 def _batch_rows(row_size: float) -> int:
@@ -224,28 +255,53 @@ def _leaves(fields: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...
 
 
 def _plain(column: Any, class_names: list[str] | None) -> Any:
-    """Without a dictionary, lists of one, NaN, or numbers that stand for names."""
+    """Without a dictionary, NaN, or numbers that stand for names."""
     import pyarrow as pa
 
     if pa.types.is_dictionary(column.type):
         column = _take(column.dictionary, column.indices)
-    is_list = "list" in str(column.type).partition("<")[0]
-    if not (is_list or class_names is not None or pa.types.is_floating(column.type)):
+    if class_names is None and not pa.types.is_floating(column.type):
         return column
     import pyarrow.compute as pc
 
-    if is_list:
-        lengths = pc.list_value_length(column)
-        if (pc.max(lengths).as_py() or 0) > 1:
-            raise ValueError("it holds a list of several values.")
-        places = pc.subtract(pc.cumulative_sum(lengths.fill_null(0)), 1)
-        column = _take(column.flatten(), pc.if_else(pc.equal(lengths, 1), places, None))
     if pa.types.is_floating(column.type):
         return pc.if_else(pc.is_finite(column), column, None)
     if class_names is not None and pa.types.is_integer(column.type):
         column = pc.if_else(pc.equal(column, -1), None, column)
         return pa.array(class_names).take(column) if class_names else column
     return column
+
+
+def _spelt(column: Any) -> Any:
+    """As strings, or as the bytes that it holds."""
+    import pyarrow as pa
+
+    kind = column.type
+    if pa.types.is_nested(kind) or not re.search("binary|string", str(kind)):
+        column = column.cast(pa.large_string())
+    if pa.types.is_timestamp(kind):
+        import pyarrow.compute as pc
+
+        # Arrow writes every digit of the column's unit, as in 10:00:00.000000.
+        column = pc.replace_substring_regex(column, r"\.0+($|\D)", r"\1")
+    return column
+
+
+def _json_lists(lists: Any, items: Any) -> Any:
+    """Each of `lists` in JSON, given the spellings of all their `items`."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    def enclosed(opening: str, strings: Any, closing: str) -> Any:
+        marks = [pa.scalar(mark, strings.type) for mark in (opening, closing, "")]
+        return pc.binary_join_element_wise(marks[0], strings, *marks[1:])
+
+    items = pc.replace_substring_regex(items.cast(pa.large_string()), r'["\\]', r"\\\0")
+    items = enclosed('"', pc.replace_substring(items, "\n", "\\n"), '"').fill_null("null")
+    lengths = pc.list_value_length(lists).fill_null(0).cast(pa.int64())
+    offsets = pa.concat_arrays([pa.array([0]), pc.cumulative_sum(lengths)])
+    spelt = pa.LargeListArray.from_arrays(offsets, items, mask=lists.is_null())
+    return enclosed("[", pc.binary_join(spelt, pa.scalar(",", items.type)), "]")
 
 
 def _take(values: Any, places: Any) -> Any:

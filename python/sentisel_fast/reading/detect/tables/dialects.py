@@ -1,8 +1,9 @@
-"""What Excel, R and Orange declare in the first lines of a table."""
+"""What Excel, R, Orange and survey tools declare in the first lines of a table."""
 
 import re
 from dataclasses import replace
 
+from ...._core import plain_name
 from ...options import Options
 from ...syntax import Record
 
@@ -23,6 +24,25 @@ def has_row_names(data: bytes, records: list[Record]) -> bool:
     is_numbered = names == set(map(str, range(1, len(below) + 1))) and len(first) > 1
     are_quoted = all(data.startswith(b'"', record.at - 1) for record in records)
     return len(names) == len(below) and (is_numbered or are_quoted)
+
+
+def survey_rows(records: list[Record]) -> int:
+    """How many rows below the names describe the columns, as survey tools write them."""
+    names, second, third = ([record.values for record in records[:3]] + [[], [], []])[:3]
+    if len(second) != len(names):
+        return 0
+    # Qualtrics gives each question's wording and then, except in a workbook, its id.
+    if third and all(value.startswith('{"ImportId"') for value in filter(None, third)):
+        return 2
+    is_qualtrics = any(
+        name in ("StartDate", "ResponseId") and plain_name(name) == plain_name(wording)
+        for name, wording in zip(names, second, strict=True)
+    )
+    # SurveyMonkey gives the kind of each answer, and leaves its own columns blank.
+    is_survey_monkey = "Open-Ended Response" in second or (
+        "Response" in second and plain_name(names[0]) == "respondentid" and not second[0]
+    )
+    return int((is_qualtrics and names != second) or is_survey_monkey)
 
 
 def orange_options(records: list[Record], options: Options) -> Options | None:

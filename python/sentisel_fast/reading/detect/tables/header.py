@@ -50,15 +50,15 @@ def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]
         return syntax, 0
     start = head.data.rfind(b"\n", 0, header.at) + 1
     height = 1 + sum(name.count("\n") for name in header.values)
-    lines = head.data[start:].split(b"\n", height + table.rows_of_types)
+    lines = head.data[start:].split(b"\n", height)
     syntax = syntax._replace(header=b"\n".join(lines[:height]).removesuffix(b"\r"))
     if table.named_header and table.rows_above:
         # As `sort` leaves it. The parser passes over the header's line wherever that stands.
         preamble = head.data.rfind(b"\n", 0, table.rows_above[0].at) + 1
     else:
-        preamble = start + sum(len(line) + 1 for line in lines[: height + table.rows_of_types])
+        preamble = table.body_start or start + sum(len(line) + 1 for line in lines[:height])
     titles = sum(record.at < min(preamble, start) for record in table.records)
-    return syntax._replace(preamble=preamble), titles + table.rows_of_types
+    return syntax._replace(preamble=preamble), titles + table.described_rows
 
 
 def _find(table: TableSample) -> Record | None:

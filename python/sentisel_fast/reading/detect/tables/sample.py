@@ -32,8 +32,10 @@ class TableSample:
     syntax: Syntax
     records: list[Record]
     options: Options
-    rows_of_types: int = 0
+    described_rows: int = 0
     """How many rows right below the header describe the columns. `records` lacks them."""
+    body_start: int = 0
+    """The offset of the line below those rows."""
 
     @cached_property
     def _best_header(self) -> tuple[int | None, int]:
@@ -46,7 +48,7 @@ class TableSample:
         }
         longest = LONGEST_NAME + max(map(len, map(str, given)))
         best, most_hits, widest_above = None, 0, 0
-        for index, record in enumerate(self.records[:_TITLE_ROWS]):
+        for index, record in enumerate(self.records[: 1 if self.described_rows else _TITLE_ROWS]):
             values = filled(record.values)
             hits = sum(len(value) <= longest and plain_name(value) in names for value in values)
             if hits > most_hits and not record.fault:
@@ -157,5 +159,5 @@ class TableSample:
         """Whether a file whose name says nothing is this table, and not a review on each line."""
         if self.width == 1 or self.evenness < 0.6:
             return False
-        has_marks = self.named_header is not None or bool(self.class_columns)
+        has_marks = self.named_header is not None or bool(self.described_rows or self.class_columns)
         return has_marks or self.syntax.separator == "\t"

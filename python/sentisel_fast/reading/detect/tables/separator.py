@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...fields import matches
 from ...options import Options
 from ...streams import Head
 from ...syntax import Syntax
@@ -117,7 +118,7 @@ def split(
         if loose_column is not None:
             syntax = syntax._replace(loose_column=loose_column, width=(2, 2))
         while (
-            len(records := head.sample(syntax, 50)) < (1 if head.is_paused else 2) and head.grow()
+            len(records := head.sample(syntax, 50)) < (1 if head.is_paused else 4) and head.grow()
         ):
             pass
         if options.header is not False and dialects.has_row_names(head.data, records):
@@ -125,7 +126,11 @@ def split(
                 return split(head, as_r, separator)
             records[0].values.insert(0, "")
         if separator == "\t" and (as_orange := dialects.orange_options(records, options)):
-            return TableSample(syntax, [records[0], *records[3:]], as_orange, rows_of_types=2)
+            return _described(TableSample(syntax, records, as_orange), head, 2)
+        if options.header is not False and (rows := dialects.survey_rows(records)):
+            return _described(
+                TableSample(syntax, records, replace(options, header=True)), head, rows
+            )
         return TableSample(syntax, records, options)
 
     if options.quoting is not None or options.quotechar or separator in ",;|":
@@ -135,6 +140,18 @@ def split(
     has_strays = any('"' in value for row in either.rows for value in row.values)
     is_bare = has_strays and b'""' not in head.data and not options.escapechar
     return bare if is_bare and (bare := table(False)).evenness == 1 else either
+
+
+def _described(table: TableSample, head: Head, rows: int) -> TableSample:
+    """Without the `rows` below the first that describe the columns."""
+    first, second = table.records[:2]
+    body = table.records[1 + rows :]
+    given = [x for x in (*(table.options.text or ()), table.options.label) if isinstance(x, str)]
+    # A survey's columns may be named by the wording of their questions.
+    by_wording = any(matches(x, second.values) and not matches(x, first.values) for x in given)
+    start = head.data.rfind(b"\n", 0, body[0].at) + 1 if body else len(head.data)
+    records = [second if by_wording else first, *body]
+    return replace(table, records=records, described_rows=rows, body_start=start)
 
 
 def _as_r_writes(options: Options) -> Options:

@@ -1,0 +1,83 @@
+"""What a result can say of its corpus: the filter, what each class is, and notable fields."""
+
+import math
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._core import plain_name
+from ..common.groups import Range, as_number
+from .fields import Layout
+from .fileset import FileSet
+from .passes import Pass
+
+_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RATING_WORDS = frozenset("rating ratings star stars score overall points nps csat".split())
+_PRODUCT = re.compile(
+    "(parent)?asin|sku|(product|item|hotel|business|listing|offering|app|restaurant|movie|book"
+    "|game|brand|beer|wine)(id|name)?"
+)
+
+
+@dataclass(frozen=True)
+class About:
+    """Empty for documents that are not a `Corpus`."""
+
+    conditions: tuple[str, ...] = ()
+    """Those of `where`, such as "rating ≤ 2"."""
+    classes: dict[Hashable, str] = field(default_factory=dict)
+    """What `relabel` made each class of, such as "product 148598"."""
+    rating: str | None = None
+    """The label's field, if it is named as a rating and `relabel` named every class by numbers."""
+    products: tuple[str, ...] = ()
+    """The fields that are named as products, unless the pass already uses one of them."""
+
+    @classmethod
+    def of(cls, files: FileSet, rows: Pass) -> "About":
+        layouts = [plan.layout for plan in rows.plans if plan.has_fields]
+        layouts = list({(*each.names, each.label): each for each in layouts}.values())
+        labels = list(dict.fromkeys(filter(None, map(Layout.label_name, layouts))))
+        label = " or ".join(x for x in labels if isinstance(x, str)) or "label"
+        named, rest = files.regrouping.named, files.regrouping.rest
+        members: dict[Hashable, list[Any]] = {}
+        for old, new in named.items():
+            if new is not None and new != rest:
+                members.setdefault(new, []).append(old)
+        classes = {new: f"{label} {', '.join(map(_worded, olds))}" for new, olds in members.items()}
+        if rest is not None:
+            classes[rest] = f"any other {label}"
+        by_numbers = all(isinstance(old, Range) or as_number(old) is not None for old in named)
+        is_rating = labels and all(map(_is_rating, map(str, labels)))
+        pinned = [x.field for x in files.conditions if x.operator == "=" and len(x.values) == 1]
+        used = [*labels, *pinned, *rows.kept_fields]
+        return cls(
+            tuple(
+                f"{x.field} {_SIGNS.get(x.operator, x.operator)} {', '.join(x.values)}"
+                for x in files.conditions
+            ),
+            classes,
+            label if named and by_numbers and rest is None and is_rating else None,
+            () if _products(used) else _products([x for each in layouts for x in each.shown()]),
+        )
+
+
+def _worded(old: Any) -> str:
+    if not isinstance(old, Range):
+        return str(old)
+    low, high = map(str.strip, old.written.split(".."))
+    if math.isinf(old.low):
+        return f"≤ {high}"
+    return f"≥ {low}" if math.isinf(old.high) else f"{low} to {high}"
+
+
+def _is_rating(name: str) -> bool:
+    """A period, as in `rating_date:year`, is none."""
+    return ":" not in name and not _RATING_WORDS.isdisjoint(map(str.lower, _WORD.findall(name)))
+
+
+def _products(names: Sequence[Any]) -> tuple[str, ...]:
+    """SNAP's names have a prefix, as in `product/productId`."""
+    texts = dict.fromkeys(name for name in names if isinstance(name, str))
+    return tuple(x for x in texts if _PRODUCT.fullmatch(plain_name(x.rpartition("/")[2])))
