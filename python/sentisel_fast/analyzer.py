@@ -16,9 +16,11 @@ _REVIEW: dict[str, Any] = {
     "urls": "split",
     "lowercase": True,
     "nfc": True,
+    "fold": True,
     "squeeze": False,
     "punctuation": True,
     "emoticons": "keep",
+    "brackets": True,
     "emoji": True,
     "sentences": True,
     "syllables": False,
@@ -44,8 +46,8 @@ _WORDS = _Grammar("review", {}, has_language_rules=True, stop_words=wordlists.st
 _SKLEARN = _Grammar(
     "sklearn",
     # scikit-learn's pattern sees only runs of word characters, so it cannot take these steps.
-    dict.fromkeys(["nfc", "punctuation", "emoji", "sentences", "syllables", "negation"], False)
-    | {"emoticons": "drop"},
+    dict.fromkeys(["nfc", "fold", "punctuation", "brackets", "emoji", "sentences"], False)
+    | {"syllables": False, "negation": False, "emoticons": "drop"},
     has_language_rules=False,
     stop_words=wordlists.sklearn_stop_words,
 )
@@ -96,19 +98,26 @@ class Analyzer:
         The defaults of the steps. Below, those of ``"review"``. The last two make n-grams of
         characters, across words and within them, and take only ``html`` and ``lowercase``.
     language : str, default "en"
-        A two-letter code. ``"tr"`` gives Turkish casing, and ``"fr"``, ``"it"`` and ``"ca"`` end a
-        word at an apostrophe. Left at ``"en"``, it follows ``stem`` or else ``stop_words``.
+        An ISO 639-1 code. ``"tr"`` gives Turkish casing, ``"fr"``, ``"it"`` and ``"ca"`` end a word
+        at an apostrophe, and ``"ar"`` folds Arabic. Left at ``"en"``, it follows ``stem`` or else
+        ``stop_words``.
     html : bool, default True
         Resolve tags, comments, scripts, entities, and line breaks written as a backslash and an n.
     urls : {"split", "label", "drop"}, default "split"
         For URLs and e-mail addresses. ``"label"`` gives ``URL`` or ``EMAIL``.
     lowercase, nfc : bool, default True
+        Lower-case the text, and compose letters with their accents.
+    fold : bool, default True
+        Give full-width and half-width letters their usual forms. Under ``language="ar"``, also
+        merge Arabic letter variants and drop vowel marks, as Lucene does.
     squeeze : bool, default False
         Cut runs of a letter or a mark to three.
     punctuation, emoji : bool, default True
         Keep runs of ``!`` and ``?``, and emoji, as tokens.
     emoticons : {"keep", "label", "drop"}, default "keep"
         ``"label"`` gives ``EMO_POS``, ``EMO_NEG`` or ``EMO_NEUTRAL``.
+    brackets : bool, default True
+        Take ``))`` and ``((`` for emoticons, where they match no other bracket.
     sentences : bool, default True
         Let no n-gram bridge a sentence end or a line break.
     syllables : bool, default False
@@ -149,9 +158,11 @@ class Analyzer:
         urls: str = _PRESET,
         lowercase: bool = _PRESET,
         nfc: bool = _PRESET,
+        fold: bool = _PRESET,
         squeeze: bool = _PRESET,
         punctuation: bool = _PRESET,
         emoticons: str = _PRESET,
+        brackets: bool = _PRESET,
         emoji: bool = _PRESET,
         sentences: bool = _PRESET,
         syllables: bool = _PRESET,
@@ -310,9 +321,12 @@ def _checked(name: str, value: Any) -> Any:
     match name, value:
         case "language", str():
             code = re.split("[-_]", wordlists.language_code(value))[0]
-            if re.fullmatch("[a-z]{2}", code):
+            if code in wordlists.iso_codes():
                 return code
-            raise ValueError(f"language={value!r} is not a two-letter code such as 'en' or 'tr'.")
+            raise ValueError(
+                f"language={value!r} is not a language's two-letter code (ISO 639-1), such as "
+                "'en', 'tr', 'ja' or 'zh'."
+            )
         case (("emoticons" | "urls"), _):
             kept, labelled, dropped = _CHOICES[name]
             value = (kept if value else dropped) if isinstance(value, bool) else value
@@ -376,6 +390,13 @@ def _language_of_rules(steps: dict[str, Any]) -> str:
     return str(steps["language"])
 
 
+def _without_arabic_negators(words: Iterable[str]) -> list[str]:
+    """Some stop words differ from a negator only by the marks that folding drops."""
+    folded = Analyzer(language="ar")
+    negators = set(folded(" ".join(wordlists.NEGATORS["ar"])))
+    return [word for word in words if negators.isdisjoint(folded(word))]
+
+
 @lru_cache(maxsize=16)
 def compiled(analyzer: Analyzer) -> _core.Analyzer:
     """The core's form of ``analyzer``, with its word lists loaded."""
@@ -386,8 +407,10 @@ def core_steps(analyzer: Analyzer) -> dict[str, Any]:
     """The steps as the core takes them."""
     steps, grammar = dict(analyzer._steps), _GRAMMARS[analyzer.preset]
     language = _language_of_rules(steps) if grammar.has_language_rules else "en"
+    is_arabic = language == "ar" and steps["fold"]
     if isinstance(steps["stop_words"], str):
-        steps["stop_words"] = grammar.stop_words(wordlists.LANGUAGE_CODES[steps["stop_words"]])
+        words = grammar.stop_words(wordlists.LANGUAGE_CODES[steps["stop_words"]])
+        steps["stop_words"] = _without_arabic_negators(words) if is_arabic else words
     if steps["negators"] is None:
         needed = steps["negation"] or steps["spelling"]
         steps["negators"] = wordlists.NEGATORS.get(steps["language"], ()) if needed else ()
@@ -395,6 +418,8 @@ def core_steps(analyzer: Analyzer) -> dict[str, Any]:
     steps.update(
         turkish=language in _DOTLESS_I,
         elision=language in wordlists.ELIDING,
+        arabic=is_arabic,
+        verbatim=False,
         spelling=spelling or None,
         english_typos=steps["spelling"] is True,
         stop_words=list(steps["stop_words"] or ()),

@@ -367,7 +367,8 @@ def add(parts: Sequence[Counts], min_df: float = 1, max_df: float = 1.0) -> Coun
         for setting in ("analyzer", "ngram_range"):
             if (ours := getattr(parts[0], setting)) != (theirs := getattr(part, setting)):
                 raise ValueError(
-                    f"Counts with another {setting} cannot be added: {ours}, {theirs}."
+                    f"Counts with another {setting} cannot be added: {ours}, {theirs}. "
+                    f"Count the new texts with {setting}=counts.{setting}."
                 )
     table = merging.add([part.table for part in parts], min_df, max_df)
     report = sum((part.report for part in parts[1:]), parts[0].report)

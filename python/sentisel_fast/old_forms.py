@@ -5,6 +5,7 @@ Such a pickle names only public classes. Earlier ones also name private classes,
 are gone: ``RetiredModules`` stands in for those, with classes that just hold the values.
 """
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import ModuleSpec
@@ -54,6 +55,12 @@ def upgrade_file(header: State, arrays: State) -> None:
         header["labelled"] = _were_labelled(header["classes"])
         header.setdefault("kept", None)
         arrays.update(_sparse_counts(arrays.pop("df"), arrays.pop("tf"), len(header["classes"])))
+    if header["format_version"] < 3:
+        for holder in header, header.get("parameters") or {}:
+            if isinstance(holder.get("analyzer"), dict):
+                holder["analyzer"] = _old_steps(holder["analyzer"])
+        if header["kind"] == "counts" and header["analyzer"]:
+            header["analyzer"] = _steps_of_counts(header["analyzer"], arrays["term_utf8"])
 
 
 def upgraded_state(kind: str, state: State) -> State:
@@ -63,7 +70,27 @@ def upgraded_state(kind: str, state: State) -> State:
 
 def analyzer_from_dict(settings: State) -> Any:
     """Pickles up to version 2 call this as ``analyzer._from_dict``."""
-    return import_module(__package__).Analyzer(**settings)
+    return import_module(__package__).Analyzer(**_old_steps(settings))
+
+
+def _old_steps(steps: State) -> State:
+    """``fold`` and ``brackets`` are newer, and stay off so that texts give the same terms.
+
+    Any two letters used to pass for a language, and then meant no rules.
+    """
+    from .reading import wordlists
+
+    language = steps["language"] if steps["language"] in wordlists.iso_codes() else "und"
+    return steps | {"fold": False, "brackets": False, "language": language}
+
+
+def _steps_of_counts(steps: State, term_utf8: Any) -> State:
+    """Counts take the newer steps, so as to add to new counts, unless a term would change."""
+    is_arabic = any(steps[name] in ("ar", "arabic") for name in ("language", "stem", "stop_words"))
+    # The first two bytes of the full-width and half-width forms.
+    if is_arabic or re.search(rb"\xef[\xbc-\xbe]", term_utf8.data):
+        return steps
+    return {name: value for name, value in steps.items() if name not in ("fold", "brackets")}
 
 
 def _with_plain_terms(state: State) -> State:
@@ -80,7 +107,21 @@ def _counts(state: State) -> State:
         of_terms, lengths, *cells = _sparse_counts(*dense, len(state["classes"])).values()
         state["_patterns"] = of_terms, np.append(0, lengths.cumsum()), *cells
         state["labelled"] = _were_labelled(state["classes"].tolist())
-    return _with_plain_terms({"_kept": None} | state)
+    state = _with_plain_terms({"_kept": None} | state)
+    if analyzer := state["analyzer"]:
+        steps = _steps_of_counts(analyzer.to_dict(), state["_terms"][0])
+        state["analyzer"] = type(analyzer)(**steps)
+    return state
+
+
+def _drop_in(state: State) -> State:
+    """``TfidfVectorizer`` kept its IDF beside a ``_tfidf`` that was never fitted."""
+    idf = state.pop("_idf", None)
+    if state.pop("_weighting", None) is not None:
+        state["_tfidf"].n_features_in_ = len(state.get("_terms") or state.get("vocabulary_", idf))
+        if idf is not None:
+            state["_tfidf"].idf_ = idf
+    return _with_plain_terms(state)
 
 
 def _results(state: State) -> State:
@@ -113,7 +154,7 @@ def _sparse_counts(df: Any, tf: Any, n_classes: int) -> State:
 
 _UNVERSIONED: dict[str, Callable[[State], State]] = {
     "Counts": _counts,
-    "CountVectorizer": _with_plain_terms,
+    "CountVectorizer": _drop_in,
     "Results": _results,
     "Vectorizer": _with_plain_terms,
 }

@@ -8,7 +8,8 @@ use icu_properties::props::{
     WordBreak,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
-use unicode_normalization::{IsNormalized, char::canonical_combining_class, is_nfc_quick};
+use unicode_normalization::char::{canonical_combining_class, decompose_compatible};
+use unicode_normalization::{IsNormalized, is_nfc_quick};
 
 pub const JOINER: char = '\u{200D}';
 pub const NON_JOINER: char = '\u{200C}';
@@ -69,6 +70,7 @@ pub fn traits(char: char) -> Traits {
         let kind = kind(char);
         let inert = kind != Kind::Invisible
             && plain_form(char) == char
+            && usual_width(char) == char
             && char.to_lowercase().eq([char])
             && is_nfc_quick([char].into_iter()) == IsNormalized::Yes;
         Traits { kind, inert, combining_class: canonical_combining_class(char) }
@@ -82,6 +84,29 @@ pub fn plain_form(char: char) -> char {
         '！' => '!',
         '？' | '؟' => '?',
         other => other,
+    }
+}
+
+/// The usual form of a full-width letter or digit, of a mark within a word or a number, or of
+/// half-width katakana. Other full-width marks stay, or Chinese `备注：（` would end in a frown.
+pub fn usual_width(char: char) -> char {
+    let mut usual = char;
+    if matches!(char, '．'..='９' | 'Ａ'..='Ｚ' | '＿' | 'ａ'..='ｚ' | '｡'..='ﾟ') {
+        decompose_compatible(char, |only| usual = only);
+    }
+    usual
+}
+
+/// What Lucene's `ArabicNormalizer` makes of `char`. It drops the vowel marks.
+pub fn arabic_form(char: char) -> Option<char> {
+    match char {
+        // Alef with a madda or a hamza.
+        '\u{622}' | '\u{623}' | '\u{625}' => Some('\u{627}'),
+        // Alef maksura becomes yeh, and teh marbuta becomes heh.
+        '\u{649}' => Some('\u{64A}'),
+        '\u{629}' => Some('\u{647}'),
+        '\u{64B}'..='\u{652}' => None,
+        other => Some(other),
     }
 }
 

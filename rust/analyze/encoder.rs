@@ -82,7 +82,7 @@ impl Encoder {
         if analyzer.settings.negation && token.chars().all(|char| ",;:.!?".contains(char)) {
             emit(Item::ClauseEnd);
         }
-        if !token.is_empty() {
+        if !token.is_empty() || analyzer.settings.verbatim {
             analyzer.word_steps(&token, &mut emit);
         }
     }
@@ -146,7 +146,10 @@ impl Encoder {
 #[inline]
 fn as_one_word<'a>(token: Cow<'a, str>, analyzer: &Analyzer, phrases: bool) -> Cow<'a, str> {
     let joiner = analyzer.grammar.joiner();
-    if phrases && token.bytes().any(|byte| char::from(byte) <= joiner) {
+    if phrases
+        && !analyzer.settings.verbatim
+        && token.bytes().any(|byte| char::from(byte) <= joiner)
+    {
         return token.replace(|char| char <= joiner, "_").into();
     }
     token

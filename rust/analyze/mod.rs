@@ -73,9 +73,14 @@ pub struct Settings {
     /// An apostrophe ends a word, as in French `l'hôtel`.
     pub elision: bool,
     pub nfc: bool,
+    /// Full-width and half-width letters take their usual forms.
+    pub widths: bool,
+    /// Arabic letters that writers use for one another are one, and vowel marks go.
+    pub arabic: bool,
     pub squeeze: bool,
     pub punctuation: bool,
     pub emoticons: Treatment,
+    pub brackets: bool,
     pub emoji: bool,
     pub sentences: bool,
     pub syllables: bool,
@@ -87,6 +92,8 @@ pub struct Settings {
     pub negators: Vec<String>,
     pub negation: bool,
     pub stem: Option<String>,
+    /// Takes a user's tokens as they are, even empty ones. None may hold the grammar's joiner.
+    pub verbatim: bool,
 }
 
 /// A token, or a mark between tokens.

@@ -1,21 +1,27 @@
-//! One spelling for text that reads the same: case, composition, quotes and lengthening.
+//! One spelling for text that reads the same: case, width, composition, quotes, lengthening.
 
 use unicode_normalization::char::{canonical_combining_class, decompose_canonical};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::Settings;
-use super::chars::{Kind, plain_form, traits};
+use super::chars::{Kind, arabic_form, plain_form, traits, usual_width};
 
 const DOT_ABOVE: char = '\u{307}';
+const WIDE_COMMA: &str = "，";
 
 /// `text` in its normal form, in place if it already is and otherwise in `buffer`.
 pub fn normalize<'a>(text: &'a str, settings: &Settings, buffer: &'a mut String) -> &'a str {
-    if is_normal(text) && !(settings.squeeze && is_lengthened(text)) {
+    let has_variants = settings.arabic && text.chars().any(|char| arabic_form(char) != Some(char));
+    if is_normal(text) && !has_variants && !(settings.squeeze && is_lengthened(text)) {
         return text;
     }
     buffer.clear();
-    buffer
-        .extend(text.chars().filter(|&char| traits(char).kind != Kind::Invisible).map(plain_form));
+    let visible = text.char_indices().filter(|&(_, char)| traits(char).kind != Kind::Invisible);
+    buffer.extend(visible.map(|(at, char)| match char {
+        '，' if settings.widths && is_comma_in_number(text, at) => ',',
+        _ if settings.widths => plain_form(usual_width(char)),
+        _ => plain_form(char),
+    }));
     if !is_normal(buffer) {
         // Composed before casing, so that Turkish Î is not taken for I, and again after it.
         compose(buffer, settings);
@@ -24,16 +30,31 @@ pub fn normalize<'a>(text: &'a str, settings: &Settings, buffer: &'a mut String)
             compose(buffer, settings);
         }
     }
+    if settings.arabic {
+        *buffer = buffer.chars().filter_map(arabic_form).collect();
+    }
     if settings.squeeze {
         squeeze(buffer);
     }
     buffer
 }
 
-/// Whether nothing that is done to `char` can join it to the characters before it.
-pub fn starts_cluster(char: char) -> bool {
+/// Whether `at` is the comma of a number such as `１，０００`. Any other `，` ends a clause.
+fn is_comma_in_number(text: &str, at: usize) -> bool {
+    let is_digit = |char| ('０'..='９').contains(&char);
+    text.split_at_checked(at).is_some_and(|(before, rest)| {
+        let after = rest.strip_prefix(WIDE_COMMA);
+        before.ends_with(is_digit) && after.is_some_and(|after| after.starts_with(is_digit))
+    })
+}
+
+/// Whether the text from `char`, which is at `at`, is normalized apart from the text before it.
+pub fn starts_cluster(text: &str, at: usize, char: char) -> bool {
+    if is_comma_in_number(text, at) || is_comma_in_number(text, at.wrapping_sub(WIDE_COMMA.len())) {
+        return false;
+    }
     let mut first = None;
-    decompose_canonical(char, |part| first = first.or(Some(part)));
+    decompose_canonical(usual_width(char), |part| first = first.or(Some(part)));
     traits(char).kind != Kind::Invisible
         && first.is_some_and(|first| {
             canonical_combining_class(first) == 0

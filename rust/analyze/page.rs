@@ -60,6 +60,13 @@ impl Page {
         self.counts[self.document_ends[document] / BLOCK - 1] as usize
     }
 
+    /// The text of each document. Without `document_ends`, all of it is one.
+    pub fn documents(&mut self) -> impl Iterator<Item = &mut [u8]> {
+        let (len, mut rest) = (self.text.len(), &mut self.text[..]);
+        let ends = self.document_ends.iter().copied().chain([len]);
+        ends.filter_map(move |end| rest.split_off_mut(..end - (len - rest.len())))
+    }
+
     /// The starts and ends, filled up to whole vectors with empty pieces.
     #[inline(always)]
     pub fn bounds(&self) -> (&[[u32; LANES]], &[[u32; LANES]]) {

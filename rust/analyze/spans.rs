@@ -185,7 +185,8 @@ impl Locator {
         let grammar = &self.analyzer.grammar;
         edits.start_step();
         let (mut start, mut written) = (0, 0);
-        let later_starts = piece.char_indices().skip(1).filter(|&(_, char)| starts_cluster(char));
+        let later_starts =
+            piece.char_indices().skip(1).filter(|&(at, char)| starts_cluster(piece, at, char));
         for end in later_starts.map(|(at, _)| at).chain([piece.len()]) {
             let cluster = grammar.normalize(&piece[start..end], &self.unsqueezed, &mut buffer);
             if *cluster != piece[start..end] {

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use super::{Analyzer, BREAK, Grammar, Item, Settings, Tokenizer};
+use super::{Analyzer, BREAK, Grammar, Item, Settings, Tokenizer, grammar};
 use crate::batch::Batch;
 
-const ALPHABET: &str =
-    "aadpoI  13.,!?'’_-/\\()[:;=<>^*#\"\n\r\t\0éİΣ\u{301}\u{307}\u{AD}\u{20E3}\u{200D}质😀！צצ״·ـ٫";
+const ALPHABET: &str = "aadpoI  13.,!?'’_-/\\(())[:;=<>^*#\"\n\r\t\0éİΣ\u{301}\u{307}\u{AD}\u{20E3}\u{200D}质😀！צצ״·ـ٫Ａ１，ｶﾞأة\u{64E}";
 
 fn whole(analyzer: &Analyzer, text: &str) -> Vec<String> {
     let keeps_case = |char: char| analyzer.settings.turkish && char == 'I';
     let lower: String =
         text.chars().map(|c| if keeps_case(c) { c } else { c.to_ascii_lowercase() }).collect();
+    let mut lower = lower.into_bytes();
+    grammar::blank_pairs(&mut lower);
     let mut tokens = Vec::new();
-    analyzer.analyze(&lower, &mut String::new(), &mut |item| match item {
+    analyzer.analyze(str::from_utf8(&lower).unwrap(), &mut String::new(), &mut |item| match item {
         Item::Word(token) | Item::Symbol(token) => tokens.push(token.to_owned()),
         _ => tokens.push(String::new()),
     });
@@ -30,6 +31,9 @@ fn no_rule_looks_across_a_cut() {
         let settings = Settings {
             lowercase: true,
             nfc: true,
+            widths: true,
+            arabic: round % 2 == 0,
+            brackets: true,
             punctuation: true,
             emoji: true,
             sentences: true,

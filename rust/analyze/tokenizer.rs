@@ -24,7 +24,7 @@ use super::encoder::Encoder;
 use super::page::{BLOCK, Page, append_bits};
 use super::phrase::{Phrase, Windows};
 use super::piece_cache::{BREAK, NOTHING, PAYLOAD};
-use super::{Analyzer, Grammar};
+use super::{Analyzer, Grammar, grammar};
 use crate::batch::{Batch, TOKEN_START};
 use crate::collections::short_strings::{KEYS_AT_ONCE, LANES, LookupBuffers};
 use crate::collections::strings::Strings;
@@ -164,6 +164,11 @@ impl Tokenizer {
         self.check_room(document)?;
         let mut prepared = Vec::with_capacity(document.len() + 1);
         self.analyzer.prepare(document, &mut prepared, &mut ());
+        if self.analyzer.settings.brackets {
+            // A pair of brackets may lie on two pages.
+            grammar::blank_pairs(&mut prepared);
+        }
+        self.page.document_ends.clear();
         self.ids.clear();
         let mut rest = &prepared[..];
         // No rule looks across a space, and only a user's pattern across a line break.

@@ -79,9 +79,12 @@ impl Analyzer {
             turkish: step("turkish")?.extract()?,
             elision: step("elision")?.extract()?,
             nfc: step("nfc")?.extract()?,
+            widths: step("fold")?.extract()?,
+            arabic: step("arabic")?.extract()?,
             squeeze: step("squeeze")?.extract()?,
             punctuation: step("punctuation")?.extract()?,
             emoticons: treatment(step("emoticons")?.extract()?),
+            brackets: step("brackets")?.extract()?,
             emoji: step("emoji")?.extract()?,
             sentences: step("sentences")?.extract()?,
             syllables: step("syllables")?.extract()?,
@@ -91,6 +94,7 @@ impl Analyzer {
             negators: step("negators")?.extract()?,
             negation: step("negation")?.extract()?,
             stem: step("stem")?.extract()?,
+            verbatim: step("verbatim")?.extract()?,
         };
         let grammar = grammar_named(py, grammar, &mut settings, accents, pattern)?;
         Ok(Self(Arc::new(py.detach(|| analyze::Analyzer::new(grammar, settings))?)))

@@ -4,7 +4,6 @@ mod analyzer;
 mod arrow;
 mod concordance;
 mod counting;
-mod exactness;
 mod findings;
 mod input;
 mod iterable;
@@ -78,8 +77,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(limits::cpu_count, module)?)?;
     module.add_function(wrap_pyfunction!(limits::simd_levels, module)?)?;
     module.add_function(wrap_pyfunction!(counting::dense_counts, module)?)?;
-    module.add_function(wrap_pyfunction!(exactness::are_texts, module)?)?;
-    module.add_function(wrap_pyfunction!(exactness::are_tokens, module)?)?;
+    module.add_function(wrap_pyfunction!(text::are_texts, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
     concordance::register(module)?;
     sparse::register(module)?;

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyList, PyString, PyTuple};
 use pyo3::{ffi, intern};
 
+use super::iterable::prefetch_item;
 use super::labels::is_missing;
 use crate::batch::{Batch, TOKEN_START};
 use crate::runtime::simd::prefetch_lines;
@@ -149,9 +150,18 @@ impl Extractor {
     }
 }
 
+/// Whether every item is a `str`.
+#[pyfunction]
+pub fn are_texts(items: &Bound<PyList>) -> bool {
+    items.iter().enumerate().all(|(index, item)| {
+        prefetch_item(items, index + 16, 64);
+        item.is_instance_of::<PyString>()
+    })
+}
+
 /// Replaces `codes` by the code points of `text`.
 #[inline]
-pub fn code_points(text: &Bound<PyString>, codes: &mut Vec<u32>) -> PyResult<()> {
+fn code_points(text: &Bound<PyString>, codes: &mut Vec<u32>) -> PyResult<()> {
     codes.clear();
     // SAFETY: `text` is a str, and the copy goes to reserved room of the length that is passed.
     unsafe {

@@ -14,6 +14,7 @@ from nltk.metrics import edit_distance
 
 import sentisel_fast as sf
 from sentisel_fast import Analyzer
+from sentisel_fast.analyzer import core_steps
 from sentisel_fast.reading import wordlists
 
 
@@ -95,7 +96,7 @@ def test_a_negator_that_was_split_still_negates(negator):
 def test_every_stop_list_removes_words_and_keeps_its_negators(language):
     code = wordlists.LANGUAGE_CODES[language]
     analyzer, negators = Analyzer(stop_words=language), sorted(wordlists.NEGATORS[code])
-    stop_words = sorted(wordlists.stop_words(code))
+    stop_words = core_steps(analyzer)["stop_words"]
     assert len(stop_words) > 50
     assert analyzer(stop_words + negators) == negators
 

@@ -7,9 +7,11 @@ import reference
 import review_reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer
 
 import sentisel_fast as sf
 from sentisel_fast.analyzer import PRESETS
+from sentisel_fast.reading.wordlists import NEGATORS
 
 WORD_PRESETS = [name for name in PRESETS if not name.startswith("char")]
 FAMILY = "👨\u200d👩\u200d👧"
@@ -52,10 +54,58 @@ SCOTLAND = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
         ("col·lecció a · b 1·2 배우·감독", "col·lecció a b 1 2 배우 감독"),
         ("۳٫۵ ١٬٠٠٠ ۳٫", "۳٫۵ ١٬٠٠٠ ۳"),
         ("l'hôtel didn 't", "l'hôtel didn t"),
+        ("ＷＩＦＩ ＷiFi ｗｉ＿ｆｉ ３．５／５ １，０００円", "wifi wifi wi_fi 3.5/5 1,000 円"),
+        ("ｶﾞｲﾄﾞ ﾊﾟﾝ ｺｰﾋｰ", "ガ イ ド パ ン コ ー ヒ ー"),
+        ("备注：（辣）等了1，2天", "备 注 辣 等 了 1 2 天"),
+        ("вот так))) ok)) один)", "вот так ))) ok )) один"),
+        ("((( увы((", "((( увы (("),
+        ("f(g(x)) ((a+b)*c) (see (this))", "f g x a b c see this"),
+        ("(так))) (вот))", "так )) вот"),
+        ("плохо :( потом))", "плохо :( потом ))"),
+        ("((nice :)) x", "nice :)) x"),
     ],
 )
 def test_review_tokens(text, tokens):
     assert sf.Analyzer()(text) == tokens.split(" ")
+
+
+def test_arabic_is_folded_as_lucene_does():
+    text, arabic = "أفضل إفضل آفضل اَفْضَـل جميلة مستشفى مسؤول", sf.Analyzer(language="ar")
+    assert arabic(text) == ["افضل"] * 4 + ["جميله", "مستشفي", "مسؤول"]
+    assert arabic(unicodedata.normalize("NFD", text)) == arabic(text)
+    assert sf.Analyzer()(text)[0] == arabic.replace(fold=False)(text)[0] == "أفضل"
+
+
+def test_arabic_stop_words_go_in_any_spelling_and_negators_stay():
+    analyzer = sf.Analyzer(stop_words="arabic")
+    assert analyzer("إلى الى الي فندق") == ["فندق"]
+    assert all(map(analyzer, NEGATORS["ar"]))
+
+
+@pytest.mark.parametrize("language", ["xx", "jp", "klingon"])
+def test_an_unknown_language_is_refused(language):
+    with pytest.raises(ValueError, match="ISO 639-1"):
+        sf.Analyzer(language=language)
+
+
+def test_scikit_learns_presets_fold_nothing():
+    text = "ＷＩＦＩ ｶﾞｲﾄﾞ أفضل так)))"
+    assert sf.Analyzer("sklearn", language="ar")(text) == CountVectorizer().build_analyzer()(text)
+
+
+def test_brackets_match_within_a_field_of_any_length(tmp_path):
+    far = "((a " + "word " * 40_000 + "b)) end))"
+    assert sf.count(["((", far, "))"]).tf[0, :2].tolist() == [1, 2]
+    path = tmp_path / "reviews.csv"
+    path.write_text("title,body,label\nувы((,так)),1\n", encoding="utf-8")
+    assert sf.count(sf.read(path, text=["title", "body"])).terms.tolist()[:2] == ["((", "))"]
+    assert sf.Analyzer(emoticons="label")("да)) нет((") == ["да", "EMO_POS", "нет", "EMO_NEG"]
+
+
+def test_folded_tokens_are_found_as_they_were_written():
+    texts = ["(速い)ＷＩＦＩ，１，０００円でｶﾞｲﾄﾞ付き))"]
+    found = [sf.find(texts, x)["match"].item() for x in ("wifi", "1,000", "ガイド", "))")]
+    assert found == ["ＷＩＦＩ", "１，０００", "ｶﾞｲﾄﾞ", "))"]
 
 
 def test_turkish_casing():
@@ -159,7 +209,7 @@ def test_composed_and_decomposed_text_give_the_same_tokens(text):
 @pytest.mark.parametrize("preset", WORD_PRESETS)
 @pytest.mark.parametrize(
     "unit",
-    [*"<&:ay\\", "<a ", "&amp;", ":(", "\u0301\u0316", "<!-- >", "<style>", " 't"],
+    [*"<&:ay\\", "<a ", "&amp;", ":(", "(", "))", "()", "\u0301\u0316", "<!-- >", "<style>", " 't"],
 )
 def test_a_megabyte_of_one_thing_leaves_its_neighbours_alone(preset, unit):
     """A quadratic rule would hang here. benches/test_analyze.py measures the growth."""

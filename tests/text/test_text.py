@@ -19,7 +19,7 @@ from test_text_properties import assert_same, check
 import sentisel_fast as sf
 from sentisel_fast import text as ours
 
-NAMES = ours.__all__
+NAMES = ["CountVectorizer", "HashingVectorizer", "TfidfVectorizer"]
 FITTED = ["CountVectorizer", "TfidfVectorizer"]
 TEXTS = ["Good lamp, good price", "", "The café is not good", "Bad lamp"]
 

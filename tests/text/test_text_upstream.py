@@ -7,9 +7,6 @@ import pytest
 
 from sentisel_fast import text
 
-# These read the private `_tfidf`, which is never fitted in our class.
-PRIVATE = {"test_tfidfvectorizer_export_idf"}
-
 
 @pytest.fixture
 def global_random_seed():
@@ -27,10 +24,7 @@ def upstream_tests():
             patch.setattr(f"sklearn.feature_extraction.text.{name}", getattr(text, name))
         spec.loader.exec_module(module)
     assert module.TfidfVectorizer is text.TfidfVectorizer
-    tests = {name: test for name, test in vars(module).items() if name.startswith("test_")}
-    for name in PRIVATE:
-        tests[name] = pytest.mark.xfail(reason="reads a private name", strict=True)(tests[name])
-    return tests
+    return {name: test for name, test in vars(module).items() if name.startswith("test_")}
 
 
 globals().update(upstream_tests())

@@ -61,7 +61,7 @@ analyzing = bundle(
             help="review (default), sklearn, qer, saig, char or char_wb.",
         ),
         click.Option(
-            ["--language"], metavar="CODE", help="Casing and apostrophes of tr, fr, it or ca."
+            ["--language"], metavar="CODE", help="Such as de. tr, ar, fr, it and ca have rules."
         ),
         switch("html", "Resolve tags and entities."),
         click.Option(
@@ -69,12 +69,14 @@ analyzing = bundle(
         ),
         switch("lowercase", "Lower-case the text."),
         switch("nfc", "Compose letters and their accents."),
+        switch("fold", "Merge width forms, and Arabic variants under --language ar."),
         switch("squeeze", "Cut runs of a letter or mark to three."),
         switch("punctuation", "Keep runs of ! and ?."),
         switch("emoji", "Keep emoji."),
         click.Option(
             ["--emoticons"], type=click.Choice(["keep", "label", "drop"]), help="Such as :-)."
         ),
+        switch("brackets", "Take unmatched )) and (( for emoticons."),
         switch("sentences", "End n-grams at sentence ends."),
         switch("syllables", "Cut Korean words into syllables. The default of train."),
         switch("spelling", "Correct English spelling."),

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
+from ..analyzer import Analyzer
 from ..common import resources
 from ..common.arrays import Indices
 from ..counts import Counts, ranker_of
@@ -53,7 +54,7 @@ def stability(outcome: Outcome, grid: Grid) -> Rows:
 def composition(outcome: Outcome, grid: Grid, stop_words: Iterable[str] | None) -> Rows:
     counts, vocabulary = outcome.counts, outcome.whole.terms[BASELINE]
     if stop_words is None:
-        stop_words = _core.stop_words(counts.analyzer.language if counts.analyzer else "en") or ()
+        stop_words = _built_in_stop_words(counts.analyzer or Analyzer())
     kinds = _among(counts, stop_words), _punctuation(counts)
     totals = [kind[vocabulary].sum() for kind in kinds]
     for method in grid.contenders:
@@ -67,6 +68,12 @@ def composition(outcome: Outcome, grid: Grid, stop_words: Iterable[str] | None) 
 def sparsity(counts: Counts, terms: Indices) -> float:
     """The share of zeros in the matrix of ``terms``."""
     return float(1 - counts.table.total_df()[terms].sum() / (counts.n_docs.sum() * len(terms)))
+
+
+def _built_in_stop_words(analyzer: Analyzer) -> list[str]:
+    words = _core.stop_words(analyzer.language) or []
+    is_folded = analyzer.language == "ar" and analyzer.fold
+    return Analyzer(language="ar")(" ".join(words)) if is_folded else words
 
 
 def _among(counts: Counts, words: Iterable[str]) -> NDArray[np.bool_]:

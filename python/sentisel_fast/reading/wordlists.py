@@ -36,6 +36,11 @@ def language_code(language: str) -> str:
     return LANGUAGE_CODES.get(language.lower(), language.lower())
 
 
+@cache
+def iso_codes() -> frozenset[str]:
+    return frozenset(code for line in _table("language_codes.txt") for code in line)
+
+
 def stop_list_name(language: str) -> str | None:
     """The name of the built-in stop list for a language's name or code, if there is one."""
     # Whoever writes stop_words="no" does not mean Norwegian.

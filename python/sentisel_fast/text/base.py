@@ -1,6 +1,7 @@
 """What the three vectorizers share."""
 
-from collections.abc import Callable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from operator import attrgetter
 from typing import Any, ClassVar, TypeVar
@@ -11,6 +12,7 @@ from .documents import Documents
 from .routes import Inexact, Route, is_stock, routes
 
 T = TypeVar("T")
+_log = logging.getLogger("sentisel_fast.text")
 
 _ANALYSIS = attrgetter(
     "input",
@@ -19,7 +21,6 @@ _ANALYSIS = attrgetter(
     "preprocessor",
     "tokenizer",
     "token_pattern",
-    "ngram_range",
     "analyzer",
 )
 # A user may replace any of these on one object.
@@ -31,6 +32,8 @@ class _Reached(Exception):
 
 
 class _Tripwire:
+    """Documents that raise ``_Reached`` when they are first read."""
+
     def __iter__(self) -> Iterator[Any]:
         raise _Reached
 
@@ -41,6 +44,7 @@ class DropIn:
     _plain_class: ClassVar[type]
     input: str
     stop_words: Any
+    ngram_range: Any
     n_jobs: int | None
     _routes: tuple[object, list[Route]] = (None, [])
 
@@ -53,26 +57,50 @@ class DropIn:
             method(self, X if isinstance(X, str) else _Tripwire())
 
     def _on_core(
-        self, documents: Documents, work: Callable[[Route, Documents, _core.Limits], T]
+        self,
+        documents: Documents,
+        work: Callable[[Route, Documents, _core.Limits], T],
+        escapes: bool = False,
     ) -> T | None:
-        """The result of ``work`` on the first route that is exact, or None if none is."""
-        if documents.is_repeatable:
-            with resources.limits(self.n_jobs) as limits:
-                for route in self._current_routes():
-                    try:
-                        return work(route, documents, limits)
-                    except (Inexact, UnicodeEncodeError):
-                        # The second is how the core refuses a lone surrogate.
-                        continue
+        """The result of ``work`` on the first route that is exact, or None if none is.
+
+        With ``escapes``, it tries only the routes that put stand-ins for lone surrogates.
+        """
+        if not documents.is_repeatable:
+            self._log_fallback("a generator's documents are not strings or paths")
+            return None
+        untried = [x.escaping if escapes else x for x in reversed(self._current_routes())]
+        cause = None
+        with resources.limits(self.n_jobs) as limits:
+            while untried:
+                if (route := untried.pop()) is None:
+                    continue
+                self._log_route(route.description, cause or route.cause)
+                try:
+                    return work(route, documents, limits)
+                except Inexact as error:
+                    cause = str(error)
+                except UnicodeEncodeError:
+                    cause = "a document holds a lone surrogate"
+                    untried.append(route.escaping)
+        self._log_fallback(cause or "a subclass replaces how terms are counted")
         return None
+
+    def _log_route(self, description: str, cause: str) -> None:
+        _log.info("%s: %s%s.", type(self).__name__, description, cause and f", because {cause}")
+
+    def _log_fallback(self, cause: str) -> None:
+        self._log_route("scikit-learn's own code does the whole call", cause)
 
     def _current_routes(self) -> list[Route]:
         """As in scikit-learn, parameters that change after fitting take effect at once."""
-        stop_words = self.stop_words
-        if not (stop_words is None or isinstance(stop_words, str)):
-            stop_words = tuple(stop_words)
+        # Either may be a list that was edited in place.
+        lists = [
+            tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
+            for value in (self.stop_words, self.ngram_range)
+        ]
         replaced = list(map(vars(self).get, _METHODS))
-        settings = _ANALYSIS(self), stop_words, replaced, self._matrix_settings()
+        settings = _ANALYSIS(self), lists, replaced, self._matrix_settings()
         if self._routes[0] != settings:
             self._routes = settings, list(routes(self, self._plain_class))
         return self._routes[1]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -9,14 +10,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction import text
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from .. import _core
+from ..common import archive
 from ..counting import matrices
 from ..counting.vocabulary import attributes_but_vocabulary
+from . import weighting
 from .base import DropIn
 from .documents import Documents
-from .routes import DEFAULT_PATTERN, Inexact, Route
-from .vocabulary import Columns, columns_of, terms_of
+from .routes import DEFAULT_PATTERN, Inexact, Route, has_stand_ins
+from .vocabulary import ColumnTerms, Vocabulary
 
 Integers = NDArray[Any]
 # Terms, each one's pattern of counts, and each pattern's DF and TF.
@@ -45,9 +49,7 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
     # The name that pickles hold.
     __module__ = "sentisel_fast.text"
     _plain_class = text.CountVectorizer
-    # The vocabulary, in either form or both. Some that a user sets can only be a dict.
-    _terms: _core.Terms | None = None
-    _columns: Columns | None = None
+    _vocabulary: Vocabulary | None = None
 
     def __init__(
         self,
@@ -93,167 +95,225 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, raw_documents: Any, y: Any = None) -> Self:
-        """Learns the vocabulary."""
+        """Learns the vocabulary.
+
+        Parameters
+        ----------
+        raw_documents : iterable of str, Corpus or column
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         if type(self).fit_transform is CountVectorizer.fit_transform:
-            self._fit(text.CountVectorizer.fit_transform, raw_documents, keep=False)
+            self._check_as(text.CountVectorizer.fit_transform, raw_documents)
+            self._fit(raw_documents, None, keep=False)
         else:
             # A subclass may count on this call, which scikit-learn makes.
             self.fit_transform(raw_documents)
         return self
 
     def fit_transform(self, raw_documents: Any, y: Any = None) -> Any:
-        """Learns the vocabulary, and returns the document-term matrix."""
-        return self._fit(text.CountVectorizer.fit_transform, raw_documents, keep=True)
+        """Learns the vocabulary, and counts the documents' terms.
+
+        Parameters
+        ----------
+        raw_documents : iterable of str, Corpus or column
+        y : ignored
+
+        Returns
+        -------
+        sparse matrix of documents × terms
+        """
+        self._check_as(text.CountVectorizer.fit_transform, raw_documents)
+        return self._fit(raw_documents, None, keep=True)
 
     def transform(self, raw_documents: Any) -> Any:
-        """The document-term matrix."""
-        if isinstance(raw_documents, str) or (self._terms is None and not self._columns):
-            self._check_as(text.CountVectorizer.transform, raw_documents)
-        return self._transform(Documents(raw_documents, self.input), self._matrix, self._weigh)
+        """Counts the terms of the vocabulary in each document.
+
+        Parameters
+        ----------
+        raw_documents : iterable of str, Corpus or column
+
+        Returns
+        -------
+        sparse matrix of documents × terms
+        """
+        return self._transform(raw_documents, None)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        """The term of each column."""
-        terms = self._current_terms()
+        """The term of each column.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        array of str
+        """
+        terms = self._terms()
         return super().get_feature_names_out(input_features) if terms is None else terms.strings()
 
     def to_sklearn(self) -> Any:
-        """scikit-learn's own vectorizer, fitted as this one is. It does not need this package."""
-        plain = self._unparameterized().set_params(**self._plain_params())
-        if hasattr(self, "vocabulary_"):
+        """scikit-learn's own vectorizer, fitted as this one is.
+
+        Returns
+        -------
+        vectorizer
+            It can be pickled and used without this package.
+        """
+        plain = self._plain_class(**self._plain_params())
+        if self._vocabulary is not None:
             plain.vocabulary_ = dict(self.vocabulary_)
-        if hasattr(self, "fixed_vocabulary_"):
-            plain.fixed_vocabulary_ = self.fixed_vocabulary_
+        for name in vars(self).keys() & {"fixed_vocabulary_", "_tfidf"}:
+            setattr(plain, name, deepcopy(getattr(self, name)))
         return plain
 
     @property
-    def vocabulary_(self) -> dict[Any, Any]:
-        """Each term's column."""
-        if self._columns is None:
-            if self._terms is None:
-                raise AttributeError(
-                    f"{type(self).__name__!r} object has no attribute 'vocabulary_'"
-                )
-            self._columns = columns_of(self._terms)
-        return self._columns
+    def vocabulary_(self) -> Any:
+        """A dict of each term's column."""
+        if self._vocabulary is None:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute 'vocabulary_'")
+        return self._vocabulary.columns()
 
     @vocabulary_.setter
     def vocabulary_(self, columns: Mapping[Any, Any]) -> None:
-        self._columns = Columns(columns)
-        self._columns.is_edited = True
+        self._vocabulary = Vocabulary(None, columns)
 
     @vocabulary_.deleter
     def vocabulary_(self) -> None:
-        self._terms = self._columns = None
+        self._vocabulary = None
 
     def __dir__(self) -> list[str]:
         return attributes_but_vocabulary(self)
 
-    def _current_terms(self) -> _core.Terms | None:
-        if self._columns is not None and self._columns.is_edited:
-            self._terms, self._columns.is_edited = terms_of(self._columns), False
-        return self._terms
+    def __sklearn_is_fitted__(self) -> bool:
+        """scikit-learn's own test would not see ``vocabulary_``, which is a property."""
+        return self._vocabulary is not None or any(name.endswith("_") for name in vars(self))
 
-    def _fit(self, checks: Callable[[Any, Any], Any], X: Any, keep: bool) -> Any:
-        self._check_as(checks, X)
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if state.pop("_vocabulary", None) is not None:
+            terms = self._terms()
+            if terms is None or terms.is_escaped:
+                state["vocabulary_"] = dict(self.vocabulary_)
+            else:
+                state["_terms"] = terms.terms
+        return archive.versioned(state)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = archive.current("CountVectorizer", state)
+        terms, columns = state.pop("_terms", None), state.pop("vocabulary_", None)
+        super().__setstate__(state)
+        if columns is not None:
+            self.vocabulary_ = columns
+        elif terms is not None:
+            self._vocabulary = Vocabulary(ColumnTerms(terms))
+
+    def _terms(self) -> ColumnTerms | None:
+        return None if self._vocabulary is None else self._vocabulary.terms()
+
+    # In the methods below, `tfidf` weighs the counts unless it is None.
+
+    def _fit(self, X: Any, tfidf: TfidfTransformer | None, keep: bool) -> Any:
+        """Returns the matrix if it is to ``keep`` the rows."""
         documents = Documents(X, self.input)
         if self.fixed_vocabulary_:
-            counts = self._transform(documents, self._counts, lambda counts: counts)
-        elif (matrix := self._on_core(documents, partial(self._learn, keep))) is not None:
+            counts = self._matrix_of(documents, None)
+        elif (matrix := self._on_core(documents, partial(self._learn, tfidf, keep))) is not None:
             return matrix
         else:
             counts = text.CountVectorizer.fit_transform(self, documents.items())
-        self._learn_weights(np.bincount(counts.indices, minlength=counts.shape[1]), counts.shape[0])
-        return self._weigh(counts) if keep else self
+        return counts if tfidf is None else tfidf.fit(counts).transform(counts, copy=False)
 
-    def _learn(self, keep: bool, route: Route, documents: Documents, limits: _core.Limits) -> Any:
-        """Sets the terms and their weights. Returns the matrix if it is to ``keep`` the rows."""
-        dtype = self._dtype()
-        reading = route.open(documents)
+    def _learn(
+        self,
+        tfidf: TfidfTransformer | None,
+        keep: bool,
+        route: Route,
+        documents: Documents,
+        limits: _core.Limits,
+    ) -> Any:
+        """``_fit`` on the core. Without a matrix to return, it returns the vectorizer."""
+        dtype, reading = self._dtype(), route.open(documents)
         analyzer, lengths = route.analyzer.for_ngrams(route.ngram_range)
-        tokens = _core.TokenizedCorpus(
+        corpus = _core.TokenizedCorpus(
             reading.input, analyzer, limits, phrases=lengths[1] > 1, keep=keep
         )
         reading.finish()
-        n_docs = tokens.n_rows
+        n_docs = corpus.n_rows
         low, high = (
             x if isinstance(x, Integral) else x * n_docs for x in (self.min_df, self.max_df)
         )
-        terms, patterns, df, tf = _count(tokens, lengths, low, high, limits)
-        if route.allows_controls and lengths[1] > 1 and not terms.is_sorted():
-            order = np.argsort(terms.strings())
+        terms, patterns, df, tf = _count(corpus, lengths, low, high, limits)
+        if route.escapes or (route.allows_controls and lengths[1] > 1 and not terms.is_sorted()):
+            order = np.argsort(ColumnTerms(terms, route.escapes).strings(), kind="stable")
             terms, patterns = terms.take(order), patterns[order]
         if self.max_features is not None and len(terms) > self.max_features:
             totals = (df if self.binary else tf)[patterns]
             best = _most_frequent(totals, self.max_features, dtype, self.binary)
             terms, patterns = terms.take(best), patterns[best]
-        self._terms, self._columns = terms, None
-        self._learn_weights(df, n_docs, patterns)
-        if not keep:
-            return self
-        return self._matrix(self._transformer(route, limits), tokens.last_use(), limits)
+        columns = ColumnTerms(terms, route.escapes)
+        self._vocabulary = Vocabulary(columns)
+        if tfidf is not None:
+            weighting.fit(tfidf, df, patterns, n_docs, dtype)
+        return self._build(route, columns, corpus.last_use(), limits, tfidf) if keep else self
 
-    def _transform(
-        self, documents: Documents, build: Callable[..., Any], finish: Callable[[Any], Any]
-    ) -> Any:
-        """``build`` makes the matrix on the core, and ``finish`` makes it of scikit-learn's."""
+    def _transform(self, X: Any, tfidf: TfidfTransformer | None) -> Any:
+        if isinstance(X, str) or not self._vocabulary:
+            self._check_as(text.CountVectorizer.transform, X)
+        return self._matrix_of(Documents(X, self.input), tfidf)
 
+    def _matrix_of(self, documents: Documents, tfidf: TfidfTransformer | None) -> Any:
         def work(route: Route, documents: Documents, limits: _core.Limits) -> Any:
-            self._dtype()
-            transformer, reading = self._transformer(route, limits), route.open(documents)
-            matrix = build(transformer, reading.input, limits)
+            assert terms is not None
+            reading = route.open(documents)
+            matrix = self._build(route, terms, reading.input, limits, tfidf)
             reading.finish()
             return matrix
 
-        if self._current_terms() is not None:
-            matrix = self._on_core(documents, work)
-            if matrix is not None:
-                return matrix
-        return finish(text.CountVectorizer.transform(self, documents.items()))
+        assert self._vocabulary is not None
+        if not self._vocabulary.is_worth_comparing(documents.size):
+            self._log_fallback("checking vocabulary_ for edits would take longer")
+        elif (terms := self._vocabulary.terms()) is None:
+            self._log_fallback("vocabulary_ is not strings with the columns 0, 1, 2 and so on")
+        elif (matrix := self._on_core(documents, work, terms.is_escaped)) is not None:
+            return matrix
+        counts = text.CountVectorizer.transform(self, documents.items())
+        return counts if tfidf is None else tfidf.transform(counts, copy=False)
 
-    def _transformer(self, route: Route, limits: _core.Limits) -> _core.Transformer:
-        terms: Any = self._terms
+    def _build(
+        self,
+        route: Route,
+        terms: ColumnTerms,
+        rows: Any,
+        limits: _core.Limits,
+        tfidf: TfidfTransformer | None,
+    ) -> Any:
+        """The matrix of ``rows``, which are an input of the core or a tokenized corpus."""
         if route.builder is None or route.builder[0] is not terms:
-            route.builder = (
-                terms,
-                _core.Transformer(route.analyzer, terms, route.ngram_range, limits),
-            )
-        return route.builder[1]  # type: ignore[no-any-return]
+            if route.escapes and not terms.is_escaped and has_stand_ins(terms.terms.strings()):
+                raise Inexact("a term holds a stand-in for a lone surrogate")
+            lengths = route.ngram_range
+            route.builder = terms, _core.Transformer(route.analyzer, terms.terms, lengths, limits)
+        n_terms, dtype = len(terms.terms), self._dtype()
+        build = partial(matrices.build, route.builder[1], rows, n_terms, limits, self.binary)
+        if tfidf is None:
+            return build(dtype)
+        if (weights := weighting.for_core(tfidf, dtype, n_terms)) is None:
+            return tfidf.transform(build(dtype), copy=False)
+        matrix = build(weighting.float_type(dtype), weights)
+        if not weighting.is_finite(matrix, weights[1]):
+            raise Inexact("a weight is not finite")
+        # scikit-learn refuses a matrix without rows.
+        return matrix if len(matrix.indptr) > 1 else tfidf.transform(matrix)
 
     def _dtype(self) -> np.dtype[Any]:
         if self.dtype is None:
-            raise Inexact
+            raise Inexact("dtype is None")
         return np.dtype(self.dtype)
-
-    def _counts(self, transformer: _core.Transformer, rows: Any, limits: _core.Limits) -> Any:
-        return matrices.build(transformer, rows, self._width(), limits, self.binary, self.dtype)
-
-    def _width(self) -> int:
-        return len(self._terms or ())
-
-    # TfidfVectorizer replaces these four.
-
-    _matrix = _counts
-
-    def _learn_weights(self, df: Integers, n_docs: int, patterns: Integers | None = None) -> None:
-        """``df`` is by term, unless ``patterns`` gives each term its place in it."""
-
-    def _weigh(self, counts: Any) -> Any:
-        return counts
-
-    def _unparameterized(self) -> Any:
-        return text.CountVectorizer()
-
-    def __getstate__(self) -> dict[str, Any]:
-        terms, state = self._current_terms(), super().__getstate__()
-        columns = state.pop("_columns", None)
-        if terms is None and columns is not None:
-            state["vocabulary_"] = dict(columns)
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "vocabulary_" in vars(self):
-            self.vocabulary_ = self.__dict__.pop("vocabulary_")
 
 
 def _count(
@@ -286,7 +346,6 @@ def _most_frequent(
 ) -> NDArray[np.intp]:
     """Ties fall as NumPy's unstable sort leaves them, so it gets scikit-learn's very array."""
     if dtype.kind not in "bif" or (dtype.itemsize < 4 and not binary):
-        # In these types scikit-learn's counts wrap around.
-        raise Inexact
+        raise Inexact(f"scikit-learn's counts wrap around in {dtype}")
     summed = totals.astype(np.zeros(0, dtype).sum().dtype)
     return np.sort((-summed).argsort()[:limit])

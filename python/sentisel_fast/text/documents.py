@@ -1,8 +1,10 @@
 """The documents of one call, in a form that can be read more than once."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from operator import length_hint
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -52,6 +54,11 @@ class Documents:
             reading = open_documents(self._source)
             return None if reading.input.has_tokens() else reading
         return None
+
+    def size(self) -> float:
+        """About how many characters they hold, or infinity unless they are a short list."""
+        is_short = type(self._source) is list and len(self._source) < 10_000
+        return sum(map(length_hint, self._source)) if is_short else math.inf
 
     def hold_iterators(self) -> bool:
         """Whether some document is itself used up by reading it."""

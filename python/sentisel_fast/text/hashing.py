@@ -76,7 +76,16 @@ class HashingVectorizer(DropIn, text.HashingVectorizer, auto_wrap_output_keys=No
         self.n_jobs = n_jobs
 
     def transform(self, X: Any) -> Any:
-        """The document-term matrix."""
+        """Counts each document's terms in the columns that their hashes give.
+
+        Parameters
+        ----------
+        X : iterable of str, Corpus or column
+
+        Returns
+        -------
+        sparse matrix of documents × n_features
+        """
         if isinstance(X, str) or self.ngram_range[0] > self.ngram_range[1]:
             self._check_as(text.HashingVectorizer.transform, X)
         documents = Documents(X, self.input)
@@ -87,16 +96,24 @@ class HashingVectorizer(DropIn, text.HashingVectorizer, auto_wrap_output_keys=No
         return matrix
 
     def to_sklearn(self) -> Any:
-        """scikit-learn's own vectorizer with these parameters. It does not need this package."""
+        """scikit-learn's own vectorizer with these parameters.
+
+        Returns
+        -------
+        vectorizer
+            It can be pickled and used without this package.
+        """
         return text.HashingVectorizer(**self._plain_params())
 
     def _hash(self, route: Route, documents: Documents, limits: _core.Limits) -> Any:
         dtype, width = np.dtype(self.dtype), self.n_features
         if dtype.char not in "fdilq" or self.norm not in ("l1", "l2", None):
-            raise Inexact
+            raise Inexact("the core has no such dtype or norm")
+        if route.escapes:
+            raise Inexact("a lone surrogate cannot be hashed")
         if route.builder is None:
             if not (isinstance(width, int | np.integer) and 0 < width < 2**31):
-                raise Inexact
+                raise Inexact("n_features is out of range")
             signed = bool(self.alternate_sign)
             route.builder = _core.Hasher(route.analyzer, route.ngram_range, int(width), signed)
         if self.norm and dtype.kind != "f":

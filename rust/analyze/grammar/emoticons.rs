@@ -14,6 +14,23 @@ const FIXED: [(&[u8], &str); 7] = [
     (b">_<", NEGATIVE),
 ];
 
+/// The length and label of the run of brackets that `text` starts with, if it has two or more.
+pub fn bracket_run(text: &[u8]) -> Option<(usize, &'static str)> {
+    let label = match text {
+        [b')', b')', ..] => POSITIVE,
+        [b'(', b'(', ..] => NEGATIVE,
+        _ => return None,
+    };
+    Some((text.iter().take_while(|&&byte| byte == text[0]).count(), label))
+}
+
+/// The end of the emoticon whose mouth starts at `mouth`, or 0 if there is none.
+pub fn end_of_mouth(text: &[u8], mouth: usize) -> usize {
+    // The eyes, a tear and a nose take three bytes at most.
+    let eyes = (mouth.saturating_sub(3)..mouth).rfind(|&at| !matches!(text[at], b'\'' | b'-'));
+    eyes.and_then(|at| Some(at + find(text, at)?.0)).filter(|&end| end > mouth).unwrap_or(0)
+}
+
 /// The length and label of the emoticon that starts at `at`.
 pub fn find(text: &[u8], at: usize) -> Option<(usize, &'static str)> {
     let rest = &text[at..];

@@ -5,6 +5,7 @@
 //!
 //! [`Cutter`]: super::page::Cutter
 
+mod brackets;
 mod emoticons;
 mod pattern;
 mod review;
@@ -12,6 +13,7 @@ mod sklearn;
 
 use fearless_simd::Simd;
 
+pub(super) use self::brackets::blank_pairs;
 pub use self::pattern::PatternRules;
 pub use self::sklearn::SklearnRules;
 use super::normalize::normalize;
@@ -51,11 +53,11 @@ impl Grammar {
         }
     }
 
-    /// Finds the pieces of a page. It may change the case of its text, but not its length.
+    /// Finds the pieces of a page. It may change bytes of its text, but not their number.
     #[inline(always)]
     pub(super) fn cut<S: Simd>(&self, simd: S, page: &mut Page, settings: &Settings) {
         match self {
-            Self::Review => page.scan(simd, settings, &mut review::ReviewCutter::default()),
+            Self::Review => review::cut(simd, page, settings),
             Self::Sklearn(rules) => rules.cut(simd, page, settings),
             Self::Pattern(rules) | Self::Subwords(rules) => page.scan(simd, settings, &mut &*rules),
             Self::Characters(_) => unreachable!("characters are not cut into pieces"),

@@ -5,9 +5,9 @@ use fearless_simd::{mask8x64, u8x64};
 use icu_properties::CodePointMapData;
 use icu_properties::props::WordBreak;
 
-use super::emoticons;
+use super::{brackets, emoticons};
 use crate::analyze::chars::{JOINER, KEYCAP, Kind, NON_JOINER, traits};
-use crate::analyze::page::{Cuts, Cutter, after};
+use crate::analyze::page::{Cuts, Cutter, Page, after};
 use crate::analyze::{Item, Settings, Treatment};
 
 /// French words whose apostrophe marks no elision that a reader would still see.
@@ -15,15 +15,28 @@ const NOT_ELIDED: [&str; 4] = ["aujourd", "presqu", "prud", "quelqu"];
 /// Hebrew's sign for a foreign sound or an abbreviation, which may end a word.
 const GERESH: char = '׳';
 
-/// Cuts at spaces, and cuts off the punctuation that most often clings to a word. Its fields are
-/// the masks of the previous block.
+/// Finds the pieces of a page, and leaves in them only the runs of brackets that are faces.
+#[inline(always)]
+pub fn cut<S: Simd>(simd: S, page: &mut Page, settings: &Settings) {
+    let mut cutter = ReviewCutter::default();
+    page.scan(simd, settings, &mut cutter);
+    if cutter.doubled_brackets != 0 && settings.brackets {
+        page.documents().for_each(brackets::blank_pairs);
+    }
+}
+
+/// Cuts at spaces, and cuts off the punctuation that most often clings to a word.
 #[derive(Default)]
-pub struct ReviewCutter {
+struct ReviewCutter {
+    // The masks of the previous block.
     inside: u64,
     letter: u64,
     non_ascii: u64,
+    bracket: u64,
     /// The bytes that are a piece by themselves.
     single: u64,
+    /// Not 0 once two brackets have been seen in a row.
+    doubled_brackets: u64,
 }
 
 impl Cutter for ReviewCutter {
@@ -36,16 +49,19 @@ impl Cutter for ReviewCutter {
         let blank = block.simd_le(b' ').to_bitmask() | quote;
         let inside = !blank | line_break;
         let stop = (block.simd_eq(b'.') | block.simd_eq(b',')).to_bitmask();
-        let link = (block.simd_eq(b'-') | block.simd_eq(b'/') | block.simd_eq(b')')).to_bitmask();
+        let link = (block.simd_eq(b'-') | block.simd_eq(b'/')).to_bitmask();
+        let (open, close) = (block.simd_eq(b'(').to_bitmask(), block.simd_eq(b')').to_bitmask());
         let shout = (block.simd_eq(b'!') | block.simd_eq(b'?')).to_bitmask();
         let after_letter = after(letter, self.letter);
         let before_blank = blank >> 1 | u64::from(next <= b' ') << 63;
         let single = line_break
             | stop & (after_letter | before_blank)
             | link & after_letter
-            | block.simd_eq(b'(').to_bitmask() & !after(inside, self.inside);
-        let forced = single | after(single, self.single) | shout & after_letter;
-        *self = Self { inside, letter, non_ascii, single };
+            | open & !after(inside, self.inside) & letter >> 1;
+        let forced = single | after(single, self.single) | (shout | close) & after_letter;
+        let bracket = open | close;
+        let doubled_brackets = self.doubled_brackets | bracket & after(bracket, self.bracket);
+        *self = Self { inside, letter, non_ascii, bracket, single, doubled_brackets };
         Cuts { inside, forced }
     }
 }
@@ -66,7 +82,9 @@ pub fn split(text: &str, settings: &Settings, emit: &mut impl FnMut(Item)) {
                 if kind == Kind::Letter { word(rest, settings) } else { with_marks(rest, first) };
             emit(Item::Word(&rest[..length]));
             length
-        } else if let Some((length, label)) = emoticons::find(text.as_bytes(), at) {
+        } else if let Some((length, label)) = emoticons::find(text.as_bytes(), at)
+            .or_else(|| emoticons::bracket_run(rest.as_bytes()).filter(|_| settings.brackets))
+        {
             match settings.emoticons {
                 Treatment::Keep => emit(Item::Symbol(&rest[..length])),
                 Treatment::Label => emit(Item::Symbol(label)),
