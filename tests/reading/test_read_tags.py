@@ -111,6 +111,8 @@ def test_a_missing_list_is_no_label_and_tags_are_spelt_as_labels_are(read):
     assert [x for _, x in read("a.jsonl", jsonl(rows))] == [None, None, ["late", 5], ["late"]]
     frame = pd.DataFrame({"text": [*"abc"], "label": [[10, 2], None, []]})
     assert [x for _, x in sf.read(frame)] == [[10, 2], None, []]
+    frame["label"] = [["late", 2], "late", None]
+    assert [x for _, x in sf.read(frame)] == [["late", 2], ["late"], None]
 
 
 @pytest.mark.parametrize(

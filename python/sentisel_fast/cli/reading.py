@@ -39,11 +39,15 @@ class Files:
             raise ValueError(
                 "To read the reviews behind saved counts differently, count them again."
             )
-        typed = {str(label): label for label in counts.classes.tolist()}
-        groups = {
-            name: [typed.get(old, _core.parse_label(old)) for old in olds]
-            for name, olds in self.groups.items()
-        }
+        classes = counts.classes.tolist()
+        as_read = {_core.parse_label(str(label)): label for label in classes}
+        typed = {str(label): label for label in classes}
+
+        def meant(written: str) -> Any:
+            parsed = _core.parse_label(written)
+            return typed.get(written, as_read.get(parsed, parsed))
+
+        groups = {name: list(map(meant, olds)) for name, olds in self.groups.items()}
         return counts.relabel(groups, self.rest) if groups else counts
 
 

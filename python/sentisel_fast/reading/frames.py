@@ -13,6 +13,7 @@ from ..common import extras
 from ..common.inputs import TableKind, is_transformed
 
 BATCH_ROWS = 16_384
+_LISTS = (list, set, frozenset, np.ndarray)
 
 
 class Frame:
@@ -102,10 +103,12 @@ class Frame:
 
     def objects(self, column: str) -> dict[str, Any]:
         """By its spelling, each value of a pandas column that Arrow has no one type for."""
-        with suppress(TypeError):
-            if self._kind == "pandas":
-                return {spelling(x): x for x in self._pandas_column(column).drop_duplicates()}
-        return {}
+        if self._kind != "pandas":
+            return {}
+        values = self._pandas_column(column)
+        return {
+            spelling(x): x for x in (values.explode() if _has_lists(values) else values).unique()
+        }
 
     def _pandas_column(self, name: str) -> Any:
         return self._table.iloc[:, list(map(str, self._table.columns)).index(name)]
@@ -134,8 +137,20 @@ def _from_pandas(column: Any) -> Any:
         # It would give a period or an interval as the numbers that store it.
         if not isinstance(kind, pa.BaseExtensionType):
             return array
+    if _has_lists(column):
+        lists = column.map(_spelt_items, na_action="ignore")
+        return pa.array(lists, pa.list_(pa.large_binary()), from_pandas=True)
     texts = column.astype(object).map(spelling, na_action="ignore").astype(object)
     return pa.array(texts.str.encode("utf-8", "replace"), pa.large_binary(), from_pandas=True)
+
+
+def _has_lists(column: Any) -> bool:
+    return any(issubclass(kind, _LISTS) for kind in set(map(type, column)))
+
+
+def _spelt_items(cell: Any) -> list[bytes]:
+    items = cell if isinstance(cell, _LISTS) else [cell]
+    return [spelling(item).encode(errors="replace") for item in items if item is not None]
 
 
 def _polars_field(column: Any) -> Any:

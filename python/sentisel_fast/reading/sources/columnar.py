@@ -277,14 +277,19 @@ def _spelt(column: Any) -> Any:
     import pyarrow as pa
 
     kind = column.type
-    if pa.types.is_nested(kind) or not re.search("binary|string", str(kind)):
-        column = column.cast(pa.large_string())
-    if pa.types.is_timestamp(kind):
-        import pyarrow.compute as pc
+    if not pa.types.is_nested(kind) and re.search("binary|string", str(kind)):
+        return column
+    import pyarrow.compute as pc
 
+    spelt = column.cast(pa.large_string())
+    if pa.types.is_timestamp(kind):
         # Arrow writes every digit of the column's unit, as in 10:00:00.000000.
-        column = pc.replace_substring_regex(column, r"\.0+($|\D)", r"\1")
-    return column
+        return pc.replace_substring_regex(spelt, r"\.0+($|\D)", r"\1")
+    if kind == pa.float64() and 1e10 <= (pc.max(pc.abs(column)).as_py() or 0) < 2**53:
+        # It would write an id or a Unix time with an exponent.
+        whole = column.cast(pa.int64(), safe=False)
+        return pc.if_else(pc.equal(whole, column), whole.cast(spelt.type), spelt)
+    return spelt
 
 
 def _json_lists(lists: Any, items: Any) -> Any:

@@ -32,7 +32,7 @@ def survey_rows(records: list[Record]) -> int:
     if len(second) != len(names):
         return 0
     # Qualtrics gives each question's wording and then, except in a workbook, its id.
-    if third and all(value.startswith('{"ImportId"') for value in filter(None, third)):
+    if third and re.match("{['\"]ImportId", third[0]):
         return 2
     is_qualtrics = any(
         name in ("StartDate", "ResponseId") and plain_name(name) == plain_name(wording)

@@ -1,0 +1,96 @@
+"""Files as survey tools, trackers and app stores export them."""
+
+import pandas as pd
+import pytest
+
+import sentisel_fast as sf
+
+ANSWERS = [
+    (
+        f"The queue at desk {number} was {'long' if number % 2 else 'short'}",
+        ["no", "yes"][number % 2],
+    )
+    for number in range(12)
+]
+QUESTIONS = ["Start Date", "Response ID", "Was it slow?", "Why?\n" + "Tell us more.\n" * 200]
+IMPORT_IDS = [f'{{"ImportId":"{name}"}}' for name in ("startDate", "_recordId", "QID1", "QID2")]
+HEADS = {
+    "Qualtrics": [["StartDate", "ResponseId", "Q1", "Q2"], QUESTIONS, IMPORT_IDS],
+    "Qualtrics, renamed": [["When", "Who", "Q1", "Q2"], QUESTIONS, IMPORT_IDS],
+    "Qualtrics without ids": [["StartDate", "ResponseId", "Q1", "Q2"], QUESTIONS],
+    "SurveyMonkey": [
+        ["Start Date", "Respondent ID", "Was it slow?", "Why?"],
+        ["", "", "Response", "Open-Ended Response"],
+    ],
+}
+
+
+def export(path, head):
+    rows = [[f"2024-03-{n + 1:02}", f"R_{n}", y, x] for n, (x, y) in enumerate(ANSWERS)]
+    frame, options = pd.DataFrame([*head, *rows]), {"header": False, "index": False}
+    if path.suffix == ".xlsx":
+        frame.to_excel(path, **options)
+    elif path.suffix == ".tsv":
+        frame.to_csv(path, sep="\t", encoding="utf-16", **options)
+    else:
+        frame.to_csv(path, **options)
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx"])
+@pytest.mark.parametrize("tool", HEADS)
+def test_rows_about_the_columns_are_not_reviews(tmp_path, tool, name):
+    path = export(tmp_path / name, HEADS[tool])
+    for options in {}, {"text": 3, "label": "Was it slow?"}:
+        assert list(sf.read(path, **options)) == ANSWERS
+    report = sf.count(sf.read(path)).report
+    assert (report.read, report.title_rows) == (len(ANSWERS), len(HEADS[tool]) - 1)
+
+
+def test_a_first_answer_is_not_taken_for_such_a_row(read):
+    rows = "StartDate,text,label\n2024-01-01,Response,1\n2024-01-02,Start Date,0\n"
+    assert list(read("a.csv", rows)) == [("Response", 1), ("Start Date", 0)]
+
+
+def test_short_reviews_beside_a_developers_long_replies(read):
+    rows = "".join(f"Nice,5,Thank you for using version {n} of our app\n" for n in range(9))
+    corpus = read("a.csv", f"review_description,rating,developer_response\n{rows}")
+    assert list(corpus) == [("Nice", 5)] * 9
+
+
+def test_a_repeated_name_is_given_once_with_its_columns(read):
+    contents = "Type,Comment,Comment,Comment\nBug,It broke,,Again\nTask,Do it,Done,\n"
+    with pytest.raises(ValueError, match=r"be 'Comment' \(columns 1, 2, 3\)\. Pass its column"):
+        list(read("a.csv", contents))
+    assert next(iter(read("a.csv", contents, text=[1, 3], label=0))) == ("It broke\nAgain", "bug")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+@pytest.mark.parametrize(
+    ("field", "values"),
+    [
+        ("day", [20080304, 20130101]),
+        ("posted", [1204588800, 1357000000]),
+        ("posted", [1204588800000.0, 1357000000000.0]),
+        ("date", [39511, 41280]),
+    ],
+)
+def test_a_year_is_not_compared_with_the_digits_of_dates(tmp_path, name, field, values):
+    frame, path = pd.DataFrame({"text": ["old", "new"], "label": 1, field: values}), tmp_path / name
+    if name == "a.jsonl":
+        frame.to_json(path, orient="records", lines=True)
+    else:
+        getattr(frame, f"to_{path.suffix[1:]}")(path)
+    for condition in ">= 2012", "= 2013", "< 2012":
+        with pytest.raises(ValueError, match=f"{field}:year"):
+            list(sf.read(path).where(f"{field} {condition}"))
+    assert list(sf.read(path).where(f"{field}:year >= 2012")) == [("new", 1)]
+    assert list(sf.read(path).where(f"{field} >= 2012-01-01")) == [("new", 1)]
+    assert list(sf.read(path).where(f"{field} >= {values[1]}")) == [("new", 1)]
+    assert len(list(sf.read(path).where(f"{field} >= 2012.0"))) == 2
+
+
+@pytest.mark.parametrize("values", [[5, 20080304], [45000, 61000], [2011, 2012]])
+def test_other_numbers_compare_with_one_that_could_be_a_year(values):
+    corpus = sf.read(pd.DataFrame({"text": ["a", "b"], "label": 1, "votes": values}))
+    assert len(list(corpus.where("votes >= 2012"))) == sum(x >= 2012 for x in values)
