@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .findings.concordance.finding import find as find
     from .findings.contrasting import contrast as contrast
     from .findings.results import Findings as Findings
+    from .findings.results import Themes as Themes
     from .report import Report as Report
     from .selector import Selector as Selector
     from .vectorizer import Vectorizer as Vectorizer
@@ -36,6 +37,7 @@ _MODULES = {
     "Report": "report",
     "Results": "evaluation",
     "Selector": "selector",
+    "Themes": "findings.results",
     "Vectorizer": "vectorizer",
     "contrast": "findings.contrasting",
     "count": "counting.tokenized",

@@ -31,6 +31,9 @@ _RETIRED: dict[str, dict[str, Any]] = {
     "evaluation.grid": {"Grid": _Attributes, "Cell": _Items},
     "evaluation.run": {"Outcome": _Attributes},
     "evaluation.selection": {"Selection": _Items},
+    "findings.records": dict.fromkeys(
+        ["Background", "Comparison", "Contrast", "Finding", "Quote", "Trend"], _Items
+    ),
 }
 
 
@@ -131,6 +134,25 @@ def _results(state: State) -> State:
     }
 
 
+def _findings(state: State) -> State:
+    """The records were pickled as tuples of these fields."""
+
+    def named(fields: str, items: _Items) -> State:
+        return dict(zip(fields.split(), items, strict=True))
+
+    comparison, findings, trends, background, report = state["contrast"]
+    settings = "classes sizes within source near window comparable n_tests n_significant html"
+    row = "number phrase documents share share_rest ratio ratio_low ratio_high q variants quotes"
+    return {
+        "comparison": named(settings, comparison),
+        "findings": [named(row, finding) for finding in findings],
+        "trends": {field: named("values sizes inside outside", x) for field, x in trends.items()},
+        "background": named("total by_class", background),
+        "report": report,
+        "theming": None,
+    }
+
+
 def _were_labelled(classes: list[Any]) -> bool:
     """Version 1 did not record it, but gave texts without labels a class of this name."""
     return classes != ["all"]
@@ -155,6 +177,7 @@ def _sparse_counts(df: Any, tf: Any, n_classes: int) -> State:
 _UNVERSIONED: dict[str, Callable[[State], State]] = {
     "Counts": _counts,
     "CountVectorizer": _drop_in,
+    "Findings": _findings,
     "Results": _results,
     "Vectorizer": _with_plain_terms,
 }

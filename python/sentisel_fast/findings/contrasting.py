@@ -16,7 +16,7 @@ from .description import Describer
 from .function_words import FunctionWords
 from .near_copies import near_copies
 from .phrases import Row
-from .records import Comparison, Contrast
+from .result_types import Comparison, Contrast
 from .results import Findings
 from .reviews import Reviews, Roles
 from .search import Search
@@ -47,6 +47,7 @@ def contrast(
     near: str | None = None,
     window: int = 5,
     fields: Iterable[str] | Mapping[str, Any] = (),
+    title: str | None = None,
     analyzer: Analyzer | str = "review",
     min_df: float | None = None,
     max_df: float = 1.0,
@@ -73,6 +74,8 @@ def contrast(
         Compare only the ``window`` tokens on each side of this phrase, in the texts that hold it.
     fields : field names, or a mapping of names to columns
         Those to keep trends for, such as ``"date:year"``.
+    title : str, optional
+        The heading of the page and the picture.
     min_df : int or float, optional
         By default 5 texts, or one in 20,000 of the smallest class if that is more.
     analyzer, ngram_range, max_df, n_jobs, memory_limit, progress
@@ -135,6 +138,7 @@ def contrast(
         n_tests=selection.n_tests,
         n_significant=selection.n_significant,
         html=analyzer.html,
+        title=title,
     )
     return Findings(Contrast(comparison, findings, trends, background, reviews.report))
 

@@ -9,10 +9,11 @@ from ..common.arrays import Indices
 from . import quotes
 from .function_words import FunctionWords
 from .phrases import Candidate, Row
-from .records import Background, Finding, Quote, Trend
+from .result_types import Background, Finding, Quote, Trend
 from .search import Search
 from .statistics.ratios import Ratio, risk_ratio
 from .statistics.strata import Strata
+from .statistics.trends import Trends
 
 # Passages are judged by the commonest terms. A sample of all terms is drawn, for a few classes.
 _COMMON_TERMS, _TERMS_DRAWN, _CLASSES_DRAWN = 1500, 2500, 12
@@ -32,7 +33,8 @@ class Describer:
 
     def describe(self) -> tuple[list[Finding], dict[str, Trend], Background]:
         reviews, table = self.search.reviews, self.search.table
-        trends = {field: self._empty_trend(field) for field in reviews.fields}
+        trends = Trends(reviews.of_document, len(reviews.classes), reviews.lengths, reviews.fields)
+        postings: dict[int, Indices] = {}
         ratios: dict[int, Ratio] = {}
         outside: dict[int, int] = {}
         columns = {at: row.phrase.column for at, (_, row) in enumerate(self.rows)}
@@ -42,10 +44,10 @@ class Describer:
             sources = None if reviews.sources is None else reviews.sources[holders]
             ratios[at] = risk_ratio(self.strata, number, holders, is_inside, sources)
             outside[at] = int(np.count_nonzero(~is_inside))
-            for field, trend in trends.items():
-                codes = reviews.fields[field].codes[holders]
-                for counts, side in (trend.inside, is_inside), (trend.outside, ~is_inside):
-                    counts[at] = np.bincount(codes[side & (codes >= 0)], minlength=counts.shape[1])
+            if reviews.fields:
+                postings[at] = holders
+        for at in sorted(postings):
+            trends.add(self.rows[at][0], postings.pop(at))
 
         by_df = np.argsort(-table.total_df(), kind="stable")
         findings = []
@@ -59,7 +61,7 @@ class Describer:
             )
             figures = documents, *shares, *ratios[at], row.phrase.q
             findings.append(Finding(number, phrase, *figures, variants, kept))
-        return findings, trends, self._background(by_df)
+        return findings, trends.finish(), self._background(by_df)
 
     def _background(self, by_df: Indices) -> Background:
         """Terms at ever wider steps down ``by_df``, so that common and rare ones both show."""
@@ -69,20 +71,6 @@ class Describer:
         largest = sorted(numbers, key=lambda c: (-table.n_docs[c], c))[:_CLASSES_DRAWN]
         by_class = {number: table.of_class(number)[0] for number in sorted(largest)}
         return Background(table.total_df(), by_class)
-
-    def _empty_trend(self, field: str) -> Trend:
-        reviews = self.search.reviews
-        codes, values = reviews.fields[field]
-        shape, has_value = (len(reviews.classes), len(values)), codes >= 0
-        cells = reviews.of_document[has_value] * len(values) + codes[has_value]
-        sizes = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-        inside, outside = np.zeros((2, len(self.rows), len(values)), dtype=np.int32)
-        return Trend(
-            values.astype("M8[s]" if values.dtype.kind == "M" else values.dtype).tolist(),
-            sizes,
-            inside,
-            outside,
-        )
 
     def _wordings(
         self, common: Indices

@@ -1,19 +1,20 @@
 """Where things go in the charts. The page's template turns these places into SVG."""
 
-import datetime
 import math
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
-from ...common.arrays import Scores
-from ..records import Finding, Trend
+from ...common.arrays import Indices, Scores
+from ..result_types import Contrast, Finding, Trend
+from ..statistics.trends import adjusted_shares
 from . import wording
 
 _MOST_POINTS, _FEWEST_FOR_A_POINT, _MOST_BARS = 48, 20, 8
+# Each end of a trend that a sentence quotes has at least this share of the texts.
+_END_SHARE = 0.1
 # The plot area of a scatter and of a trend, in the units of their SVG: left, top, right, bottom.
 SCATTER = 56, 12, 660, 492
 TREND = 44, 10, 404, 110
@@ -37,14 +38,58 @@ class RatioAxis:
 
     def __init__(self, findings: Sequence[Finding]) -> None:
         highest = max((x.ratio for x in findings), default=2)
-        self._low = max(min([1, *(x.ratio_low for x in findings)]), 0.5)
+        self.low = max(min([1, *(x.ratio_low for x in findings)]), 0.5)
         # An interval that reaches far past every ratio is cut, or it would squeeze the others.
-        self._high = max(min(max((x.ratio_high for x in findings), default=2), 3 * highest), 2)
-        self.ticks = [(self.place(x), label) for x, label in ratio_ticks(self._low, self._high)]
+        self.high = max(min(max((x.ratio_high for x in findings), default=2), 3 * highest), 2)
+        self.ticks = [(self.place(x), label) for x, label in ratio_ticks(self.low, self.high)]
 
     def place(self, ratio: float) -> float:
-        share = math.log(ratio / self._low) / math.log(self._high / self._low)
-        return round(100 * min(max(share, 0), 1), 1)
+        ratio = min(max(ratio, self.low), self.high)
+        return round(100 * math.log(ratio / self.low) / math.log(self.high / self.low), 1)
+
+
+class LinearAxis:
+    """A scale that holds 0 and ``values``, as percentages of the chart's width.
+
+    >>> axis = LinearAxis([-0.04, 0.17], "{:.2f}".format)
+    >>> axis.place(0), [label for _, label in axis.ticks]
+    (19.0, ['0.00', '0.05', '0.10', '0.15'])
+    """
+
+    def __init__(self, values: Iterable[float], label: Callable[[float], str]) -> None:
+        ends = [0, *filter(math.isfinite, values)]
+        self._low, self._span = min(ends), (max(ends) - min(ends)) or 1
+        power = 10 ** math.floor(math.log10(self._span / 5))
+        step = next(x * power for x in (1, 2, 5, 10) if self._span < 5 * x * power)
+        numbers = range(math.ceil(self._low / step), int((self._low + self._span) // step) + 1)
+        self.ticks = [(self.place(x * step), label(x * step)) for x in numbers]
+
+    def place(self, value: float) -> float:
+        return round(100 * (value - self._low) / self._span, 1)
+
+    def span(self, start: float, end: float) -> str:
+        """The CSS of a bar between two values."""
+        left, right = sorted(map(self.place, (start, end)))
+        return f"left:{left}%;width:{right - left:.1f}%"
+
+
+class Impact(NamedTuple):
+    # The place of its theme among the findings.
+    at: int
+    name: str
+    value: float
+    low: float
+    high: float
+
+
+def impacts(contrast: Contrast, places: Iterable[int]) -> list[Impact]:
+    """Of the themes at ``places``, the costliest first. A theme has one, whatever its class."""
+    by_name: dict[str, Impact] = {}
+    for at in places:
+        theme = contrast.findings[at]
+        if theme.impact and all(map(math.isfinite, theme.impact)):
+            by_name.setdefault(theme.phrase, Impact(at, theme.phrase, *theme.impact))
+    return sorted(by_name.values(), key=lambda x: -x.value)
 
 
 class Point(NamedTuple):
@@ -113,14 +158,22 @@ def _overlap(a: Sequence[float], b: Sequence[float]) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
+class End(NamedTuple):
+    """The start or the end of a trend. Its share is of all texts, and allows for length."""
+
+    share: float
+    total: int
+    periods: str
+
+
 class Line(NamedTuple):
-    """A finding's share over ordered values. ``own`` and ``rest`` are the points of two lines."""
+    """Shares over ordered values, as the points of SVG lines and of a band around the first."""
 
     own: str
     rest: str
+    band: str
     highest: str
     labels: list[tuple[int, str]]
-    summary: str
 
 
 class Bar(NamedTuple):
@@ -129,54 +182,96 @@ class Bar(NamedTuple):
     total: int
 
 
-def is_ordered(values: Sequence[Any]) -> bool:
-    """Whether a line may join them: times and short scales may be joined, and ids may not."""
-    if all(isinstance(x, int | float) for x in values):
-        return len(values) <= 12 or all(1900 <= x <= 2200 for x in values)
-    return all(isinstance(x, datetime.date) or re.match(r"\d{4}(-|Q|$)", str(x)) for x in values)
-
-
-def line(trend: Trend, at: int, number: int) -> Line | None:
-    """Of finding ``at``, whose class is ``number``. None if no value has documents of the class."""
-    starts = np.arange(0, len(trend.values), max(math.ceil(len(trend.values) / _MOST_POINTS), 1))
-    sizes = trend.sizes[number], trend.sizes.sum(axis=0) - trend.sizes[number]
-    if not sizes[0].any():
-        return None
-    series = []
-    for counts, totals in zip((trend.inside[at], trend.outside[at]), sizes, strict=True):
-        counts, totals = np.add.reduceat(counts, starts), np.add.reduceat(totals, starts)
-        # A share of a handful of documents would be the largest swing in the chart.
-        shown = np.flatnonzero(totals >= min(_FEWEST_FOR_A_POINT, max(totals.max() // 3, 1)))
-        series.append((shown, counts[shown] / totals[shown]))
-    (shown, shares), highest = series[0], max(x.max(initial=1e-9) for _, x in series)
-    first, last = shown[0], shown[-1]
-    left, top, right, bottom = TREND
-
-    def x_of(place: int) -> int:
-        return round(
-            left + (right - left) * ((place - first) / (last - first) if last > first else 0.5)
-        )
-
-    def points(places: Sequence[int], values: Scores) -> str:
-        pairs = ((x, y) for x, y in zip(places, values, strict=True) if first <= x <= last)
-        return " ".join(
-            f"{x_of(x)},{round(bottom - (bottom - top) * y / highest)}" for x, y in pairs
-        )
-
-    def name(place: int) -> str:
-        return wording.shortened(trend.values[starts[place]], 10)
-
-    named = range(
-        first, last + 1, max(math.ceil((last - first) / (7 if len(name(first)) < 6 else 4)), 1)
+def _of_all(trend: Trend, at: int, starts: Indices) -> tuple[list[Scores], Indices]:
+    """Row ``at``'s adjusted share and its band, and the texts, in the stretches from ``starts``."""
+    documents, totals = trend.inside[at] + trend.outside[at], trend.sizes.sum(axis=0)
+    expected = (
+        totals * documents.sum() / totals.sum() if trend.expected is None else trend.expected[at]
     )
-    totals = np.add.reduceat(sizes[0], starts)[shown]
-    ends = (
-        f"{wording.percent(shares[end])} of {totals[end]:,} texts in {name(shown[end])}"
-        for end in (0, -1)
+    documents, totals, expected = (
+        np.add.reduceat(x, starts) for x in (documents, totals, expected)
     )
-    labels = [(x_of(place), name(place)) for place in named]
-    own, rest = (points(list(places), values) for places, values in series)
-    return Line(own, rest, wording.percent(highest), labels, ", and ".join(dict.fromkeys(ends)))
+    return adjusted_shares(documents, totals, expected), totals
+
+
+def _is_spike(trend: Trend, at: int) -> bool:
+    return bool(trend.directions and trend.directions[at] == "spike")
+
+
+def ends(trend: Trend, at: int) -> tuple[End, End]:
+    """The first periods and the last, which are one if only one has texts.
+
+    Each end takes in enough periods that a handful of texts cannot decide its share.
+    """
+    totals = trend.sizes.sum(axis=0)
+    periods, enough = np.flatnonzero(totals), _END_SHARE * totals.sum()
+    n_first, n_last = (
+        int(np.searchsorted(totals[x].cumsum(), enough)) + 1 for x in (periods, periods[::-1])
+    )
+    if _is_spike(trend, at):
+        n_first, n_last = len(periods), 1
+    n_last = min(n_last, max(len(periods) - 1, 1))
+    n_first = min(n_first, max(len(periods) - n_last, 1))
+
+    def end(own: Indices) -> End:
+        starts = np.unique([0, own[0], own[-1] + 1])
+        (shares, *_), sizes = _of_all(trend, at, starts[starts < len(totals)])
+        names = dict.fromkeys(wording.field_value(trend.values[x]) for x in own[[0, -1]])
+        place = int(own[0] > 0)
+        return End(float(shares[place]), int(sizes[place]), " to ".join(names))
+
+    return end(periods[:n_first]), end(periods[-n_last:])
+
+
+def lines(trend: Trend, at: int, number: int) -> list[Line]:
+    """Row ``at``'s share of all texts and then, if there are others, of its class ``number``."""
+    n_values = len(trend.values)
+    starts = np.arange(0, n_values, math.ceil(n_values / _MOST_POINTS))
+    if _is_spike(trend, at):
+        starts = np.union1d(starts, np.flatnonzero(trend.sizes.sum(axis=0))[-1:])
+    (shares, low, high), totals = _of_all(trend, at, starts)
+
+    def has_enough(sizes: Indices) -> Indices:
+        """A share of a handful of documents would be the largest swing in the chart."""
+        return np.flatnonzero(sizes >= min(_FEWEST_FOR_A_POINT, max(sizes.max() // 3, 1)))
+
+    shown = has_enough(totals)
+    if _is_spike(trend, at):
+        shown = np.union1d(shown, np.flatnonzero(totals)[-1:])
+    (first, last), (left, top, right, bottom) = shown[[0, -1]], TREND
+    xs = left + (right - left) * (
+        (np.arange(len(starts)) - first) / (last - first)
+        if last > first
+        else np.full(len(starts), 0.5)
+    )
+    xs = xs.round().astype(int)
+    names = [wording.field_value(trend.values[x], 10) for x in starts[first : last + 1]]
+    step = math.ceil(len(names) / (8 if len(names[0]) < 6 else 5))
+    # Counted from the end, since the last period is the one that people look for.
+    labels = [*zip(xs[first : last + 1].tolist(), names, strict=True)][::-step]
+
+    def points(places: Indices, values: Scores, highest: float) -> str:
+        places = places[(first <= places) & (places <= last)]
+        ys = bottom - (bottom - top) * np.minimum(values[places] / highest, 1)
+        return " ".join(f"{x},{y:.0f}" for x, y in zip(xs[places], ys, strict=True))
+
+    # The band of a small period is cut, or it would flatten the line.
+    highest = max(min(high[shown].max(), 1.5 * shares[shown].max()), 1e-4)
+    band = f"{points(shown, high, highest)} {points(shown[::-1], low, highest)}"
+    drawn = [Line(points(shown, shares, highest), "", band, wording.round_percent(highest), labels)]
+    in_class = np.add.reduceat(trend.sizes[number], starts)
+    if len(trend.sizes) > 1:
+        series = [
+            (has_enough(sizes), np.add.reduceat(counts, starts) / sizes.clip(1))
+            for counts, sizes in [
+                (trend.inside[at], in_class),
+                (trend.outside[at], totals - in_class),
+            ]
+        ]
+        highest = max(values[places].max(initial=1e-4) for places, values in series)
+        own, rest = (points(*x, highest) for x in series)
+        drawn += [Line(own, rest, "", wording.round_percent(highest), labels)] if own else []
+    return drawn
 
 
 def bars(trend: Trend, at: int, number: int) -> list[Bar]:
@@ -184,7 +279,7 @@ def bars(trend: Trend, at: int, number: int) -> list[Bar]:
     counts, totals = trend.inside[at], trend.sizes[number]
     best = np.argsort(-counts, kind="stable")[:_MOST_BARS]
     return [
-        Bar(wording.shortened(trend.values[x], 30), int(counts[x]), int(totals[x]))
+        Bar(wording.field_value(trend.values[x]), int(counts[x]), int(totals[x]))
         for x in best
         if counts[x]
     ]

@@ -1,16 +1,15 @@
-"""Findings as lines that fit a terminal."""
+"""A result as lines that fit a terminal."""
 
-import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from ...common import escaping
 from ...common.labels import FEW_CLASSES
-from ..records import Contrast, Finding
-from . import wording
+from ..result_types import Contrast
+from . import passages, summary, wording
 
-_WIDEST_PHRASE = 32
+_WIDEST_PHRASE, _WIDEST_THEME = 32, 44
 # With less room than this beside the figures, an example gets a line of its own.
 _NARROWEST_EXAMPLE = 36
 
@@ -20,52 +19,95 @@ def lines(
     width: int,
     escape: Callable[[str], str] = escaping.visible,
     bold: Callable[[str], str] = str,
+    places: Sequence[int] | None = None,
 ) -> Iterator[str]:
-    """For each class its size, and then a line with one example for each of its findings.
+    """For each class its size, and then its rows, or those at ``places``, each with an example.
 
-    Of many classes, those without findings are only counted.
+    Of many classes, those without rows are only counted.
     """
     comparison, findings = contrast.comparison, contrast.findings
-    for sentence in wording.introduction(contrast):
-        yield from textwrap.wrap(escape(sentence), width)
-    cells = [_cells(finding, escape, min(_WIDEST_PHRASE, width // 3)) for finding in findings]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    by_class: list[list[int]] = [[] for _ in comparison.classes]
-    for at, finding in enumerate(findings):
-        by_class[finding.number].append(at)
+    places = range(len(findings)) if places is None else places
+    for sentence in summary.introduction(contrast):
+        yield from _wrapped(escape(sentence), width)
+    figures = dict(zip(places, _figures(contrast, places, escape, width), strict=True))
+    by_class = wording.by_class(contrast, places)
+    verdicts = wording.by_class(contrast, range(len(findings), len(rows := contrast.rows)))
     is_long = len(by_class) > FEW_CLASSES
-    for label, size, places in zip(comparison.classes, comparison.sizes, by_class, strict=True):
-        if is_long and not places:
+    for number, own in by_class.items():
+        if is_long and not own:
             continue
-        count = wording.texts(size) + ("" if places or not findings else ", nothing beyond chance")
-        yield ""
-        yield f"{bold(_cut(escape(str(label)), width - len(count) - 2))}: {count}"
-        for at in places:
-            phrase, share, rest, ratio, interval = map(_padded, cells[at], widths, "<><><")
-            figures = f"  {phrase}  {share} vs {rest}  {ratio} {interval}"
-            room = width - cell_len(figures) - 2
-            left, match, right = map(
-                escape, wording.readable(findings[at].quotes[0], comparison.html)
-            )
-            if room < _NARROWEST_EXAMPLE:
-                yield figures.rstrip()
-                figures, room = " " * 4, width - 6
-            left, match, right = _fitted(left, match, right, room)
-            yield f"{figures}  {left}{bold(match)}{right}"
-    if is_long and findings and not all(by_class):
-        yield ""
-        yield f"No finding is shown for {by_class.count([]):,} of the classes."
+        size = wording.texts(comparison.sizes[number])
+        size += "" if own or not findings else f", {summary.nothing_in_class(contrast, number)}"
+        label = _cut(escape(str(comparison.classes[number])), width - len(size) - 2)
+        yield from ["", f"{bold(label)}: {size}"]
+        for at in own:
+            start, room = figures[at], width - cell_len(figures[at]) - 2
+            if contrast.theming or room < _NARROWEST_EXAMPLE or not findings[at].quotes:
+                yield _cut(start.rstrip(), width)
+                start, room = " " * 4, width - 6
+            if contrast.theming:
+                yield f"{start}  {_cut(escape(', '.join(findings[at].variants)), room)}"
+            for quote in findings[at].quotes[:1]:
+                left, match, right = map(escape, passages.readable(quote, comparison.html))
+                marks = [escape("“"), escape("”")] if contrast.theming else ["", ""]
+                left, match, right = _fitted(left, match, right, room - cell_len("".join(marks)))
+                yield f"{start}  {marks[0]}{left}{bold(match)}{right}{marks[1]}"
+        if names := [wording.quoted(rows[at].phrase) for at in verdicts[number]]:
+            yield _cut(escape(f"  Verdicts, set aside: {', '.join(names)}"), width)
+    notes = [*summary.notes(contrast)]
+    if is_long and findings and (n_empty := [*by_class.values()].count([])):
+        notes.insert(0, f"No finding is shown for {n_empty:,} of the classes.")
+    yield from [""] * bool(notes)
+    for sentence in notes:
+        yield from _wrapped(escape(sentence), width)
 
 
-def _cells(finding: Finding, escape: Callable[[str], str], widest: int) -> list[str]:
-    shares = map(wording.percent, (finding.share, finding.share_rest))
-    ratio = escape(f"{wording.times(finding.ratio)}×")
-    return [_cut(escape(finding.phrase), widest), *shares, ratio, wording.interval(finding)]
+def _figures(
+    contrast: Contrast, places: Sequence[int], escape: Callable[[str], str], width: int
+) -> list[str]:
+    """The name and figures of each row, in aligned columns."""
+    theming, rows = contrast.theming, [contrast.findings[at] for at in places]
+    # Each column is aligned to the right, or else to the left.
+    columns = [([wording.percent(x.share) for x in rows], True)]
+    if len(contrast.comparison.classes) > 1:
+        columns += [
+            (["vs"] * len(rows), True),
+            ([wording.percent(x.share_rest) for x in rows], True),
+        ]
+        columns += [([f" {escape(wording.ratio(x))}" for x in rows], True)]
+        if not theming:
+            columns += [([x and f"({x})" for x in map(wording.interval, rows)], False)]
+        elif theming.is_codebook:
+            columns += [([*map(wording.difference, rows)], False)]
+    if theming:
+        impact = wording.impact_format(contrast)
+        columns += [([f" impact {impact(x.impact[0])}" if x.impact else "" for x in rows], False)]
+    columns += [
+        ([x and f" {x}" for x in (wording.direction(contrast, at) for at in places)], False)
+    ]
+    aligned = [_aligned(cells, to_right) for cells, to_right in columns if any(cells)]
+    figures = [" ".join(cells) for cells in zip(*aligned, strict=True)]
+    room = max(width - max(map(cell_len, figures), default=0) - 4, width // 4)
+    widest = min(_WIDEST_THEME if theming else _WIDEST_PHRASE, room)
+    names = _aligned([_cut(escape(x.phrase), widest) for x in rows], to_right=False)
+    return [f"  {name}  {own}" for name, own in zip(names, figures, strict=True)]
 
 
-def _padded(cell: str, width: int, side: str) -> str:
-    gap = " " * (width - cell_len(cell))
-    return cell + gap if side == "<" else gap + cell
+def _aligned(cells: list[str], to_right: bool) -> list[str]:
+    width = max(map(cell_len, cells), default=0)
+    gaps = (" " * (width - cell_len(cell)) for cell in cells)
+    return [gap + cell if to_right else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """As ``textwrap`` would, but a Chinese character takes two cells."""
+    wrapped: list[str] = []
+    for word in text.split():
+        if wrapped and cell_len(f"{wrapped[-1]} {word}") <= width:
+            wrapped[-1] += f" {word}"
+        else:
+            wrapped += chop_cells(word, max(width, 2))
+    return wrapped
 
 
 def _fitted(left: str, match: str, right: str, room: int) -> tuple[str, str, str]:

@@ -1,61 +1,16 @@
-"""Findings in words and round numbers, the same in the terminal, the page and the picture."""
+"""Figures in words and round numbers, the same in the terminal, the page and the picture."""
 
-import html
+import datetime
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..records import Comparison, Contrast, Finding, Quote
+from ..result_types import Comparison, Contrast, Finding
+from ..statistics.significance import FALSE_DISCOVERY_RATE
 
-_CLASSES_NAMED = 5
-_MARKUP = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*=[^<>]*)?\s*/?>|\\r|\\n")
-_TAGS = re.compile(r"</?(a|b|br|div|em|font|h\d|i|img|li|ol|p|span|strong|u|ul)\b", re.IGNORECASE)
-
-
-def introduction(contrast: Contrast) -> list[str]:
-    return [compared(contrast.comparison), *caveats(contrast.comparison, contrast.findings)]
-
-
-def compared(comparison: Comparison) -> str:
-    """One sentence that says what was compared, and what was allowed for."""
-    classes, sizes = comparison.classes, comparison.sizes
-    if len(classes) == 2:
-        first = f"{sizes[0]:,} “{classes[0]}” {'text was' if sizes[0] == 1 else 'texts were'}"
-        text = f"{first} compared with {sizes[1]:,} “{classes[1]}” one{'s' * (sizes[1] != 1)}"
-    else:
-        names = [f"“{name}”" for name in classes]
-        listed = f" ({_listing(names)})" if len(classes) <= _CLASSES_NAMED else ""
-        text = (
-            f"Each of {len(classes):,} classes{listed} was compared with all the others, "
-            f"in {sum(sizes):,} texts"
-        )
-    if comparison.near is not None:
-        text += f", on the {comparison.window} words on each side of “{comparison.near}”"
-    allowed = ["length", "repeated texts"]
-    allowed += [] if comparison.within is None else [comparison.within]
-    allowed += [] if comparison.source is None else [f"many texts from one {comparison.source}"]
-    return f"{text}, allowing for {_listing(allowed)}."
-
-
-def caveats(comparison: Comparison, findings: Sequence[Finding]) -> list[str]:
-    """What a reader must know about a result that is empty, or that rests on few of the texts."""
-    lines = []
-    if not findings:
-        rest = ", or comes from one source" * (comparison.source is not None)
-        aside = f", apart from what is slight or only grammar{rest}"
-        lines.append(f"Nothing differs beyond chance{aside if comparison.n_significant else ''}.")
-    if not comparison.n_tests:
-        lines.append("No phrase was tested, since none is in as many texts as min_df asks.")
-    elif 2 * comparison.comparable < sum(comparison.sizes):
-        alike = "length" if comparison.within is None else f"length and {comparison.within}"
-        few, amount = f"Only {comparison.comparable:,}", "little"
-        if not comparison.comparable:
-            few, amount = "None", "nothing"
-        lines.append(
-            f"{few} of the {sum(comparison.sizes):,} texts have one of another class that is like "
-            f"them in {alike}, so {amount} could be compared."
-        )
-    return lines
+_LAST_NUMBER = re.compile(r"((?<!\d)-)?\d+(\.\d+)?$")
+_LOW_CLASS = re.compile("neg|bad|unhappy|detractor", re.IGNORECASE)
 
 
 def texts(count: int) -> str:
@@ -76,24 +31,101 @@ def percent(share: float) -> str:
     return f"{share:.2%}" if share >= 0.00005 else "<0.01%" if share else "0%"
 
 
+def round_percent(share: float) -> str:
+    """For a sentence."""
+    return f"{share:.0%}" if share >= 0.095 else percent(share)
+
+
 def times(ratio: float) -> str:
-    return f"{ratio:.1f}" if ratio < 9.95 else f"{ratio:,.0f}"
+    return f"{ratio:.2f}" if ratio < 0.95 else f"{ratio:.1f}" if ratio < 9.95 else f"{ratio:,.0f}"
+
+
+def has_estimate(finding: Finding) -> bool:
+    """Whether both sides have texts that hold it. If not, the data only bound its ratio."""
+    return bool(finding.share and finding.share_rest) and 0 < finding.ratio_high < math.inf
+
+
+def ratio(finding: Finding) -> str:
+    if has_estimate(finding):
+        return f"{times(finding.ratio)}×"
+    if finding.documents:
+        return f"over {times(finding.ratio_low)}×" if finding.ratio_low > 0 else ""
+    is_bounded = finding.share_rest and math.isfinite(finding.ratio_high)
+    return f"under {times(finding.ratio_high)}×" if is_bounded else ""
 
 
 def interval(finding: Finding) -> str:
-    return f"({times(finding.ratio_low)}-{times(finding.ratio_high)})"
+    low, high = times(finding.ratio_low), times(finding.ratio_high)
+    return f"{low}-{high}" if has_estimate(finding) else ""
 
 
-def readable(quote: Quote, is_html: bool) -> list[str]:
-    """Its left, match and right on one line, and without markup if the texts have any."""
+def difference(finding: Finding) -> str:
+    """How a theme of a codebook stands against the other classes, if chance cannot explain it."""
+    if not finding.q < FALSE_DISCOVERY_RATE:
+        return ""
+    return "higher" if finding.documents and finding.ratio > 1 else "lower"
 
-    def plain(text: str) -> str:
-        if is_html:
-            text = _MARKUP.sub(lambda x: " " if x[0][0] != "<" or _TAGS.match(x[0]) else x[0], text)
-            text = re.sub(r"&(amp;)?(#?\w+;)", lambda x: html.unescape(f"&{x[2]}"), text)
-        return re.sub(r"\s+", " ", text)
 
-    return [plain(quote.left).lstrip(), plain(quote.match), plain(quote.right).rstrip()]
+def impact_format(contrast: Contrast) -> Callable[[float], str]:
+    """Writes all the themes' impacts to one place, which gives the largest about three digits."""
+    sizes = [abs(x.impact[0]) for x in contrast.findings if x.impact]
+    largest = max(filter(math.isfinite, sizes), default=0) or 1
+    places = min(max(2 - math.floor(math.log10(5 * largest)), 0), 6)
+    return lambda value: f"{value:+z,.{places}f}" if math.isfinite(value) else "unknown"
+
+
+def direction(contrast: Contrast, at: int) -> str:
+    """Of row ``at``, in the first field in which it changes."""
+    own = (x for trend in contrast.trends.values() for x in (trend.directions or [])[at : at + 1])
+    return next((x for x in own if x != "none"), "")
+
+
+def field_name(field: str) -> str:
+    """
+    >>> field_name("date:quarter"), field_name("product")
+    ('quarter', 'product')
+    """
+    return shortened(field.rpartition(":")[2] or field, 40)
+
+
+def field_value(value: Any, longest: int = 30) -> str:
+    is_day = isinstance(value, datetime.datetime) and value.time() == datetime.time()
+    return shortened(value.date() if is_day else value, longest)
+
+
+def lower_class(comparison: Comparison) -> int | None:
+    """Of two classes, the one with the lower numbers, or with a name such as "negative"."""
+    if len(comparison.classes) != 2:
+        return None
+    definitions = comparison.definitions or {}
+    numbers = [_LAST_NUMBER.search(str(definitions.get(x, x))) for x in comparison.classes]
+    if numbers[0] and numbers[1] and float(numbers[0][0]) != float(numbers[1][0]):
+        return int(float(numbers[1][0]) < float(numbers[0][0]))
+    is_low = [x is False or bool(_LOW_CLASS.match(str(x))) for x in comparison.classes]
+    return is_low.index(True) if sum(is_low) == 1 else None
+
+
+def colour(comparison: Comparison, number: int) -> int:
+    """A class's place among the colours, of which the first is cool and the second warm."""
+    lower = lower_class(comparison)
+    return number if lower is None else int(number == lower)
+
+
+def class_order(contrast: Contrast) -> list[int]:
+    """Themes start with the class that people ask about: the lower of two, or the smaller."""
+    sizes, lower = contrast.comparison.sizes, lower_class(contrast.comparison)
+    if not contrast.theming or len(sizes) != 2:
+        return list(range(len(sizes)))
+    first = int(sizes[1] < sizes[0]) if lower is None else lower
+    return [first, 1 - first]
+
+
+def by_class(contrast: Contrast, places: Sequence[int]) -> dict[int, list[int]]:
+    """For every class, in the order to show them, those of the rows at ``places`` that are its."""
+    rows, own = contrast.rows, {number: list[int]() for number in class_order(contrast)}
+    for at in places:
+        own[rows[at].number].append(at)
+    return own
 
 
 def shortened(value: Any, longest: int) -> str:
@@ -101,5 +133,13 @@ def shortened(value: Any, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
-def _listing(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}"
+def quoted(value: Any, longest: int = 60) -> str:
+    return f"“{shortened(value, longest)}”"
+
+
+def listing(items: Sequence[str], last: str = "and") -> str:
+    """
+    >>> listing(["a"]), listing(["a", "b", "c"], "or")
+    ('a', 'a, b or c')
+    """
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,13 +1,14 @@
 const search = document.querySelector("#search");
 const status = document.querySelector("#status");
 const findings = [...document.querySelectorAll("details.finding")];
+const verdicts = document.querySelector(".verdicts");
 const plain = (text) => text.normalize("NFKC").toLocaleLowerCase().replaceAll("’", "'");
 
 // A search looks at phrases, variants and class names, and at quotes only if none of those match.
 function filter() {
   const wanted = plain(search.value.trim());
   const holds = (selector) => (finding) =>
-    [finding.closest("section").querySelector("h2 bdi"), ...finding.querySelectorAll(selector)].some(
+    [finding.closest("section").querySelector("bdi"), ...finding.querySelectorAll(selector)].some(
       (element) => plain(element.textContent).includes(wanted),
     );
   let shown = findings.filter(holds(".phrase, .variants bdi"));
@@ -18,11 +19,12 @@ function filter() {
   for (const section of document.querySelectorAll("section.class")) {
     section.hidden = wanted !== "" && !section.querySelector("details:not([hidden])");
   }
-  for (const point of document.querySelectorAll("svg a")) {
-    point.classList.toggle("faded", document.querySelector(point.getAttribute("href")).hidden);
+  for (const link of document.querySelectorAll("a")) {
+    link.classList.toggle("faded", document.querySelector(link.getAttribute("href")).hidden);
   }
+  if (verdicts) verdicts.open = wanted !== "" && shown.some((x) => verdicts.contains(x));
   const where = inQuotes && shown.length ? ", in their quotes" : "";
-  status.textContent = wanted && `${shown.length} of ${findings.length} findings match${where}`;
+  status.textContent = wanted && `${shown.length} of ${findings.length} ${search.dataset.noun} match${where}`;
 }
 
 function open(id) {
@@ -32,6 +34,7 @@ function open(id) {
     search.value = "";
     filter();
   }
+  if (verdicts?.contains(finding)) verdicts.open = true;
   finding.open = true;
   finding.querySelector("summary").focus({ preventScroll: true });
   finding.scrollIntoView({ block: "center" });
@@ -54,7 +57,7 @@ if (search) {
     event.preventDefault();
   });
   document.addEventListener("click", (event) => {
-    const link = event.target.closest("svg a");
+    const link = event.target.closest("a");
     if (!link) return;
     event.preventDefault();
     open(link.getAttribute("href").slice(1));
