@@ -101,6 +101,14 @@ def test_a_last_period_of_three_texts_is_no_spike():
     assert followed(periods, lengths, holds).directions == ["none"]
 
 
+def test_documents_that_are_left_out_are_in_no_share():
+    fields = {"year": (np.array([0, 0, 1, 1, -1], np.int32), np.array([2020, 2021]))}
+    following = trends.Trends(np.array([0, -1, 1, 1, 0]), 2, np.full(5, 9), fields)
+    following.add(1, np.array([0, 2, 4]))
+    _, *counts, _, _ = following.finish()["year"]
+    assert [x.tolist() for x in counts] == [[[1, 0], [0, 2]], [[0, 1]], [[1, 0]]]
+
+
 def test_only_dates_and_numbers_have_a_direction():
     random, periods, lengths = sample(0, 3)
     holds = random.random((1, N)) < 0.1 + 0.1 * periods

@@ -63,7 +63,7 @@ class Trends:
     Parameters
     ----------
     class_ids, lengths : int arrays
-        Each document's class, of ``n_classes``, and its number of words.
+        Each document's class, of ``n_classes``, or -1 if it is left out, and its number of words.
     fields : dict
         For each name, each document's code, or -1, and the sorted values that the codes stand for.
     """
@@ -102,7 +102,7 @@ class _Field:
     ) -> None:
         self._codes, self._bands = codes, bands
         self._values = values.astype("M8[s]" if values.dtype.kind == "M" else values.dtype).tolist()
-        known = codes >= 0
+        known = (codes >= 0) & (class_ids >= 0)
         codes, n_values = codes[known], len(values)
         cells = class_ids[known].astype(np.intp) * n_values + codes
         self._sizes = np.bincount(cells, minlength=n_classes * n_values).reshape(n_classes, -1)
