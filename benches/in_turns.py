@@ -36,7 +36,9 @@ def best_calls(folders, statement, variables, rounds=ROUNDS):
 
 def _main(statement, job):
     import sentisel_fast as sf
-    import sentisel_fast.text
+
+    if "sf.text" in statement:
+        import sentisel_fast.text  # noqa: F401
 
     variables = pickle.loads(Path(job).read_bytes())
     if "texts" in variables:

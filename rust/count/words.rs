@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::selector::Selector;
 use super::tally::Tally;
+use crate::analyze::FIRST_WORD;
 use crate::collections::slices::front;
 use crate::collections::strings::Strings;
 use crate::count::terms::NO_RANK;
@@ -222,8 +223,7 @@ fn sort(
     let sorted = workers.map((0_u64..).zip(&mut *threads).collect(), |(number, thread)| {
         let ThreadWords { words, tally } = thread;
         tally.finish();
-        let counted =
-            (0..words.len()).filter(|&id| tally.has(id as u32) && !words.get(id).is_empty());
+        let counted = (FIRST_WORD as usize..words.len()).filter(|&id| tally.has(id as u32));
         let mut sorted = Vec::with_capacity(words.len());
         sorted.extend(counted.map(|id| SortKey::new(words, id, number << id_bits | id as u64)));
         sorted.sort_unstable();

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use fearless_simd::dispatch;
 
-use super::csr::{PendingRows, RowWriter};
 use super::finder::ColumnSink;
 use super::murmur::{self, PADDING};
+use super::rows::{RowWriter, StoredRows};
 use super::scanner::{Scanned, Scanner};
 use crate::analyze::{Analyzer, FIRST_WORD};
 use crate::batch::Source;
@@ -49,7 +49,7 @@ impl Hasher {
         source: &dyn Source,
         memory: &Arc<Memory>,
         workers: &Workers,
-    ) -> Result<PendingRows> {
+    ) -> Result<StoredRows> {
         let writer = || RowWriter::new(self.columns, self.signed, memory);
         let state = || (writer(), Joined::default(), Vec::new());
         let add = |(writer, joined, hashes): &mut (RowWriter, _, Vec<u32>), document: Scanned| {
@@ -61,7 +61,9 @@ impl Hasher {
             writer.add(document.class, hashes)
         };
         let finish = |(writer, ..): &mut (RowWriter, _, _)| writer.finish();
-        self.scanner.scan(source, murmur::hash, state, add, finish, workers).map(PendingRows::new)
+        self.scanner
+            .scan(source, murmur::hash, state, add, finish, workers)
+            .map(|rows| StoredRows::new(rows, self.columns))
     }
 
     /// Appends the hash of each n-gram.

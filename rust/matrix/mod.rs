@@ -5,22 +5,22 @@ mod csr;
 mod finder;
 mod hashing;
 mod murmur;
+mod rows;
 mod scanner;
 mod sort;
-mod view;
 mod vocabulary;
 mod weighting;
 
 use std::sync::Arc;
 
-use self::csr::RowWriter;
-pub use self::csr::{Csr, PendingRows};
+pub use self::csr::CsrView;
 pub use self::finder::ColumnSink;
 use self::finder::TermFinder;
 pub use self::hashing::Hasher;
+use self::rows::RowWriter;
+pub use self::rows::StoredRows;
 use self::scanner::{Scanned, Scanner};
 pub(crate) use self::sort::{count_runs, sort};
-pub use self::view::{CsrView, take};
 pub use self::vocabulary::{NO_NODE, Scratch, Vocabulary};
 pub use self::weighting::{Norm, TfIdf, Unweighted, Values};
 use crate::analyze::Analyzer;
@@ -64,9 +64,10 @@ impl Transformer {
         source: &dyn Source,
         memory: &Arc<Memory>,
         workers: &Workers,
-    ) -> Result<PendingRows> {
+    ) -> Result<StoredRows> {
         let writer = || RowWriter::new(self.vocabulary.columns, false, memory);
-        self.find_terms(source, writer, workers).map(PendingRows::new)
+        self.find_terms(source, writer, workers)
+            .map(|rows| StoredRows::new(rows, self.vocabulary.columns))
     }
 
     /// As [`Transformer::scan`], for sinks that need only the columns of a document's terms.
@@ -103,10 +104,11 @@ impl Transformer {
         &self,
         corpus: TokenizedCorpus,
         workers: &Workers,
-    ) -> Result<PendingRows> {
+    ) -> Result<StoredRows> {
         let memory = corpus.memory().clone();
         let writer = || RowWriter::new(self.vocabulary.columns, false, &memory);
-        self.find_in_rows(corpus, |_| true, writer, workers).map(PendingRows::new)
+        self.find_in_rows(corpus, |_| true, writer, workers)
+            .map(|rows| StoredRows::new(rows, self.vocabulary.columns))
     }
 
     /// As [`Transformer::find_terms`], for the counted rows. A sink gets each row's number.

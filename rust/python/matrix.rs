@@ -13,7 +13,7 @@ use super::counting::TokenizedCorpus;
 use super::input::Input;
 use super::limits::Limits;
 use super::terms::Terms;
-use crate::matrix::{self, Norm, PendingRows, TfIdf, Unweighted, Values, Vocabulary};
+use crate::matrix::{self, Norm, TfIdf, Unweighted, Values, Vocabulary};
 
 /// `(data, indices, indptr)`.
 type Arrays<'py> = PyResult<Bound<'py, PyTuple>>;
@@ -94,9 +94,54 @@ impl Hasher {
     }
 }
 
+#[pyclass(frozen, module = "sentisel_fast._core")]
+pub struct StoredRows(pub matrix::StoredRows);
+
+#[pymethods]
+impl StoredRows {
+    /// The rows of each of `parts` in turn.
+    #[new]
+    fn new(
+        py: Python,
+        transformer: &Transformer,
+        parts: Vec<PyRef<TokenizedCorpus>>,
+        limits: &Limits,
+    ) -> PyResult<Self> {
+        let parts = parts.iter().map(|part| part.take()).collect::<PyResult<Vec<_>>>()?;
+        limits.run(py, None, |workers| {
+            let parts = parts.into_iter().map(|part| transformer.0.transform_corpus(part, workers));
+            Ok(Self(matrix::StoredRows::concatenate(parts.collect::<Result<_, _>>()?)))
+        })
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.n_rows
+    }
+
+    #[getter]
+    fn entries(&self) -> usize {
+        self.0.n_entries
+    }
+
+    /// Some ascending rows, with some ascending columns or all. The data are int32.
+    fn take<'py>(
+        &self,
+        rows: PyReadonlyArray1<'py, isize>,
+        columns: Option<PyReadonlyArray1<isize>>,
+        binary: bool,
+        limits: &Limits,
+    ) -> Arrays<'py> {
+        let (py, rows) = (rows.py(), rows.as_slice()?);
+        let columns = columns.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        let rows =
+            limits.run(py, None, |workers| self.0.take(rows, columns, &limits.memory, workers))?;
+        Output { py, rows, binary, limits }.of_type('i', None)
+    }
+}
+
 struct Output<'a, 'py> {
     py: Python<'py>,
-    rows: PendingRows,
+    rows: matrix::StoredRows,
     binary: bool,
     limits: &'a Limits,
 }
@@ -135,10 +180,10 @@ impl<'py> Output<'_, 'py> {
         let Self { py, rows, binary, limits } = self;
         macro_rules! with_indices {
             ($index:ty) => {{
-                let csr = limits
+                let (data, indices, indptr) = limits
                     .run(py, None, |workers| rows.into_csr::<$index, V>(binary, values, workers))?;
-                let (indices, indptr) = (csr.indices.into_pyarray(py), csr.indptr.into_pyarray(py));
-                (csr.data.into_pyarray(py), indices, indptr).into_pyobject(py)
+                (data.into_pyarray(py), indices.into_pyarray(py), indptr.into_pyarray(py))
+                    .into_pyobject(py)
             }};
         }
         if rows.fits_i32() { with_indices!(i32) } else { with_indices!(i64) }

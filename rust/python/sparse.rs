@@ -4,11 +4,11 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::counting::{TokenizedCorpus, Unsigned, pattern_arrays};
+use super::counting::{Unsigned, pattern_arrays};
 use super::limits::Limits;
-use super::matrix::Transformer;
+pub use super::matrix::StoredRows;
 use crate::collections::narrow::NarrowSlice;
-use crate::matrix::{self, Csr, CsrView};
+use crate::matrix::CsrView;
 use crate::sparse::{self, Addend, Candidates, NestedBayes, PatternsView, SparseTable};
 
 /// A CSR matrix as its data, its indices, its row offsets and its number of columns.
@@ -166,20 +166,6 @@ fn best_terms<'py>(
     Ok((array(py, terms), array(py, lists.iter().map(|list| list.len() as isize).collect())))
 }
 
-/// `(data, indices, indptr)` of some rows and columns.
-#[pyfunction]
-fn take<'py>(
-    py: Python<'py>,
-    matrix: Matrix<'py, PyReadonlyArray1<'py, i32>>,
-    rows: PyReadonlyArray1<isize>,
-    columns: PyReadonlyArray1<isize>,
-) -> PyResult<Bound<'py, PyTuple>> {
-    let (rows, columns) = (rows.as_slice()?, columns.as_slice()?);
-    with_view!(matrix, matrix.0, |view| {
-        csr_arrays(py, py.detach(|| matrix::take(view, rows, columns)))
-    })
-}
-
 /// The class of each row by the first `size` of `terms`, for each size, flat.
 #[pyfunction]
 fn naive_bayes<'py>(
@@ -200,66 +186,13 @@ fn naive_bayes<'py>(
     Ok(array(py, classes?))
 }
 
-#[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct StoredRows(pub sparse::StoredRows);
-
-#[pymethods]
-impl StoredRows {
-    /// The documents of each of `parts` in turn.
-    #[new]
-    fn new(
-        py: Python,
-        transformer: &Transformer,
-        parts: Vec<Bound<TokenizedCorpus>>,
-        limits: &Limits,
-    ) -> PyResult<Self> {
-        let (mut rows, memory) = (sparse::StoredRows::default(), limits.memory.clone());
-        for part in parts {
-            let tokens = part.get().take()?;
-            limits
-                .run(py, None, |workers| rows.extend(tokens, &transformer.0, &memory, workers))?;
-        }
-        Ok(Self(rows))
-    }
-
-    fn __len__(&self) -> usize {
-        self.0.n_rows
-    }
-
-    #[getter]
-    fn entries(&self) -> usize {
-        self.0.n_entries
-    }
-
-    /// `(data, indices, indptr)` of some ascending rows, and of some ascending columns or all.
-    fn take<'py>(
-        &self,
-        rows: PyReadonlyArray1<'py, isize>,
-        columns: Option<PyReadonlyArray1<isize>>,
-        limits: &Limits,
-    ) -> PyResult<Bound<'py, PyTuple>> {
-        let (py, rows) = (rows.py(), rows.as_slice()?);
-        let columns = columns.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
-        if i32::try_from(self.0.n_entries).is_ok() {
-            csr_arrays(py, limits.run(py, None, |w| self.0.take::<i32>(rows, columns, w))?)
-        } else {
-            csr_arrays(py, limits.run(py, None, |w| self.0.take::<i64>(rows, columns, w))?)
-        }
-    }
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<StoredRows>()?;
     module.add_function(wrap_pyfunction!(best_terms, module)?)?;
     module.add_function(wrap_pyfunction!(class_counts, module)?)?;
     module.add_function(wrap_pyfunction!(naive_bayes, module)?)?;
     module.add_function(wrap_pyfunction!(patterns_of_dense, module)?)?;
-    module.add_function(wrap_pyfunction!(sum_patterns, module)?)?;
-    module.add_function(wrap_pyfunction!(take, module)?)
-}
-
-fn csr_arrays<I: Element>(py: Python<'_>, csr: Csr<I, i32>) -> PyResult<Bound<'_, PyTuple>> {
-    (array(py, csr.data), array(py, csr.indices), array(py, csr.indptr)).into_pyobject(py)
+    module.add_function(wrap_pyfunction!(sum_patterns, module)?)
 }
 
 fn table_arrays(py: Python<'_>, table: SparseTable) -> PyResult<Bound<'_, PyTuple>> {

@@ -6,7 +6,6 @@
 
 mod bayes;
 mod best;
-mod stored;
 mod sum;
 mod transpose;
 mod writer;
@@ -15,11 +14,11 @@ use std::ops::Range;
 
 pub use self::bayes::NestedBayes;
 pub use self::best::{Candidates, best_terms};
-pub use self::stored::StoredRows;
 pub use self::sum::{Addend, sum};
 pub use self::transpose::{Total, class_counts};
 pub use self::writer::{SparseTable, from_dense};
 use crate::collections::narrow::NarrowSlice;
+pub use crate::matrix::StoredRows;
 
 /// A borrowed [`SparseTable`].
 #[derive(Clone, Copy)]

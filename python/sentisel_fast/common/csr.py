@@ -1,13 +1,11 @@
 """The arrays of a CSR matrix, as the core takes and gives them."""
 
+from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-
-from .. import _core
-from .arrays import Indices
 
 
 class Csr(NamedTuple):
@@ -22,14 +20,6 @@ class Csr(NamedTuple):
     def n_rows(self) -> int:
         return len(self.indptr) - 1
 
-    def take(self, rows: Indices | None, columns: Indices) -> "Csr":
-        """Of int32 data. None is every row, and ``columns`` must be ascending."""
-        rows = np.arange(self.n_rows) if rows is None else rows
-        return Csr(*_core.take(self, rows, columns), len(columns))
-
-    def binary(self) -> "Csr":
-        return self._replace(data=np.ones_like(self.data))
-
     def to_scipy(self, dtype: DTypeLike) -> Any:
         """A matrix, or an array if scikit-learn is set to give those."""
         from scipy import sparse
@@ -42,8 +32,7 @@ class Csr(NamedTuple):
             matrix = make((data, self.indices, self.indptr), shape=shape)
         else:
             # SciPy takes longer to check its arguments than the core takes to transform a review.
-            matrix = object.__new__(make)
-            vars(matrix).update(vars(_empty(make, shape, data.dtype)))
+            matrix = copy(_empty(make, shape, data.dtype))
             matrix.data, matrix.indices, matrix.indptr = data, self.indices, self.indptr
         matrix.has_canonical_format = True
         return matrix

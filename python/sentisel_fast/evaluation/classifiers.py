@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.csr import Csr
 from ..common.process_settings import shared
 
 NAMES = ("nb", "svm", "lr", "tree", "knn")
@@ -51,9 +50,9 @@ class Fitter:
         needs_dense = hasattr(model, "__sklearn_tags__") and not get_tags(model).input_tags.sparse
         self._model, self._dense_bytes = model, dense_bytes if needs_dense else 0
 
-    def fit_predict(self, train: Csr, y: NDArray[Any], test: Csr) -> NDArray[Any]:
-        X_train, X_test = train.to_scipy(np.float64), test.to_scipy(np.float64)
-        if 8 * (train.n_rows + test.n_rows) * train.n_columns <= self._dense_bytes:
+    def fit_predict(self, train: Any, y: NDArray[Any], test: Any) -> NDArray[Any]:
+        X_train, X_test = train.astype(np.float64), test.astype(np.float64)
+        if 8 * (train.shape[0] + test.shape[0]) * train.shape[1] <= self._dense_bytes:
             X_train, X_test = X_train.toarray(), X_test.toarray()
         model = deepcopy(self._model)
         # OpenMP's limit belongs to the thread that sets it.

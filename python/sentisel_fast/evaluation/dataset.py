@@ -24,6 +24,9 @@ from .matrix import Matrix
 from .metrics import TrueClasses
 from .settings import Grid
 
+# What each row takes throughout (its class, digest and fold), and more while folds are drawn.
+_BYTES_PER_ROW, _BYTES_TO_DRAW_ROW = 12, 36
+
 
 class Source(NamedTuple):
     """A dataset that is not yet read. ``documents`` and ``test`` are pairs of ``X`` and ``y``."""
@@ -83,8 +86,12 @@ class Dataset:
             self.counts = own.count(self._lowest_min_df())
         self.matrix = Matrix(parts, self.counts.table.terms, limits)
         self.report = sum((part.report for part in parts[1:]), own.report)
+        held = self.counts.table.nbytes + _BYTES_PER_ROW * len(self.classes)
+        what, remedy = f"evaluating {len(self.classes):,} texts", "Raise min_df or memory_limit."
+        self._reservation = limits.reserve(held, what, remedy)
         # Drawing folds takes much memory for each row, so it waits until the tokens are freed.
-        self._check_splits()
+        with limits.reserve(_BYTES_TO_DRAW_ROW * len(self.classes), what, remedy):
+            self._check_splits()
         # `whole` are the rows that rank the whole corpus.
         if source.test is not None:
             train = self._masks(0)[0]
@@ -126,7 +133,8 @@ class Dataset:
         if not len(rest := np.flatnonzero(self._counted & ~rows)):
             return self.counts
         table = self.counts.table
-        for places, piece in self.matrix.pieces(rest, limits):
+        for places in self.matrix.pieces(len(rest), limits):
+            piece = self.matrix.take(rest[places], None, limits)
             classes = self.classes[rest[places]].astype(np.intp)
             counts = Patterns.from_matrix(piece, classes, len(self._labels), limits)
             table = table.without(self.class_sizes(rest[places]), counts)

@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..common import resources
 from ..common.arrays import Indices
-from ..common.csr import Csr
 from ..common.process_settings import temporary_warning_filters
 from ..counts import Counts
 from .classifiers import Fitter, one_blas_thread
 from .dataset import Dataset, Split
-from .matrix import KEPT_SHARE
 from .metrics import Tallies, TrueClasses
 from .ranked_terms import TermsByProtocol
 from .settings import BASELINE, Cell, Grid
@@ -43,9 +40,10 @@ def naive_bayes(
         columns = np.unique(np.concatenate(chosen))
         narrow_table = table.take(columns)
     totals: list[Any] = [0] * len(rankings)
-    for rows, piece in dataset.matrix.pieces(split.test, limits):
-        piece, truth = piece.binary() if grid.binary else piece, split.truth.take(rows)
-        narrow = piece.take(None, columns) if is_narrowed else piece
+    for places in dataset.matrix.pieces(len(split.test), limits):
+        rows, truth = split.test[places], split.truth.take(places)
+        piece = dataset.matrix.take(rows, None, limits, grid.binary)
+        narrow = dataset.matrix.take(rows, columns, limits, grid.binary) if is_narrowed else piece
         for at, (_, method, terms, sizes) in enumerate(rankings):
             model, X = table, piece
             if is_narrowed and method != BASELINE:
@@ -72,10 +70,16 @@ def fit_estimators(
         return
     from joblib import Parallel, delayed, parallel_config
 
-    n_jobs = _fits_at_once(dataset, selections[0], grid, limits)
+    fit_bytes, width = _largest_fit(dataset, selections[0], grid)
+    n_jobs = max(min(limits.threads, limits.free // fit_bytes), 1)
     dense_bytes = limits.memory_limit // (2 * n_jobs)
+    reservation = limits.reserve(
+        n_jobs * fit_bytes,
+        f"a classifier of {width:,} terms",
+        "Use a lower k or the classifier 'nb', raise min_df or memory_limit, or take a sample.",
+    )
     # Every core has a fit, so the matrices are made on one.
-    limits = resources.share(limits, 1, n_threads=1)
+    limits = limits.with_threads(1)
     named = all(isinstance(classifier, str) for classifier in chosen.values())
     # The user's own estimator may name classes, as in class_weight.
     labels = dataset.counts.classes
@@ -89,15 +93,16 @@ def fit_estimators(
             y = labels[dataset.classes[rows[order]]]
             for protocol, method, terms, sizes in _rankings(selection, grid):
                 kept = np.sort(terms)
-                train, test = (dataset.matrix.take(x, kept, limits) for x in (rows, split.test))
-                train = train.take(order, np.arange(len(kept)))
-                if grid.binary:
-                    train, test = train.binary(), test.binary()
+                train, test = (
+                    dataset.matrix.take(x, kept, limits, grid.binary).to_scipy(np.int32)
+                    for x in (rows, split.test)
+                )
+                train = train[order]
                 for size, ks in reversed(sizes.items()):
                     if size < len(kept):
                         # Each matrix is cut from the one before, which is the least to read.
                         columns = np.searchsorted(kept, np.sort(terms[:size]))
-                        train, test = (x.take(None, columns) for x in (train, test))
+                        train, test = train[:, columns], test[:, columns]
                         kept = kept[columns]
                     for name, fitter in fitters.items():
                         cells = [Cell(protocol, method, k, name) for k in ks]
@@ -107,7 +112,7 @@ def fit_estimators(
     # The named classifiers release the GIL and share no state. A user's own may do neither.
     backend = {"backend": "threading"} if named else {"backend": "loky", "inner_max_num_threads": 1}
     # scikit-learn saves and restores the warning filters, which its threads can leave half changed.
-    with temporary_warning_filters():
+    with reservation, temporary_warning_filters():
         fitters = {name: Fitter(x, grid.seed, dense_bytes) for name, x in chosen.items()}
         with parallel_config(**backend), one_blas_thread():
             # Each job that waits holds its matrices.
@@ -117,32 +122,22 @@ def fit_estimators(
                 record(scored)
 
 
-def _fits_at_once(
-    dataset: Dataset, selection: TermsByProtocol, grid: Grid, limits: _core.Limits
-) -> int:
-    """As many as there are threads and room for. Refuses a fit that has no room."""
+def _largest_fit(dataset: Dataset, selection: TermsByProtocol, grid: Grid) -> tuple[int, int]:
+    """The bytes that it takes, and its number of terms."""
     table = dataset.counts.table
     df = table.total_df()
     entries, width = max(
         (int(df[terms].sum()), len(terms)) for _, _, terms, _ in _rankings(selection, grid)
     )
     size = _BYTES_PER_ENTRY * entries + _BYTES_PER_ROW * table.total_docs
-    size += _BYTES_PER_WEIGHT * width * len(table.classes)
-    held = min(8 * int(df.sum()), int(KEPT_SHARE * limits.memory_limit)) + 2 * table.nbytes
-    resources.require(
-        size + held,
-        limits.memory_limit,
-        f"Fitting a classifier to {width:,} terms",
-        "Use a lower k or the classifier 'nb', raise min_df or memory_limit, or take a sample.",
-    )
-    return max(min(limits.threads, (limits.memory_limit - held) // size), 1)
+    return size + _BYTES_PER_WEIGHT * width * len(table.classes), width
 
 
 def _score(
     fitter: Fitter,
-    train: Csr,
+    train: Any,
     y: NDArray[Any],
-    test: Csr,
+    test: Any,
     labels: NDArray[Any],
     truth: TrueClasses,
     cells: list[Cell],

@@ -1,20 +1,19 @@
 """A dataset's document-term matrix, which waits on disk if it is large, and parts of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
 from .. import _core
 from ..analyzer import compiled
-from ..common import resources
 from ..common.arrays import Indices
 from ..common.csr import Csr
 from ..counting.tokenized import Tokenized
 from ..linear import training_rows
 
-# The shares of the memory limit for the rows that stay in memory, and for one piece of them.
-KEPT_SHARE, _PIECE_SHARE = 1 / 6, 1 / 16
+# A piece takes at most this many bytes, which is enough to hide the cost of a call.
+_PIECE_BYTES = 64 << 20
 # What a piece takes, with the arrays that its predictions and their tallies need.
 _BYTES_PER_ENTRY, _BYTES_PER_ROW = 8, 64
 
@@ -29,22 +28,21 @@ class Matrix:
         self.n_columns = len(terms)
         self.entries_per_row = self._rows.entries / max(len(self._rows), 1)
 
-    def take(self, rows: Indices, columns: Indices | None, limits: _core.Limits) -> Csr:
+    def take(
+        self, rows: Indices, columns: Indices | None, limits: _core.Limits, binary: bool = False
+    ) -> Csr:
         """Both must be ascending. None is every column."""
         width = self.n_columns if columns is None else len(columns)
-        return Csr(*self._rows.take(rows, columns, limits), width)
+        return Csr(*self._rows.take(rows, columns, binary, limits), width)
 
-    def pieces(self, rows: Indices, limits: _core.Limits) -> Iterator[tuple[slice, Csr]]:
-        """The ascending ``rows`` in runs that fit the limit: their places, and their counts."""
+    def pieces(self, n_rows: int, limits: _core.Limits) -> list[slice]:
+        """Runs of so many rows, each small enough to ``take``."""
         row_bytes = _BYTES_PER_ROW + _BYTES_PER_ENTRY * self.entries_per_row
-        size = max(int(_PIECE_SHARE * limits.memory_limit / row_bytes), 1)
-        for start in range(0, len(rows), size):
-            places = slice(start, start + size)
-            yield places, self.take(rows[places], None, limits)
+        size = max(int(min(_PIECE_BYTES, limits.free / 16) / row_bytes), 1)
+        return [slice(start, start + size) for start in range(0, n_rows, size)]
 
     def training_rows(
         self, rows: Indices, columns: Indices, classes: NDArray[Any], limits: _core.Limits
     ) -> _core.TrainingRows:
         """As ``take``, for the solver. Each of ``rows`` has its entry of ``classes``."""
-        kept = resources.keeping(limits, KEPT_SHARE)
-        return training_rows.from_stored(self._rows, rows, columns, classes, kept)
+        return training_rows.from_stored(self._rows, rows, columns, classes, limits)

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _core
-from ..common import resources
 from ..common.arrays import Indices
 from ..common.progress import Bar
 from ..counts import Counts
@@ -80,10 +79,10 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
             bar.update(done, len(tallies) * folds.n_splits)
 
     counts = dataset.counts_of(dataset.whole, limits)
-    # The other half of the limit is for the matrix, the counts and the pieces being scored.
-    room = limits.memory_limit // (2 * _bytes_per_split(dataset, grid))
-    workers = max(min(limits.threads, folds.n_splits + 1, room), 1)
-    share = resources.share(limits, 1 / workers, limits.threads // min(workers, folds.n_splits))
+    # Half of what is free stays so, for the pieces being scored and for the core's own tables.
+    split_bytes, room = _bytes_per_split(dataset, grid), limits.free // 2
+    workers = max(min(limits.threads, folds.n_splits + 1, room // split_bytes), 1)
+    share = limits.with_threads(limits.threads // min(workers, folds.n_splits))
 
     def rank(number: int) -> tuple[TermsByProtocol, list[Scored]]:
         split = dataset.split(number)
@@ -102,6 +101,8 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
 
     selections = []
     with ExitStack() as stack:
+        held = min(workers * split_bytes, room)
+        stack.enter_context(limits.reserve(held, "the splits' counts", "Raise memory_limit."))
         if any(map(is_greedy, grid.methods.values())):
             stack.enter_context(one_blas_thread())
         pool = ThreadPoolExecutor(workers)
