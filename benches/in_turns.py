@@ -38,7 +38,7 @@ def _main(statement, job):
     import sentisel_fast as sf
 
     if "sf.text" in statement:
-        import sentisel_fast.text  # noqa: F401
+        import sentisel_fast.text
 
     variables = pickle.loads(Path(job).read_bytes())
     if "texts" in variables:
