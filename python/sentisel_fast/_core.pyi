@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .reading.passes import Policy
-from .reading.selection import Selection
-from .reading.syntax import Syntax
+from .reading.projection import Projection
+from .reading.streams import Syntax
 
 __version__: str
 MOST_CLASSES: int
@@ -327,17 +327,17 @@ class Stream:
 @final
 class Part:
     @staticmethod
-    def text(stream: Stream, syntax: Syntax, selection: Selection) -> Part: ...
+    def text(stream: Stream, syntax: Syntax, projection: Projection) -> Part: ...
     @staticmethod
     def documents(
-        files: Sequence[tuple[str, _Origin]], encoding: str | None, selection: Selection
+        files: Sequence[tuple[str, _Origin]], encoding: str | None, projection: Projection
     ) -> Part: ...
     @staticmethod
     def columns(
         name: str,
         batches: Iterator[tuple[list[tuple[object, bool]], int]],
         first_row: int,
-        selection: Selection,
+        projection: Projection,
     ) -> Part: ...
 
 @final

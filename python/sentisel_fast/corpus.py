@@ -293,7 +293,7 @@ def _as_in_a_file(label: Any, exact: bool) -> Any:
 
 
 def _fields_taken(source: FileSet) -> dict[str, str]:
-    """Nothing if the files would be an error, or if looking would use up a pipe."""
+    """The text and label fields. Empty if reading fails, or if looking would use up a pipe."""
     first = source.files[:_FILES_IN_A_REPR]
     with suppress(ValueError, OSError, ImportError):
         if all(file.can_reopen for file in first):

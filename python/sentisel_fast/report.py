@@ -21,11 +21,26 @@ _MANY_REPEATS = 0.1
 class Report:
     """Rows read, used and skipped.
 
-    ``skipped`` maps each reason that applied to its number of rows: ``"no_text"``,
-    ``"no_label"``, ``"relabel"``, ``"duplicate"``, ``"malformed"``, ``"where"``,
-    ``"no_field"`` or ``"not_near"``. The other attributes describe the reading, and two reports
-    may be equal without them.
+    Two reports are equal if their ``read``, ``used`` and ``skipped`` are, and ``+`` sums them.
 
+    Attributes
+    ----------
+    read, used : int
+    skipped : dict
+        The number of rows for each reason that applied: ``"no_text"``, ``"no_label"``,
+        ``"relabel"``, ``"duplicate"``, ``"malformed"``, ``"where"``, ``"no_field"`` or
+        ``"not_near"``.
+    title_rows : int
+        Rows above a table's header, or below it and about its columns. They are not among ``read``.
+    text_fields, label_fields : sequence of str
+        Where the texts and the labels came from, as a summary says it.
+    repeats : float
+        About what share of the used rows repeat an earlier text.
+    class_names : bool
+        Whether the labels are a ``ClassLabel``'s names, which the file stores as numbers.
+
+    Examples
+    --------
     >>> print(Report(1200, 1190, {"no_text": 10}))
     1,200 rows read, 1,190 used, 10 skipped (10 without text)
     """
@@ -34,13 +49,10 @@ class Report:
     used: int
     skipped: dict[str, int] = field(default_factory=dict)
     title_rows: int = field(default=0, compare=False)
-    """Rows above a table's header, which are not among those read."""
     text_fields: Sequence[str] = field(default=(), compare=False)
     label_fields: Sequence[str] = field(default=(), compare=False)
     repeats: float = field(default=0.0, compare=False)
-    """About what share of the used rows repeat an earlier text."""
     class_names: bool = field(default=False, compare=False)
-    """Whether the labels are a ``ClassLabel``'s names, which the file stores as numbers."""
 
     def __add__(self, other: "Report") -> "Report":
         read = self.read + other.read

@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::runtime::simd::prefetch_lines;
 use crate::runtime::workers::Workers;
 
-const PATIENCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Iterable {
     classes: Classes,
@@ -114,7 +114,9 @@ impl Iterable {
             room = room.saturating_sub(bytes + ROW_BYTES);
             // A slow generator should not hold up the progress bar.
             if room == 0
-                || list.is_none() && batch.len().is_power_of_two() && started.elapsed() > PATIENCE
+                || list.is_none()
+                    && batch.len().is_power_of_two()
+                    && started.elapsed() > POLL_INTERVAL
             {
                 break true;
             }
@@ -153,7 +155,7 @@ impl Source for Iterable {
             }
             if !on_caller {
                 workers.check()?;
-                queue = self.ready.wait_timeout(queue, PATIENCE).unwrap().0;
+                queue = self.ready.wait_timeout(queue, POLL_INTERVAL).unwrap().0;
             }
         }
     }
@@ -163,7 +165,7 @@ impl Source for Iterable {
     }
 }
 
-/// Each object's header is a cache miss, and would otherwise be waited for in turn.
+/// Starts loading a list's item early, since each object's header is a cache miss.
 #[inline]
 pub fn prefetch_item(list: &Bound<PyList>, index: usize, bytes: usize) {
     if index < list.len() {

@@ -61,7 +61,7 @@ impl Policy {
     }
 }
 
-/// The one step that every block of a pass goes through, and so the place of its totals.
+/// Every block of a pass goes through this, so it also holds the pass's totals.
 pub struct RowFilter {
     pub policy: Policy,
     pub classes: ClassMap,
@@ -160,7 +160,7 @@ impl RowFilter {
     }
 }
 
-/// What stands for a row's text. To dedupe, a row without a label has a digest of its own, so that
+/// The hash of a row's text. To dedupe, a row without a label has a digest of its own, so that
 /// it never displaces a labelled copy.
 pub(super) fn digest(bytes: &[u8], row: &ParsedRow, dedupes: bool) -> u128 {
     let text = &bytes[row.text.clone()];

@@ -16,7 +16,7 @@
 //! | Decompress and decode | `stream` | the bytes above |
 //! | Cut | `text` | a block of the last three lines |
 //! | Parse | `formats` | three records, field by field |
-//! | Select | `rows` | ("Warm, bright", 5), a row that fails the condition, a row without text |
+//! | Project | `rows` | ("Warm, bright", 5), a row that fails the condition, a row without text |
 //! | Filter | `filter` | a batch of "Warm, bright" in class 0, and a count of the two others |
 //!
 //! [`CorpusReader`] schedules the steps. Nothing here guesses: the caller settles each file's format and
@@ -31,11 +31,11 @@ mod documents;
 mod filter;
 mod formats;
 mod label;
+mod projection;
 mod reader;
 mod repeats;
 mod rows;
 mod sample;
-mod selection;
 mod side;
 mod stats;
 mod stream;
@@ -54,10 +54,10 @@ pub use documents::DocumentFiles;
 pub use filter::{Dedupe, Policy};
 pub use formats::{Dialect, Fault, FieldKey, Format, Quoting, RecordSink, put_list};
 pub use label::Label;
+pub use projection::{Field, Projection, View, plain_name};
 pub use reader::{CorpusPart, CorpusReader, Parse};
 pub use rows::ParsedRows;
 pub use sample::{Record, sample};
-pub use selection::{Field, Selection, View, plain_name};
 pub use side::{Side, ValueKind};
 pub use stats::Skip;
 pub use stream::{ByteSource, Stream};

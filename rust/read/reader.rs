@@ -13,14 +13,14 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::filter::{Dedupe, Policy, RowFilter, digest};
+use super::projection::Projection;
 use super::rows::{ParsedRows, Rules};
-use super::selection::Selection;
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::error::{Error, Result};
 use crate::runtime::spares::Spares;
 use crate::runtime::workers::Workers;
 
-const PATIENCE: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// Blocks that a lone slow part is read ahead, so that its decompressor never waits for a parser.
 const READ_AHEAD: usize = 4;
 
@@ -56,16 +56,16 @@ type Position = (u32, u32);
 
 struct PartCursor {
     part: Box<dyn CorpusPart>,
-    selection: Arc<Selection>,
+    projection: Arc<Projection>,
     next_block: u32,
     consumed: u64,
 }
 
 struct RawBlock {
     position: Position,
-    /// Its place in the queue for the filter, if order matters.
+    /// The block's place in the queue for the filter, if order matters.
     turn: Option<u64>,
-    selection: Arc<Selection>,
+    projection: Arc<Projection>,
     parse: Parse,
     buffer: Vec<u8>,
 }
@@ -92,12 +92,12 @@ struct Schedule {
 }
 
 impl Schedule {
-    fn is_moot(&self, position: Position) -> bool {
+    fn is_after_failure(&self, position: Position) -> bool {
         self.failure.as_ref().is_some_and(|(failed, _)| *failed < position)
     }
 
     fn fail(&mut self, position: Position, error: Error) {
-        if !self.is_moot(position) {
+        if !self.is_after_failure(position) {
             self.idle.split_off(&position.0);
             self.ready.retain(|block| block.position < position);
             self.failure = Some((position, error));
@@ -121,13 +121,13 @@ type Guard<'a> = MutexGuard<'a, Schedule>;
 
 impl CorpusReader {
     pub fn new(
-        parts: Vec<(Box<dyn CorpusPart>, Selection)>,
+        parts: Vec<(Box<dyn CorpusPart>, Projection)>,
         policy: Policy,
         total: Option<u64>,
     ) -> Self {
-        let cursor = |(part, selection)| PartCursor {
+        let cursor = |(part, projection)| PartCursor {
             part,
-            selection: Arc::new(selection),
+            projection: Arc::new(projection),
             next_block: 0,
             consumed: 0,
         };
@@ -173,7 +173,7 @@ impl CorpusReader {
     }
 
     fn wait<'a>(&'a self, schedule: Guard<'a>, workers: &Workers) -> Result<Guard<'a>> {
-        drop(self.changed.wait_timeout(schedule, PATIENCE).unwrap());
+        drop(self.changed.wait_timeout(schedule, POLL_INTERVAL).unwrap());
         workers.check()?;
         Ok(self.schedule())
     }
@@ -225,15 +225,15 @@ impl CorpusReader {
             schedule = self.schedule();
             self.changed.notify_all();
             let parse = match taken {
-                Ok(Some(parse)) if !schedule.is_moot(position) => parse,
+                Ok(Some(parse)) if !schedule.is_after_failure(position) => parse,
                 Err(error @ (Error::Host(_) | Error::Stopped)) => return Err(error),
                 Err(error) => break schedule.fail(position, error),
                 Ok(_) => break schedule.spare_blocks.put(buffer),
             };
             let turn = self.dedupes.then_some(schedule.turns_given);
             schedule.turns_given += 1;
-            let selection = cursor.selection.clone();
-            schedule.ready.push_back(RawBlock { position, turn, selection, parse, buffer });
+            let projection = cursor.projection.clone();
+            schedule.ready.push_back(RawBlock { position, turn, projection, parse, buffer });
 
             let alone = schedule.reading == 1 && (self.dedupes || schedule.idle.is_empty());
             let feeds_others = alone && workers.threads() > 1 && cursor.part.is_slow();
@@ -247,24 +247,26 @@ impl CorpusReader {
     }
 
     fn deliver(&self, block: RawBlock, batch: &mut Batch, workers: &Workers) -> Result<()> {
-        let RawBlock { position, turn, selection, parse, buffer } = block;
+        let RawBlock { position, turn, projection, parse, buffer } = block;
         let mut scratch = self.schedule().spare_rows.take();
         let ParseBuffers { rows, digests } = &mut scratch;
         batch.clear();
         batch.position = position;
         // The batch's own buffer is the one in this core's cache.
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
-        rows.reset(selection, self.rules.clone());
+        rows.reset(projection, self.rules.clone());
         let parsed = parse(&buffer, rows);
         std::mem::swap(&mut rows.bytes, &mut batch.bytes);
         digests.clear();
         digests.extend(rows.all.iter().map(|row| digest(&batch.bytes, row, self.dedupes)));
 
         let mut schedule = self.schedule();
-        while turn.is_some_and(|turn| turn != schedule.turns_done) && !schedule.is_moot(position) {
+        while turn.is_some_and(|turn| turn != schedule.turns_done)
+            && !schedule.is_after_failure(position)
+        {
             schedule = self.wait(schedule, workers)?;
         }
-        if !schedule.is_moot(position) {
+        if !schedule.is_after_failure(position) {
             drop(schedule);
             let admitted = self.filter().admit(rows, digests, batch);
             schedule = self.schedule();

@@ -19,7 +19,8 @@ impl Default for DistinctTexts {
     }
 }
 
-/// Hashing all of every text would slow a pass by several percent, for one line of its summary.
+/// Hashes only pieces of a long text. All of every text would slow a pass by several percent, for
+/// one line of its summary.
 pub(super) fn fingerprint(text: &[u8]) -> u64 {
     if text.len() <= 3 * PIECE {
         return xxh3_64_with_seed(text, 0);

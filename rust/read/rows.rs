@@ -11,7 +11,7 @@ use super::condition::{Condition, Mismatch};
 use super::date::{Date, DateError, Period};
 use super::formats::{Fault, FieldKey, Parsed, RecordSink, list_items};
 use super::label::{Label, split_tags};
-use super::selection::{Field, Found, Selection, View};
+use super::projection::{Field, Found, Projection, View};
 use super::shown;
 use super::side::ValueKind;
 use super::stats::Skip;
@@ -70,7 +70,7 @@ pub struct ParsedRows {
     /// The kept values, row after row. Each is its [`ValueKind`] and then its bytes.
     kept: Vec<u8>,
     kept_ranges: Vec<Range<usize>>,
-    selection: Arc<Selection>,
+    projection: Arc<Projection>,
     /// The first text field goes straight to `bytes`, from `start` on, and not to its slot.
     slots: Vec<FieldSlot>,
     start: usize,
@@ -83,10 +83,11 @@ pub struct ParsedRows {
 }
 
 impl ParsedRows {
-    pub(super) fn reset(&mut self, selection: Arc<Selection>, rules: Arc<Rules>) {
-        self.slots.resize_with(selection.fields.len(), FieldSlot::default);
+    pub(super) fn reset(&mut self, projection: Arc<Projection>, rules: Arc<Rules>) {
+        self.slots.resize_with(projection.fields.len(), FieldSlot::default);
         self.found.clear();
-        self.found.extend(selection.fields.iter().map(|field| matches!(field, Field::Constant(_))));
+        self.found
+            .extend(projection.fields.iter().map(|field| matches!(field, Field::Constant(_))));
         self.all.clear();
         self.spellings.clear();
         self.list_spellings.clear();
@@ -95,16 +96,17 @@ impl ParsedRows {
         self.kept.clear();
         self.kept_ranges.clear();
         self.keys.clear();
-        (self.selection, self.rules, self.start) = (selection, rules, 0);
+        (self.projection, self.rules, self.start) = (projection, rules, 0);
         self.forget_record();
     }
 
     pub(super) fn kept(&self, row: usize) -> impl Iterator<Item = &[u8]> {
-        let width = self.selection.kept.len();
+        let width = self.projection.kept.len();
         self.kept_ranges[row * width..][..width].iter().map(|range| &self.kept[range.clone()])
     }
 
-    /// The text is joined last, since that changes its first field.
+    /// The record's label, and any reason to skip it. The text is joined last, since joining
+    /// changes the first text field.
     #[inline]
     fn take_record(&mut self) -> Result<(Option<u32>, Option<Skip>), Fault> {
         if !self.rules.conditions.is_empty()
@@ -114,7 +116,7 @@ impl ParsedRows {
             return Ok((None, skip));
         }
         let label = self.label()?;
-        if !self.selection.kept.is_empty() {
+        if !self.projection.kept.is_empty() {
             self.keep()?;
         }
         self.join_text()?;
@@ -123,7 +125,7 @@ impl ParsedRows {
 
     #[inline]
     fn raw(&self, field: usize) -> &[u8] {
-        match &self.selection.fields[field] {
+        match &self.projection.fields[field] {
             Field::Constant(value) => value,
             _ if field == 0 => &self.bytes[self.start..],
             _ => &self.slots[field].value,
@@ -146,7 +148,7 @@ impl ParsedRows {
     #[inline]
     fn separator(&self, view: View) -> Option<char> {
         self.rules.label_separator.filter(|_| {
-            self.selection.label.is_some_and(|label| label.field == view.field)
+            self.projection.label.is_some_and(|label| label.field == view.field)
                 && self.slots[view.field].kind != ValueKind::Absent
         })
     }
@@ -175,7 +177,7 @@ impl ParsedRows {
     #[inline(never)]
     fn test(&self) -> Result<Option<Skip>, Fault> {
         let mut outcome = Ok(None);
-        for (condition, &view) in self.rules.conditions.iter().zip(&self.selection.tested) {
+        for (condition, &view) in self.rules.conditions.iter().zip(&self.projection.tested) {
             let at = self.slots[view.field].at;
             let test = |text: &str| {
                 condition.test(text, view.day_first).map_err(|mismatch| match mismatch {
@@ -204,7 +206,7 @@ impl ParsedRows {
     }
 
     fn label(&mut self) -> Result<Option<u32>, Fault> {
-        let Some(view) = self.selection.label else { return Ok(None) };
+        let Some(view) = self.projection.label else { return Ok(None) };
         let is_list = self.is_list(view);
         if view.period.is_none()
             && let Some(&known) = self.known_labels(is_list).get(self.raw(view.field))
@@ -247,7 +249,7 @@ impl ParsedRows {
     fn parse_tag(&mut self, text: &str) -> Option<Label> {
         let exact = self.rules.exact_labels;
         let label = Label::parse(text, exact)?;
-        let is_missing = label.marks_missing() && !exact && !self.selection.marks_are_labels;
+        let is_missing = label.marks_missing() && !exact && !self.projection.marks_are_labels;
         if is_missing && !self.rules.named_marks.contains(&label) {
             self.marks.push(label);
             return None;
@@ -258,10 +260,10 @@ impl ParsedRows {
     #[inline(never)]
     fn keep(&mut self) -> Parsed {
         let mut kept = std::mem::take(&mut self.kept);
-        let outcome = (0..self.selection.kept.len()).try_for_each(|index| {
-            let (view, start) = (self.selection.kept[index], kept.len());
+        let outcome = (0..self.projection.kept.len()).try_for_each(|index| {
+            let (view, start) = (self.projection.kept[index], kept.len());
             let value = self.value(view)?;
-            let kind = match (&self.selection.fields[view.field], view.period) {
+            let kind = match (&self.projection.fields[view.field], view.period) {
                 (Field::Name(_) | Field::Column(_), None) => self.slots[view.field].kind,
                 _ if value.is_empty() => ValueKind::Absent,
                 (_, Some(Period::Year)) => ValueKind::Literal,
@@ -285,7 +287,7 @@ impl ParsedRows {
         if !has_text(&self.bytes[self.start..], self.slots[0].at)? {
             self.bytes.truncate(self.start);
         }
-        for slot in &self.slots[1..self.selection.texts] {
+        for slot in &self.slots[1..self.projection.texts] {
             if has_text(&slot.value, slot.at)? {
                 if self.bytes.len() > self.start {
                     self.bytes.extend_from_slice(FIELD_BREAK);
@@ -299,7 +301,7 @@ impl ParsedRows {
     fn push(&mut self, label: Option<u32>, skip: Option<Skip>) {
         self.all.push(ParsedRow { text: self.start..self.bytes.len(), label, skip });
         if skip.is_some() {
-            self.kept_ranges.resize(self.all.len() * self.selection.kept.len(), 0..0);
+            self.kept_ranges.resize(self.all.len() * self.projection.kept.len(), 0..0);
         }
         self.start = self.bytes.len();
         self.forget_record();
@@ -313,9 +315,9 @@ impl ParsedRows {
             Some((known, found)) if known == key => return *found,
             Some((known, found)) => {
                 key.clone_into(known);
-                *found = self.selection.find(key);
+                *found = self.projection.find(key);
             }
-            None => self.keys.push((key.into(), self.selection.find(key))),
+            None => self.keys.push((key.into(), self.projection.find(key))),
         }
         self.keys[place].1
     }
@@ -338,7 +340,7 @@ impl RecordSink for ParsedRows {
             }
             FieldKey::Column(column) => {
                 let is_it = |field: &Field| matches!(field, Field::Column(own) if *own == column);
-                (self.selection.fields.iter().position(is_it)?, true)
+                (self.projection.fields.iter().position(is_it)?, true)
             }
         };
         let slot = &mut self.slots[index];
@@ -363,7 +365,7 @@ impl RecordSink for ParsedRows {
     }
 
     fn takes_nested(&self) -> bool {
-        self.current >= self.selection.texts
+        self.current >= self.projection.texts
     }
 
     fn enters(&mut self, key: &[u8]) -> bool {

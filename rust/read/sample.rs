@@ -61,7 +61,7 @@ impl RecordSink for Sampler<'_> {
         if self.records.len() < self.most { Ok(()) } else { Err(Fault::Fatal(0, String::new())) }
     }
 
-    /// It shows nothing of the layout.
+    /// An empty row shows nothing of the layout.
     fn empty_row(&mut self) -> Parsed {
         Ok(())
     }

@@ -4,7 +4,7 @@ use encoding_rs::UTF_8;
 
 use super::{
     ByteSource, Charset, Condition, CorpusPart, CorpusReader, Date, Dialect, Field, Format, Label,
-    Period, Policy, Quoting, Selection, Skip, Stream, TextFile, View, sample,
+    Period, Policy, Projection, Quoting, Skip, Stream, TextFile, View, sample,
 };
 use crate::batch::UNCOUNTED;
 use crate::runtime::workers::Workers;
@@ -30,7 +30,7 @@ pub fn dialects() -> impl Iterator<Item = Format> {
     })
 }
 
-fn selection(format: &Format) -> Selection {
+fn projection(format: &Format) -> Projection {
     let name = |name: &str| Field::Name(name.into());
     let (text, label) = match format {
         Format::Table(_) => (Field::Column(0), Field::Column(1)),
@@ -40,7 +40,7 @@ fn selection(format: &Format) -> Selection {
         _ => (name("text"), name("label")),
     };
     let view = View { field: 1, ..View::default() };
-    Selection { fields: vec![text, label], texts: 1, label: Some(view), ..Selection::default() }
+    Projection { fields: vec![text, label], texts: 1, label: Some(view), ..Projection::default() }
 }
 
 pub fn read(
@@ -58,7 +58,7 @@ pub fn read(
         );
         (
             Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn CorpusPart>,
-            selection(format),
+            projection(format),
         )
     });
     let reader = CorpusReader::new(parts.collect(), policy, None).with_block_bytes(block);

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .inputs import column_values
-from .inputs import single_column as single_column
 
 # The one class of documents that have no labels.
 UNLABELLED = "all"

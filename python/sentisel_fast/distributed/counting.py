@@ -16,7 +16,7 @@ from ..counts import Counts, require_terms
 from ..reading.detect import roles
 from ..reading.fields import Layout
 from ..reading.options import Options
-from ..reading.selection import Request
+from ..reading.projection import Request
 from ..scoring import merging
 from .dedupe import deduped
 from .shards import Shard, pruned_total, split, total

@@ -17,7 +17,7 @@ from .fields import Layout
 from .files import File
 from .options import Field, Options
 from .passes import IDS_REMEDY, Checks, Dedupe, Pass, Policy
-from .selection import Request
+from .projection import Request
 
 _UNKNOWN_SIZE = 1 << 20
 

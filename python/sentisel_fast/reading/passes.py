@@ -12,10 +12,10 @@ from ..common import labels
 from ..common.groups import GroupNumbers, Regrouping
 from ..report import Report
 from . import fields
-from .detect import strays
+from .detect import suspect_labels
 from .options import LABEL
 from .planning import Plan
-from .selection import Request
+from .projection import Request
 from .side import Side, Starts
 
 Dedupe = Literal["off", "first", "digests"] | NDArray[np.bool_]
@@ -27,7 +27,7 @@ _CHUNK_BYTES = 4 << 20
 
 @dataclass(frozen=True)
 class Policy:
-    """Which rows the Rust reader delivers, and what it keeps beside them."""
+    """Which rows the Rust reader delivers, and what it keeps beside them: see `FileSet.open`."""
 
     labelled: bool
     every_row: bool
@@ -49,7 +49,7 @@ class Checks:
     """Which checks to run after the last row."""
 
     is_whole: bool
-    """Of only some of a corpus's files, a class or a field may well be absent."""
+    """False for only some of a corpus's files, which may well lack a class or a field."""
     label_is_guessed: bool
     exact_labels: bool
     """The user's option. The reader keeps the labels of a table in memory exact in any case."""
@@ -128,7 +128,7 @@ class Pass:
         return Side(self._paths, kept, self._request.kept, self._starts, exact)
 
     def finish(self) -> tuple[list[Any], Report]:
-        """The label of each class number, and the report. Raises what only the end can show."""
+        """The label of each class number, and the report. Runs the checks that need every row."""
         found = self._reader.found()
         for part, has in found.items():
             _refuse_absent_text_or_label(self._part_plans[part], has)
@@ -204,12 +204,14 @@ class Pass:
         if checks.is_whole and checks.label_is_guessed:
             labels.refuse_ids(reader.sizes(), IDS_REMEDY)
         if not self._policy.exact_labels:
-            strays.refuse_na_among_regions(found, reader.marks())
-            strays.warn_of_slips(found, reader.sizes())
+            suspect_labels.refuse_na_among_regions(found, reader.marks())
+            suspect_labels.warn_of_slips(found, reader.sizes())
 
     def _refuse_joined_tags(self, found: list[Any]) -> None:
         spellings = [str(label) for label in found if not isinstance(label, float)]
-        lists, separator = strays.lists_of_tags(sorted(spellings + self._reader.fractions()))
+        lists, separator = suspect_labels.lists_of_tags(
+            sorted(spellings + self._reader.fractions())
+        )
         as_read = (_core.parse_label(label, self._policy.exact_labels) for label in lists)
         if lists and not any(map(self._regrouping.names, as_read)):
             raise ValueError(
@@ -242,19 +244,19 @@ def as_tags(label: Any) -> Sequence[Any]:
 
 def _may_have(plan: Plan, index: int, found: list[bool]) -> bool:
     """Whether a file may have a tested or kept field. `found` is empty until it has been read."""
-    view = [*plan.selection.tested, *plan.selection.kept][index]
+    view = [*plan.projection.tested, *plan.projection.kept][index]
     was_in_no_record = plan.layout.by_name and found and not found[view.field]
-    return not (plan.selection.lacks(view) or was_in_no_record)
+    return not (plan.projection.lacks(view) or was_in_no_record)
 
 
 def _refuse_absent_text_or_label(plan: Plan, found: list[bool]) -> None:
-    selection = plan.selection
-    roles = dict.fromkeys(range(selection.texts), "text")
-    if selection.label:
-        roles[selection.label.field] = "label"
+    projection = plan.projection
+    roles = dict.fromkeys(range(projection.texts), "text")
+    if projection.label:
+        roles[projection.label.field] = "label"
     for index, option in roles.items():
         if plan.layout.by_name and not found[index]:
-            name = str(selection.fields[index])
+            name = str(projection.fields[index])
             others = [other for other in plan.layout.shown() if other != name]
             raise ValueError(f"{plan.file.name}: {fields.absent(name, others, option)}")
 

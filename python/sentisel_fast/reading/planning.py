@@ -9,7 +9,7 @@ from .detect import dates
 from .fields import FieldError, Layout
 from .files import File
 from .options import Field, Options
-from .selection import Request, Selection, select
+from .projection import Projection, Request, project
 
 Scan = Callable[[File, Field], Iterable[str]]
 """Lazily gives all the values that a field has in a file."""
@@ -24,7 +24,7 @@ class Plan:
     file: File
     file_index: int
     layout: Layout
-    selection: Selection
+    projection: Projection
     pieces: list[sources.Piece]
     has_fields: bool
     has_class_names: bool
@@ -71,7 +71,7 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
             return source.options.dayfirst
         return dates.is_day_first(layout.sample(field), scan(source.file, *layout.shown([field])))
 
-    selection = select(layout, request, day_first, marks_are_labels=source.marks_are_labels)
+    projection = project(layout, request, day_first, marks_are_labels=source.marks_are_labels)
     layout = layout.without_values()
     if source.has_fields and any(layout.names):
         request.settled.setdefault(tuple(layout.names), layout)
@@ -79,8 +79,8 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
         source.file,
         index,
         layout,
-        selection,
-        source.pieces(selection),
+        projection,
+        source.pieces(projection),
         has_fields=source.has_fields,
         has_class_names=source.has_class_names(layout),
         restore_labels=source.label_restorer(layout),

@@ -63,7 +63,7 @@ class Starts:
 
 @dataclass(frozen=True)
 class Side:
-    """Its arrays have an entry for each delivered row, in row order."""
+    """Origins and kept fields. Each array has an entry for each delivered row, in row order."""
 
     paths: Sequence[str]
     """Without a URL's secrets, since results show them."""

@@ -6,18 +6,47 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from .. import _core
 from . import storage
 from .files import STDIN, File
-from .syntax import Record, Syntax
 
 _FIRST_PEEK = 32 << 10
 _ENOUGH_LINES = re.compile(rb"(?:[^\n]*+\n){10}")
 _SEARCH_LIMIT = 2 << 20
 """How far into a file to look for evidence of its layout."""
 _BLOCK = 512 << 10
+
+
+class Syntax(NamedTuple):
+    """How the Rust reader parses one file."""
+
+    parser: str
+    separator: str = ","
+    quoting: bool | None = True
+    """None takes quotes as quotes where they make a sound field."""
+    quote: str = '"'
+    escape: str | None = None
+    loose_column: int | None = None
+    """Of two columns, the one that may hold the separator."""
+    wrapper: str = ""
+    """The path of the list of records inside a JSON object."""
+    width: tuple[int, int] = (0, 1 << 15)
+    header: bytes = b""
+    preamble: int = 0
+    """Bytes before the first record."""
+    mac_lines: bool = False
+
+
+class Record(NamedTuple):
+    """One of a file's first records, with all its fields."""
+
+    at: int
+    """An offset on its first line."""
+    names: list[str]
+    values: list[str]
+    fault: str | None
 
 
 def origin(file: File) -> str | Iterator[bytes]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from .. import _core
 from ..common import resources
-from .documents import Documents
+from ..counting.documents import Documents
 from .routes import Inexact, Route, is_stock, routes
 
 T = TypeVar("T")

@@ -15,10 +15,10 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from .. import _core
 from ..common import archive
 from ..counting import matrices
+from ..counting.documents import Documents
 from ..counting.vocabulary import attributes_but_vocabulary
 from . import weighting
 from .base import DropIn
-from .documents import Documents
 from .routes import DEFAULT_PATTERN, Inexact, Route, has_stand_ins
 from .vocabulary import ColumnTerms, Vocabulary
 

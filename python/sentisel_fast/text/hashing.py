@@ -8,8 +8,8 @@ from sklearn.feature_extraction import text
 
 from .. import _core
 from ..counting import matrices
+from ..counting.documents import Documents
 from .base import DropIn
-from .documents import Documents
 from .routes import DEFAULT_PATTERN, Inexact, Route
 
 

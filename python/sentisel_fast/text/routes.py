@@ -20,9 +20,8 @@ from typing import Any
 
 from .. import _core
 from ..analyzer import Analyzer, core_steps
-from ..counting.documents import Reading
+from ..counting.documents import Documents, Reading, reading_of
 from . import patterns
-from .documents import Documents, reading_of
 
 DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
 _SURROGATE, _STAND_IN = "[\ud800-\udfff]", "[\U0010f800-\U0010ffff]"

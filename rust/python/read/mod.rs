@@ -3,9 +3,7 @@
 mod columns;
 mod part;
 mod reader;
-mod side;
 mod stream;
-mod syntax;
 mod values;
 
 use pyo3::exceptions::PyValueError;
@@ -22,7 +20,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<part::Part>()?;
     module.add_class::<reader::Reader>()?;
     module.add_class::<reader::Chunk>()?;
-    module.add_class::<side::Side>()?;
+    module.add_class::<reader::Side>()?;
     module.add_class::<values::Condition>()?;
     module.add_function(wrap_pyfunction!(values::fold_label, module)?)?;
     module.add_function(wrap_pyfunction!(values::is_date, module)?)?;
@@ -40,7 +38,7 @@ fn interruptible<T: Send>(
     Limits::new(1, usize::MAX, None).run(py, None, work)
 }
 
-/// As the crate's own error, one about a file's contents waits its turn behind earlier ones.
+/// Makes an error about a file's contents the crate's own, so that the first in row order wins.
 fn in_turn(py: Python, error: PyErr) -> Error {
     if error.is_instance_of::<PyValueError>(py) {
         Error::Invalid(error.value(py).to_string())

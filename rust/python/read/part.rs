@@ -1,15 +1,64 @@
-//! A file, or a piece of one, with what to take from its records.
+//! A file, or a piece of one, with its parser and what to take from its records.
 
 use std::sync::Mutex;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use super::columns::ArrowPart;
 use super::spent;
 use super::stream::{self, Stream};
-use super::syntax::Syntax;
-use crate::read::{self, DocumentFiles, Field, Period, Selection, TextFile, View};
+use crate::read::{
+    self, Dialect, DocumentFiles, Field, Format, Period, Projection, Quoting, TextFile, View,
+};
+
+/// Mirrors `sentisel_fast.reading.streams.Syntax`.
+#[derive(FromPyObject)]
+pub struct Syntax {
+    parser: String,
+    separator: char,
+    quoting: Option<bool>,
+    quote: char,
+    escape: Option<char>,
+    loose_column: Option<usize>,
+    wrapper: String,
+    width: (usize, usize),
+    header: Vec<u8>,
+    pub preamble: usize,
+    pub mac_lines: bool,
+}
+
+impl Syntax {
+    pub fn format(&self) -> PyResult<Format> {
+        Ok(match self.parser.as_str() {
+            "jsonl" => Format::JsonLines,
+            "json" => Format::Json { array: false },
+            "json array" => Format::Json { array: true },
+            "wrapped json" => Format::WrappedJson(self.wrapper.clone()),
+            "snap" => Format::Snap,
+            "blitzer" => Format::Blitzer,
+            "fasttext" => Format::FastText,
+            "lines" => Format::Lines { keep_blank: false },
+            "all lines" => Format::Lines { keep_blank: true },
+            "table" | "arff" => Format::Table(Dialect {
+                separator: self.separator as u8,
+                quoting: match self.quoting {
+                    Some(true) => Quoting::On,
+                    Some(false) => Quoting::Off,
+                    None => Quoting::Either,
+                },
+                quote: self.quote as u8,
+                escape: self.escape.map(|escape| escape as u8),
+                loose_column: self.loose_column,
+                arff: self.parser == "arff",
+                width: self.width.0..=self.width.1,
+                header: self.header.clone(),
+            }),
+            other => return Err(PyValueError::new_err(format!("no parser is called {other:?}"))),
+        })
+    }
+}
 
 #[derive(FromPyObject)]
 enum FieldArgument {
@@ -18,13 +67,13 @@ enum FieldArgument {
     Constant(PyBackedBytes),
 }
 
-/// Mirrors `sentisel_fast.reading.selection.View`.
+/// Mirrors `sentisel_fast.reading.projection.View`.
 #[derive(FromPyObject)]
 struct ViewArgument(usize, Option<String>, Option<bool>);
 
-/// Mirrors `sentisel_fast.reading.selection.Selection`.
+/// Mirrors `sentisel_fast.reading.projection.Projection`.
 #[derive(FromPyObject)]
-struct SelectionArgument {
+struct ProjectionArgument {
     fields: Vec<FieldArgument>,
     texts: usize,
     label: Option<ViewArgument>,
@@ -46,35 +95,35 @@ impl From<ViewArgument> for View {
     }
 }
 
-impl From<SelectionArgument> for Selection {
-    fn from(selection: SelectionArgument) -> Self {
+impl From<ProjectionArgument> for Projection {
+    fn from(projection: ProjectionArgument) -> Self {
         let field = |field| match field {
             FieldArgument::Column(column) => Field::Column(column),
             FieldArgument::Name(name) => Field::Name(name),
             FieldArgument::Constant(value) => Field::Constant(value.to_vec()),
         };
         Self {
-            fields: selection.fields.into_iter().map(field).collect(),
-            texts: selection.texts,
-            label: selection.label.map(View::from),
-            marks_are_labels: selection.marks_are_labels,
-            tested: selection.tested.into_iter().map(View::from).collect(),
-            kept: selection.kept.into_iter().map(View::from).collect(),
-            others: selection.others,
+            fields: projection.fields.into_iter().map(field).collect(),
+            texts: projection.texts,
+            label: projection.label.map(View::from),
+            marks_are_labels: projection.marks_are_labels,
+            tested: projection.tested.into_iter().map(View::from).collect(),
+            kept: projection.kept.into_iter().map(View::from).collect(),
+            others: projection.others,
         }
     }
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Part(Mutex<Option<(Box<dyn read::CorpusPart>, Selection)>>);
+pub struct Part(Mutex<Option<(Box<dyn read::CorpusPart>, Projection)>>);
 
 #[pymethods]
 impl Part {
     #[staticmethod]
-    fn text(stream: &Stream, syntax: Syntax, selection: SelectionArgument) -> PyResult<Self> {
+    fn text(stream: &Stream, syntax: Syntax, projection: ProjectionArgument) -> PyResult<Self> {
         let file =
             TextFile::new(stream.take()?, syntax.format()?, syntax.preamble, syntax.mac_lines);
-        Ok(Self::new(file, selection))
+        Ok(Self::new(file, projection))
     }
 
     /// Each of `files` is its name in messages and its origin, as for a `Stream`.
@@ -82,13 +131,13 @@ impl Part {
     fn documents(
         files: Vec<(String, Bound<PyAny>)>,
         encoding: Option<&str>,
-        selection: SelectionArgument,
+        projection: ProjectionArgument,
     ) -> PyResult<Self> {
         let encoding = stream::encoding(encoding)?;
         let stream =
             |(name, origin)| Ok(read::Stream::new(name, stream::origin(&origin, false)?, encoding));
         let streams = files.into_iter().map(stream).collect::<PyResult<Vec<_>>>()?;
-        Ok(Self::new(DocumentFiles::new(streams), selection))
+        Ok(Self::new(DocumentFiles::new(streams), projection))
     }
 
     #[staticmethod]
@@ -96,18 +145,18 @@ impl Part {
         name: String,
         batches: Py<PyAny>,
         first_row: usize,
-        selection: SelectionArgument,
+        projection: ProjectionArgument,
     ) -> Self {
-        Self::new(ArrowPart::new(name, batches, first_row), selection)
+        Self::new(ArrowPart::new(name, batches, first_row), projection)
     }
 }
 
 impl Part {
-    fn new(part: impl read::CorpusPart + 'static, selection: SelectionArgument) -> Self {
-        Self(Mutex::new(Some((Box::new(part), selection.into()))))
+    fn new(part: impl read::CorpusPart + 'static, projection: ProjectionArgument) -> Self {
+        Self(Mutex::new(Some((Box::new(part), projection.into()))))
     }
 
-    pub fn take(&self) -> PyResult<(Box<dyn read::CorpusPart>, Selection)> {
+    pub fn take(&self) -> PyResult<(Box<dyn read::CorpusPart>, Projection)> {
         self.0.lock().unwrap().take().ok_or_else(spent)
     }
 }

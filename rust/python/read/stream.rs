@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyIterator};
 
-use super::syntax::Syntax;
+use super::part::Syntax;
 use super::{interruptible, spent};
 use crate::read::{self, ByteSource, Charset};
 

@@ -75,7 +75,7 @@ def _telling_names(paths: list[str], options: Options) -> list[str | None]:
 
 
 def _spelt(word: str, options: Options) -> str:
-    """Joined by underscores, plain words would pass for a code and keep their capitals."""
+    """Lower-cases a plain word, since joined by underscores it would pass for a code."""
     return word if parse_label(word, options.exact_labels) == word else word.lower()
 
 

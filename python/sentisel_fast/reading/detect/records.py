@@ -8,9 +8,8 @@ from ..._core import plain_name
 from .. import fields
 from ..fields import FieldError, Layout
 from ..options import Options
-from ..selection import Request
-from ..streams import Head
-from ..syntax import Record, Syntax
+from ..projection import Request
+from ..streams import Head, Record, Syntax
 from . import roles
 
 _FIRST_SAMPLE = 100

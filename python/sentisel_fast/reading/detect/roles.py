@@ -9,7 +9,7 @@ from ...common.labels import look_like_ids
 from .. import fields
 from ..fields import FieldError, Layout
 from ..options import Options
-from ..selection import Request
+from ..projection import Request
 from .classes import CLASS_WORDS, is_class, is_number
 
 # A name of the second rank counts only where there is none of the first.
@@ -34,7 +34,8 @@ _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
 def choose(layout: Layout, options: Options, request: Request) -> Layout:
     """`layout` with its text, and its label if that is wanted.
 
-    Shards guess only once, or each could take another field, and a short one none at all.
+    Files with the same field names follow the first one's guess. Otherwise each could take
+    another field, and a short file none at all.
     """
     if request.named_class in CLASS_WORDS and any(layout.names):
         layout = layout.with_constants({_FILE_NAME: request.named_class})
@@ -89,7 +90,7 @@ def _label(layout: Layout, text: Sequence[int]) -> int:
 
 
 def _alone(found: list[int]) -> list[int]:
-    """Two usual names are rivals for the user to settle. Any weaker sign counts only if alone."""
+    """`found` if it is one field. Several usual names are an error, but weak signs just fail."""
     return found if len(found) == 1 else []
 
 
@@ -123,18 +124,18 @@ def _last_word(name: str) -> str:
 
 
 def _filled(layout: Layout, taken: Sequence[int | None]) -> list[int]:
-    """A sheet may start at any column, but of two columns an empty one is the text or the label."""
+    """The columns with a name or a value, except `taken`. A table of two may have an empty one."""
     filled = [at for at, name in enumerate(layout.names) if name.strip() or layout.sample(at)]
     return [at for at in (range(2) if filled == [1] else filled) if at not in taken]
 
 
-def mostly(values: Sequence[str], is_so: Callable[[str], object]) -> bool:
-    """Whether nearly all of `values` are so."""
-    return bool(values) and sum(map(bool, map(is_so, values))) >= 0.8 * len(values)
+def mostly(values: Sequence[str], test: Callable[[str], object]) -> bool:
+    """Whether nearly all of `values` pass `test`."""
+    return bool(values) and sum(map(bool, map(test, values))) >= 0.8 * len(values)
 
 
 def holds_numbers(layout: Layout, index: int) -> bool:
-    """It takes two, since one review may well be "10"."""
+    """False for a single value, since one review may well be "10"."""
     values = [] if index in layout.strings else layout.sample(index)[:10]
     return len(values) > 1 and mostly(values, is_number)
 

@@ -7,9 +7,8 @@ from ..detect import roles
 from ..fields import Layout
 from ..files import File
 from ..options import Options
-from ..selection import Request
-from ..streams import Head
-from ..syntax import Syntax
+from ..projection import Request
+from ..streams import Head, Syntax
 from .text import TextSource
 
 _DATA = re.compile(rb"(?im)^[ \t]*@data[ \t]*\r?\n")

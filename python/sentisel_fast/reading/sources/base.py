@@ -9,7 +9,7 @@ from ..detect import roles
 from ..fields import Layout
 from ..files import File
 from ..options import Options
-from ..selection import Request, Selection
+from ..projection import Projection, Request
 
 RestoreLabels = Callable[[list[Any]], list[Any]]
 """From labels as the Rust reader spells them, to the values that a table holds."""
@@ -25,7 +25,7 @@ class Piece(NamedTuple):
 
 
 class Source(ABC):
-    """An open file. It has read what a pipe gives only once, so `settle` may be tried twice."""
+    """An open file. It keeps the first bytes that it read, so `settle` may be retried on a pipe."""
 
     has_fields = True
     """Whether the user can choose the text and the label."""
@@ -45,7 +45,7 @@ class Source(ABC):
         return roles.choose(layout, self.options, request)
 
     @abstractmethod
-    def pieces(self, selection: Selection) -> list[Piece]:
+    def pieces(self, projection: Projection) -> list[Piece]:
         """Called once, after `settle`."""
 
     def has_class_names(self, layout: Layout) -> bool:
@@ -53,5 +53,5 @@ class Source(ABC):
         return False
 
     def label_restorer(self, layout: Layout) -> RestoreLabels | None:
-        """None where a label is no more than its spelling."""
+        """None for a format whose labels are only text."""
         return None

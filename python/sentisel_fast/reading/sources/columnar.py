@@ -20,7 +20,7 @@ from .. import frames
 from ..fields import Layout
 from ..files import File
 from ..options import Options
-from ..selection import Selection
+from ..projection import Projection
 from ..streams import seekable
 from .base import Piece, RestoreLabels, Source
 
@@ -71,8 +71,8 @@ class _Columnar(Source):
     def _first_rows(self, column: str) -> Iterable[Any]:
         """Batches of `column`, of which only the first is read."""
 
-    def _columns(self, selection: Selection) -> list[str]:
-        used = (field for field in selection.fields if isinstance(field, int))
+    def _columns(self, projection: Projection) -> list[str]:
+        used = (field for field in projection.fields if isinstance(field, int))
         return list(dict.fromkeys(map(self._column, used)))
 
     def _column(self, index: int) -> str:
@@ -82,11 +82,11 @@ class _Columnar(Source):
         return name
 
     def _part(
-        self, batches: Iterable[Any], selection: Selection, first_row: int, row_size: float
+        self, batches: Iterable[Any], projection: Projection, first_row: int, row_size: float
     ) -> _core.Part:
-        used = [field for field in selection.fields if isinstance(field, int)]
+        used = [field for field in projection.fields if isinstance(field, int)]
         fields = [
-            used.index(field) if isinstance(field, int) else field for field in selection.fields
+            used.index(field) if isinstance(field, int) else field for field in projection.fields
         ]
 
         def blocks() -> Iterator[tuple[list[tuple[object, bool]], int]]:
@@ -95,7 +95,7 @@ class _Columnar(Source):
                     columns = [self._as_bytes(batch, index) for index in used]
                     yield columns, int(row_size * batch.num_rows)
 
-        in_order = replace(selection, fields=fields)
+        in_order = replace(projection, fields=fields)
         return _core.Part.columns(self.file.name, blocks(), first_row, in_order)
 
     def _as_bytes(self, batch: Any, index: int) -> tuple[Any, bool]:
@@ -106,18 +106,14 @@ class _Columnar(Source):
         column, name = batch.column(top), ".".join(self._paths[index])
         if column.type == pa.string_view():
             return column.view(pa.binary_view()), False
+        from . import arrow_text
+
         try:
             for step in inner:
                 column = column.flatten()[column.type.get_field_index(step)]
-            if pa.types.is_dictionary(column.type):
-                column = _take(column.dictionary, column.indices)
-            is_list = "list" in str(column.type).partition("<")[0]
-            values = _plain(column.flatten() if is_list else column, self._class_names.get(name))
-            self._types[index].add(kind := values.type)
-            if is_list:
-                return _json_lists(column, _spelt(values)).cast(pa.large_binary()), True
-            is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind)
-            return _spelt(values).cast(pa.large_binary()), is_number or kind == pa.bool_()
+            spelt = arrow_text.spell(column, self._class_names.get(name))
+            self._types[index].add(spelt.item_type)
+            return spelt.values, spelt.is_json
         except (pa.ArrowException, ValueError) as error:
             raise ValueError(f"cannot read the field {name!r}: {visible(str(error))}") from error
 
@@ -138,7 +134,7 @@ class Parquet(_Columnar):
             self._metadata = self._sampled.metadata
             super().__init__(file, options, self._sampled.schema_arrow)
 
-    def pieces(self, selection: Selection) -> list[Piece]:
+    def pieces(self, projection: Projection) -> list[Piece]:
         del self._sampled
         found = []
         groups: list[int] = []
@@ -149,8 +145,8 @@ class Parquet(_Columnar):
             rows, size = rows + group.num_rows, size + group.total_byte_size
             if size >= _PART_BYTES or index == self._metadata.num_row_groups - 1:
                 row_size = size / max(rows, 1)
-                batches = self._batches(_batch_rows(row_size), groups, self._columns(selection))
-                part = self._part(batches, selection, first_row, row_size)
+                batches = self._batches(_batch_rows(row_size), groups, self._columns(projection))
+                part = self._part(batches, projection, first_row, row_size)
                 found.append(Piece(part, size, first_row))
                 groups, first_row, rows, size = [], first_row + rows, 0, 0
         return found
@@ -208,9 +204,9 @@ class InMemory(_Columnar):
         self._frame: frames.Frame = file.frame
         super().__init__(file, options, self._frame.schema())
 
-    def pieces(self, selection: Selection) -> list[Piece]:
-        batches = _sliced(self._frame.batches(self._columns(selection)))
-        return [Piece(self._part(batches, selection, 0, 1), self._frame.n_rows)]
+    def pieces(self, projection: Projection) -> list[Piece]:
+        batches = _sliced(self._frame.batches(self._columns(projection)))
+        return [Piece(self._part(batches, projection, 0, 1), self._frame.n_rows)]
 
     def _first_rows(self, column: str) -> Iterator[Any]:
         return self._frame.batches([column], _SAMPLE_ROWS)
@@ -252,70 +248,6 @@ def _leaves(fields: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...
             yield from _leaves(field.type, (*above, field.name))
         else:
             yield *above, field.name
-
-
-def _plain(column: Any, class_names: list[str] | None) -> Any:
-    """Without a dictionary, NaN, or numbers that stand for names."""
-    import pyarrow as pa
-
-    if pa.types.is_dictionary(column.type):
-        column = _take(column.dictionary, column.indices)
-    if class_names is None and not pa.types.is_floating(column.type):
-        return column
-    import pyarrow.compute as pc
-
-    if pa.types.is_floating(column.type):
-        return pc.if_else(pc.is_finite(column), column, None)
-    if class_names is not None and pa.types.is_integer(column.type):
-        column = pc.if_else(pc.equal(column, -1), None, column)
-        return pa.array(class_names).take(column) if class_names else column
-    return column
-
-
-def _spelt(column: Any) -> Any:
-    """As strings, or as the bytes that it holds."""
-    import pyarrow as pa
-
-    kind = column.type
-    if not pa.types.is_nested(kind) and re.search("binary|string", str(kind)):
-        return column
-    import pyarrow.compute as pc
-
-    spelt = column.cast(pa.large_string())
-    if pa.types.is_timestamp(kind):
-        # Arrow writes every digit of the column's unit, as in 10:00:00.000000.
-        return pc.replace_substring_regex(spelt, r"\.0+($|\D)", r"\1")
-    if kind == pa.float64() and 1e10 <= (pc.max(pc.abs(column)).as_py() or 0) < 2**53:
-        # It would write an id or a Unix time with an exponent.
-        whole = column.cast(pa.int64(), safe=False)
-        return pc.if_else(pc.equal(whole, column), whole.cast(spelt.type), spelt)
-    return spelt
-
-
-def _json_lists(lists: Any, items: Any) -> Any:
-    """Each of `lists` in JSON, given the spellings of all their `items`."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    def enclosed(opening: str, strings: Any, closing: str) -> Any:
-        marks = [pa.scalar(mark, strings.type) for mark in (opening, closing, "")]
-        return pc.binary_join_element_wise(marks[0], strings, *marks[1:])
-
-    items = pc.replace_substring_regex(items.cast(pa.large_string()), r'["\\]', r"\\\0")
-    items = enclosed('"', pc.replace_substring(items, "\n", "\\n"), '"').fill_null("null")
-    lengths = pc.list_value_length(lists).fill_null(0).cast(pa.int64())
-    offsets = pa.concat_arrays([pa.array([0]), pc.cumulative_sum(lengths)])
-    spelt = pa.LargeListArray.from_arrays(offsets, items, mask=lists.is_null())
-    return enclosed("[", pc.binary_join(spelt, pa.scalar(",", items.type)), "]")
-
-
-def _take(values: Any, places: Any) -> Any:
-    """Arrow cannot take from the string views that Polars gives."""
-    import pyarrow as pa
-
-    if values.type == pa.string_view():
-        values = values.cast(pa.large_string())
-    return values.take(places)
 
 
 def _class_names(schema: Any) -> dict[str, list[str]]:

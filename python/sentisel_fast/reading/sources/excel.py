@@ -40,12 +40,12 @@ def review_sheet(file: File, stream: _core.Stream, options: Options) -> tuple[He
     with seekable(file, stream, _LIMIT) as copy:
         sheets = _sheets(file.name, copy or file.path, options)
 
-    def promise(name: str) -> tuple[int, bool, bool]:
+    def review_evidence(name: str) -> tuple[int, bool, bool]:
         table = sheets[name][1]
         return table.header_hits, table.is_convincing, bool(table.records)
 
-    best = [name for name in sheets if promise(name) == max(map(promise, sheets))]
-    if not best or (len(best) > 1 and any(promise(best[0]))):
+    best = [name for name in sheets if review_evidence(name) == max(map(review_evidence, sheets))]
+    if not best or (len(best) > 1 and any(review_evidence(best[0]))):
         raise ValueError(
             f"expected one sheet of reviews, and found: {fields.listing(best)}. Save each as a "
             "file of its own, or pass text= and label= (--text, --label) that only one of them has."

@@ -8,9 +8,8 @@ from ..detect import classes, records, tables
 from ..fields import FieldError, Layout
 from ..files import File
 from ..options import Options
-from ..selection import Request, Selection
-from ..streams import Head, open_stream, origin
-from ..syntax import Syntax
+from ..projection import Projection, Request
+from ..streams import Head, Syntax, open_stream, origin
 from .base import Piece, Source
 
 
@@ -22,14 +21,14 @@ class TextSource(Source):
         super().__init__(file, options)
         self.head, self._reopens = head, file.can_reopen and not in_memory
 
-    def pieces(self, selection: Selection) -> list[Piece]:
+    def pieces(self, projection: Projection) -> list[Piece]:
         stream, size = self.head.stream, None
         if self._reopens:
-            # So that a corpus of many files does not hold them all open.
+            # A new stream opens on its first read, so many files are not all held open.
             stream = open_stream(self.file, self.options.encoding, earlier=stream)
             size = self.file.size()
         syntax = self.syntax._replace(mac_lines=True) if self.head.mac_lines else self.syntax
-        return [Piece(_core.Part.text(stream, syntax, selection), size)]
+        return [Piece(_core.Part.text(stream, syntax, projection), size)]
 
 
 class Delimited(TextSource):
@@ -115,6 +114,6 @@ class Documents(_NamedForItsClass):
         super().__init__(files[0], options)
         self._files = files
 
-    def pieces(self, selection: Selection) -> list[Piece]:
+    def pieces(self, projection: Projection) -> list[Piece]:
         files = [(file.name, origin(file)) for file in self._files]
-        return [Piece(_core.Part.documents(files, self.options.encoding, selection), len(files))]
+        return [Piece(_core.Part.documents(files, self.options.encoding, projection), len(files))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...._core import plain_name
 from ...options import Options
-from ...syntax import Record
+from ...streams import Record
 
 EXCEL_HINT = re.compile(rb"sep=([\t -~])\r?\n")
 R_HEADER = re.compile(rb'("[^"\n]*" )+"[^"\n]*"\r?\n')

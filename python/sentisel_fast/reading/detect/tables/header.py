@@ -11,8 +11,7 @@ from collections.abc import Sequence
 from ...._core import is_missing
 from ... import fields
 from ...fields import FieldError, Layout
-from ...streams import Head
-from ...syntax import Record, Syntax
+from ...streams import Head, Record, Syntax
 from ..classes import CLASS_WORDS, is_class
 from .sample import LONGEST_NAME, TableSample, filled
 
@@ -53,7 +52,7 @@ def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]
     lines = head.data[start:].split(b"\n", height)
     syntax = syntax._replace(header=b"\n".join(lines[:height]).removesuffix(b"\r"))
     if table.named_header and table.rows_above:
-        # As `sort` leaves it. The parser passes over the header's line wherever that stands.
+        # A sorted file has its header among the rows. The parser passes over that line.
         preamble = head.data.rfind(b"\n", 0, table.rows_above[0].at) + 1
     else:
         preamble = table.body_start or start + sum(len(line) + 1 for line in lines[:height])
@@ -120,7 +119,7 @@ def _could_be_header(values: Sequence[str]) -> bool:
 
 
 def _is_short_name(value: str) -> bool:
-    """A form's export has its questions for names."""
+    """Or a question, since those are the names in a form's export."""
     is_short = len(value.split()) <= 3 and len(value) <= _SHORT_NAME
     return value.endswith("?") or (is_short and not _SENTENCE_MARK.search(value))
 
@@ -130,12 +129,12 @@ def _counts_from_zero(values: Sequence[str]) -> bool:
 
 
 def _numbers_columns(first: Sequence[str]) -> bool:
-    """As pandas does for a frame that has no names."""
+    """Whether the row is 0, 1, 2, as pandas writes for a frame that has no names."""
     return len(first) > 1 and _counts_from_zero(first if first[0] else first[1:])
 
 
 def _tops_index(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """pandas gives its index no name."""
+    """Whether a blank stands above 0, 1, 2, as above the index that pandas writes."""
     return not first[0] and len(below) > 2 and _counts_from_zero([row[0] for row in below])
 
 

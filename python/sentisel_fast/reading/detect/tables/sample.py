@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...._core import is_missing, plain_name
 from ...options import Options
-from ...syntax import Record, Syntax
+from ...streams import Record, Syntax
 from ..classes import is_class
 from ..roles import USUAL_NAMES, holds_classes, mostly
 
@@ -65,7 +65,7 @@ class TableSample:
 
     @cached_property
     def _around_header(self) -> tuple[list[Record], bool]:
-        """The rows above that row which have the table's shape, and whether it lacks the shape."""
+        """The data-like rows above `_best_header`, and whether that row is unlike data itself."""
         if not (index := self._best_header[0]):
             return [], True
         header = self.records[index].values
@@ -112,12 +112,13 @@ class TableSample:
 
     @cached_property
     def rows(self) -> list[Record]:
-        """Those of the table's width, from the header on."""
+        """The records of the table's width, from the header on."""
         records = self.records[self.named_header :]
         return [row for row in records if len(row.values) == self.width and not row.fault]
 
     @property
     def evenness(self) -> float:
+        """The share of the records that have the table's width."""
         return len(self.rows) / max(len(self.records[self.named_header :]), 1)
 
     @cached_property
@@ -133,13 +134,13 @@ class TableSample:
 
     @cached_property
     def class_columns(self) -> list[int]:
-        """Those, or else the columns that hold a few short words."""
+        """`usual_class_columns`, or else the columns that hold a few short words."""
         repeating = [at for at, column in enumerate(self.columns) if holds_classes(column)]
         return self.usual_class_columns or repeating
 
     @property
     def is_spaced(self) -> bool:
-        """Programs write no space after a comma, and people do."""
+        """Whether a space follows the first separator, as in prose and not in a program's CSV."""
         after = (row.values[1].startswith(" ") for row in self.rows)
         return self.width > 1 and self.syntax.separator in ",;" and all(after)
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from ...fields import matches
 from ...options import Options
-from ...streams import Head
-from ...syntax import Syntax
+from ...streams import Head, Syntax
 from . import dialects
 from .sample import TableSample
 
@@ -36,7 +35,7 @@ def best_split(head: Head, options: Options, usual_separator: str) -> TableSampl
     if any(table.is_all_data for table in tables):
         tables = [table for table in tables if table.named_header is None]
 
-    def sense(table: TableSample) -> tuple[bool | float, ...]:
+    def plausibility(table: TableSample) -> tuple[bool | float, ...]:
         is_usual = table.syntax.separator == usual_separator
         has_header = table.named_header is not None
         if table.width == 1 or not (has_header or is_usual or table.is_convincing):
@@ -50,7 +49,7 @@ def best_split(head: Head, options: Options, usual_separator: str) -> TableSampl
             table.evenness,
         )
 
-    best = max(tables, key=sense)
+    best = max(tables, key=plausibility)
     if _is_one_column(best, tables):
         return replace(best, syntax=best.syntax._replace(separator=_NO_SEPARATOR))
     return best
@@ -64,7 +63,7 @@ def _given_split(head: Head, options: Options, separator: str) -> TableSample:
     if is_even or (narrowest > 2 and separator != " "):
         return table
 
-    def sense(table: TableSample) -> tuple[bool, ...]:
+    def plausibility(table: TableSample) -> tuple[bool, ...]:
         text = table.syntax.loose_column or 0
         is_given = str(options.label) == str(1 - text) or options.text in ((text,), (str(text),))
         # Most sentences end in the same full stop.
@@ -73,8 +72,8 @@ def _given_split(head: Head, options: Options, separator: str) -> TableSample:
         return is_given, has_classes and bool(table.usual_class_columns), has_classes
 
     either = [split(head, options, separator, loose_column) for loose_column in (0, 1)]
-    if sense(either[0]) != sense(either[1]):
-        best = max(either, key=sense)
+    if plausibility(either[0]) != plausibility(either[1]):
+        best = max(either, key=plausibility)
         return replace(
             best, options=replace(options, text=options.text or (best.syntax.loose_column or 0,))
         )

@@ -16,7 +16,7 @@ class Request:
     """What a pass wants of every file, besides its text."""
 
     labels: Literal["required", "expected", "optional", "ignored"]
-    """They are "expected" of each file that has any field beside its text."""
+    """Labels are "expected" of each file that has any field beside its text."""
     conditions: Sequence[Condition] = ()
     kept: Sequence[Field] = ()
     settled: dict[tuple[str, ...], Layout] = field(default_factory=dict)
@@ -42,13 +42,13 @@ class View(NamedTuple):
     """One use of a field."""
 
     field: int
-    """An index into `Selection.fields`."""
+    """An index into `Projection.fields`."""
     period: str | None = None
     day_first: bool | None = None
 
 
 @dataclass(frozen=True)
-class Selection:
+class Projection:
     fields: list[str | int | bytes]
     """Each is a name, a column, or the value of every record. The first `texts` hold the text."""
     texts: int
@@ -64,13 +64,13 @@ class Selection:
         return self.fields[view.field] == _NO_VALUE
 
 
-def select(
+def project(
     layout: Layout,
     request: Request,
     day_first: Callable[[int], bool | None],
     *,
     marks_are_labels: bool = False,
-) -> Selection:
+) -> Projection:
     """`day_first` tells the order of day and month in a field, given its index."""
 
     def source(index: int) -> str | int | bytes:
@@ -101,4 +101,4 @@ def select(
         for wanted in request.kept
     ]
     others = [name for name in layout.names if layout.by_name and name not in places]
-    return Selection(list(places), len(layout.text), label, marks_are_labels, tested, kept, others)
+    return Projection(list(places), len(layout.text), label, marks_are_labels, tested, kept, others)

@@ -1,4 +1,4 @@
-"""Labels that may not mean what they were taken for, as only a whole pass shows."""
+"""Checks of all the labels of a pass: joined tags, `NA` as a region, and typing slips."""
 
 import re
 import warnings

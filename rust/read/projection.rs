@@ -13,7 +13,7 @@ pub enum Field {
 /// One use of a field.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct View {
-    /// An index into [`Selection::fields`].
+    /// An index into [`Projection::fields`].
     pub field: usize,
     /// Take the field as a date, and give this period of it.
     pub period: Option<Period>,
@@ -21,7 +21,7 @@ pub struct View {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub struct Projection {
     /// Each field once, however many uses it has. The first `texts` hold the text.
     pub fields: Vec<Field>,
     pub texts: usize,
@@ -46,7 +46,7 @@ pub(super) struct Found {
     pub has_inner: bool,
 }
 
-impl Selection {
+impl Projection {
     pub(super) fn find(&self, key: &[u8]) -> Found {
         let key = String::from_utf8_lossy(key);
         let names = || {
