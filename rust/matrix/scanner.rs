@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::analyze::{Analyzer, AnyTokenizer};
+use crate::analyze::{Analyzer, AnyTokenizer, FIRST_WORD};
 use crate::batch::Source;
+use crate::collections::pairs::ABSENT;
 use crate::collections::strings::Strings;
 use crate::error::Result;
 use crate::runtime::workers::Workers;
@@ -74,7 +75,8 @@ impl Scanner {
     fn tokenizer(&self) -> KeyedTokenizer {
         self.idle.try_lock().ok().and_then(|mut idle| idle.take()).unwrap_or_else(|| {
             let tokenizer = AnyTokenizer::new(&self.analyzer, self.phrases);
-            KeyedTokenizer { tokenizer, keys: Vec::new() }
+            // A mark is spelt as the empty word, but must not take that word's key.
+            KeyedTokenizer { tokenizer, keys: vec![ABSENT; FIRST_WORD as usize] }
         })
     }
 }

@@ -109,7 +109,6 @@ impl Vocabulary {
         self.max_n > 1
     }
 
-    /// The node of `word`. The tokenizer's markers have the empty word, which has none.
     pub fn word(&self, word: &[u8]) -> u32 {
         let index = self.index.get_or_init(|| {
             let known = || (0..).zip(&self.word_nodes).filter(|word| *word.1 != NO_NODE);
@@ -117,8 +116,7 @@ impl Vocabulary {
             known().for_each(|(rank, _)| index.insert(&self.words, rank));
             index
         });
-        let id = index.find(&self.words, word).filter(|_| !word.is_empty());
-        id.map_or(NO_NODE, |id| self.word_nodes[id as usize])
+        index.find(&self.words, word).map_or(NO_NODE, |id| self.word_nodes[id as usize])
     }
 
     /// The node of each of `words`. Those from which the terms were counted need no look-up.
