@@ -59,8 +59,6 @@ class PublicOnly(pickle.Unpickler):
 
 @pytest.mark.parametrize("path", sorted(SAVED.glob("2/*.pickle")), ids=lambda path: path.name)
 def test_a_new_pickle_names_only_public_classes(path):
-    if path.stem.endswith(("classifier", "performance")):
-        pytest.xfail("still pickles private classes")
     sample = opened(path)
     assert type(PublicOnly(io.BytesIO(pickle.dumps(sample))).load()) is type(sample)
 

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .findings.contrasting import contrast as contrast
     from .findings.results import Findings as Findings
     from .findings.results import Themes as Themes
+    from .models.measures import Performance as Performance
+    from .predictor import Predictor as Predictor
     from .report import Report as Report
     from .selector import Selector as Selector
     from .vectorizer import Vectorizer as Vectorizer
@@ -34,6 +36,8 @@ _MODULES = {
     "Counts": "counts",
     "MemoryLimitError": "common.resources",
     "Findings": "findings.results",
+    "Performance": "models.measures",
+    "Predictor": "predictor",
     "Report": "report",
     "Results": "evaluation",
     "Selector": "selector",

@@ -214,12 +214,12 @@ def take(
 @final
 class TrainingRows:
     @staticmethod
-    def from_tokens(
-        tokens: Tokens,
+    def from_corpus(
+        corpus: Tokens,
         transformer: Transformer,
         positions: Sequence[int],
         pivot: float,
-        sizes: tuple[int, int],
+        entries: int,
         words: Any,
         limits: Limits,
     ) -> tuple[TrainingRows, Terms]: ...
@@ -246,7 +246,11 @@ class TrainingRows:
     def headers(
         self, limits: Limits
     ) -> tuple[
-        NDArray[np.uint32], NDArray[np.float32], NDArray[np.float32], NDArray[np.uint64]
+        NDArray[np.uint32],
+        NDArray[np.uint32],
+        NDArray[np.float32],
+        NDArray[np.float32],
+        NDArray[np.uint64],
     ]: ...
     def take(
         self, columns: NDArray[np.intp], kept: NDArray[np.bool_], limits: Limits
@@ -265,7 +269,7 @@ class TrainingRows:
     def term_lengths(terms: Terms, analyzer: Analyzer) -> NDArray[np.uint8]: ...
 
 @final
-class Predictor:
+class LinearModel:
     def __new__(
         cls,
         analyzer: Analyzer,
@@ -275,13 +279,13 @@ class Predictor:
         weights: NDArray[np.float32],
         pivot: float,
         limits: Limits,
-    ) -> Predictor: ...
+    ) -> LinearModel: ...
     def decide(self, input: Input, limits: Limits) -> NDArray[np.float64]: ...
     def classify(
-        self, input: Input, offsets: Sequence[float], limits: Limits
-    ) -> NDArray[np.intp]: ...
+        self, input: Input, offsets: NDArray[np.float64], with_probability: bool, limits: Limits
+    ) -> tuple[NDArray[np.intp], NDArray[np.float64]]: ...
     def matches(
-        self, input: Input, output: int | None, offsets: Sequence[float] | None, limits: Limits
+        self, input: Input, output: int | None, offsets: NDArray[np.float64] | None, limits: Limits
     ) -> tuple[
         NDArray[np.float64],
         NDArray[np.uint32],

@@ -26,6 +26,13 @@ class _Items(tuple[Any, ...]):
         return super().__new__(cls, items)
 
 
+def _moved_performance(name: str) -> Any:
+    """A module's ``__getattr__``, so that the public class is imported only for a pickle of it."""
+    if name != "Performance":
+        raise AttributeError(name)
+    return import_module(__package__).Performance
+
+
 # No new module may take one of these names.
 _RETIRED: dict[str, dict[str, Any]] = {
     "evaluation.grid": {"Grid": _Attributes, "Cell": _Items},
@@ -34,6 +41,8 @@ _RETIRED: dict[str, dict[str, Any]] = {
     "findings.records": dict.fromkeys(
         ["Background", "Comparison", "Contrast", "Finding", "Quote", "Trend"], _Items
     ),
+    "models.model": {"Model": _Attributes, "HeldOut": _Items},
+    "models.performance": {"__getattr__": _moved_performance},
 }
 
 
@@ -64,6 +73,8 @@ def upgrade_file(header: State, arrays: State) -> None:
                 holder["analyzer"] = _old_steps(holder["analyzer"])
         if header["kind"] == "counts" and header["analyzer"]:
             header["analyzer"] = _steps_of_counts(header["analyzer"], arrays["term_utf8"])
+        if header["kind"] == "classifier":
+            _upgrade_model(header, arrays, len(arrays["term_lengths"]))
 
 
 def upgraded_state(kind: str, state: State) -> State:
@@ -127,6 +138,38 @@ def _drop_in(state: State) -> State:
     return _with_plain_terms(state)
 
 
+def _upgrade_model(header: State, arrays: State, n_terms: int) -> None:
+    """Version 1 had no parameters, fields or pivot. Neither it nor version 2 had tags."""
+    for name, value in {"text_fields": (), "pivot": 30.0, "tag_form": None}.items():
+        header.setdefault(name, value)
+    if not header.get("parameters"):
+        header["parameters"] = {"k": n_terms, "analyzer": header["analyzer"]}
+    header["held_out_accuracy"] = (header.pop("held_out") or [None])[0]
+    if "held_out_tally" in arrays:
+        arrays["held_out_pairs"] = arrays.pop("held_out_tally")
+
+
+def _classifier(state: State) -> State:
+    """The model used to be pickled as an object, and not in the form of its file."""
+    if "_model" not in state:
+        return state
+    header = dict(vars(state.pop("_model")))
+    terms, subwords = header.pop("terms"), header.pop("subwords", None)
+    names = "weights", "offsets", "held_out_tally"
+    arrays = {name: header.pop(name) for name in names if header.get(name) is not None}
+    if subwords is not None:
+        arrays["subword_utf8"], arrays["subword_offsets"] = subwords.parts()
+    header["classes"], header["report"] = header["classes"].tolist(), vars(header["report"])
+    header["analyzer"] = header["analyzer"].to_dict()
+    _upgrade_model(header, arrays, len(terms))
+    return state | {"_header": header, "_terms": terms.parts(), "_arrays": arrays}
+
+
+def _performance(state: State) -> State:
+    tally = {"pairs": state["_tally"]}
+    return {"labels": state["_labels"], "tally": tally, "n_unknown": state["_n_unknown"]}
+
+
 def _results(state: State) -> State:
     return {
         "grid": {"splitter": None, "has_groups": False} | vars(state["_grid"]),
@@ -175,9 +218,11 @@ def _sparse_counts(df: Any, tf: Any, n_classes: int) -> State:
 
 
 _UNVERSIONED: dict[str, Callable[[State], State]] = {
+    "Classifier": _classifier,
     "Counts": _counts,
     "CountVectorizer": _drop_in,
     "Findings": _findings,
+    "Performance": _performance,
     "Results": _results,
     "Vectorizer": _with_plain_terms,
 }

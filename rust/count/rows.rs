@@ -175,13 +175,30 @@ impl TokenizedCorpus {
 
     /// For each row, a digest that rows with the same words in the same order share.
     pub fn digests(&self, workers: &Workers) -> Result<Vec<u64>> {
+        self.digests_ignoring(&[], workers)
+    }
+
+    /// The digests without the words that are `ignored`, in rows of which they are at most a
+    /// quarter. Ignoring rare words makes "No comment from user 4711" a copy of its like.
+    pub fn digests_ignoring(&self, ignored: &[bool], workers: &Workers) -> Result<Vec<u64>> {
         // Hashes of the words, unlike their ranks, let the rows of two corpora be compared.
-        let hashes: Vec<u64> = self.words.iter().map(|word| xxh3_64(word).to_le()).collect();
-        let hashes = self.documents.by_id(&hashes, 0);
+        let mut hashes: Vec<u64> = self.words.iter().map(|word| xxh3_64(word).to_le()).collect();
+        let of_all = self.documents.by_id(&hashes, 0);
+        hashes.iter_mut().zip(ignored).for_each(|(hash, &ignored)| *hash *= u64::from(!ignored));
+        let of_some = (!ignored.is_empty()).then(|| self.documents.by_id(&hashes, 0));
         self.column(workers, |words: &mut Vec<u64>, thread, _, ids| {
-            let hashes = &hashes[thread][..];
-            words.clear();
-            extend_if(words, ids.iter().map(|&id| (hashes[id as usize], hashes[id as usize] != 0)));
+            let mut hash_words = |hashes: &[u64]| {
+                words.clear();
+                extend_if(
+                    words,
+                    ids.iter().map(|&id| (hashes[id as usize], hashes[id as usize] != 0)),
+                );
+                words.len()
+            };
+            let n_words = || ids.iter().filter(|&&id| id >= FIRST_WORD).count();
+            if of_some.as_ref().is_none_or(|x| 4 * hash_words(&x[thread]) < 3 * n_words()) {
+                hash_words(&of_all[thread]);
+            }
             xxh3_64(bytemuck::cast_slice(words))
         })
     }

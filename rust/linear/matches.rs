@@ -1,7 +1,7 @@
 //! What a model found in each document: its features, or what each term added to a decision.
 
 use super::DAMPED;
-use super::predict::{Predictor, winner};
+use super::predict::{LinearModel, winner};
 use crate::collections::strings::Strings;
 
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl Matches {
     /// each occurrence of a term. `words` gives each distinct word with its node and its count.
     pub(super) fn add<'a>(
         &mut self,
-        model: &Predictor,
+        model: &LinearModel,
         columns: &[u32],
         words: impl Iterator<Item = (&'a [u8], u32, usize)>,
         scale: f64,

@@ -11,12 +11,14 @@ mod shuffle;
 mod solver;
 mod sources;
 mod subwords;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 use std::sync::LazyLock;
 
 pub use self::matches::{Detail, Matches};
-pub use self::predict::Predictor;
+pub use self::predict::LinearModel;
 pub use self::rows::TrainingRows;
 pub use self::solver::{Problem, Solution, Wanted};
 pub use self::sources::{RowPlan, WordPlan};

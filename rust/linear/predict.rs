@@ -17,7 +17,7 @@ const MOST_WORD_SUMS: usize = 1 << 22;
 const UNSUMMED: u32 = u32::MAX;
 
 /// A model's parts are borrowed, since with many classes its weights are too large to copy.
-pub struct Predictor<'a> {
+pub struct LinearModel<'a> {
     pub transformer: &'a Transformer,
     pub subwords: &'a Subwords,
     /// Rows of `width` for the terms, the subwords and the intercepts.
@@ -26,7 +26,7 @@ pub struct Predictor<'a> {
     pub pivot: f64,
 }
 
-impl Predictor<'_> {
+impl LinearModel<'_> {
     /// Each document's `width` decision values, and as much `detail` as is asked for.
     pub fn decide(
         &self,
@@ -43,15 +43,21 @@ impl Predictor<'_> {
         Ok((decisions, all))
     }
 
-    /// Each document's [`winner`]. Its decision values are not kept.
+    /// Each document's [`winner`] and, if asked, its probability. The decision values are not kept.
     pub fn classify(
         &self,
         source: &dyn Source,
         offsets: &[f64],
+        with_probability: bool,
         workers: &Workers,
-    ) -> Result<Vec<isize>> {
-        let sink = || Winners { decider: Decider::new(self, None), offsets, classes: Vec::new() };
-        Ok(self.transformer.scan(source, sink, workers)?.concat())
+    ) -> Result<(Vec<isize>, Vec<f64>)> {
+        let sink = || {
+            let decider = Decider::new(self, None);
+            Winners { decider, offsets, with_probability, found: Default::default() }
+        };
+        let (classes, probabilities): (Vec<_>, Vec<_>) =
+            self.transformer.scan(source, sink, workers)?.into_iter().unzip();
+        Ok((classes.concat(), probabilities.concat()))
     }
 
     pub(super) fn n_terms(&self) -> usize {
@@ -69,6 +75,11 @@ pub(super) fn winner(decisions: &[f64], offsets: &[f64]) -> usize {
     let decisions = if let &[odds] = decisions { &[0.0, odds] } else { decisions };
     let shifted = decisions.iter().zip(offsets).map(|(x, offset)| x + offset).enumerate();
     shifted.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
+}
+
+fn probability(decisions: &[f64], class: usize) -> f64 {
+    let decisions = if let &[odds] = decisions { &[0.0, odds] } else { decisions };
+    decisions.iter().map(|x| (x - decisions[class]).exp()).sum::<f64>().recip()
 }
 
 /// The occurrences of terms, or of words, in one document.
@@ -104,14 +115,14 @@ struct WordSums {
 
 impl WordSums {
     #[inline(always)]
-    fn get(&mut self, id: usize, words: &Strings, model: &Predictor) -> &[f64] {
+    fn get(&mut self, id: usize, words: &Strings, model: &LinearModel) -> &[f64] {
         if self.starts.get(id).is_none_or(|&start| start == UNSUMMED) {
             self.add(id, words, model);
         }
         &self.sums[self.starts[id] as usize..][..model.width]
     }
 
-    fn add(&mut self, id: usize, words: &Strings, model: &Predictor) {
+    fn add(&mut self, id: usize, words: &Strings, model: &LinearModel) {
         if self.sums.len() > MOST_WORD_SUMS {
             *self = Self::default();
         }
@@ -127,7 +138,7 @@ impl WordSums {
 }
 
 struct Decider<'a> {
-    model: &'a Predictor<'a>,
+    model: &'a LinearModel<'a>,
     scratch: Scratch,
     /// By column.
     terms: Occurrences,
@@ -140,7 +151,7 @@ struct Decider<'a> {
 }
 
 impl<'a> Decider<'a> {
-    fn new(model: &'a Predictor, detail: Option<Detail<'a>>) -> Self {
+    fn new(model: &'a LinearModel, detail: Option<Detail<'a>>) -> Self {
         Self {
             model,
             scratch: Scratch::default(),
@@ -217,19 +228,24 @@ impl DocumentSink for Decider<'_> {
 struct Winners<'a> {
     decider: Decider<'a>,
     offsets: &'a [f64],
-    classes: Vec<isize>,
+    with_probability: bool,
+    found: (Vec<isize>, Vec<f64>),
 }
 
 impl DocumentSink for Winners<'_> {
-    type Output = Vec<isize>;
+    type Output = (Vec<isize>, Vec<f64>);
 
     fn add(&mut self, ids: &[u32], nodes: &[u32], words: &Strings) {
         self.decider.add(ids, nodes, words);
-        self.classes.push(winner(&self.decider.decisions, self.offsets) as isize);
+        let class = winner(&self.decider.decisions, self.offsets);
+        self.found.0.push(class as isize);
+        if self.with_probability {
+            self.found.1.push(probability(&self.decider.decisions, class));
+        }
         self.decider.decisions.clear();
     }
 
     fn finish(&mut self) -> Result<Self::Output> {
-        Ok(std::mem::take(&mut self.classes))
+        Ok(std::mem::take(&mut self.found))
     }
 }

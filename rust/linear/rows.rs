@@ -1,4 +1,6 @@
-//! Training rows, at four bytes an entry, in pages that go to disk past the memory limit.
+//! The solver's packing of sparse rows: four bytes an entry, in pages that can go to disk.
+//!
+//! The solver waits on memory, so it would take twice as long over the usual eight bytes.
 //!
 //! A row is stored as its size, its class, a header, and an entry for each of its terms. A subword
 //! has an entry for each word that holds it, and these are side by side. The rows are sorted by a
@@ -9,7 +11,7 @@ use std::sync::Arc;
 
 use crate::collections::slices::tagged_rows;
 use crate::error::Result;
-use crate::runtime::memory::{Memory, Reservation};
+use crate::runtime::memory::Memory;
 use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
@@ -17,8 +19,8 @@ use crate::runtime::workers::Workers;
 pub(super) const COUNT_BITS: u32 = 8;
 pub(super) const MOST_COUNT: u32 = (1 << COUNT_BITS) - 1;
 pub(super) const MOST_COLUMNS: usize = 1 << (32 - COUNT_BITS);
-/// The values before a row's entries: two of its digest, then the bits of its weight and its scale.
-pub(super) const HEADER: usize = 4;
+/// The values before a row's entries: two of its digest, its id, its weight's bits and its scale's.
+pub(super) const HEADER: usize = 5;
 
 #[inline(always)]
 pub(super) fn column(entry: u32) -> usize {
@@ -35,12 +37,17 @@ pub(super) struct Row<'a> {
 impl<'a> Row<'a> {
     /// The factor that the row's length gives its values.
     pub fn scale(self) -> f32 {
-        f32::from_bits(self.content[3])
+        f32::from_bits(self.content[4])
     }
 
     /// The factor of the row's loss.
     pub fn weight(self) -> f32 {
-        f32::from_bits(self.content[2])
+        f32::from_bits(self.content[3])
+    }
+
+    /// The row's position in the input.
+    pub fn id(self) -> u32 {
+        self.content[2]
     }
 
     pub fn entries(self) -> &'a [u32] {
@@ -69,14 +76,12 @@ pub(super) struct Page {
     pub rows: usize,
 }
 
-/// A column of classes, one of scales, one of weights and one of digests.
-pub type Headers = (Vec<u32>, Vec<f32>, Vec<f32>, Vec<u64>);
+/// Columns of the rows' ids, classes, scales, weights and digests.
+pub type Headers = (Vec<u32>, Vec<u32>, Vec<f32>, Vec<f32>, Vec<u64>);
 
 pub struct TrainingRows {
     pub(super) pages: Vec<Page>,
     pub(super) memory: Arc<Memory>,
-    /// Room kept free of rows, for the caller's own arrays.
-    pub(super) _reserved: Option<Reservation>,
     pub n_rows: usize,
     pub n_columns: usize,
 }
@@ -93,7 +98,7 @@ impl TrainingRows {
             pages.push(Page { values, first: n_rows, rows });
             n_rows += rows;
         }
-        Self { pages, memory: memory.clone(), _reserved: None, n_rows, n_columns }
+        Self { pages, memory: memory.clone(), n_rows, n_columns }
     }
 
     /// The pages that hold any of the first `n_rows`.
@@ -103,7 +108,7 @@ impl TrainingRows {
 
     pub fn headers(&self, workers: &Workers) -> Result<Headers> {
         let parts = workers.map_with(self.pages.iter().collect(), Vec::new, |buffer, page| {
-            let header = |row: Row| (row.class, row.scale(), row.weight(), row.digest());
+            let header = |row: Row| (row.id(), row.class, row.scale(), row.weight(), row.digest());
             Ok(decode_rows(&page.values.read(buffer)?).map(header).collect::<Vec<_>>())
         })?;
         Ok(parts.into_iter().flatten().collect())

@@ -73,7 +73,7 @@ impl RowShuffler {
     /// Sends the row to its bucket. Its `digest` is by default that of its scale and entries.
     pub fn finish_row(
         &mut self,
-        class: u32,
+        (id, class): (usize, u32),
         length: usize,
         weight: f32,
         digest: Option<u64>,
@@ -81,9 +81,10 @@ impl RowShuffler {
         self.content[HEADER - 1] = (length_scale(length, self.pivot) as f32).to_bits();
         let digest =
             digest.unwrap_or_else(|| xxh3_64(bytemuck::cast_slice(&self.content[HEADER - 1..])));
-        self.content[..3].copy_from_slice(&[
+        self.content[..HEADER - 1].copy_from_slice(&[
             digest as u32,
             (digest >> 32) as u32,
+            id as u32,
             weight.to_bits(),
         ]);
         let bucket = ((u128::from(digest) * self.buckets as u128) >> 64) as usize;
@@ -115,8 +116,11 @@ pub(super) fn sort_buckets(
             values.extend_from_slice(&block.read(buffer)?);
         }
         let mut sorted: Vec<_> = decode_rows(values).map(|row| (row.digest(), row)).collect();
-        sorted.sort_unstable_by_key(|&(digest, row)| (digest, row.class, row.content));
-        sorted.chunk_by_mut(|a, b| a.0 == b.0).for_each(interleave_classes);
+        sorted.sort_unstable_by_key(|&(digest, row)| {
+            // Ids depend on the order of the input, so they only break ties.
+            (digest, row.class, &row.content[3..], row.id())
+        });
+        sorted.chunk_by_mut(|a, b| a.0 == b.0).for_each(interleave);
         let mut pages = Vec::new();
         let rows_per_page = sorted.len().div_ceil((values.len() / PAGE_VALUES).max(1));
         for rows in sorted.chunks(rows_per_page.max(1)) {
@@ -131,17 +135,21 @@ pub(super) fn sort_buckets(
     Ok(TrainingRows::new(pages.into_iter().flatten(), columns, memory))
 }
 
-/// Spreads each class evenly among the `copies` of one text, which come sorted by class: `aaaabb`
+/// Spreads each class, and each weight, evenly among the sorted `copies` of one text: `aaaabb`
 /// becomes `abaaba`. Any stretch of them then has the classes in their true shares. Given a page
 /// of one class and then a page of another, the solver would swing between the two for ever.
-fn interleave_classes(copies: &mut [(u64, Row)]) {
-    if copies[0].1.class == copies[copies.len() - 1].1.class {
+fn interleave(copies: &mut [(u64, Row)]) {
+    let kind =
+        |(_, row): &(u64, Row)| u64::from(row.class) << 32 | u64::from(row.weight().to_bits());
+    if kind(&copies[0]) == kind(&copies[copies.len() - 1]) {
         return;
     }
     let mut placed = Vec::with_capacity(copies.len());
-    for class in copies.chunk_by(|a, b| a.1.class == b.1.class) {
-        let fractions = (0..class.len()).map(|rank| (rank as f64 + 0.5) / class.len() as f64);
-        placed.extend(fractions.zip(class.iter().copied()));
+    for alike in copies.chunk_by(|a, b| kind(a) == kind(b)) {
+        // Without an offset of their own, rows that each have another weight would stay sorted.
+        let offset = fastrand::Rng::with_seed(kind(&alike[0])).f64();
+        let fractions = (0..alike.len()).map(|rank| (rank as f64 + offset) / alike.len() as f64);
+        placed.extend(fractions.zip(alike.iter().copied()));
     }
     placed.sort_by(|a, b| a.0.total_cmp(&b.0));
     copies.iter_mut().zip(placed).for_each(|(copy, (_, row))| *copy = row);

@@ -31,13 +31,19 @@ const USUAL_PASSES: usize = 10;
 /// Minimizes the log loss, under a normal prior on the weights with mean 0.
 pub struct Problem<'a> {
     pub rows: &'a TrainingRows,
-    /// The prior's variance for each term, then for the intercept. scikit-learn calls it `C`.
+    /// The prior's variance for each term. scikit-learn calls it `C`.
     pub variances: &'a [f32],
+    pub intercept_variance: f32,
     /// The covariance of one term's weights among the outputs, `width` × `width`.
     pub coupling: &'a [f32],
-    /// An output for each class, or with two classes one, for the second.
+    /// An output for each class or tag. Two classes have one, for the second.
     pub width: usize,
-    /// Multiplies the weight of each class's rows.
+    /// Classes × `width`: whether a class, which is then a set of tags, has each tag. Each output
+    /// has its own logistic function. If this is empty, the outputs share a softmax.
+    pub tags: &'a [bool],
+    /// Rows × `width`, or empty: the decisions of an earlier model, which this one adds to.
+    pub baseline: &'a [f32],
+    /// Multiplies the weight of each class's rows. Empty if all are 1.
     pub class_weights: &'a [f32],
     /// The duality gap to stop at, in nats a row: roughly, how far `q` is from `p`.
     pub tolerance: f32,
@@ -81,7 +87,7 @@ impl Problem<'_> {
         let pages = problems.iter().flat_map(|problem| &problem.rows.pages);
         let values: usize = pages.map(|page| page.values.len()).sum();
         let workers = &workers.sized_for(USUAL_PASSES * values);
-        let room = |problem: &Self| problem.rows.memory.limit() / 4 / problem.bytes().max(1);
+        let room = |problem: &Self| problem.rows.memory.free() / 2 / problem.bytes().max(1);
         let at_once = match problems.iter().map(room).min() {
             Some(room) if room < workers.threads() => room.max(1),
             _ => usize::MAX,
@@ -94,7 +100,8 @@ impl Problem<'_> {
     }
 
     fn bytes(&self) -> usize {
-        4 * ((self.width + 1) * self.rows.n_rows + 3 * self.width * self.rows.n_columns)
+        let padded = with_strip_width!(self.width, N => self.width.next_multiple_of(N));
+        4 * ((self.width + 1) * self.rows.n_rows + padded * self.rows.n_columns)
     }
 
     fn solve(&self, workers: &Workers) -> Result<Solution> {
@@ -169,7 +176,7 @@ impl<'a, const N: usize> Solver<'a, N> {
                         squared_norms[number] = self.squared_norm(row);
                     }
                     let residual = &mut residuals[number * width..][..width];
-                    gap += f64::from(self.visit(row, squared_norms[number], residual));
+                    gap += f64::from(self.visit(number, row, squared_norms[number], residual));
                 }
             }
             if gap <= f64::from(self.problem.tolerance) * training.n_rows as f64 {
@@ -184,11 +191,8 @@ impl<'a, const N: usize> Solver<'a, N> {
         match self.problem.wanted {
             Wanted::Residuals => Ok(residuals),
             Wanted::Weights => {
-                drop(residuals);
-                let end = self.problem.rows.n_columns * width;
-                let mut weights = vec![0.0; end + width];
-                self.weights.add_to(&mut weights[..end]);
-                weights[end..].copy_from_slice(&self.intercepts);
+                let mut weights = self.weights.into_rows(self.problem.rows.n_columns);
+                weights.extend(&self.intercepts);
                 Ok(weights)
             }
             Wanted::Decisions(rows) => {
@@ -211,16 +215,19 @@ impl<'a, const N: usize> Solver<'a, N> {
             sum * sum * variances[column(run[0])]
         };
         let terms: f32 = row.entries().chunk_by(|&a, &b| column(a) == column(b)).map(square).sum();
-        terms * row.scale().powi(2) + variances[variances.len() - 1]
+        terms * row.scale().powi(2) + self.problem.intercept_variance
     }
 
     /// Improves one row's residual, and returns about what the row added to the duality gap.
     #[inline(always)]
-    fn visit(&mut self, row: Row, squared_norm: f32, residual: &mut [f32]) -> f32 {
+    fn visit(&mut self, number: usize, row: Row, squared_norm: f32, residual: &mut [f32]) -> f32 {
         self.weights.multiply(row, &mut self.outputs);
         self.outputs.iter_mut().zip(&self.intercepts).for_each(|(output, b)| *output += b);
+        let baseline = self.problem.baseline.get(number * residual.len()..).unwrap_or_default();
+        self.outputs.iter_mut().zip(baseline).for_each(|(output, x)| *output += x);
         let curvature = self.find_direction(row.class as usize, residual);
-        let weight = row.weight() * self.problem.class_weights[row.class as usize];
+        let weight =
+            row.weight() * self.problem.class_weights.get(row.class as usize).unwrap_or(&1.0);
         let gap = weight * curvature / 2.0;
         if gap < self.problem.tolerance / 32.0 {
             return gap;
@@ -231,8 +238,7 @@ impl<'a, const N: usize> Solver<'a, N> {
         let step = curvature / (curvature + weight * squared_norm * length);
         residual.iter_mut().zip(&self.direction).for_each(|(r, x)| *r += step * x);
         self.coupled.iter_mut().for_each(|x| *x *= weight * step);
-        let variances = self.problem.variances;
-        let of_intercept = variances[variances.len() - 1];
+        let Problem { variances, intercept_variance: of_intercept, .. } = *self.problem;
         self.intercepts.iter_mut().zip(&self.coupled).for_each(|(b, x)| *b += of_intercept * x);
         self.weights.add(row, &self.coupled, |term| variances[term]);
         gap
@@ -242,25 +248,32 @@ impl<'a, const N: usize> Solver<'a, N> {
     /// `q` and `p`.
     #[inline(always)]
     fn find_direction(&mut self, class: usize, residual: &[f32]) -> f32 {
-        let chi_square = |q: f32, p: f32| (q - p).powi(2) / q.max(p).max(f32::MIN_POSITIVE);
-        let (curvature, distance) = if N == 1 {
-            let (q, p) = (class as f32 - residual[0], 1.0 / (1.0 + (-self.outputs[0]).exp()));
-            self.direction[0] = q - p;
-            (chi_square(q, p) + chi_square(1.0 - q, 1.0 - p), 2.0 * (q - p))
-        } else {
-            let highest = self.outputs.iter().fold(f32::MIN, |a, &b| a.max(b));
-            self.outputs.iter_mut().for_each(|output| *output = (*output - highest).exp());
-            let share = self.outputs.iter().sum::<f32>().recip();
-            let (mut curvature, mut distance) = (0.0, 0.0);
-            for (output, direction) in self.direction.iter_mut().enumerate() {
-                let (q, p) =
-                    (f32::from(output == class) - residual[output], self.outputs[output] * share);
-                *direction = q - p;
-                curvature += chi_square(q, p);
-                distance += direction.abs();
+        let Problem { tags, width, .. } = *self.problem;
+        if !tags.is_empty() {
+            let mut curvature = 0.0;
+            for (tag, &has_tag) in tags[class * width..][..width].iter().enumerate() {
+                let (q, p) = (f32::from(has_tag) - residual[tag], logistic(self.outputs[tag]));
+                self.direction[tag] = q - p;
+                curvature += binary_curvature(q, p);
             }
-            (curvature, distance)
-        };
+            return curvature;
+        }
+        if N == 1 {
+            let (q, p) = (class as f32 - residual[0], logistic(self.outputs[0]));
+            self.direction[0] = q - p;
+            return binary_curvature(q, p);
+        }
+        let highest = self.outputs.iter().fold(f32::MIN, |a, &b| a.max(b));
+        self.outputs.iter_mut().for_each(|output| *output = (*output - highest).exp());
+        let share = self.outputs.iter().sum::<f32>().recip();
+        let (mut curvature, mut distance) = (0.0, 0.0);
+        for (output, direction) in self.direction.iter_mut().enumerate() {
+            let q = f32::from(output == class) - residual[output];
+            let p = self.outputs[output] * share;
+            *direction = q - p;
+            curvature += chi_square(q, p);
+            distance += direction.abs();
+        }
         // Pinsker's inequality is the better bound where the two are far apart.
         curvature.max(distance * distance)
     }
@@ -278,4 +291,20 @@ impl<'a, const N: usize> Solver<'a, N> {
             self.coupled.iter_mut().zip(row).for_each(|(sum, m)| *sum += m * x);
         }
     }
+}
+
+#[inline(always)]
+fn logistic(decision: f32) -> f32 {
+    1.0 / (1.0 + (-decision).exp())
+}
+
+#[inline(always)]
+fn chi_square(q: f32, p: f32) -> f32 {
+    (q - p).powi(2) / q.max(p).max(f32::MIN_POSITIVE)
+}
+
+/// The bound of [`Solver::find_direction`] for an output with two outcomes.
+#[inline(always)]
+fn binary_curvature(q: f32, p: f32) -> f32 {
+    (chi_square(q, p) + chi_square(1.0 - q, 1.0 - p)).max(4.0 * (q - p).powi(2))
 }

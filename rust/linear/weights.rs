@@ -54,7 +54,8 @@ pub struct WeightMatrix<const N: usize> {
 
 impl<const N: usize> WeightMatrix<N> {
     pub fn zeros(terms: usize, width: usize) -> Self {
-        let values = vec![0.0; terms * width.next_multiple_of(N) + 16];
+        // One more row leaves room for the intercepts after `into_rows`.
+        let values = vec![0.0; (terms + 1) * width.next_multiple_of(N) + 16];
         let start = values.as_ptr().align_offset(64).min(16);
         Self { values, start, width, damped: damped() }
     }
@@ -68,6 +69,16 @@ impl<const N: usize> WeightMatrix<N> {
             }
         }
         matrix
+    }
+
+    /// The row-major values of the first `terms`, in the same memory.
+    pub fn into_rows(mut self, terms: usize) -> Vec<f32> {
+        for term in 0..terms {
+            let start = self.start + term * self.width.next_multiple_of(N);
+            self.values.copy_within(start..start + self.width, term * self.width);
+        }
+        self.values.truncate(terms * self.width);
+        self.values
     }
 
     /// Adds the matrix to row-major `sums`.

@@ -34,31 +34,55 @@ struct Words<'py> {
     subwords: bool,
 }
 
-/// The arrays of a [`Problem`], and the rows whose decisions are wanted, if any.
+/// Python's form of a [`Problem`].
 #[derive(FromPyObject)]
-struct Regression<'py>(
-    PyRef<'py, TrainingRows>,
-    PyReadonlyArray1<'py, f32>,
-    PyReadonlyArray2<'py, f32>,
-    PyReadonlyArray1<'py, f32>,
-    f32,
-    Option<PyRef<'py, TrainingRows>>,
-);
+struct Regression<'py> {
+    rows: PyRef<'py, TrainingRows>,
+    variances: PyReadonlyArray1<'py, f32>,
+    coupling: PyReadonlyArray2<'py, f32>,
+    intercept_variance: f32,
+    class_weights: Option<PyReadonlyArray1<'py, f32>>,
+    tags: Option<PyReadonlyArray2<'py, bool>>,
+    baseline: Option<PyReadonlyArray2<'py, f32>>,
+    tolerance: f32,
+    unseen: Option<PyRef<'py, TrainingRows>>,
+}
+
+impl Regression<'_> {
+    fn problem(&self, residuals: bool) -> PyResult<Problem<'_>> {
+        Ok(Problem {
+            rows: &self.rows.0,
+            variances: self.variances.as_slice()?,
+            coupling: self.coupling.as_slice()?,
+            width: self.coupling.shape()[0],
+            intercept_variance: self.intercept_variance,
+            class_weights: self.class_weights.as_ref().map_or(Ok(&[][..]), |x| x.as_slice())?,
+            tags: self.tags.as_ref().map_or(Ok(&[][..]), |tags| tags.as_slice())?,
+            baseline: self.baseline.as_ref().map_or(Ok(&[][..]), |x| x.as_slice())?,
+            tolerance: self.tolerance,
+            wanted: match &self.unseen {
+                Some(unseen) => Wanted::Decisions(&unseen.0),
+                None if residuals => Wanted::Residuals,
+                None => Wanted::Weights,
+            },
+        })
+    }
+}
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
 pub struct TrainingRows(linear::TrainingRows);
 
 #[pymethods]
 impl TrainingRows {
-    /// The rows, and the subwords that have columns after the terms. `sizes` are about how many
-    /// entries there will be, and the bytes to leave free.
+    /// The rows, and the subwords that have columns after the terms. There will be about so many
+    /// `entries` for terms.
     #[staticmethod]
-    fn from_tokens(
-        tokens: &Bound<TokenizedCorpus>,
+    fn from_corpus(
+        corpus: &Bound<TokenizedCorpus>,
         transformer: &Transformer,
         positions: Vec<u32>,
         pivot: f64,
-        sizes: (usize, usize),
+        entries: usize,
         words: Option<Words>,
         limits: &Limits,
     ) -> PyResult<(Self, Terms)> {
@@ -70,11 +94,10 @@ impl TrainingRows {
             }),
             None => None,
         };
-        let (entries, reserved) = sizes;
-        let plan = RowPlan { positions: &positions, pivot, entries, reserved, words };
-        let (py, tokens, transformer) = (tokens.py(), tokens.get().take()?, &transformer.0);
+        let plan = RowPlan { positions: &positions, pivot, entries, words };
+        let (py, corpus, transformer) = (corpus.py(), corpus.get().take()?, &transformer.0);
         let (rows, subwords) = limits.run(py, None, |workers| {
-            linear::TrainingRows::from_tokens(tokens, transformer, &plan, workers)
+            linear::TrainingRows::from_corpus(corpus, transformer, &plan, workers)
         })?;
         Ok((Self(rows), subwords.strings().clone().into()))
     }
@@ -118,12 +141,13 @@ impl TrainingRows {
         self.0.n_rows
     }
 
-    /// Each row's class, scale, weight and digest.
+    /// Each row's id, class, scale, weight and digest.
     fn headers<'py>(&self, py: Python<'py>, limits: &Limits) -> PyResult<Bound<'py, PyTuple>> {
-        let (classes, scales, weights, digests) =
+        let (ids, classes, scales, weights, digests) =
             limits.run(py, None, |workers| self.0.headers(workers))?;
         let [scales, weights] = [scales, weights].map(|values| values.into_pyarray(py));
-        (classes.into_pyarray(py), scales, weights, digests.into_pyarray(py)).into_pyobject(py)
+        let [ids, classes] = [ids, classes].map(|values| values.into_pyarray(py));
+        (ids, classes, scales, weights, digests.into_pyarray(py)).into_pyobject(py)
     }
 
     fn take(
@@ -181,23 +205,8 @@ impl TrainingRows {
         residuals: bool,
         limits: &Limits,
     ) -> PyResult<Vec<(bool, Bound<'py, PyArray2<f32>>)>> {
-        let mut problems = Vec::new();
-        for Regression(rows, variances, coupling, class_weights, tolerance, unseen) in &regressions
-        {
-            problems.push(Problem {
-                rows: &rows.0,
-                variances: variances.as_slice()?,
-                coupling: coupling.as_slice()?,
-                width: coupling.shape()[0],
-                class_weights: class_weights.as_slice()?,
-                tolerance: *tolerance,
-                wanted: match unseen {
-                    Some(unseen) => Wanted::Decisions(&unseen.0),
-                    None if residuals => Wanted::Residuals,
-                    None => Wanted::Weights,
-                },
-            });
-        }
+        let problems = regressions.iter().map(|regression| regression.problem(residuals));
+        let problems = problems.collect::<PyResult<Vec<_>>>()?;
         let solutions = limits.run(py, None, |workers| Problem::solve_each(&problems, workers))?;
         let shaped = |(Solution { values, converged }, problem): (_, &Problem)| {
             Ok((converged, matrix(py, values, problem.width)?))
@@ -219,23 +228,23 @@ impl TrainingRows {
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
-pub struct Predictor {
+pub struct LinearModel {
     transformer: Transformer,
     subwords: Subwords,
     weights: Py<PyArray2<f32>>,
     pivot: f64,
 }
 
-impl Predictor {
+impl LinearModel {
     fn run<R: Send>(
         &self,
         py: Python,
         input: &Input,
         limits: &Limits,
-        work: impl FnOnce(&linear::Predictor, &dyn Source, &Workers) -> Result<R> + Send,
+        work: impl FnOnce(&linear::LinearModel, &dyn Source, &Workers) -> Result<R> + Send,
     ) -> PyResult<R> {
         let (weights, source) = (self.weights.bind(py).try_readonly()?, &*input.0);
-        let model = linear::Predictor {
+        let model = linear::LinearModel {
             transformer: &self.transformer.0,
             subwords: &self.subwords,
             weights: weights.as_slice()?,
@@ -251,7 +260,7 @@ impl Predictor {
 }
 
 #[pymethods]
-impl Predictor {
+impl LinearModel {
     #[new]
     fn new(
         analyzer: &Analyzer,
@@ -277,13 +286,15 @@ impl Predictor {
         &self,
         py: Python<'py>,
         input: &Input,
-        offsets: Vec<f64>,
+        offsets: PyReadonlyArray1<f64>,
+        with_probability: bool,
         limits: &Limits,
-    ) -> PyResult<Bound<'py, PyArray1<isize>>> {
-        let classes = self.run(py, input, limits, |model, source, workers| {
-            model.classify(source, &offsets, workers)
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let offsets = offsets.as_slice()?;
+        let (classes, probabilities) = self.run(py, input, limits, |model, source, workers| {
+            model.classify(source, offsets, with_probability, workers)
         })?;
-        Ok(classes.into_pyarray(py))
+        (classes.into_pyarray(py), probabilities.into_pyarray(py)).into_pyobject(py)
     }
 
     /// The decisions, then the fields of [`linear::Matches`]. They explain `output`, or given

@@ -69,7 +69,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<counting::TokenizedCorpus>()?;
     module.add_class::<Input>()?;
     module.add_class::<linear::TrainingRows>()?;
-    module.add_class::<linear::Predictor>()?;
+    module.add_class::<linear::LinearModel>()?;
     module.add_class::<matrix::Hasher>()?;
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;

@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 import sentisel_fast as sf
 from sentisel_fast import _core
-from sentisel_fast.linear import regression, training_rows
-from sentisel_fast.linear.weighting import Prior, TermStatistics
+from sentisel_fast.linear import decisions, regression, training_rows
+from sentisel_fast.linear.priors import TermStatistics
 from sentisel_fast.models.calibration import Calibration
 
 LIMITS = _core.Limits(2, 1 << 30)
@@ -24,7 +24,7 @@ def problem(n_classes, n_rows=300, n_terms=25):
     counts = random.poisson(random.gamma(1, 0.5, (n_classes, n_terms))[classes])
     rows = training_rows.from_matrix(sparse.csr_array(counts), classes, LIMITS)
     values = rows.multiply(np.eye(n_terms, dtype=np.float32), LIMITS).astype(float)
-    return rows, values, rows.headers(LIMITS)[0], (counts, classes)
+    return rows, values, rows.headers(LIMITS)[1], (counts, classes)
 
 
 def test_rows_hold_damped_counts_over_the_root_of_their_length():
@@ -56,12 +56,14 @@ def test_the_solver_finds_scikit_learns_model(n_classes):
     rows, values, classes, _ = problem(n_classes)
     variances = np.linspace(0.2, 3, values.shape[1], dtype=np.float32)
     coupling = np.eye(n_classes if n_classes > 2 else 1, dtype=np.float32)
-    uneven = np.linspace(0.3, 3, n_classes)
+    uneven = np.linspace(0.3, 3, n_classes, dtype=np.float32)
     for cost, class_weights in (2, None), (10, uneven):
-        fit = regression.Problem(rows, Prior(variances, coupling), cost, class_weights)
-        weights, decisions = regression.solve([fit, fit._replace(unseen=rows)], LIMITS, 1e-9)
-        (residuals,) = regression.solve([fit], LIMITS, 1e-9, residuals=True)
-        np.testing.assert_allclose(decisions, values @ weights[:-1] + weights[-1], atol=1e-4)
+        fit = regression.Problem(
+            rows, cost * variances, coupling, None, class_weights, tolerance=1e-9
+        )
+        weights, decided = regression.solve([fit, fit._replace(unseen=rows)], LIMITS)
+        (residuals,) = regression.solve([fit], LIMITS, residuals=True)
+        np.testing.assert_allclose(decided, values @ weights[:-1] + weights[-1], atol=1e-4)
         scales = np.append(np.sqrt(cost * variances), 1)
         scaled = np.column_stack([values, np.ones(len(values))]) * scales
         theirs = LogisticRegression(fit_intercept=False, tol=1e-9, max_iter=999).fit(
@@ -86,19 +88,20 @@ def test_agreement_is_that_of_all_pairs_of_rows():
 
 
 @pytest.mark.parametrize("n_classes", [2, 5])
-def test_the_prior_by_contrast_follows_the_log_ratios(n_classes):
+def test_the_log_ratio_prior_follows_its_formula(n_classes):
     counts = sf.count(*made_up(300, n_classes))
     sizes = counts.df.sum(axis=1, keepdims=True) + 1
     spread = 2 * np.log(counts.df / sizes * sizes.mean() + 2).std(axis=0)
-    prior = Prior.of(counts.table, np.arange(len(spread)))
-    np.testing.assert_allclose(prior.variances, spread**1.75 + 0.15, rtol=1e-4)
+    np.testing.assert_allclose(
+        TermStatistics.of(counts.table).log_ratio_prior(), spread**1.75 + 0.15, rtol=1e-4
+    )
 
 
 def test_coupled_weights_are_a_stationary_point():
     rows, values, classes, _ = problem(4)
     coupling = 0.7 ** np.abs(np.subtract.outer(range(4), range(4))).astype(np.float32)
-    prior = Prior(np.ones(values.shape[1], dtype=np.float32), coupling)
-    (weights,) = regression.solve([regression.Problem(rows, prior, 1)], LIMITS, tolerance=1e-9)
+    fit = regression.Problem(rows, np.ones(values.shape[1], np.float32), coupling, tolerance=1e-9)
+    (weights,) = regression.solve([fit], LIMITS)
     values = np.column_stack([values, np.ones(len(values))])
     errors = np.eye(4)[classes] - special.softmax(values @ weights, axis=1)
     np.testing.assert_allclose(weights, values.T @ errors @ coupling, atol=5e-3)
@@ -108,12 +111,12 @@ def test_coupled_weights_are_a_stationary_point():
 def test_calibration_undoes_a_known_distortion(n_classes):
     random = np.random.default_rng(0)
     true = random.normal(size=(20_000, n_classes if n_classes > 2 else 1))
-    shares = regression.probabilities(true)
+    shares = decisions.softmax(true)
     classes = (random.random((len(true), 1)) > shares.cumsum(axis=1)).sum(axis=1)
     distorted = 6 * true + 3 * np.arange(1, true.shape[1] + 1)
     models = [distorted, random.normal(size=true.shape)]
     adjusted = Calibration.fit(models, [0.5, 0.5], classes, np.ones(len(true))).blend(models)
-    np.testing.assert_allclose(regression.probabilities(adjusted), shares, atol=0.03)
+    np.testing.assert_allclose(decisions.softmax(adjusted), shares, atol=0.03)
 
 
 @pytest.mark.parametrize("seed", range(5))

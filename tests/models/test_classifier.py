@@ -243,7 +243,8 @@ def test_a_loaded_model_decides_the_same(model, tmp_path):
     loaded, (texts, _) = sf.load(tmp_path / "model"), made_up(100, seed=2)
     assert np.array_equal(loaded.predict_proba(texts), model.predict_proba(texts))
     assert (loaded.C_, loaded.report_) == (model.C_, model.report_)
-    assert (tmp_path / "model").stat().st_size < 6000 + model.coef_.size * 2 + 1000
+    mistakes = len(model.held_out_.mistakes)
+    assert (tmp_path / "model").stat().st_size < 9000 + model.coef_.size * 2 + 8 * mistakes
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from reviews import made_up
 from sklearn import metrics
 
 import sentisel_fast as sf
-from sentisel_fast.models import folds
 from sentisel_fast.models.thresholds import best_offsets
 
 SKEWED = {"shares": [0.97, 0.03], "signal": 0.05}
@@ -81,12 +80,9 @@ def test_a_class_with_one_row_is_a_held_out_miss(n_classes):
 
 
 def test_each_of_a_few_classes_is_tried_in_a_large_corpus():
-    random = np.random.default_rng(0)
-    classes = np.repeat(np.arange(6, dtype=np.uint32), [200_000, 200_000, 1, 2, 2, 3])
-    digests = np.sort(random.integers(2**63, size=len(classes), dtype=np.uint64))
-    held, lone = folds.held_out_rows(classes, digests, 0)
-    assert classes[lone].tolist() == [2]
-    assert set(classes[np.any(held, axis=0)]) == {0, 1, 3, 4, 5}
+    classes = np.repeat(np.arange(6), [50_000, 50_000, 1, 2, 2, 3])
+    texts = [f"a{n % 400} b{n // 400}" for n in range(len(classes))]
+    assert sf.Classifier(k=20, method="ig").fit(texts, classes).held_out_.by_class.rows.all()
 
 
 def test_class_weights_multiply_the_odds(skewed):

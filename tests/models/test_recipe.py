@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
-from sentisel_fast.linear import weighting
-from sentisel_fast.models import recipe
+from sentisel_fast.linear import priors
+from sentisel_fast.models import targets, training_set
 from sentisel_fast.scoring.patterns import Patterns
 
 
@@ -66,6 +66,10 @@ def topics(n_rows, seed):
     return [" ".join(f"w{word}" for word in row) for row in words], classes
 
 
+def no_weights(self, counts, terms):
+    return np.zeros((len(terms), self.width), np.float32)
+
+
 def test_the_cost_follows_what_the_texts_tell():
     costs = [sf.Classifier().fit(*made_up(1000, signal=x)).C_ for x in (0, 0.1, 0.6)]
     assert costs[0] < costs[1] < costs[2]
@@ -82,14 +86,14 @@ def test_the_cost_is_near_the_best_of_its_range(corpus, n_rows):
 @pytest.mark.parametrize(
     ("module", "name", "off", "corpus", "n_rows", "gain"),
     [
-        (recipe, "_FEWEST_FOR_TUNING", np.inf, few_telling_words, 1500, 0.05),
-        (recipe, "_BAYES_OF_KINDS", np.zeros(4, "f"), many_weak_words, 800, 0.02),
-        (weighting, "_POWER", 0, few_strong_words, 600, 0.02),
-        (weighting, "_MOST_COUPLED", 0, ratings, 1000, 0.015),
-        (weighting, "_PURITY_POWER", 0, topics, 300, 0.01),
-        (weighting.TermStatistics, "idf", lambda self, _: 0 * self.df + 1, topics, 300, 0.01),
+        (training_set, "_FEWEST_FOR_TUNING", np.inf, few_telling_words, 1500, 0.05),
+        (targets.Targets, "naive_bayes", no_weights, many_weak_words, 800, 0.02),
+        (priors, "_SPREAD_POWER", 0, few_strong_words, 600, 0.02),
+        (priors, "_MOST_COUPLED", 0, ratings, 1000, 0.015),
+        (priors, "_PURITY_POWER", 0, topics, 300, 0.01),
+        (priors.TermStatistics, "idf", lambda self, _: 0 * self.df + 1, topics, 300, 0.01),
     ],
-    ids=["tuning", "naive Bayes", "contrast", "class coupling", "purity", "IDF"],
+    ids=["tuning", "naive Bayes", "log ratios", "class coupling", "purity", "IDF"],
 )
 def test_each_part_lowers_the_loss(monkeypatch, module, name, off, corpus, n_rows, gain):
     whole = loss(corpus, n_rows, k="all")

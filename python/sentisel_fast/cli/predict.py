@@ -16,6 +16,18 @@ _MOST_CHUNK_BYTES, _CHUNK_BYTES_TIMES_CLASSES = 4 << 20, 64 << 20
 @row_output(default="jsonl")
 @click.option("--explain", is_flag=True, help="Add the terms found, and what each contributes.")
 @click.option("--top", type=click.IntRange(min=1), help="Explain by only this many terms.")
+@click.option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Leave the label empty where the answer is less probable than this.",
+)
+@click.option(
+    "--top-classes",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Give the probabilities of only the N likeliest classes.",
+)
 @reading
 @options.resources
 def predict(
@@ -23,22 +35,25 @@ def predict(
     output: RowOutput,
     explain: bool,
     top: int | None,
+    min_probability: float | None,
+    top_classes: int | None,
     files: Files,
     resources: dict[str, Any],
 ) -> None:
-    """Give a label and probabilities for each row of each FILE, in order.
+    """Give a label, or tags, and probabilities for each row of each FILE, in order.
 
     The rows need no labels. A FILE of - is standard input. Without --text, the text comes from the
     fields that the model was trained on, in each file that has them.
     """
     from ..common.resources import limits as open_limits
     from ..corpus import file_set
-    from ..models.model import Model
-    from ..models.predictions import predictions
+    from ..models.predictions import Wanted, predictions
+    from ..models.trained import Model
 
     if files.groups or "dedupe" in files.options:
         raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
-    loaded, explain = Model.load(model), explain or top is not None
+    loaded = Model.load(model)
+    wanted = Wanted(explain or top is not None, top, top_classes, min_probability)
     rows = file_set(files.corpus()).open(
         labelled=False,
         every_row=True,
@@ -48,7 +63,7 @@ def predict(
     )
     size = min(_CHUNK_BYTES_TIMES_CLASSES // len(loaded.classes), _MOST_CHUNK_BYTES)
     with open_limits(**resources) as limits:
-        report = output.write(rows, lambda x: predictions(loaded, x, limits, explain, top), size)
+        report = output.write(rows, lambda x: predictions(loaded, x, limits, wanted), size)
     summary = [str(report)]
     if report.skipped.keys() & {"no_text", "malformed"}:
         summary.append("each row without a sound text was predicted as an empty text")

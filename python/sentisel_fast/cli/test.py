@@ -9,7 +9,9 @@ from .output import note, print_table, printable
 from .reading import Files, reading
 
 if TYPE_CHECKING:
-    from ..models.performance import Performance
+    from ..models.measures import Performance
+
+_TOTALS = "accuracy", "accuracy_low", "accuracy_high", "baseline", "rows", "macro_f1", "micro_f1"
 
 
 @command("model.npz labelled.csv --class neg=1,2 --class pos=4,5")
@@ -24,16 +26,15 @@ def test(model: str, as_json: bool, files: Files, resources: dict[str, Any]) -> 
     has them.
     """
     from ..common.resources import limits as open_limits
-    from ..models.model import Model
-    from ..models.testing import Answers
+    from ..models import testing
+    from ..models.trained import Model
 
     loaded = Model.load(model)
     with open_limits(**resources) as limits:
-        answers = Answers.of(loaded, files.corpus(), None, limits, loaded.text_fields)
-    note(answers.report)
-    result = answers.performance()
+        result, report = testing.measure(loaded, files.corpus(), None, limits)
+    note(report)
     if as_json:
-        totals = {name: getattr(result, name) for name in ("accuracy", "baseline", "rows")}
+        totals = {name: getattr(result, name) for name in _TOTALS}
         click.echo(json.dumps(totals | {"by_class": json.loads(result.table().to_json())}))
     else:
         print_performance(result)

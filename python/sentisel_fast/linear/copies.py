@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from ..common.arrays import Mask
 
 # This many copies tell each class's share of a text to within a percent.
-_ALWAYS_KEPT = 100
-# In a large corpus a text may have more, up to this share of the number of different texts.
-_KEPT_SHARE = 0.01
+MOST_COPIES = 100
 
 
 def count_texts(digests: NDArray[np.uint64]) -> int:
@@ -20,20 +18,16 @@ def count_texts(digests: NDArray[np.uint64]) -> int:
     return int(np.count_nonzero(digests[1:] != digests[:-1])) + bool(len(digests))
 
 
-def first_copies(digests: NDArray[np.uint64], most: int) -> Mask:
-    """The rows that are among the first ``most`` copies of their text.
+def first_copies(
+    classes: NDArray[np.uint32], digests: NDArray[np.uint64], most: int = MOST_COPIES
+) -> Mask:
+    """The rows that are among the first ``most`` copies of their text, and a row of every class.
 
-    >>> first_copies(np.array([7, 7, 7, 8]), 2).tolist()
+    >>> first_copies(np.array([0, 1, 0, 1]), np.array([7, 7, 7, 8]), 2).tolist()
     [True, True, False, True]
     """
     is_first = np.ones(len(digests), dtype=bool)
     is_first[most:] = digests[most:] != digests[:-most]
+    if not is_first.all():
+        is_first[np.unique(classes, return_index=True)[1]] = True
     return is_first
-
-
-def rows_to_learn(classes: NDArray[np.uint32], digests: NDArray[np.uint64]) -> Mask:
-    """All rows but the surplus copies. Every class keeps at least one."""
-    kept = first_copies(digests, max(_ALWAYS_KEPT, int(_KEPT_SHARE * count_texts(digests))))
-    if not kept.all():
-        kept[np.unique(classes, return_index=True)[1]] = True
-    return kept

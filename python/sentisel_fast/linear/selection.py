@@ -18,11 +18,12 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..common import checks
-from ..common.arrays import Floats, Indices, Scores
+from ..common.arrays import Floats, Indices, Mask, Scores
 from ..scoring.methods import MethodLike, check_method, is_greedy
 from ..scoring.ranking import Ranker
+from ..scoring.table import CountTable
 from . import copies, regression
-from .weighting import Prior
+from .priors import TermStatistics, class_coupling
 
 # Terms are picked from this many of the best by the default score.
 CANDIDATES = 30_000
@@ -39,6 +40,10 @@ _TOLERANCE = 5e-3
 _FEWEST_ROWS, _ROWS_PER_TERM, _MOST_ROWS = 30_000, 300, 500_000
 # Each round holds several arrays of rows × classes.
 _MOST_RESIDUALS = 2_500_000
+# More classes than this are topics, not ratings, and rare words tell topics apart.
+_MOST_RATINGS = 10
+# The mean variance of the IDF prior that guides the picks best.
+_MEAN_VARIANCE_OF_TOPICS = 20.0
 
 
 def select_terms(
@@ -48,10 +53,12 @@ def select_terms(
     params: Mapping[str, Any] | None,
     documents: Callable[[Indices], _core.TrainingRows],
     limits: _core.Limits,
+    tags: Mask | None = None,
 ) -> tuple[Indices, Scores]:
     """The ``k`` best terms, best first, and their scores. A smaller ``k`` gives a prefix.
 
     Only ``"greedy"`` calls ``documents``, for the training rows with some terms in ascending order.
+    ``tags`` are as in ``Problem``.
     """
     check_method(method, params)
     if not is_greedy(method):
@@ -59,32 +66,48 @@ def select_terms(
     k = checks.whole_number("k", k)
     ranked, _ = ranker.rank(None).best(max(k, CANDIDATES))
     candidates = np.sort(ranked[:CANDIDATES])
-    prior = Prior.of(ranker.table, candidates)
-    picked, gains = _pick_terms(documents(candidates), prior, k, limits)
+    variances, coupling = _prior(ranker.table.take(candidates))
+    if tags is not None:
+        coupling = np.eye(tags.shape[1], dtype=np.float32)
+    problem = regression.Problem(documents(candidates), variances, coupling, tags)
+    picked, gains = _pick_terms(problem.times(_COST), k, limits)
     # Past the last pick, the default score decides.
     rest = ranked[~np.isin(ranked, candidates[picked])][: k - len(picked)]
     return np.append(candidates[picked], rest), np.append(gains, np.zeros(len(rest)))
 
 
+def _prior(table: CountTable) -> tuple[Floats, Floats]:
+    """The terms' variances and the classes' coupling."""
+    statistics = TermStatistics.of(table)
+    variances = statistics.log_ratio_prior()
+    if len(table.classes) > _MOST_RATINGS:
+        variances = statistics.idf_prior(table)
+        variances *= _MEAN_VARIANCE_OF_TOPICS / np.average(variances, weights=statistics.df + 1)
+    return variances, class_coupling(table, np.argsort(-statistics.df, kind="stable"))
+
+
 def _pick_terms(
-    rows: _core.TrainingRows, prior: Prior, k: int, limits: _core.Limits
+    problem: regression.Problem, k: int, limits: _core.Limits
 ) -> tuple[Indices, Scores]:
     """Up to ``k`` columns in order, and the log loss that each was to save, in nats a row."""
-    n_columns = len(prior.variances)
-    classes, scales, _, digests = rows.headers(limits)
-    if not (kept := copies.rows_to_learn(classes, digests)).all():
+    rows, n_columns = problem.rows, len(problem.variances)
+    _, classes, scales, _, digests = rows.headers(limits)
+    if not (kept := copies.first_copies(classes, digests)).all():
         rows = rows.take(np.arange(n_columns), kept, limits)
         classes, scales = classes[kept], scales[kept]
-    ridges = 1 / (_COST * prior.variances)
+    ridges = 1 / problem.variances
     picked, gains = np.empty(0, dtype=np.intp), np.empty(0)
-    most_rows = min(_MOST_ROWS, _MOST_RESIDUALS // len(prior.coupling), len(rows))
+    most_rows = min(_MOST_ROWS, _MOST_RESIDUALS // len(problem.coupling), len(rows))
     while len(picked) < min(k, n_columns, MOST_PICKS):
         n_rows = min(max(_FEWEST_ROWS, _ROWS_PER_TERM * len(picked)), most_rows)
         sample = np.ones(n_rows, dtype=bool)
-        so_far = rows.take(picked, sample, limits)
-        problem = regression.Problem(so_far, prior.take(picked), _COST)
-        (residuals,) = regression.solve([problem], limits, _TOLERANCE, residuals=True)
-        loss = _QuadraticLoss(classes[:n_rows], residuals, prior.coupling)
+        so_far = problem._replace(
+            rows=rows.take(picked, sample, limits),
+            variances=problem.variances[picked],
+            tolerance=_TOLERANCE,
+        )
+        (residuals,) = regression.solve([so_far], limits, residuals=True)
+        loss = _QuadraticLoss(problem, classes[:n_rows], residuals)
 
         # Taking each count as 1 in the curvature lets one pass give it along with the slopes.
         columns = np.column_stack([loss.slopes, loss.curvatures * scales[:n_rows]])
@@ -119,10 +142,18 @@ class _QuadraticLoss:
     ``curvatures``. Along each eigenvector of that matrix, the loss is then a separate parabola.
     """
 
-    def __init__(self, classes: NDArray[np.uint32], residuals: Floats, coupling: Floats) -> None:
+    def __init__(
+        self, problem: regression.Problem, classes: NDArray[np.uint32], residuals: Floats
+    ) -> None:
+        coupling, tags = problem.coupling, problem.tags
         outputs = np.arange(len(coupling)) if len(coupling) > 1 else np.array([1])
-        shares = (classes == outputs[:, np.newaxis]) - residuals.T.astype(np.float64, order="C")
-        hessian = np.diag(shares.sum(axis=1)) - np.einsum("ar,br->ab", shares, shares)
+        truth = classes == outputs[:, np.newaxis] if tags is None else tags[classes].T
+        shares = truth - residuals.T.astype(np.float64, order="C")
+        products = np.einsum("ar,br->ab", shares, shares)
+        # Unlike classes, tags do not compete.
+        hessian = np.diag(shares.sum(axis=1)) - (
+            products if tags is None else np.diag(products.diagonal())
+        )
         self.curvatures = np.maximum((shares - shares**2).sum(axis=0), 1e-6).astype(np.float32)
         root = np.linalg.cholesky(coupling)
         eigenvalues, axes = np.linalg.eigh(root.T @ hessian @ root / self.curvatures.sum())

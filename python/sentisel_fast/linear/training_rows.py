@@ -1,6 +1,6 @@
 """Training rows for the core, from tokenized documents or from a matrix, and counts of them."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..analyzer import compiled
 from ..common.arrays import Floats, Indices, Mask
 from ..common.csr import Csr
 from ..counting.tokenized import Tokenized
-from ..scoring.patterns import Patterns
+from ..scoring.patterns import Addend, Patterns, total
 from ..scoring.table import CountTable
 
 # Added to a row's length, when that is its sum. Sums of a few terms' counts are noisy.
@@ -25,7 +25,7 @@ class Words(NamedTuple):
     pivot: float
     # For each term, whether it is in only one document.
     is_unique: Mask
-    # For each document.
+    # For each row of the corpus.
     weights: Floats | None
     # Whether to add a column for each subword.
     subwords: bool
@@ -40,25 +40,32 @@ def from_tokens(
     """
     limits, analyzer = tokenized.limits, compiled(tokenized.analyzer)
     transformer = _core.Transformer(analyzer, counts.terms, tokenized.ngram_range, limits)
-    # The counts, a copy without the held-out rows, and what ranking makes of them.
-    reserved = 3 * counts.nbytes + 64 * counts.n_terms
-    pivot, sizes = words.pivot if words else _PIVOT_OF_SUMS, (int(counts.class_df.sum()), reserved)
-    return _core.TrainingRows.from_tokens(
-        tokenized.corpus, transformer, tokenized.positions, pivot, sizes, words, limits
+    pivot, n_entries = words.pivot if words else _PIVOT_OF_SUMS, int(counts.class_df.sum())
+    return _core.TrainingRows.from_corpus(
+        tokenized.corpus, transformer, tokenized.positions, pivot, n_entries, words, limits
     )
 
 
 def count(
-    rows: _core.TrainingRows, chosen: Indices, classes: NDArray[Any], limits: _core.Limits
-) -> Iterator[tuple[NDArray[np.int64], Patterns]]:
-    """The class sizes and the counts of the ``chosen`` rows, in parts that take little memory."""
-    n_classes = int(classes.max()) + 1
+    rows: _core.TrainingRows,
+    chosen: Indices,
+    classes: NDArray[Any],
+    like: CountTable,
+    limits: _core.Limits,
+) -> CountTable:
+    """The counts of the ``chosen`` rows, in a table with the classes of ``like`` and no terms."""
+    n_classes, addends = len(like.classes), []
+    n_docs, same = np.bincount(classes[chosen], minlength=n_classes), np.arange(n_classes)
     while len(chosen):
         matrix = Csr(*rows.to_csr(chosen, _ENTRIES_PER_COUNT, limits))
         part, chosen = np.split(chosen, [matrix.n_rows])
-        of_part = classes[part].astype(np.intp)
-        sizes = np.bincount(of_part, minlength=n_classes)
-        yield sizes, Patterns.from_matrix(matrix, of_part, n_classes, limits)
+        counts = Patterns.from_matrix(matrix, classes[part].astype(np.intp), n_classes, limits)
+        addends.append(Addend(counts, None, same))
+        if len(addends) > 1:
+            addends = [Addend(total(addends, n_classes, matrix.n_columns), None, same)]
+    return replace(
+        like, terms=_core.Terms.from_list([]), n_docs=n_docs, patterns=addends[0].patterns
+    )
 
 
 def from_matrix(matrix: Any, classes: NDArray[Any], limits: _core.Limits) -> _core.TrainingRows:

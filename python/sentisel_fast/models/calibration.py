@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.arrays import Floats
-from ..linear import regression
+from ..linear.decisions import by_class
 
-# Penalties on moving a model's part of the decisions, in standard deviations, and on each class's
+# Penalties on moving a model's part of the decisions, in standard deviations, and on each output's
 # shift. Without them, a few easy rows would drive the probabilities to 0 and 1.
-_SCALE_PRIOR, _SHIFT_PRIOR = 1.0, 4.0
+_SCALE_PENALTY, _SHIFT_PENALTY = 1.0, 4.0
 # With no signal every scale could be 0, and then the terms would mean nothing.
 _LEAST_SCALE = 0.002
-_MOST_STEPS = 30
+# Far smaller probabilities would be subnormal in products, which is very slow.
+_LOWEST_LOGIT = -30
 
 
 class Calibration(NamedTuple):
@@ -26,7 +27,7 @@ class Calibration(NamedTuple):
 
     scales: NDArray[np.float64]
     shifts: NDArray[np.float64]
-    # On the rows that it was fitted to, in nats a row.
+    # On the rows that it was fitted to, in nats a row, or with tags a row and tag.
     loss: float = np.nan
 
     @classmethod
@@ -34,103 +35,97 @@ class Calibration(NamedTuple):
         cls,
         decisions: Sequence[NDArray[Any]],
         expected: Sequence[float],
-        classes: NDArray[Any],
+        truth: NDArray[Any],
         weights: NDArray[Any],
     ) -> Self:
-        """From each model's ``decisions`` on unseen rows, and its ``expected`` scale."""
-        weights = (weights / weights.mean()).astype(np.float32)
-        values = [np.array(regression.by_class(x).T, np.float32, order="C") for x in decisions]
-        values = [x - x.mean(axis=0) for x in values]
-        units = np.array([max(x.std(), 1e-3) for x in values], np.float32)
-        n_models, n_classes = len(values), len(values[0])
-        # One more model knows only the classes' sizes. It restores what the others' scales take
-        # from their intercepts, with one parameter in place of one for each class.
-        log_sizes = np.log(np.bincount(classes, weights, n_classes) + 1).astype(np.float32)
-        log_sizes -= log_sizes.mean()
-        by_size = np.broadcast_to(log_sizes[:, np.newaxis], values[0].shape)
-        loss = _LogLoss(np.array([*map(np.divide, values, units), by_size]), classes, weights)
-        centre, lowest = np.zeros(n_models + 1 + n_classes), np.full(len(loss.priors), -np.inf)
+        """From each model's ``decisions`` on unseen rows, and its ``expected`` scale.
+
+        ``truth`` has each row's class, or a column for each tag. Then so may ``weights``.
+        """
+        from scipy.optimize import minimize
+
+        weights = (weights / weights.mean()).astype(np.float32).T
+        link = (_Softmax if truth.ndim == 1 else _Logistic)(truth, weights, decisions[0].shape[1])
+        # Models × outputs × rows, since NumPy is slow along a short last axis.
+        values = np.empty((len(decisions), len(link.log_odds), len(truth)), np.float32)
+        for out, of_model in zip(values, decisions, strict=True):
+            out[:] = link.centred(of_model).T
+        units = np.array([max(x.std(), 1e-3) for x in values])
+        values /= units[:, np.newaxis, np.newaxis].astype(np.float32)
+
+        # The parameters: the models' scales, that of the outputs' log odds, and their shifts. The
+        # log odds restore what the scales take from the intercepts, with one parameter for all.
+        n_models, n_outputs = values.shape[:2]
+        penalties = np.repeat([_SCALE_PENALTY, _SHIFT_PENALTY], [n_models + 1, n_outputs])
+        centre, lowest = np.zeros(len(penalties)), np.full(len(penalties), -np.inf)
         centre[:n_models], lowest[:n_models] = units * expected, 0
         lowest[0] = _LEAST_SCALE * units[0]
-        point, total = loss.minimize(centre, lowest)
-        shifts = point[n_models] * log_sizes + point[n_models + 1 :]
-        shifts = shifts if n_classes > 2 else np.diff(shifts)
-        return cls(point[:n_models] / units, shifts, total / len(classes))
+        # Steps of about one standard error in each parameter take the fewest iterations.
+        steps = (penalties + np.append([link.sizes.sum()] * (n_models + 1), link.sizes) / 4) ** -0.5
 
-    def blend(self, decisions: Sequence[NDArray[Any]]) -> NDArray[np.float64]:
-        return np.asarray(sum(map(np.multiply, self.scales, decisions)) + self.shifts)
+        def shifts_at(point: NDArray[np.float64]) -> NDArray[np.float64]:
+            return np.asarray(point[n_models] * link.log_odds + point[n_models + 1 :])
+
+        def loss_and_slope(scaled: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            point = scaled * steps
+            logits = np.einsum("m,mor->or", point[:n_models].astype(np.float32), values)
+            logits += shifts_at(point).astype(np.float32)[:, np.newaxis]
+            loss, errors = link.loss_and_errors(logits)
+            of_scales = np.einsum("mor,or->mo", values, errors).sum(axis=1, dtype=np.float64)
+            of_shifts = errors.sum(axis=1).astype(np.float64)
+            slope = np.concatenate([of_scales, [(of_shifts * link.log_odds).sum()], of_shifts])
+            pull = penalties * (point - centre)
+            return loss + (pull * (point - centre)).sum() / 2, (slope + pull) * steps
+
+        bounds = [(x, np.inf) for x in lowest / steps]
+        start, options = np.maximum(centre, lowest) / steps, {"gtol": 0.01, "ftol": 1e-7}
+        best = minimize(loss_and_slope, start, jac=True, bounds=bounds, options=options)  # type: ignore[call-overload]
+        point = best.x * steps
+        shifts = (
+            shifts_at(point) if n_outputs == decisions[0].shape[1] else np.diff(shifts_at(point))
+        )
+        return cls(point[:n_models] / units, shifts, best.fun / truth.size)
+
+    def blend(self, decisions: Sequence[NDArray[Any]]) -> Floats:
+        parts = map(np.multiply, self.scales.astype(np.float32), decisions)
+        return np.asarray(sum(parts) + self.shifts.astype(np.float32))
 
 
-class _LogLoss:
-    """As a function of a scale for each of ``values``, then a shift for each class.
+class _Softmax:
+    """The log loss of classes, of which each row has one."""
 
-    ``values`` are models × classes × rows, since NumPy is slow along a short last axis.
-    """
+    def __init__(self, classes: NDArray[Any], weights: Floats, width: int) -> None:
+        self._true_cells, self._weights = (classes, np.arange(len(classes))), weights
+        self.sizes = np.bincount(classes, weights, max(width, 2))
+        self.log_odds = np.log1p(self.sizes) - np.log1p(self.sizes).mean()
 
-    def __init__(self, values: Floats, classes: NDArray[Any], weights: Floats) -> None:
-        self._values, self._weights = values, weights
-        self._true_cells = classes, np.arange(len(classes))
-        self.priors = np.repeat([_SCALE_PRIOR, _SHIFT_PRIOR], values.shape[:2])
+    @staticmethod
+    def centred(decisions: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray((values := by_class(decisions)) - values.mean(axis=1, keepdims=True))
 
-    def minimize(
-        self, centre: NDArray[np.float64], lowest: NDArray[np.float64]
-    ) -> tuple[NDArray[np.float64], float]:
-        """The best point by Newton's method, and its loss. Leaving ``centre`` has a penalty."""
-
-        def evaluate(point: NDArray[np.float64]) -> tuple[float, Floats]:
-            loss, shares = self._at(point.astype(np.float32))
-            return loss + (self.priors * (point - centre) ** 2).sum() / 2, shares
-
-        point = np.maximum(centre, lowest)
-        loss, shares = evaluate(point)
-        for _ in range(_MOST_STEPS):
-            slope, hessian = self._derivatives(shares)
-            slope, hessian = slope + self.priors * (point - centre), hessian + np.diag(self.priors)
-            step = _bounded_step(slope, hessian, lowest - point)
-            if -slope @ step < 1e-2:
-                break
-            while (trial := evaluate(point + step))[0] > loss and -slope @ step > 1e-4:
-                step /= 2
-            point, (loss, shares) = np.maximum(point + step, lowest), trial
-        return point, loss
-
-    def _at(self, point: Floats) -> tuple[float, Floats]:
-        scales, shifts = np.split(point, [len(self._values)])
-        logits = np.einsum("m,mcr->cr", scales, self._values) + shifts[:, np.newaxis]
+    def loss_and_errors(self, logits: Floats) -> tuple[float, Floats]:
         logits -= logits.max(axis=0)
-        # Far smaller shares would be subnormal in products, which is very slow.
-        shares = np.exp(np.maximum(logits, -30))
-        totals = shares.sum(axis=0)
-        losses = self._weights * (np.log(totals) - logits[self._true_cells])
-        return float(losses.sum(dtype=np.float64)), shares / totals
-
-    def _derivatives(self, shares: Floats) -> tuple[NDArray[Any], NDArray[Any]]:
-        weighted = shares * self._weights
-        errors = weighted.copy()
+        of_truth = logits[self._true_cells]
+        errors = np.exp(np.maximum(logits, _LOWEST_LOGIT, out=logits), out=logits)
+        totals = errors.sum(axis=0)
+        errors *= self._weights / totals
         errors[self._true_cells] -= self._weights
-        centred = self._values - np.einsum("mcr,cr->mr", self._values, shares)[:, np.newaxis]
-        slope = np.append(np.einsum("mcr,cr->mc", centred, errors).sum(axis=1), errors.sum(axis=1))
-        products = centred * weighted
-        scales = np.einsum("mcr,ncr->mnc", products, centred).sum(axis=2, dtype=np.float64)
-        mixed = products.sum(axis=2)
-        shifts = np.diag(weighted.sum(axis=1)) - weighted @ shares.T
-        return slope, np.block([[scales, mixed], [mixed.T, shifts]])
+        return float((self._weights * (np.log(totals) - of_truth)).sum(dtype=np.float64)), errors
 
 
-def _bounded_step(
-    slope: NDArray[Any], hessian: NDArray[Any], least: NDArray[Any]
-) -> NDArray[np.float64]:
-    """The step to a parabola's lowest point, among those that are at ``least`` so long."""
-    step, is_free = np.zeros(len(slope)), (least < 0) | (slope < 0)
-    while True:
-        move = np.zeros(len(slope))
-        gradient = slope + hessian @ step
-        move[is_free] = -np.linalg.solve(hessian[np.ix_(is_free, is_free)], gradient[is_free])
-        blocked = np.flatnonzero(is_free & (step + move < least))
-        if not len(blocked):
-            return step + move
-        # Go as far as the first bound, and carry on along it.
-        fractions = (least - step)[blocked] / move[blocked]
-        step += fractions.min() * move
-        first = blocked[fractions.argmin()]
-        step[first], is_free[first] = least[first], False
+class _Logistic:
+    """The log loss of tags, of which each row has any number."""
+
+    def __init__(self, tags: NDArray[Any], weights: Floats, width: int) -> None:
+        self._tags, self._weights = np.ascontiguousarray(tags.T), np.ascontiguousarray(weights)
+        self.sizes, others = ((x * weights).sum(axis=1) for x in (self._tags, ~self._tags))
+        self.log_odds = np.log1p(self.sizes) - np.log1p(others)
+
+    @staticmethod
+    def centred(decisions: NDArray[Any]) -> NDArray[Any]:
+        return decisions
+
+    def loss_and_errors(self, logits: Floats) -> tuple[float, Floats]:
+        odds = np.exp(np.clip(logits, _LOWEST_LOGIT, -_LOWEST_LOGIT, out=logits))
+        losses = self._weights * (np.log1p(odds) - self._tags * logits)
+        return float(losses.sum(dtype=np.float64)), self._weights * (odds / (1 + odds) - self._tags)

@@ -3,34 +3,55 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..linear import regression
-from ..output.columns import Cells, Coded, Column, json_object, json_text
-from .model import Model
+from ..output.columns import Cells, Coded, Column, as_column, json_object, json_text
+from .tags import LISTS, distinct_rows, in_form
+from .trained import Model
 
 _THREE_DIGITS = np.array([f"{n:03}" for n in range(1000)], dtype="S3")
 _CACHED_TERMS = 1 << 18
 
 
+class Wanted(NamedTuple):
+    """What to give for each row, beside its label."""
+
+    # Its `top_terms` terms, or all, as in `Classifier.explain`.
+    explain: bool = False
+    top_terms: int | None = None
+    # The probabilities of only so many classes.
+    top_classes: int | None = None
+    # A less probable answer is left out.
+    min_probability: float | None = None
+
+
 def predictions(
-    model: Model, documents: _core.Input, limits: _core.Limits, explain: bool, top: int | None
+    model: Model, documents: _core.Input, limits: _core.Limits, wanted: Wanted
 ) -> dict[str, Column]:
-    """With ``explain``, also each row's ``top`` terms, or all, as in ``Classifier.explain``."""
-    matches = model.explain(documents, limits) if explain else None
+    matches, top = model.explain(documents, limits) if wanted.explain else None, wanted.top_terms
     decisions = matches.decisions if matches else model.decide(documents, limits)
-    winners, classes = model.winners(decisions), model.classes.tolist()
-    columns = {
-        "label": Coded(winners, classes),
-        "probabilities": Probabilities(regression.probabilities(decisions), classes),
+    (codes, sureness), classes = model.answers(decisions), model.classes.tolist()
+    labels, probabilities = classes, model.probabilities(decisions)
+    if model.has_tags:
+        tag_sets, codes = distinct_rows(codes)
+        labels = in_form(tag_sets, classes, LISTS)
+    is_answered = sureness >= (wanted.min_probability or 0)
+    columns: dict[str, Column] = {
+        "label": Coded(np.where(is_answered, codes, len(labels)), [*labels, None]),
+        "probabilities": Probabilities(probabilities, classes),
     }
+    if wanted.top_classes:
+        columns["probabilities"] = TopClasses(probabilities, classes, wanted.top_classes)
+    if model.has_tags and wanted.min_probability is not None:
+        # In a sheet, no answer would look like no tags.
+        columns["answered"] = as_column(is_answered)
     if matches:
-        order = matches.strongest(top)
-        intercepts, codes = np.unique(model.intercepts(winners), return_inverse=True)
+        order, outputs = matches.strongest(top), model.explained_outputs(decisions)
+        intercepts, codes = np.unique(model.weights[-1, outputs], return_inverse=True)
         columns["intercept"] = Coded(codes, intercepts.astype(float).round(6).tolist())
         columns["terms"] = Contributions(
             matches.top_sizes(top), model.spell(matches, order), matches.values[order]
@@ -68,6 +89,27 @@ class Probabilities(Column):
     def _by_class(self, prefix: str) -> list[tuple[str, Column]]:
         pairs = zip(self._classes, self.items.T, strict=True)
         return [(f"{prefix}{label}", Probability(shares)) for label, shares in pairs]
+
+
+class TopClasses(Column):
+    """Each row's likeliest classes: one object in JSON, and elsewhere ``class_1``, ``p_1``, ..."""
+
+    def __init__(self, matrix: NDArray[np.float64], classes: list[Any], n: int) -> None:
+        super().__init__(np.argsort(-matrix, axis=1, kind="stable")[:, :n])
+        self._classes = classes
+        self._shares = list(map(Probability, np.take_along_axis(matrix, self.items, axis=1).T))
+
+    def flattened(self, name: str) -> list[tuple[str, Column]]:
+        columns: list[tuple[str, Column]] = []
+        for rank, (codes, shares) in enumerate(zip(self.items.T, self._shares, strict=True), 1):
+            columns += [(f"class_{rank}", Coded(codes, self._classes)), (f"p_{rank}", shares)]
+        return columns
+
+    def json(self) -> list[Cells]:
+        names, cells = list(map(str, self._classes)), []
+        for codes, shares in zip(self.items.T, self._shares, strict=True):
+            cells += [", ", *Coded(codes, names).json(), ": ", *shares.json()]
+        return ["{", *cells[1:], "}"]
 
 
 class Contributions(Column):

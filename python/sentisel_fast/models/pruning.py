@@ -35,15 +35,17 @@ class Pruning(NamedTuple):
     compound_min_df: int = 1
 
     @classmethod
-    def by_size(cls, tokenized: Tokenized, max_df: float) -> Self:
-        """The default, whose ``min_df`` grows with the corpus but spares small classes."""
+    def of(cls, tokenized: Tokenized, min_df: float | None, max_df: float) -> Self:
+        """By default ``min_df`` grows with the corpus, but spares small classes."""
+        if min_df is not None:
+            return cls(min_df, max_df, {})
         n_docs, n_tokens = int(tokenized.n_docs.sum()), tokenized.corpus.n_tokens
         least = 1 if n_docs < _FEWEST_FOR_PRUNING else 2
         if n_tokens <= SMALL_CORPUS:
             return cls(1, max_df, {}, least)
         if n_tokens > least * _TOKENS_PER_MIN_DF:
             # Copies of a text bring no new terms.
-            n_texts = min(count_texts(np.sort(tokenized.rows()[1])), n_docs)
+            n_texts = min(count_texts(np.sort(tokenized.digests())), n_docs)
             n_docs, n_tokens = n_texts, n_tokens * n_texts // n_docs
         by_tokens = math.ceil(n_tokens / _TOKENS_PER_MIN_DF)
         min_df = max(least, min(by_tokens, n_docs // _DOCUMENTS_PER_MIN_DF))

@@ -1,9 +1,9 @@
-"""Moving the borders between classes to where the mean of their F1 is highest."""
+"""Moving the borders between classes, or of tags, to where the mean of their F1 is highest."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 # The offsets tried, in log odds. The smallest come first, and win ties.
 _OFFSETS = np.array(sorted(np.linspace(-6, 6, 97), key=abs))
@@ -25,7 +25,6 @@ def best_offsets(
     truth[np.arange(n_rows), classes] += weights / 2
     scores, sizes = np.log(np.maximum(probabilities, 1e-300)), truth.sum(axis=0)
     offsets = np.zeros(n_classes)
-    nearness = np.exp(-((np.subtract.outer(_OFFSETS, _OFFSETS) / _BANDWIDTH) ** 2) / 2)
 
     def total_f1(predicted: NDArray[np.intp]) -> float:
         hits = np.bincount(predicted, truth[np.arange(n_rows), predicted], n_classes)
@@ -36,7 +35,23 @@ def best_offsets(
         offsets[at] = -np.inf
         rivals = (scores + offsets).argmax(axis=1)
         gaps = scores[np.arange(n_rows), rivals] + offsets[rivals] - scores[:, at]
-        f1 = np.array([total_f1(np.where(x > gaps, at, rivals)) for x in _OFFSETS])
-        smoothed = (nearness * f1).sum(axis=1) / nearness.sum(axis=1)
-        offsets[at] = _OFFSETS[smoothed.round(6).argmax()]
+        offsets[at] = _best([total_f1(np.where(x > gaps, at, rivals)) for x in _OFFSETS])
     return offsets
+
+
+def best_tag_offset(
+    probabilities: NDArray[Any], has_tag: NDArray[Any], weights: NDArray[Any]
+) -> float:
+    """What to add to one tag's log odds, so that giving it above 0 has the highest F1."""
+    truth = weights * (probabilities + has_tag) / 2
+    order = np.argsort(-probabilities, kind="stable")
+    n_given = np.searchsorted(-probabilities[order], -1 / (1 + np.exp(_OFFSETS)))
+    hits, given = (np.append(0, x[order].cumsum(dtype=float))[n_given] for x in (truth, weights))
+    return _best(hits / (truth.sum() + given + 1e-9))
+
+
+def _best(f1: ArrayLike) -> float:
+    """The offset with the highest smoothed ``f1``."""
+    nearness = np.exp(-((np.subtract.outer(_OFFSETS, _OFFSETS) / _BANDWIDTH) ** 2) / 2)
+    smoothed = (nearness * np.asarray(f1)).sum(axis=1) / nearness.sum(axis=1)
+    return float(_OFFSETS[smoothed.round(6).argmax()])

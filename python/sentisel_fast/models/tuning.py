@@ -1,116 +1,140 @@
-"""Tuning a model: its whole recipe runs with some rows held out, and is judged on those."""
+"""Tuning a model: all of its training runs with some rows held out, and is judged on those."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.arrays import Floats, Mask
-from ..linear import regression
-from ..linear.copies import first_copies
-from ..linear.regression import Problem
+from ..common import splits
+from ..common.arrays import Floats, Indices, Mask
+from ..common.labels import FEW_CLASSES
+from ..linear import decisions, regression
 from .calibration import Calibration
-from .folds import held_out_rows
-from .performance import tally
-from .recipe import Recipe
-from .thresholds import best_offsets
+from .ensemble import Ensemble
+from .parameters import Parameters, seed_of
+from .thresholds import best_offsets, best_tag_offset
+from .training_set import TrainingSet
 
-# Held-out rows show how the model does on new texts, and many copies are still one such text.
-_MOST_HELD_OUT_COPIES = 10
+# About this many texts are held out, and with few classes this many of the rarest.
+_ENOUGH_TEXTS, _ENOUGH_OF_A_CLASS = 3_600, 100
+# However rare a class is, no more texts than this are held out for its sake.
+_MOST_TEXTS = 40_000
+_FEWEST_FOLDS, _MOST_FOLDS = 5, 50
 # So little regularization that a handful of examples are all learnt.
 _UNTUNED_COST = 30.0
 # C is the variance that we expect of the decisions, so it grows with what a text tells of its
 # class. Naive Bayes measures that in nats, at a small part of the cost of trying several values.
 _COST_PER_NAT, _LEAST_COST = 25.0, 1.0
-# Ratios of two losses: up to the first a gain is ignored, and from the second it is believed.
-_DOUBTFUL_GAINS = 1.08, 1.16
 
 
-class Settings(NamedTuple):
+class Tuning(NamedTuple):
     cost: float
-    # It blends the regressions, then naive Bayes. Without one, the first regression stands alone.
-    calibration: Calibration | None = None
-    # Added to each class's decision before the highest is picked.
-    offsets: NDArray[np.float64] | None = None
-    # The held-out rows' classes and predictions, as ``tally`` gives them.
-    held_out: NDArray[np.int64] | None = None
+    # It blends the regressions, and then naive Bayes.
+    calibration: Calibration
+    # As in `Model`.
+    offsets: NDArray[np.float64]
+    # The rows that were held out, and the blend's decisions on them.
+    held_out: Indices
+    decisions: Floats
     # The rows that would have been held out too, if their classes had had any other text.
-    lone: Mask | None = None
+    unspared: Indices
 
 
-class _Fold(NamedTuple):
-    # Each has the held-out rows as its ``unseen``.
-    regressions: list[Problem]
-    naive_bayes: Floats
-    rows: NDArray[np.intp]
-
-
-def tune(recipe: Recipe, fixed_cost: float | None, for_f1: bool, seed: int) -> Settings:
-    """The settings with the least log loss on held-out rows, and how they did there."""
-    (folds, lone), n_classes = _folds(recipe, seed), len(recipe.class_weights)
+def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) -> Tuning:
+    """The settings with the least log loss on held-out rows."""
+    targets, limits = data.targets, data.limits
+    folds, unspared = held_out_rows(data, seed_of(parameters.random_state))
+    # Untuned, the first regression stands alone.
+    alone = Calibration(np.ones(1), np.zeros(targets.width))
+    rows = np.concatenate([np.empty(0, np.intp), *map(np.flatnonzero, folds)])
+    no_decisions, no_offsets = np.empty((0, targets.width), "f"), np.zeros(len(targets.names))
+    untuned = Tuning(fixed_cost or _UNTUNED_COST, alone, no_offsets, rows, no_decisions, unspared)
     if not folds:
-        return Settings(fixed_cost or _UNTUNED_COST)
-    rows = np.concatenate([fold.rows for fold in folds])
-    truth, own_weights = recipe.classes[rows], recipe.weights[rows]
-    weights = own_weights * recipe.class_weights[truth]
-    bayes = np.vstack([fold.naive_bayes for fold in folds])
-    is_tuned = recipe.can_be_tuned and weights.any()
+        return untuned
+
+    problems, of_bayes = [], []
+    for held in folds:
+        ensemble = Ensemble.of(data, data.learnt & ~held, parameters)
+        widths = {ensemble.n_terms, len(ensemble.columns)}
+        unseen = {n: data.take(ensemble.columns[:n], held) for n in widths}
+        problems += [x._replace(unseen=unseen[len(x.variances)]) for x in ensemble.regressions]
+        of_bayes.append(unseen[ensemble.n_terms].multiply(ensemble.naive_bayes(), limits))
+    bayes, n_regressions = np.vstack(of_bayes), len(problems) // len(folds)
+
+    truth, own_weights = targets.truth(data.classes[rows]), data.weights[rows]
+    weights = own_weights if truth.ndim == 2 else own_weights * data.class_weights[truth]
+    is_tuned = data.can_be_tuned and weights.any()
     cost = fixed_cost or (_cost(bayes, truth, own_weights) if is_tuned else _UNTUNED_COST)
-
-    problems = [problem.times(cost) for fold in folds for problem in fold.regressions]
-    solved, n = regression.solve(problems, recipe.limits), len(folds[0].regressions)
-    decisions = [np.vstack(solved[at::n]) for at in range(n)]
+    solved = regression.solve([problem.times(cost) for problem in problems], limits)
+    models = [np.vstack(solved[at::n_regressions]) for at in range(n_regressions)]
     if not is_tuned:
-        return Settings(cost, None, None, tally(truth, regression.winners(decisions[0])), lone)
+        return untuned._replace(decisions=models[0])
 
-    def blend_of(regressions: list[Floats]) -> Calibration:
-        expected = [1 / len(regressions)] * len(regressions)
-        return Calibration.fit([*regressions, bayes], [*expected, 0], truth, weights)
-
-    calibration = blend_of(decisions)
-    if recipe.suits_contrast():
-        # There are no subwords then, so only the first regression is by purity.
-        calibration = _distrusted(calibration, blend_of(decisions[1:]))
-    blended, offsets = calibration.blend([*decisions, bayes]), None
-    if for_f1:
-        # F1 counts rows, so it needs the probabilities that there would be without class weights.
-        tilt = np.log(np.where(recipe.class_weights > 0, recipe.class_weights, np.ones(n_classes)))
-        plain = regression.probabilities(regression.by_class(blended) - tilt)
-        offsets = best_offsets(plain, truth, own_weights) - tilt
-    held_out = tally(truth, regression.winners(blended, offsets))
-    return Settings(cost, calibration, offsets, held_out, lone)
+    expected = [1 / n_regressions] * n_regressions
+    calibration = Calibration.fit([*models, bayes], [*expected, 0], truth, weights)
+    blended, offsets = calibration.blend([*models, bayes]), no_offsets
+    if parameters.optimize == "f1":
+        offsets = _offsets_for_f1(blended, truth, own_weights, data.class_weights)
+    return Tuning(cost, calibration, offsets, rows, blended, unspared)
 
 
-def _folds(recipe: Recipe, seed: int) -> tuple[list[_Fold], Mask]:
-    learnt, limits, folds, lone = recipe.learnt, recipe.limits, [], recipe.learnt.copy()
-    parts, lone[learnt] = held_out_rows(recipe.classes[learnt], recipe.digests[learnt], seed)
-    for fold in parts:
-        held = learnt.copy()
-        held[learnt] = fold
-        chosen = recipe.choose(learnt & ~held)
-        held[held] = first_copies(recipe.digests[held], _MOST_HELD_OUT_COPIES)
-        widths = {len(problem.prior.variances) for problem in chosen.regressions}
-        unseen = {n: recipe.rows.take(chosen.columns[:n], held, limits) for n in widths}
-        problems = [x._replace(unseen=unseen[len(x.prior.variances)]) for x in chosen.regressions]
-        bayes = unseen[chosen.n_terms].multiply(chosen.naive_bayes(), limits)
-        folds.append(_Fold(problems, bayes, np.flatnonzero(held)))
-    return folds, lone
+def held_out_rows(data: TrainingSet, seed: int) -> tuple[list[Mask], Indices]:
+    """The rows of each fold to hold out, and those that their classes cannot spare."""
+    rows = np.flatnonzero(data.learnt)
+    strata, units = data.targets.strata(data.classes[rows]), data.units[rows]
+    digests = data.digests[rows]
+    sizes = np.bincount(strata[np.append(True, digests[1:] != digests[:-1])])
+    n_folds, n_used = _numbers_of_folds(sizes[sizes > 0])
+    folds = splits.stratified_folds(strata, units, n_folds, seed, stable=True)
+    n_rows, used, unspared = np.bincount(strata), [], np.zeros(len(rows), dtype=bool)
+    if len(sizes) <= FEW_CLASSES:
+        # However small, each of a few classes is tried.
+        is_tried = np.bincount(strata[folds < n_used], minlength=len(n_rows)) > 0
+        untried = np.flatnonzero(~is_tried[strata])
+        firsts = untried[np.unique(strata[untried], return_index=True)[1]]
+        folds[splits.is_among(units, np.sort(units[firsts]))] = 0
+    for fold in range(n_used):
+        held = folds == fold
+        if data.targets.tags is None:
+            is_needed = (np.bincount(strata[held], minlength=len(n_rows)) == n_rows)[strata]
+            unspared |= is_needed
+            held &= ~splits.is_among(digests, digests[is_needed])
+        if held.any() and not held.all():
+            used.append(np.zeros(len(data.learnt), dtype=bool))
+            used[-1][rows[held]] = True
+    return used, rows[unspared]
 
 
-def _distrusted(blend: Calibration, by_contrast: Calibration) -> Calibration:
-    """Between the two, and nearer to ``by_contrast`` the less that it loses.
-
-    Held-out rows share their products with the other rows. That flatters the regressions by purity,
-    which learn the products' names, and those tell nothing of new products.
-    """
-    trust = float(np.interp(by_contrast.loss / blend.loss, _DOUBTFUL_GAINS, (0, 1)))
-    scales = np.pad(by_contrast.scales, (len(blend.scales) - len(by_contrast.scales), 0))
-    shifts = trust * blend.shifts + (1 - trust) * by_contrast.shifts
-    return Calibration(trust * blend.scales + (1 - trust) * scales, shifts)
+def _numbers_of_folds(sizes: NDArray[np.intp]) -> tuple[int, int]:
+    """How many folds to cut classes of these ``sizes`` into, and how many of them to use."""
+    share = _ENOUGH_TEXTS / sizes.sum()
+    if len(sizes) <= FEW_CLASSES:
+        share = max(share, min(_ENOUGH_OF_A_CLASS / sizes.min(), _MOST_TEXTS / sizes.sum()))
+    n_folds = min(max(int(0.9 / share), _FEWEST_FOLDS), _MOST_FOLDS)
+    return n_folds, min(math.ceil(share * n_folds), _FEWEST_FOLDS)
 
 
 def _cost(bayes: Floats, truth: NDArray[Any], weights: Floats) -> float:
     """From naive Bayes' decisions. The classes count equally, or a rare one would tell nothing."""
-    totals = np.bincount(truth, weights)
-    loss = Calibration.fit([bayes], [0], truth, weights / totals[truth]).loss
-    return max(_COST_PER_NAT * float(np.log(np.count_nonzero(totals)) - loss), _LEAST_COST)
+    if truth.ndim == 1:
+        totals = np.bincount(truth, weights)
+        balanced, n_outcomes = weights / totals[truth], np.count_nonzero(totals)
+    else:
+        by_row = weights[:, np.newaxis]
+        tagged = (truth * by_row).sum(axis=0)
+        balanced, n_outcomes = by_row / np.where(truth, tagged, weights.sum() - tagged), 2
+    gain = math.log(n_outcomes) - Calibration.fit([bayes], [0], truth, balanced).loss
+    return max(_COST_PER_NAT * gain, _LEAST_COST)
+
+
+def _offsets_for_f1(
+    blended: Floats, truth: NDArray[Any], weights: Floats, class_weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    # F1 counts rows, so it needs the probabilities that there would be without class weights.
+    tilt = np.log(np.where(class_weights > 0, class_weights, 1))
+    if truth.ndim == 1:
+        plain = decisions.softmax(decisions.by_class(blended) - tilt)
+        return np.asarray(best_offsets(plain, truth, weights) - tilt)
+    by_tag = zip(decisions.logistic(blended).T, truth.T, strict=True)
+    return np.array([best_tag_offset(*x, weights) for x in by_tag]) - tilt

@@ -14,7 +14,7 @@ from .binary import MARK
 # The first columns of each table that we write, with a space after each name.
 _OWN_HEADERS = (
     # predict
-    r"label (probabilities |p_.* p_)",
+    r"label (probabilities |p_.* p_|class_1 p_1 )",
     # top
     r"term score class (df_|documents )",
     # evaluate
