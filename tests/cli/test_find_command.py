@@ -27,6 +27,13 @@ def reviews(tmp_path):
     return tmp_path / "reviews.jsonl"
 
 
+def test_any_of_takes_the_place_of_the_phrase(reviews):
+    found = json.loads(run("find", "--any-of", "lam*", reviews, "--any-of=so on", "--json").stdout)
+    assert [x["match"] for x in found] == ["Lamp", "LAMP", "so on", "lamp"]
+    missed = run("find", "--any-of", "C++", "--any-of", "zeb*", reviews).stderr
+    assert "No match for the tokens 'c++' or 'zeb*'" in missed
+
+
 def test_the_command_aligns_lines_on_the_match(reviews):
     result = run("find", "lamp", reviews, "--field", "city", "--width", 10)
     assert result.stdout.splitlines() == [

@@ -2,8 +2,11 @@
 
 import csv
 import io
+import itertools
 import json
 import os
+import pickle
+import re
 import shutil
 
 import numpy as np
@@ -17,6 +20,7 @@ from selenium.webdriver import ActionChains, Keys
 from test_contrast import noise, planted
 
 import sentisel_fast as sf
+from sentisel_fast.findings.presentation import export
 from sentisel_fast.output.plots import lettering
 
 HOSTILE = "<img src=x onerror=document.title=1>\x1b[2J"
@@ -64,8 +68,9 @@ def test_the_command_fits_the_terminal(path, width):
 
 
 def test_each_ending_gives_its_kind_of_file_and_may_be_written_again(path, tmp_path):
-    names = [f"out.{ending}" for ending in ("csv", "json", "md", "html", "png")]
-    arguments = ["contrast", path, "--trend", "date:year", *(f"-o{name}" for name in names)]
+    names = [f"out.{ending}" for ending in ("csv", "json", "md", "html", "png", "xlsx")]
+    arguments = ["contrast", path, "--trend", "date:year", "--title", "<Straps>"]
+    arguments += [f"-o{name}" for name in names]
     for _ in range(2):
         done = run(*arguments, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
@@ -76,6 +81,10 @@ def test_each_ending_gives_its_kind_of_file_and_may_be_written_again(path, tmp_p
     assert "'=good" in {row["class"] for row in rows}
     assert "<img" not in (tmp_path / "out.md").read_text("utf-8").replace("\\<", "")
     assert "Its share by" in (tmp_path / "out.html").read_text("utf-8")
+    assert "<h1>&lt;Straps&gt;</h1>" in (tmp_path / "out.html").read_text("utf-8")
+    assert pd.read_excel(tmp_path / "out.xlsx", engine="openpyxl")["documents"].equals(
+        table["documents"]
+    )
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
     assert "must end in one of" in run("contrast", path, "-o", "out.xls", cwd=tmp_path).stderr
 
@@ -121,6 +130,77 @@ def test_the_page_stays_small_and_says_what_it_leaves_out(found, n_classes, each
     page = sf.Findings(large).to_html()
     assert 400_000 < len(page.encode()) < 1_500_000
     assert f"of the {n_classes * each:,} findings" in page
+
+
+@pytest.mark.parametrize(
+    ("classes", "definitions", "lower"),
+    [
+        ([0, 1], None, 0),
+        ([False, True], None, 0),
+        (["a", "b"], {"a": "q1 ≥ 9", "b": "q1 ≤ 6"}, 1),
+        (["a", "b"], {"a": "mood -1", "b": "mood 1"}, 0),
+        (["neg", "pos"], None, 0),
+        (["others", "ours"], {"ours": "product 7", "others": "any other product"}, None),
+    ],
+)
+def test_the_lower_of_two_classes_is_warm(found, classes, definitions, lower):
+    comparison = found.contrast.comparison._replace(classes=classes, definitions=definitions)
+    shown = sf.Findings(found.contrast._replace(comparison=comparison, trends={}))
+    warm = re.findall(r'<section class="class c(\d)">', shown.to_html()).index("1")
+    assert warm == (1 if lower is None else lower)
+
+
+@pytest.mark.filterwarnings("ignore:No installed font")
+def test_panels_share_their_axis(found):
+    first, second = (figure := found.plot()).axes
+    assert first.get_xlim() == second.get_xlim()
+    pyplot.close(figure)
+    first, second = re.findall(r'<div class="axis".*', found.to_html())
+    assert first == second
+
+
+def test_a_phrase_that_the_rest_never_uses_is_over_its_lower_bound(found):
+    row = found.table.set_index("phrase").loc[ARABIC]
+    for shown in repr(found), found._repr_html_(), found.to_html():
+        assert f"over {row['ratio_low']:.0f}×" in shown
+
+
+@pytest.mark.parametrize(
+    ("passage", "masked"),
+    [
+        ("Ask jo.o'neil+x@mail.example.org: |late|.", "Ask [e-mail]: |late|."),
+        ("Ask jo@|example|.org now", "Ask |[e-mail]| now"),
+        ("|Ask jo|@example.org now", "|Ask [e-mail]| now"),
+        ("请发到josé@example.cn谢谢|慢|", "请发到[e-mail]谢谢|慢|"),
+        ("|Late|, jo&#64;example.org", "|Late|, [e-mail]"),
+        ("|Late|, cut at jo@example", "|Late|, cut at [e-mail]"),
+        ("|Late| @shop, 2@5.00 or 3 @ $4", "|Late| @shop, 2@5.00 or 3 @ $4"),
+    ],
+)
+def test_addresses_are_masked_wherever_a_quote_goes(found, tmp_path, passage, masked):
+    finding = found.contrast.findings[0]
+    parts = dict(zip(["left", "match", "right"], passage.split("|"), strict=True))
+    quotes = (finding.quotes[0]._replace(**parts, fields=("jo@example.org",)),)
+    own = sf.Findings(found.contrast._replace(findings=[finding._replace(quotes=quotes)]))
+    [example] = pickle.loads(pickled := pickle.dumps(own)).examples(finding.phrase).itertuples()
+    assert f"{example.left}|{example.match}|{example.right}" == masked
+    export.save(own.contrast, tmp_path / "a.md")
+    for shown in own.to_html(), own._repr_html_(), repr(own), (tmp_path / "a.md").read_text():
+        assert not re.search("@(mail.)?example", shown)
+    assert b"@example" not in pickled
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[None], [2020], [2020, None], [1.5, np.inf], [True, False], range(3000), ["a", 1], "dates"],
+    ids=str,
+)
+def test_any_field_can_be_shown(frame, values):
+    values = pd.date_range("2020", periods=400) if values == "dates" else values
+    field = list(itertools.islice(itertools.cycle(values), len(frame)))
+    found = sf.contrast(frame["text"], frame["label"], fields={"x": field}, k=2)
+    assert len(found.trend("x")) == len(found.table) * len(set(values) - {None})
+    assert "nan" not in re.sub("<blockquote.*", "", found.to_html())
 
 
 @pytest.fixture(scope="module")

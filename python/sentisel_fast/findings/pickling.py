@@ -28,7 +28,7 @@ def state(contrast: Contrast) -> State:
 
 def restored(state: State) -> Contrast:
     def row(saved: State) -> Finding:
-        return Finding(**saved | {"quotes": tuple(Quote(*x) for x in saved["quotes"])})
+        return Finding(**saved)._replace(quotes=tuple(Quote(*x) for x in saved["quotes"]))
 
     background, theming = state["background"], state["theming"]
     return Contrast(

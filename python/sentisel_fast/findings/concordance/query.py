@@ -86,21 +86,22 @@ def parse(
     marked = phrase
     for start, end in reversed(list(_signs(phrase, analyzer))):
         if phrase[start:end] == "*" and start and _is_letter(phrase[start - 1]):
-            marked = marked[:start] + _ENDING + marked[end:]
+            marked = f"{marked[:start]}{_ENDING} {marked[end:]}"
     if marked != phrase:
         # The start of a word is no misspelling.
         analyzer = analyzer.replace(spelling=False)
     words = phrase_tokens(marked, analyzer, name)
-    # The place of each token that is no sentence end.
-    places = [at for at, word in enumerate(words) if word != SENTENCE_END]
     tokens = list(map(Token, words))
+    places = [at for at, word in enumerate(words) if word != SENTENCE_END]
     for start, end in _signs(marked, analyzer):
         # A term stands as it is, with whatever signs it has.
         if [words[at] for at in places] != analyzer(marked):
             break
-        if edge := _edge(marked, start, end, analyzer):
-            at = places[edge[0]]
-            tokens[at] = tokens[at]._replace(**{edge[1]: marked[start:end]})
+        signs, n_before = marked[start:end], len(analyzer(marked[:start]))
+        if analyzer(_first_word(marked[:start][::-1])[::-1]):
+            tokens[places[n_before - 1]] = tokens[places[n_before - 1]]._replace(after=signs)
+        elif analyzer(_first_word(marked[end:])):
+            tokens[places[n_before]] = tokens[places[n_before]]._replace(before=signs)
     choices = [_starred(x, analyzer) if marked != phrase else [x] for x in tokens]
     return list(itertools.product(*filter(None, choices)))
 
@@ -145,13 +146,8 @@ def _signs(phrase: str, analyzer: Analyzer) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-def _edge(phrase: str, start: int, end: int, analyzer: Analyzer) -> tuple[int, str] | None:
-    """The token that the signs from ``start`` to ``end`` touch, and on which side they stand."""
-    left = "".join(itertools.takewhile(_is_letter, reversed(phrase[:start])))[::-1]
-    right = "".join(itertools.takewhile(_is_letter, phrase[end:]))
-    if analyzer(left):
-        return len(analyzer(phrase[:start])) - 1, "after"
-    return (len(analyzer(phrase[:start])), "before") if analyzer(right) else None
+def _first_word(text: str) -> str:
+    return "".join(itertools.takewhile(_is_letter, text))
 
 
 def phrase_tokens(

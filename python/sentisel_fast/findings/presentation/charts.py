@@ -1,7 +1,7 @@
 """Where things go in the charts. The page's template turns these places into SVG."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ _MOST_POINTS, _FEWEST_FOR_A_POINT, _MOST_BARS = 48, 20, 8
 _END_SHARE = 0.1
 # The plot area of a scatter and of a trend, in the units of their SVG: left, top, right, bottom.
 SCATTER = 56, 12, 660, 492
-TREND = 44, 10, 404, 110
+TREND = 38, 8, 268, 100
 _LETTER_WIDTH, _LINE_HEIGHT = 6.4, 13
 
 
@@ -51,18 +51,18 @@ class RatioAxis:
 class LinearAxis:
     """A scale that holds 0 and ``values``, as percentages of the chart's width.
 
-    >>> axis = LinearAxis([-0.04, 0.17], "{:.2f}".format)
+    >>> axis = LinearAxis([-0.04, 0.17])
     >>> axis.place(0), [label for _, label in axis.ticks]
-    (19.0, ['0.00', '0.05', '0.10', '0.15'])
+    (19.0, ['0', '+0.05', '+0.1', '+0.15'])
     """
 
-    def __init__(self, values: Iterable[float], label: Callable[[float], str]) -> None:
+    def __init__(self, values: Iterable[float]) -> None:
         ends = [0, *filter(math.isfinite, values)]
         self._low, self._span = min(ends), (max(ends) - min(ends)) or 1
-        power = 10 ** math.floor(math.log10(self._span / 5))
-        step = next(x * power for x in (1, 2, 5, 10) if self._span < 5 * x * power)
+        power = 10 ** math.floor(math.log10(self._span / 4.5))
+        step = next(x * power for x in (1, 2, 5, 10) if self._span < 4.5 * x * power)
         numbers = range(math.ceil(self._low / step), int((self._low + self._span) // step) + 1)
-        self.ticks = [(self.place(x * step), label(x * step)) for x in numbers]
+        self.ticks = [(self.place(x * step), f"{x * step:+g}" if x else "0") for x in numbers]
 
     def place(self, value: float) -> float:
         return round(100 * (value - self._low) / self._span, 1)
@@ -235,7 +235,11 @@ def lines(trend: Trend, at: int, number: int) -> list[Line]:
         """A share of a handful of documents would be the largest swing in the chart."""
         return np.flatnonzero(sizes >= min(_FEWEST_FOR_A_POINT, max(sizes.max() // 3, 1)))
 
-    shown = has_enough(totals)
+    # Very short texts say as little as very few do.
+    worth = totals if trend.expected is None else np.add.reduceat(trend.expected[at], starts)
+    worth = worth * totals.sum() / worth.sum() if worth.any() else totals
+    shown = np.intersect1d(has_enough(totals), has_enough(worth))
+    shown = shown if len(shown) else has_enough(totals)
     if _is_spike(trend, at):
         shown = np.union1d(shown, np.flatnonzero(totals)[-1:])
     (first, last), (left, top, right, bottom) = shown[[0, -1]], TREND
@@ -246,7 +250,7 @@ def lines(trend: Trend, at: int, number: int) -> list[Line]:
     )
     xs = xs.round().astype(int)
     names = [wording.field_value(trend.values[x], 10) for x in starts[first : last + 1]]
-    step = math.ceil(len(names) / (8 if len(names[0]) < 6 else 5))
+    step = math.ceil(len(names) / (6 if len(names[0]) < 6 else 4 if len(names[0]) < 9 else 3))
     # Counted from the end, since the last period is the one that people look for.
     labels = [*zip(xs[first : last + 1].tolist(), names, strict=True)][::-step]
 

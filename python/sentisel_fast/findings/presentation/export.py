@@ -48,7 +48,7 @@ def trend_columns(contrast: Contrast, field: str, places: list[int]) -> dict[str
     rows = [every_row[at] for at in places]
     inside, outside, everyone = inside[places], outside[places], sizes.sum(axis=0)
     totals = sizes[[x.number for x in rows]]
-    figures = {"documents": inside, "total": totals}
+    figures: dict[str, Any] = {"documents": inside, "total": totals}
     with np.errstate(invalid="ignore"):
         figures |= {"share": inside / totals, "share_rest": outside / (everyone - totals)}
         if expected is not None and directions is not None:

@@ -87,15 +87,17 @@ def _rendered(contrast: Contrast, sections: Sections, verdicts: Sections, detail
 
 
 def _charts_of_themes(contrast: Contrast, sections: Sections, places: list[int]) -> dict[str, Any]:
-    shares = (share for x in contrast.rows for share in (x.share, x.share_rest))
+    def share_axis(shown: Sections) -> charts.LinearAxis:
+        own = (rows[at] for places in shown.values() for at in places)
+        return charts.LinearAxis(share for x in own for share in (x.share, x.share_rest))
+
+    rows = contrast.rows
     impacts, impact = charts.impacts(contrast, places), wording.impact_format(contrast)
     return {
-        "axis": charts.LinearAxis(shares, lambda x: f"{100 * x:.3g}%"),
+        "share_axis": share_axis,
         "impacts": impacts,
         "impact": impact,
-        "impact_axis": charts.LinearAxis(
-            (end for x in impacts for end in (x.low, x.high)), lambda x: f"{x:+g}" if x else "0"
-        ),
+        "impact_axis": charts.LinearAxis(end for x in impacts for end in (x.low, x.high)),
     }
 
 

@@ -14,7 +14,7 @@ _AT = re.compile("@|＠|%40|&(?:amp;)?(?:#0*64|#x40|commat);")
 # A passage may end inside an address, and then its domain has no dot.
 _ADDRESS = re.compile(
     rf"[{_LETTERS}_][{_LETTERS}._%+'-]{{0,63}}(?:{_AT.pattern})"
-    rf"[{_LETTERS}-]+(?:(?:\.[{_LETTERS}-]+)+|(?=\.?$))"
+    rf"[{_LETTERS}-]+(?:[.{_LETTERS}-]{{0,255}}\.[^\W\d_\u0530-\U0010ffff]{{2,}}|(?=\.?$))"
 )
 _MASK = "[e-mail]"
 
@@ -50,7 +50,8 @@ def readable(quote: Quote, is_html: bool) -> list[str]:
             text = re.sub(r"&(amp;)?(#?\w+;)", lambda x: html.unescape(f"&{x[2]}"), text)
         return re.sub(r"\s+", " ", text)
 
-    quote = masked(Quote(*map(plain, quote[:3]), *quote[3:]))  # type: ignore[arg-type]
+    left, match, right = map(plain, (quote.left, quote.match, quote.right))
+    quote = masked(quote._replace(left=left, match=match, right=right))
     return [quote.left.lstrip(), quote.match, quote.right.rstrip()]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
+from ...common import escaping
 from ...output.plots.lettering import shortened
 from ...output.plots.panels import COLOURS, GREY, panels
 from ..result_types import Contrast, Finding
@@ -20,7 +20,7 @@ def draw(figure: Figure, contrast: Contrast, k: int) -> None:
     """A panel for each of the largest classes that have rows, with their first ``k``."""
     comparison = contrast.comparison
     if comparison.title:
-        figure.suptitle(shortened(comparison.title, 90), fontsize=14)
+        figure.suptitle(escaping.visible(wording.shortened(comparison.title, 90)), fontsize=14)
     by_class = wording.by_class(contrast, range(len(contrast.findings)))
     numbers = sorted(filter(by_class.get, by_class), key=lambda x: -comparison.sizes[x])
     if not numbers:
@@ -31,9 +31,6 @@ def draw(figure: Figure, contrast: Contrast, k: int) -> None:
     places = [at for own in shown.values() for at in own]
     n_rows = max(map(len, shown.values()))
     impacts = charts.impacts(contrast, places)
-    if len(impacts) > n_rows:
-        impacts = sorted(impacts, key=lambda x: -abs(x.value))[:n_rows]
-        impacts.sort(key=lambda x: -x.value)
     n_panels = len(shown) + bool(impacts)
     size = 6.4 if contrast.theming else 5.6, 0.9 + 0.25 * n_rows
     grid = panels(figure, n_panels, 2 if n_panels in (2, 4) else 3, size)
@@ -78,7 +75,7 @@ def _draw_shares(axes: Axes, rows: Sequence[Finding], colour: str, is_compared: 
     axes.barh([x - 0.12 for x in places], [x.share for x in rows], 0.52, color=colour)
     if is_compared:
         axes.barh([x + 0.28 for x in places], [x.share_rest for x in rows], 0.2, color="#a9b2bf")
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     axes.locator_params(axis="x", nbins=5)
     axes.set_xlabel("Share of its texts" + ", and in grey of the others" * is_compared, fontsize=9)
 
@@ -86,15 +83,18 @@ def _draw_shares(axes: Axes, rows: Sequence[Finding], colour: str, is_compared: 
 def _draw_impacts(
     axes: Axes, contrast: Contrast, impacts: Sequence[charts.Impact], n_rows: int
 ) -> None:
+    largest = f"The {n_rows} largest. " * (len(impacts) > n_rows)
+    impacts = sorted(impacts, key=lambda x: -abs(x.value))[:n_rows]
+    impacts.sort(key=lambda x: -x.value)
     places, (_, names, values, lows, highs) = range(len(impacts)), zip(*impacts, strict=True)
-    axes.barh(places, values, 0.6, color=[COLOURS[value > 0] for value in values])
+    axes.barh(places, values, 0.6, color=[COLOURS[int(value > 0)] for value in values])
     axes.hlines(places, lows, highs, color="black", linewidth=1)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.locator_params(axis="x", nbins=5)
     _name_rows(axes, names, [*map(wording.impact_format(contrast), values)], n_rows)
     outcome = shortened(contrast.theming and contrast.theming.outcome)
     axes.set_title(f"Change in mean {outcome} without it", fontsize=11)
-    axes.set_xlabel("An association, with its 95% interval", fontsize=9)
+    axes.set_xlabel(f"{largest}An association, with its 95% interval", fontsize=9)
 
 
 def _name_rows(axes: Axes, names: Sequence[str], figures: Sequence[str], n_rows: int) -> None:

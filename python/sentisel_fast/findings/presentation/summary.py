@@ -22,16 +22,16 @@ def title(contrast: Contrast) -> str:
     if not contrast.theming:
         return f"What sets {listing(names) if len(names) == 2 else 'each class'} apart"
     if len(names) > 2:
-        return "What each class talks about"
-    return f"What {listing(names) if len(names) == 2 else 'the'} texts talk about"
+        return "The themes of each class"
+    return f"Themes in {listing(names) if len(names) == 2 else 'all the'} texts"
 
 
 def introduction(contrast: Contrast) -> list[str]:
-    """All that comes before the table."""
+    """The lines that come before the table. An empty one follows the answer."""
     comparison = contrast.comparison
-    given = [comparison.title] if comparison.title else []
-    about = [*answer(contrast), compared(comparison), *definitions(comparison)]
-    return [*given, *about, *caveats(contrast)]
+    opening = [*filter(None, [comparison.title]), *answer(contrast)]
+    about = [compared(comparison), *definitions(comparison), *caveats(contrast)]
+    return [*opening, "", *about] if opening else about
 
 
 def compared(comparison: Comparison) -> str:

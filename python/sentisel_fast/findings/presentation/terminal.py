@@ -28,7 +28,7 @@ def lines(
     comparison, findings = contrast.comparison, contrast.findings
     places = range(len(findings)) if places is None else places
     for sentence in summary.introduction(contrast):
-        yield from _wrapped(escape(sentence), width)
+        yield from _wrapped(escape(sentence), width) or [""]
     figures = dict(zip(places, _figures(contrast, places, escape, width), strict=True))
     by_class = wording.by_class(contrast, places)
     verdicts = wording.by_class(contrast, range(len(findings), len(rows := contrast.rows)))

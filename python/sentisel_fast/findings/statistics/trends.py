@@ -42,7 +42,9 @@ def is_ordered(field: str, values: Sequence[Any]) -> bool:
     return all(isinstance(x, datetime.date) or re.match(r"\d{4}(-|Q|$)", str(x)) for x in values)
 
 
-def adjusted_shares(documents: Scores, totals: Scores, expected: Scores) -> list[Scores]:
+def adjusted_shares(
+    documents: NDArray[Any], totals: NDArray[Any], expected: Scores
+) -> list[Scores]:
     """The share in each period if its texts were as long as all are, and its 95% band.
 
     This is indirect standardization, with Wilson's interval. Periods are along the last axis.
@@ -112,7 +114,7 @@ class _Field:
         self._by_length = _Table(by_band)
         self._pooled = _Table(sparse.csr_array(totals[:, None]))
         self._is_tested = is_ordered(name, self._values) and np.count_nonzero(totals) > 1
-        self._rows: list[tuple[Indices, Indices, Scores]] = []
+        self._rows: list[tuple[NDArray[Any], ...]] = []
         self._changes: list[tuple[float, str]] = []
 
     def add(self, postings: NDArray[np.integer[Any]], is_inside: NDArray[np.bool_]) -> None:
@@ -127,15 +129,15 @@ class _Field:
         if self._by_length.variance(in_bands) < (1 - _MOST_EXPLAINED) * plain[0].variance(plain[1]):
             adjusted = plain
         expected = adjusted[0].expected(adjusted[1])
-        self._rows.append((inside, observed - inside, expected))
+        counts = (x.astype(np.int32) for x in (inside, observed - inside))
+        self._rows.append((*counts, expected.astype(np.float32)))
         if self._is_tested:
             self._changes.append(_change(*(x.tests(observed, own) for x, own in (adjusted, plain))))
 
     def finish(self) -> Trend:
         shape = len(self._rows), len(self._values)
         inside, outside, expected = (
-            np.array([row[at] for row in self._rows], dtype=dtype).reshape(shape)
-            for at, dtype in enumerate([np.int32, np.int32, np.float32])
+            np.array([row[at] for row in self._rows]).reshape(shape) for at in range(3)
         )
         directions = ["none"] * len(self._rows)
         p = np.array([p for p, _ in self._changes])
