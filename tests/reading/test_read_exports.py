@@ -17,6 +17,12 @@ IMPORT_IDS = [f'{{"ImportId":"{name}"}}' for name in ("startDate", "_recordId", 
 HEADS = {
     "Qualtrics": [["StartDate", "ResponseId", "Q1", "Q2"], QUESTIONS, IMPORT_IDS],
     "Qualtrics, renamed": [["When", "Who", "Q1", "Q2"], QUESTIONS, IMPORT_IDS],
+    "Qualtrics below a title": [
+        ["Our survey", "", "", ""],
+        ["StartDate", "ResponseId", "Q1", "Q2"],
+        QUESTIONS,
+        IMPORT_IDS,
+    ],
     "Qualtrics without ids": [["StartDate", "ResponseId", "Q1", "Q2"], QUESTIONS],
     "SurveyMonkey": [
         ["Start Date", "Respondent ID", "Was it slow?", "Why?"],

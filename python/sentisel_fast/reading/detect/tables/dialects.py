@@ -1,5 +1,6 @@
 """What Excel, R, Orange and survey tools declare in the first lines of a table."""
 
+import itertools
 import re
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ EXCEL_HINT = re.compile(rb"sep=([\t -~])\r?\n")
 R_HEADER = re.compile(rb'("[^"\n]*" )+"[^"\n]*"\r?\n')
 """By default `write.table` quotes every name, and separates by spaces."""
 
+_ROWS_ABOVE_A_SURVEY = 5
 _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time|")
 _ORANGE_FLAG = re.compile(r"[cimw]|class|ignore|meta|weight|\w+=\S+")
 
@@ -26,17 +28,24 @@ def has_row_names(data: bytes, records: list[Record]) -> bool:
     return len(names) == len(below) and (is_numbered or are_quoted)
 
 
-def survey_rows(records: list[Record]) -> int:
-    """How many rows below the names describe the columns, as survey tools write them."""
-    names, second, third = ([record.values for record in records[:3]] + [[], [], []])[:3]
+def survey_header(records: list[Record]) -> tuple[int, int] | None:
+    """The index of a survey tool's header, and how many rows below it describe the columns."""
+    rows = [record.values for record in records[: _ROWS_ABOVE_A_SURVEY + 3]]
+    for index, (names, second) in enumerate(itertools.pairwise(rows)):
+        if described := _survey_rows(names, second, next(iter(rows[index + 2 :]), [])):
+            return index, described
+    return None
+
+
+def _survey_rows(names: list[str], second: list[str], third: list[str]) -> int:
     if len(second) != len(names):
         return 0
     # Qualtrics gives each question's wording and then, except in a workbook, its id.
-    if third and re.match("{['\"]ImportId", third[0]):
+    if third and third[0].startswith(('{"ImportId', "{'ImportId")):
         return 2
     is_qualtrics = any(
-        name in ("StartDate", "ResponseId") and plain_name(name) == plain_name(wording)
-        for name, wording in zip(names, second, strict=True)
+        name in names and plain_name(second[names.index(name)]) == name.lower()
+        for name in ("StartDate", "ResponseId")
     )
     # SurveyMonkey gives the kind of each answer, and leaves its own columns blank.
     is_survey_monkey = "Open-Ended Response" in second or (

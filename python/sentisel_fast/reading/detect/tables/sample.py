@@ -33,7 +33,7 @@ class TableSample:
     records: list[Record]
     options: Options
     described_rows: int = 0
-    """How many rows right below the header describe the columns. `records` lacks them."""
+    """How many rows around the header describe the table. `records` lacks them."""
     body_start: int = 0
     """The offset of the line below those rows."""
 

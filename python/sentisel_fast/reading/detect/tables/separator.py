@@ -125,11 +125,10 @@ def split(
                 return split(head, as_r, separator)
             records[0].values.insert(0, "")
         if separator == "\t" and (as_orange := dialects.orange_options(records, options)):
-            return _described(TableSample(syntax, records, as_orange), head, 2)
-        if options.header is not False and (rows := dialects.survey_rows(records)):
-            return _described(
-                TableSample(syntax, records, replace(options, header=True)), head, rows
-            )
+            return _described(TableSample(syntax, records, as_orange), head, 0, 2)
+        if options.header is not False and (survey := dialects.survey_header(records)):
+            as_survey = replace(options, header=True)
+            return _described(TableSample(syntax, records, as_survey), head, *survey)
         return TableSample(syntax, records, options)
 
     if options.quoting is not None or options.quotechar or separator in ",;|":
@@ -141,16 +140,16 @@ def split(
     return bare if is_bare and (bare := table(False)).evenness == 1 else either
 
 
-def _described(table: TableSample, head: Head, rows: int) -> TableSample:
-    """Without the `rows` below the first that describe the columns."""
-    first, second = table.records[:2]
-    body = table.records[1 + rows :]
+def _described(table: TableSample, head: Head, header: int, rows: int) -> TableSample:
+    """From the `header` on, without the `rows` below it that describe the columns."""
+    first, second = table.records[header : header + 2]
+    body = table.records[header + 1 + rows :]
     given = [x for x in (*(table.options.text or ()), table.options.label) if isinstance(x, str)]
     # A survey's columns may be named by the wording of their questions.
     by_wording = any(matches(x, second.values) and not matches(x, first.values) for x in given)
     start = head.data.rfind(b"\n", 0, body[0].at) + 1 if body else len(head.data)
     records = [second if by_wording else first, *body]
-    return replace(table, records=records, described_rows=rows, body_start=start)
+    return replace(table, records=records, described_rows=header + rows, body_start=start)
 
 
 def _as_r_writes(options: Options) -> Options:
