@@ -151,7 +151,7 @@ class Corpus:
 
     @property
     def paths(self) -> list[str]:
-        return [file.path for file in self._source.files]
+        return [file.typed or file.path for file in self._source.files]
 
     @property
     def fields(self) -> list[Field]:

@@ -60,10 +60,11 @@ impl Condition {
             ">=" => Ordering::is_ge,
             _ => {
                 let labels = operands.iter().map(|operand| operand.label.clone()).collect();
-                let [years, dates] = [true, false].map(|is_number| {
-                    let alike = operands.iter().filter(|x| x.number.is_some() == is_number);
-                    alike.filter_map(|operand| operand.date).collect()
-                });
+                let years = operands.iter().filter(|x| x.number.is_some());
+                let years = years.filter_map(|operand| operand.date).collect();
+                // `Launch of 4 May 2020` names one value, and not all others of that day.
+                let dates = values.iter().map(|text| Date::parse_usual(text.trim(), day_first));
+                let dates = dates.flatten().collect();
                 let test = Test::Among { labels, years, dates, wanted: operator == "=" };
                 return Ok(Self { test, exact_labels });
             }

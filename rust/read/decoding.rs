@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
+use bzip2::bufread::BzDecoder;
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 use flate2::bufread::GzDecoder;
 
@@ -17,27 +18,57 @@ pub enum Charset {
     Standard(&'static Encoding),
 }
 
-/// Gzip members one after another, with any padding of zeros between and after them.
-pub struct Gzip<R>(Option<GzDecoder<R>>);
+/// A decoder of one compressed stream, which takes no byte past that stream's end.
+pub trait Member: Read {
+    type Input: BufRead;
 
-impl<R: BufRead> Gzip<R> {
-    pub fn new(input: R) -> Self {
-        Self(Some(GzDecoder::new(input)))
+    fn open(input: Self::Input) -> Self;
+    fn input(&mut self) -> &mut Self::Input;
+    fn close(self) -> Self::Input;
+}
+
+macro_rules! members {
+    ($($decoder:ident),*) => {$(
+        impl<R: BufRead> Member for $decoder<R> {
+            type Input = R;
+
+            fn open(input: R) -> Self {
+                Self::new(input)
+            }
+
+            fn input(&mut self) -> &mut R {
+                self.get_mut()
+            }
+
+            fn close(self) -> R {
+                self.into_inner()
+            }
+        }
+    )*};
+}
+members!(GzDecoder, BzDecoder);
+
+/// Compressed streams one after another, with any padding of zeros between and after them.
+pub struct Members<D>(Option<D>);
+
+impl<D: Member> Members<D> {
+    pub fn new(input: D::Input) -> Self {
+        Self(Some(D::open(input)))
     }
 }
 
-impl<R: BufRead> Read for Gzip<R> {
+impl<D: Member> Read for Members<D> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.0 {
             let count = member.read(buffer)?;
             if count > 0 || buffer.is_empty() {
                 return Ok(count);
             }
-            let rest = member.get_mut().fill_buf()?;
+            let rest = member.input().fill_buf()?;
             match rest.iter().take_while(|&&byte| byte == 0).count() {
                 0 if rest.is_empty() => self.0 = None,
-                0 => self.0 = self.0.take().map(|member| GzDecoder::new(member.into_inner())),
-                zeros => member.get_mut().consume(zeros),
+                0 => self.0 = self.0.take().map(|member| D::open(member.close())),
+                zeros => member.input().consume(zeros),
             }
         }
         Ok(0)

@@ -5,17 +5,24 @@ use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
+use bzip2::bufread::BzDecoder;
 use encoding_rs::{Encoding, UTF_8};
+use flate2::bufread::GzDecoder;
+use liblzma::bufread::XzDecoder;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::decoding::{Ascii, Charset, Gzip, INPUT_BUFFER, Transcoder};
+use super::decoding::{Ascii, Charset, INPUT_BUFFER, Members, Transcoder};
 use crate::error::{Error, Result};
 use crate::runtime::workers::Workers;
 
 /// Windows of up to 2 GiB, as `zstd --long=31` makes them.
 const ZSTD_WINDOW_LOG: u32 = 31;
+/// A file of up to this size is read at once. Larger reads pass the buffer by.
+const SMALL_FILE: usize = 8 << 10;
+/// What follows bzip2's header: the mark of a block, or of the end of an empty stream.
+const BZIP2_MARKS: [&[u8]; 2] = [b"1AY&SY", b"\x17rE8P\x90"];
 /// How long a live stream waits for the rest of a block.
 const BLOCK_PATIENCE: Duration = Duration::from_millis(20);
 /// How long it waits, after the first line, for more lines that could show its format.
@@ -47,6 +54,8 @@ pub struct Stream {
     consumed: Arc<AtomicU64>,
     /// The length and the hash of the bytes that it must start with.
     expected: Option<(usize, u64)>,
+    /// Of a local file, as it was first opened.
+    version: Option<Version>,
 }
 
 impl Stream {
@@ -63,6 +72,7 @@ impl Stream {
             shown: 0,
             consumed: Arc::default(),
             expected: None,
+            version: None,
         }
     }
 
@@ -76,7 +86,7 @@ impl Stream {
     #[must_use]
     pub fn starting_as(self, earlier: &Self) -> Self {
         let start = earlier.peeked(INPUT_BUFFER);
-        Self { expected: Some((start.len(), xxh3_64(start))), ..self }
+        Self { expected: Some((start.len(), xxh3_64(start))), version: earlier.version, ..self }
     }
 
     /// Whether the last `peek` or `fill` came short although more may follow.
@@ -115,8 +125,7 @@ impl Stream {
         if let Some((length, hash)) = self.expected.take()
             && xxh3_64(self.fill_head(length, workers)?) != hash
         {
-            let why = "the file changed while the corpus was being read. Read it again.";
-            return Err(Error::Invalid(format!("{}: {why}", self.name)));
+            return Err(changed(&self.name));
         }
         *filled += self.head.read(&mut buffer[*filled..]).expect("memory can be read");
         let started = Instant::now();
@@ -184,7 +193,7 @@ impl Stream {
     fn open(&mut self, workers: &Workers) -> Result<()> {
         let Some(origin) = self.origin.take() else { return Ok(()) };
         let raw: io::Result<Box<dyn Read + Send>> = match origin {
-            ByteSource::File(path) => File::open(path).map(|file| Box::new(file) as _),
+            ByteSource::File(path) => self.open_file(path),
             ByteSource::Pipe(path) => pipe::open(path),
             ByteSource::Memory(bytes) => Ok(Box::new(Cursor::new(bytes))),
             ByteSource::Reader(reader) => Ok(reader),
@@ -192,20 +201,8 @@ impl Stream {
         let raw = raw.map_err(|error| self.explain(error))?;
         self.bytes = Box::new(Metered(raw, self.consumed.clone()));
 
-        match self.fill_head(4, workers)? {
-            [0x1F, 0x8B, ..] => {
-                self.compressed = true;
-                self.bytes = Box::new(Gzip::new(self.rest()));
-            }
-            // The second is a skippable frame, with which pzstd starts its files.
-            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
-                self.compressed = true;
-                let decoder = zstd::Decoder::with_buffer(self.rest()).and_then(|mut decoder| {
-                    decoder.window_log_max(ZSTD_WINDOW_LOG).map(|()| decoder)
-                });
-                self.bytes = Box::new(decoder.map_err(|error| self.explain(error))?);
-            }
-            _ => {}
+        if let Some(decoder) = self.decompressor(workers)? {
+            (self.bytes, self.compressed) = (decoder, true);
         }
 
         let bom = Encoding::for_bom(self.fill_head(3, workers)?);
@@ -220,6 +217,38 @@ impl Stream {
         Ok(())
     }
 
+    fn open_file(&mut self, path: PathBuf) -> io::Result<Box<dyn Read + Send>> {
+        let file = File::open(path)?;
+        let version = Version::of(&file)?;
+        if *self.version.get_or_insert(version) != version {
+            return Err(io::Error::other(changed(&self.name)));
+        }
+        let file = Unchanged { file, version, name: self.name.clone(), position: 0 };
+        // The first look is at a few bytes, which would each cost two system calls.
+        Ok(Box::new(BufReader::with_capacity(SMALL_FILE, file)))
+    }
+
+    /// For the compression that the first bytes show, if any.
+    fn decompressor(&mut self, workers: &Workers) -> Result<Option<Box<dyn Read + Send>>> {
+        // A text may well start with bzip2's letters, so it takes more bytes to tell.
+        let length = if self.fill_head(4, workers)?.starts_with(b"BZh") { 10 } else { 4 };
+        Ok(Some(match self.fill_head(length, workers)? {
+            [0x1F, 0x8B, ..] => Box::new(Members::<GzDecoder<_>>::new(self.rest())),
+            [b'B', b'Z', b'h', _, next @ ..] if BZIP2_MARKS.contains(&next) => {
+                Box::new(Members::<BzDecoder<_>>::new(self.rest()))
+            }
+            [0xFD, b'7', b'z', b'X'] => Box::new(XzDecoder::new_multi_decoder(self.rest())),
+            // The second is a skippable frame, with which pzstd starts its files.
+            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
+                let decoder = zstd::Decoder::with_buffer(self.rest()).and_then(|mut decoder| {
+                    decoder.window_log_max(ZSTD_WINDOW_LOG).map(|()| decoder)
+                });
+                Box::new(decoder.map_err(|error| self.explain(error))?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     /// Takes all unread bytes, as the input of another layer.
     fn rest(&mut self) -> BufReader<Box<dyn Read + Send>> {
         let bytes = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
@@ -231,6 +260,48 @@ impl Stream {
 /// The length of `bytes` up to its last line end of any kind.
 fn lines_length(bytes: &[u8]) -> usize {
     memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1)
+}
+
+fn changed(name: &str) -> Error {
+    Error::Invalid(format!(
+        "{name}: the file changed while the corpus was being read. Read it again."
+    ))
+}
+
+/// What a write to a file changes.
+#[derive(Clone, Copy, PartialEq)]
+struct Version {
+    size: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Version {
+    fn of(file: &File) -> io::Result<Self> {
+        file.metadata().map(|status| Self { size: status.len(), modified: status.modified().ok() })
+    }
+}
+
+/// A file whose reads fail once it has been written to, so that old and new rows never mix.
+struct Unchanged {
+    file: File,
+    version: Version,
+    name: String,
+    position: u64,
+}
+
+impl Read for Unchanged {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // Once all of it is read, what happens to the file no longer matters.
+        if self.position > 0 && self.position == self.version.size {
+            return Ok(0);
+        }
+        let count = self.file.read(buffer)?;
+        self.position += count as u64;
+        if Version::of(&self.file)? != self.version {
+            return Err(io::Error::other(changed(&self.name)));
+        }
+        Ok(count)
+    }
 }
 
 struct Metered(Box<dyn Read + Send>, Arc<AtomicU64>);

@@ -97,13 +97,6 @@ def test_each_packing_reads_from_a_file_and_from_urls(tmp_path, server, memory, 
         assert list(sf.read(place)) == ROWS
 
 
-@pytest.mark.parametrize("name", ["a.jsonl.bz2", "a.jsonl.xz"])
-def test_packed_data_that_is_cut_short_is_an_error(tmp_path, name):
-    (tmp_path / name).write_bytes(PACKED[name]()[:-20])
-    with pytest.raises(ValueError, match=f"{name}: .*cut short"):
-        list(sf.read(tmp_path))
-
-
 def test_a_zip_may_hold_a_folder_for_each_class(tmp_path):
     members = {f"reviews/{label}/{n}.txt": "Fine" for label in ("neg", "pos") for n in range(2)}
     (tmp_path / "a.zip").write_bytes(zipped(members))

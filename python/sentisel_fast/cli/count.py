@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +42,7 @@ def obtain_counts(
     from ..counting import saved, tokenized
     from ..reading.files import find
 
-    if saved.are_saved(paths := find(files.paths)):
+    if saved.are_saved(paths := list(map(os.path.expanduser, find(files.paths).values()))):
         made_with = analyzer("review"), terms.pop("ngram_range", None)
         total = saved.add_saved(paths, *made_with, resources.get("memory_limit"))
         return files.regrouped(total).prune(**terms)

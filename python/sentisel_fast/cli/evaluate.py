@@ -122,7 +122,7 @@ def _size(text: str) -> int | str:
 
 def _datasets(files: Files, test: tuple[str, ...], separate: bool) -> tuple[Any, Any]:
     """``X`` and ``test`` for the library."""
-    from ..reading.storage import without_query
+    from ..reading.urls import without_secrets
 
     def corpus(*paths: str) -> Any:
         return replace(files, paths=paths).corpus()
@@ -132,7 +132,7 @@ def _datasets(files: Files, test: tuple[str, ...], separate: bool) -> tuple[Any,
     if test and len(test) != len(files.paths):
         raise ValueError("With --separate, give one --test for each FILE, in the same order.")
     # A dataset's name goes into tables and pages, so it must not hold a URL's secrets.
-    names = list(map(without_query, files.paths))
+    names = list(map(without_secrets, files.paths))
     names = [f"{x} ({at + 1})" if names.count(x) > 1 else x for at, x in enumerate(names)]
     tests = dict(zip(names, map(corpus, test), strict=False))
     return dict(zip(names, map(corpus, files.paths), strict=True)), tests or None

@@ -104,7 +104,9 @@ class Coded(Column):
     def _as_bytes(self, cells: Iterable[str]) -> Cells:
         import numpy as np
 
-        return np.array([cell.encode() for cell in cells], np.bytes_).take(self.items)
+        encoded = np.array([cell.encode() for cell in cells], np.bytes_)
+        cells_of_rows: NDArray[np.bytes_] = encoded.take(self.items)
+        return cells_of_rows
 
 
 class Kept(Coded):

@@ -55,23 +55,14 @@ class Table:
     def __init__(
         self,
         columns: Mapping[str, Any] | Iterable[tuple[str, Any]],
-        *by_rows: Any,
+        *,
         note: str = "",
         format_number: Callable[[float], str] = five_digits,
         numeric: Collection[str] = (),
     ) -> None:
-        if by_rows:
-            names: Any = columns
-            rows, to_right, format_number = by_rows
-            numeric = [name for name, x in zip(names, to_right, strict=True) if x]
-            columns = [(name, [row[at] for row in rows]) for at, name in enumerate(names)]
         pairs = columns.items() if isinstance(columns, Mapping) else columns
         self.columns = [(name, as_column(items)) for name, items in pairs]
         self.note, self.format_number, self.also_numeric = note, format_number, numeric
-
-    @classmethod
-    def from_columns(cls, columns: Mapping[str, Any]) -> Self:
-        return cls(columns)
 
     @classmethod
     def from_frame(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..common import labels
 from ..common.groups import Regrouping
 from ..report import Report
-from . import planning, sources, storage
+from . import planning, sources
 from .conditions import Condition
 from .fields import Layout
 from .files import File
@@ -92,7 +92,7 @@ class FileSet:
         )
         label_is_guessed = bool(labelled) and options.label is None
         checks = Checks(not self.is_part, label_is_guessed, options.exact_labels)
-        paths = [storage.without_query(file.path) for file in self.files]
+        paths = [file.shown for file in self.files]
         return Pass(paths, plans, request, policy, self.regrouping, checks)
 
     def field_names(self) -> list[Field]:

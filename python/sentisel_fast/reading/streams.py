@@ -51,7 +51,7 @@ class Record(NamedTuple):
 
 def origin(file: File) -> str | Iterator[bytes]:
     """Where the Rust reader finds the bytes of `file`."""
-    return file.path if storage.is_plain(file.path) else storage.blocks(file.path)
+    return file.path if storage.is_plain(file.path) else storage.blocks(file.path, file.name)
 
 
 def open_stream(
@@ -83,7 +83,7 @@ def blocks(stream: _core.Stream) -> Iterator[memoryview]:
 
 def read_text(path: Path) -> str:
     """All of a small file, decoded as review files are."""
-    file = File(str(path.absolute()))
+    file = File(str(path.absolute()), typed=str(path))
     try:
         return b"".join(map(bytes, blocks(open_stream(file, None)))).decode()
     except UnicodeDecodeError:

@@ -12,17 +12,21 @@ from . import classes, formats
 from .classes import CLASS_WORDS, SPLITS, UNLABELLED
 
 
-def classify(paths: list[str], options: Options) -> tuple[File, ...]:
-    """Settles, for all the files together, whether each is one review and what its name says."""
+def classify(typed: dict[str, str], options: Options) -> tuple[File, ...]:
+    """Settles whether each file of `files.find` is one review, and what its name says."""
+    paths = list(typed)
     inner = _in_innermost_folders(paths)
-    if options.format == "folders" or (options.format is None and _are_documents(inner, options)):
+    if options.format == "folders" or (
+        not options.format and _are_documents(inner, typed, options)
+    ):
         # Beside class folders lie lists and notes, such as the URLs in aclImdb/train.
         if len(inner) < len(paths):
-            outer = sorted(map(os.path.basename, set(paths).difference(inner)))
+            outer = sorted(map(files.plain_name, set(paths).difference(inner)))
             message = f"These files are in no class's folder, and are not read: {listing(outer)}."
             warnings.warn(message, stacklevel=3)
-        return tuple(File(path, _folder_class(path), is_document=True) for path in inner)
-    return tuple(map(File, paths, classes.named_classes(paths, options)))
+        return tuple(File(x, _folder_class(x), is_document=True, typed=typed[x]) for x in inner)
+    named = zip(paths, classes.named_classes(paths, options), strict=True)
+    return tuple(File(path, name, typed=typed[path]) for path, name in named)
 
 
 def _folder_class(path: str) -> str:
@@ -30,26 +34,26 @@ def _folder_class(path: str) -> str:
     return "" if name.lower() in UNLABELLED else name
 
 
-def _are_documents(paths: list[str], options: Options) -> bool:
+def _are_documents(paths: list[str], typed: dict[str, str], options: Options) -> bool:
     distinct = set(map(files.folder, paths))
     folders = {os.path.basename(folder).lower() for folder in distinct}
     in_class_folders = len(folders) > 1 or folders <= CLASS_WORDS
     if not in_class_folders or (all(map(classes.class_word, paths)) and not folders <= CLASS_WORDS):
         return False
     # One review may look like a table by chance, but not most of them.
-    tried = paths[:: max(len(paths) // 3, 1)][:3]
-    if any(files.suffix(path) in formats.BY_SUFFIX or not File(path).can_reopen for path in tried):
+    tried = [File(path, typed=typed[path]) for path in paths[:: max(len(paths) // 3, 1)][:3]]
+    if any(files.suffix(x.path) in formats.BY_SUFFIX or not x.can_reopen for x in tried):
         return False
-    if 2 * sum(_is_prose(File(path), options) for path in tried) < len(tried):
+    if 2 * sum(_is_prose(file, options) for file in tried) < len(tried):
         return False
-    names = set(map(os.path.basename, paths))
+    names = set(map(files.plain_name, paths))
     # As in en/good.txt, en/bad.txt, de/good.txt and de/bad.txt. Reviews are mostly numbered.
     names_recur = len(paths) == len(names) * len(distinct) > len(names)
     may_name_classes = names_recur and not any(map(str.isdigit, "".join(names)))
     has_other_classes = folders <= SPLITS or (may_name_classes and not folders <= CLASS_WORDS)
     if len(paths) == len(distinct) or has_other_classes:
         raise ValueError(
-            f"{File(paths[0]).name} could hold one review or many. Pass "
+            f"{tried[0].name} could hold one review or many. Pass "
             'format="lines" (--format lines) if each line is a review, or format="folders" if '
             "each file is one, with its class in the name of its folder."
         )

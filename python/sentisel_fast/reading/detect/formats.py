@@ -37,8 +37,6 @@ _REFUSED = _compiled({
         rb"PK\x03\x04"
     ),
     "this is a tar archive. Unpack it first": rb"(?s).{100}[0-7 ]{7}\0.{40}[0-7 ]{6}\0",
-    "this is bzip2 data. Unpack it, or end its name in .bz2": rb"BZh\d1AY&SY",
-    "this is xz data. Unpack it, or end its name in .xz": rb"\xfd7zXZ\0",
     "this is an Arrow or Feather file. Save it as Parquet": rb"(?s)ARROW1\0|\xff{4}..\0\0",
     "this is only a Git LFS pointer. Run `git lfs pull`": rb"version https://git-lfs",
     "this is a web page, so the download may have failed": rb"(?i)\s*<(!doctype html|html)",

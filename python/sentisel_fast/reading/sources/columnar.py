@@ -165,8 +165,19 @@ class Parquet(_Columnar):
             yield from self._sampled.iter_batches(_SAMPLE_ROWS, None, [column], use_threads=False)
 
     def _batches(self, rows: int, groups: list[int], columns: list[str]) -> Iterator[Any]:
-        with _parquet_errors():
-            yield from self._open().iter_batches(rows, groups, columns, use_threads=False)
+        try:
+            with _parquet_errors():
+                for batch in self._open().iter_batches(rows, groups, columns, use_threads=False):
+                    self._refuse_change()
+                    yield batch
+        except ValueError:
+            # A change is the likelier cause of what looks like damage.
+            self._refuse_change()
+            raise
+
+    def _refuse_change(self) -> None:
+        if self._current_version() != self._version:
+            raise ValueError("the file changed while the corpus was being read. Read it again.")
 
     def _current_version(self) -> tuple[int, int] | None:
         status = None if self._copy else os.stat(self.file.path)
@@ -176,8 +187,7 @@ class Parquet(_Columnar):
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        if self._current_version() != self._version:
-            raise ValueError("the file changed while the corpus was being read. Read it again.")
+        self._refuse_change()
         # The file closes with the last reference to the result.
         source = pa.BufferReader(self._copy) if self._copy else pa.OSFile(self.file.path)
         return pq.ParquetFile(

@@ -2,6 +2,8 @@
 //!
 //! A time zone is ignored, so a date is the one on the writer's clock. Unix times are in UTC.
 
+mod unusual;
+
 use std::cmp::Ordering;
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
@@ -56,9 +58,15 @@ pub struct Date {
 impl Date {
     pub fn parse(text: &str, day_first: Option<bool>) -> Result<Self, DateError> {
         let text = text.trim();
-        let quick = Self::from_iso_day(text).or_else(|| Self::from_number(text));
-        let unambiguous = quick.or_else(|| Self::in_formats(text, &PLAIN));
-        if let Some(date) = unambiguous.or_else(|| Self::from_words(text)) {
+        match Self::from_iso_day(text).or_else(|| Self::from_number(text)) {
+            Some(date) => Ok(date),
+            None => unusual::parse(text, day_first, || Self::parse_usual(text, day_first)),
+        }
+    }
+
+    /// Only the formats listed above, in which a text holds nothing but the date.
+    pub fn parse_usual(text: &str, day_first: Option<bool>) -> Result<Self, DateError> {
+        if let Some(date) = Self::in_formats(text, &PLAIN).or_else(|| Self::from_month(text)) {
             return Ok(date);
         }
         let read = |formats, ruled_out| {
@@ -136,13 +144,9 @@ impl Date {
         })
     }
 
-    /// A month alone, and Twitter's `Mon Apr 06 22:19:45 PDT 2009`.
-    fn from_words(text: &str) -> Option<Self> {
-        let month = ["%d %Y-%m", "%d %B %Y"].into_iter().find_map(|format| {
+    fn from_month(text: &str) -> Option<Self> {
+        ["%d %Y-%m", "%d %B %Y"].into_iter().find_map(|format| {
             Self::new(NaiveDate::parse_from_str(&format!("1 {text}"), format).ok()?.into(), 2)
-        });
-        month.or_else(|| {
-            Self::new(NaiveDateTime::parse_from_str(text, "%a %B %d %T %Z %Y").ok()?, 6)
         })
     }
 }
