@@ -40,21 +40,26 @@ struct Scratch {
 impl Sentences {
     /// The sentences of the counted rows.
     ///
-    /// `columns` gives each word its column among the context words, or `n_columns` if it is none.
-    /// A set is looked for only in the rows of its class, which `set_classes` gives.
+    /// Each of `context_words` has a column, which it may share. A set is looked for only in the
+    /// rows of its class, which `set_classes` gives.
     pub fn of(
         corpus: &TokenizedCorpus,
-        (columns, n_columns): (&[u32], usize),
+        context_words: &[(String, u32)],
         (sets, set_classes): (&Arc<PhraseSets>, &[u32]),
         workers: &Workers,
     ) -> Result<Self> {
+        let mut columns = vec![u32::MAX; corpus.words().len()];
+        for (word, column) in context_words {
+            corpus.word_id(word.as_bytes()).inspect(|&id| columns[id as usize] = *column);
+        }
+        let n_columns = context_words.iter().map(|x| x.1 as usize + 1).max().unwrap_or(0);
         let mut matcher = Matcher::new(sets);
         matcher.learn(&corpus.marked_words());
         let scratch = || Scratch { last_seen: vec![0; n_columns], ..Scratch::default() };
         let blocks = corpus.map_blocks(workers, scratch, |scratch, rows| {
             let mut block = Self::default();
             for row in rows.filter(|row| row.class != UNCOUNTED) {
-                let n_words = block.add_sentences(row, columns, scratch);
+                let n_words = block.add_sentences(row, &columns, scratch);
                 matcher.for_each_match(&scratch.ids, |found| {
                     if set_classes[found.set] == row.class {
                         let (sentence, first) = scratch.positions[found.ids.start];
