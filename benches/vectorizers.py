@@ -1,5 +1,6 @@
 """The vectorizers of ``test_text.py``, in a module that a new process can import."""
 
+import re
 from importlib import import_module
 
 import numpy as np
@@ -11,6 +12,10 @@ WORKS = {
     "across": ("TfidfVectorizer", {"analyzer": "char", "ngram_range": (1, 5)}),
     "hashing": ("HashingVectorizer", {"ngram_range": (1, 2)}),
     "pattern": ("CountVectorizer", {"token_pattern": r"[\w']+"}),
+    "tokenizer": (
+        "CountVectorizer",
+        {"tokenizer": re.compile(r"\W+").split, "token_pattern": None, "ngram_range": (1, 2)},
+    ),
 }
 OURS, SKLEARN, LENLP = "sentisel_fast.text", "sklearn.feature_extraction.text", "lenlp.sparse"
 
@@ -18,9 +23,9 @@ OURS, SKLEARN, LENLP = "sentisel_fast.text", "sklearn.feature_extraction.text", 
 def make(module, work):
     name, options = WORKS[work]
     if module == LENLP:
-        # It has neither hashing nor patterns, so it counts its own tokens in their place.
+        # It has no hashing, patterns or tokenizers, so it counts its own tokens in their place.
         name = name.replace("Hashing", "Tfidf")
-        options = {key: value for key, value in options.items() if key != "token_pattern"}
+        options = {key: value for key, value in options.items() if not key.startswith("token")}
     return getattr(import_module(module), name)(**options)
 
 

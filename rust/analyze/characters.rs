@@ -18,7 +18,7 @@ use crate::runtime::simd::{prefetch, prefetch_lines};
 
 /// In bytes. A longer word, such as a Chinese sentence, is unlikely to come again.
 const LONGEST_REMEMBERED: usize = 48;
-/// So many ids are copied at once, which is enough for most words.
+/// The number of ids that one copy moves. It is enough for most words.
 const CHUNK: usize = 32;
 const MOST_TOKENS: usize = 1 << 29;
 
@@ -128,7 +128,7 @@ pub struct Subwords {
     max_n: usize,
     /// Gives the n-grams their ids.
     cache: PieceCache,
-    /// For each n-gram, the id of all but its last character, or 0 if that is too short.
+    /// For each n-gram, the id of its prefix without the last character, or 0 if that is too short.
     prefixes: Vec<u32>,
     /// For each word, the place of its n-grams in `lists`. Empty if they are not remembered.
     places: Vec<Range<u32>>,
@@ -175,7 +175,7 @@ impl Subwords {
         let mut expanded = std::mem::take(&mut self.expanded);
         expanded.clear();
         for (at, &id) in ids.iter().enumerate() {
-            // A word's place is fetched well ahead, and then its list.
+            // Prefetch in two stages: where a word's list is, and later the list itself.
             let later = |distance: usize| ids[(at + distance).min(ids.len() - 1)] as usize;
             prefetch(&raw const self.places[later(12)]);
             let list = self.lists.as_ptr().wrapping_add(self.places[later(5)].start as usize);

@@ -1,4 +1,5 @@
-//! What scraping leaves in a review: HTML tags, comments, scripts, entities, and line breaks written as `\n`.
+//! Resolves what scraping leaves in a review: HTML tags, comments, scripts, entities, and line
+//! breaks written as `\n`.
 
 use std::sync::LazyLock;
 
@@ -28,7 +29,7 @@ const INLINE_ELEMENTS: &str = "a abbr acronym applet area audio b base basefont 
 const BARE_ATTRIBUTES: &str = "allowfullscreen async autofocus autoplay checked controls defer \
     disabled hidden loop multiple muted noshade novalidate nowrap open readonly required selected";
 
-/// How each stretch that a browser does not show starts and ends.
+/// The opening and closing marks of the text that a browser hides, such as comments.
 const HIDDEN: [(&[u8], &[u8]); 5] = [
     (b"<!--", b"-->"),
     (b"<script", b"</script>"),

@@ -23,7 +23,7 @@ pub enum Category {
 #[derive(Clone, Copy)]
 pub struct PythonTraits {
     pub category: Category,
-    /// Python's Unicode has it.
+    /// Python's version of Unicode has the character.
     pub known: bool,
     pub has_lower: bool,
     /// NFKD changes it, or it is a combining mark.
@@ -136,7 +136,8 @@ fn is_small_sigma(char: char) -> bool {
     matches!(char, 'σ' | 'ς')
 }
 
-/// False for ASCII and small Latin-1 letters, and for most scripts without case, such as Arabic, Hindi, Chinese and Korean.
+/// False for ASCII and small Latin-1 letters, and for most scripts without case, such as Arabic,
+/// Hindi, Chinese and Korean.
 fn may_have_capitals(text: &[u8]) -> bool {
     // With no branch, so that the compiler tests a whole vector at a time.
     let pairs = text.iter().zip(text.get(1..).unwrap_or_default());

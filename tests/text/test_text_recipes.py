@@ -105,7 +105,6 @@ def test_a_large_vocabulary_follows_edits_and_returns_to_the_core(routes):
     assert set(routes()[-4:]) == {"the core tokenizes and counts."}
 
 
-@pytest.mark.xfail(reason="the core drops the empty word")
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("ngram_range", [(1, 1), (1, 2), (2, 3)])
 def test_empty_tokens_stay_on_the_core(name, ngram_range, routes):

@@ -17,7 +17,7 @@ def term_columns(
 ) -> Columns:
     """The term, any score, the favoured class, and DF and TF.
 
-    Those are given for each class, or with many classes for the favoured one and for the rest.
+    DF and TF are by class or, with many classes, for the favoured class and for the rest.
     """
     table, favoured = ranker.table, ranker.favoured(method, terms)
     classes = table.classes[favoured]

@@ -43,11 +43,11 @@ class Frequencies:
         return self.sum(self.n_docs)
 
     def sum(self, values: Scores) -> Scores:
-        """Over each term's classes."""
+        """The sum over each term's classes."""
         return np.asarray(values[0] + values[1])
 
     def each(self, values: Scores) -> Scores:
-        """A value of each term, shaped to go with each of its classes."""
+        """Broadcasts a value for each term to each of that term's classes."""
         return values
 
     def sum_elsewhere(self, weight: Callable[[Scores], Scores]) -> Scores | float:

@@ -1,4 +1,4 @@
-"""One table from several: of other documents, or of other terms."""
+"""Merges tables of counts: ``add`` for different documents, ``join`` for different terms."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -29,7 +29,7 @@ def check_method(
         raise TypeError(
             f"A method's parameters must be a dict, as in {{'eta': 0.02}}, not {params!r}."
         )
-    # Neither default has parameters, so one stands for both.
+    # Neither default method has parameters, so checking either will do.
     method = default_method(2) if method is None else method
     if is_greedy(method) and params:
         raise TypeError(f"{method} has no parameter {min(params)!r}. It has none.")

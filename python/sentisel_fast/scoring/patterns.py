@@ -27,6 +27,7 @@ class Patterns(NamedTuple):
     that the TF of a matrix of weights is float64.
     """
 
+    # The pattern of each term.
     of_terms: NDArray[np.uint32]
     offsets: NDArray[np.int64]
     classes: NDArray[np.uint16]
@@ -104,14 +105,14 @@ class Patterns(NamedTuple):
         return lengths, places
 
     def _with_tf_like(self, values: NDArray[Any]) -> Self:
-        """The core moves floats as their bits."""
+        """Views TF as floats if ``values`` are. The core passes floats along as their bits."""
         if values.dtype.kind != "f":
             return self
         return self._replace(tf=self.tf.astype(np.uint64, copy=False).view(np.float64))
 
 
 class Block:
-    """Some consecutive patterns, and the ways between their cells' values and their own."""
+    """Consecutive patterns. Its methods turn values by cell into values by pattern, and back."""
 
     def __init__(self, source: Patterns, patterns: slice) -> None:
         offsets = source.offsets[patterns.start : patterns.stop + 1]

@@ -29,7 +29,7 @@ class Ranker:
     """Ranks the terms of one table, by any number of methods. ``None`` is the default method.
 
     Built-in scores are computed once for each pattern of counts, which is far less work.
-    ``as_counts`` makes of a table what a user's own function takes.
+    ``as_counts`` turns a table into the ``Counts`` that a user's score function takes.
     """
 
     def __init__(
@@ -71,7 +71,7 @@ class Ranker:
             self.table.require_two_classes()
         if builtin is None:
             assert callable(method)
-            scores = self._own_scores(method, params, per_class and n_classes > 2)
+            scores = self._custom_scores(method, params, per_class and n_classes > 2)
         elif n_classes > 2 and (builtin.two_class or per_class):
             scores = self._scores_against_rest(builtin, params, self.favoured_by_pattern(method))
         elif builtin.two_class:
@@ -100,7 +100,7 @@ class Ranker:
         scores[classes == NO_CLASS] = np.inf if method.lowest_is_best else 0
         return scores
 
-    def _own_scores(
+    def _custom_scores(
         self, method: Callable[..., ArrayLike], params: Mapping[str, Any], against_rest: bool
     ) -> Scores:
         # The copy frees its dense arrays when the function is done with them.
@@ -157,7 +157,7 @@ class Ranking:
     def _best_by_group(
         self, groups: NDArray[Any], n_groups: int, k: int
     ) -> tuple[Indices, Indices]:
-        """The ``k`` best terms of each group in turn, and their numbers. Patterns have groups."""
+        """Each group's ``k`` best terms, and how many it has. ``groups`` is by pattern."""
         ranker, groups = self._ranker, groups.astype(np.uint16)
         scored, df = ranker.table.patterns.of_terms, ranker.pattern_df
         if not self._builtin:

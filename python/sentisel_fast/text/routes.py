@@ -82,8 +82,6 @@ class Route:
             joined = "".join(listed)
         except TypeError:
             raise Inexact("a term is not a string") from None
-        if "" in listed:
-            raise Inexact("a token is empty")
         if self.ngram_range[1] > 1 and " " in joined:
             # Then different tokens could make the same n-gram.
             raise Inexact("a token holds a space")

@@ -159,8 +159,8 @@ impl Speller {
         best
     }
 
-    /// Of the ids `below` a limit, those of all the words within `edits` of `word` and a few others,
-    /// most frequent first.
+    /// Candidates with ids `below` a limit, most frequent first. They include every such word that
+    /// is within `edits` of `word`.
     fn candidates(&self, word: &str, edits: usize, below: usize) -> Vec<usize> {
         let (shape, mut candidates) = (shape(word), Vec::new());
         // All the buckets are found before any is read, so that their cache misses overlap.
@@ -184,7 +184,7 @@ impl Speller {
 }
 
 fn is_within(a: &str, b: &str, edits: usize) -> bool {
-    // Most of two near words is equal, and costs no edits.
+    // A shared prefix or suffix costs no edits, and near words are mostly that.
     let equal = |pair: &(char, char)| pair.0 == pair.1;
     let length = |pair: (char, char)| pair.0.len_utf8();
     let start: usize = a.chars().zip(b.chars()).take_while(equal).map(length).sum();
