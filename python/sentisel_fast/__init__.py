@@ -56,7 +56,16 @@ sys.meta_path.append(RetiredModules())
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """Opens whatever a ``save`` method wrote. Nothing in the file is run as code."""
+    """Opens whatever a ``save`` method wrote. Nothing in the file is run as code.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Counts or Classifier
+    """
     from .common import archive
 
     def restore(saved: archive.Saved) -> Any:

@@ -92,10 +92,11 @@ def _old_steps(steps: State) -> State:
 
     Any two letters used to pass for a language, and then meant no rules.
     """
-    from .reading import wordlists
-
-    language = steps["language"] if steps["language"] in wordlists.iso_codes() else "und"
-    return steps | {"fold": False, "brackets": False, "language": language}
+    try:
+        import_module(__package__).Analyzer(language=steps["language"])
+    except ValueError:
+        steps = steps | {"language": "und"}
+    return steps | {"fold": False, "brackets": False}
 
 
 def _steps_of_counts(steps: State, term_utf8: Any) -> State:
@@ -132,7 +133,8 @@ def _drop_in(state: State) -> State:
     """``TfidfVectorizer`` kept its IDF beside a ``_tfidf`` that was never fitted."""
     idf = state.pop("_idf", None)
     if state.pop("_weighting", None) is not None:
-        state["_tfidf"].n_features_in_ = len(state.get("_terms") or state.get("vocabulary_", idf))
+        columns: Any = state.get("_terms") or state.get("vocabulary_", idf)
+        state["_tfidf"].n_features_in_ = len(columns)
         if idf is not None:
             state["_tfidf"].idf_ = idf
     return _with_plain_terms(state)
