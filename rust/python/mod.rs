@@ -3,6 +3,7 @@
 mod analyzer;
 mod arrow;
 mod concordance;
+mod contexts;
 mod counting;
 mod findings;
 mod input;
@@ -80,6 +81,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(text::are_texts, module)?)?;
     module.add_function(wrap_pyfunction!(labels::factorize, module)?)?;
     concordance::register(module)?;
+    contexts::register(module)?;
     sparse::register(module)?;
     findings::register(module)?;
     read::register(module)
