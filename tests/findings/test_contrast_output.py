@@ -190,6 +190,15 @@ def test_addresses_are_masked_wherever_a_quote_goes(found, tmp_path, passage, ma
     assert b"@example" not in pickled
 
 
+def test_paths_stay_as_they_were_typed(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    found = sf.contrast(sf.read(path.name))
+    assert set(found.examples("strap snapped")["file"]) == {path.name}
+    assert set(sf.find(sf.read(path.name), "strap")["file"]) == {path.name}
+    assert path.parent.name not in found.to_html()
+    assert path.parent.name.encode() not in pickle.dumps(found)
+
+
 @pytest.mark.parametrize(
     "values",
     [[None], [2020], [2020, None], [1.5, np.inf], [True, False], range(3000), ["a", 1], "dates"],
