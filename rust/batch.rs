@@ -1,5 +1,7 @@
 //! The one form in which every input reaches the analyzer.
 
+#![allow(unsafe_code, reason = "a batch borrows texts that it keeps alive")]
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;

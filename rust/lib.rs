@@ -4,6 +4,9 @@
 //! error < runtime < collections | utf8 < batch < read | analyze < count < matrix < sparse < linear | findings < python
 //! ```
 
+#![deny(unsafe_code)]
+
+#[allow(unsafe_code, reason = "the tokenizer loads and stores vectors with no bounds checks")]
 pub mod analyze;
 pub mod batch;
 pub mod collections;

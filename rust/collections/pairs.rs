@@ -2,6 +2,8 @@
 //!
 //! It is how a trie stores its edges: from a node and the next word to the child node.
 
+#![allow(unsafe_code, reason = "the inner loop has no bounds checks")]
+
 use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
 

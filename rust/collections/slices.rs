@@ -1,5 +1,7 @@
 //! Helpers for slices and vectors.
 
+#![allow(unsafe_code, reason = "it writes to a vector's spare capacity")]
+
 /// The rows of a block, where each is stored as its length, a tag such as its class, and its values.
 /// `[2, 7, 10, 11, 0, 8]` holds `(7, [10, 11])` and `(8, [])`.
 pub fn tagged_rows(mut block: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {

@@ -13,9 +13,11 @@ mod pass;
 pub mod patterns;
 mod rows;
 mod selector;
-mod sums;
+pub(crate) mod sums;
 mod tally;
 pub mod terms;
+#[cfg(test)]
+mod tests;
 mod tries;
 mod words;
 

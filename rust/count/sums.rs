@@ -28,10 +28,11 @@ impl ClassSums {
         }
     }
 
+    /// The sums wrap around, so that adding a negated cell subtracts it.
     #[inline(always)]
     pub fn add(&mut self, Cell { class, df, tf }: Cell) {
         let sum = &mut self.sums[class];
-        *sum = (sum.0 + df, sum.1 + tf);
+        *sum = (sum.0.wrapping_add(df), sum.1.wrapping_add(tf));
         self.classes[class / 64] |= 1 << (class % 64);
         self.words[class / (64 * 64)] |= 1 << (class / 64 % 64);
     }

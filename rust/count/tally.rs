@@ -13,6 +13,8 @@
 //! in all the other classes. So a few classes are counted in the cache, and thousands take memory
 //! only where they have counts. [`Tally::group`] sorts the log by id, after which it can be read.
 
+#![allow(unsafe_code, reason = "the inner loop checks one bound for two accesses")]
+
 use fearless_simd::dispatch;
 
 use super::sums::{Cell, ClassSums};

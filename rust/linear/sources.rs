@@ -12,11 +12,10 @@ use crate::batch::UNCOUNTED;
 use crate::collections::slices::places;
 use crate::count::{Documents, TokenizedCorpus};
 use crate::error::{Error, Result};
-use crate::matrix::{NO_NODE, Scratch, Transformer};
+use crate::matrix::{NO_NODE, Scratch, StoredRows, Transformer};
 use crate::runtime::memory::Memory;
 use crate::runtime::scatter::gather;
 use crate::runtime::workers::Workers;
-use crate::sparse::StoredRows;
 
 /// About how many subwords a word has, for sizing the pages.
 const SUBWORDS_PER_WORD: usize = 12;

@@ -12,6 +12,7 @@ use super::weighting::Values;
 use crate::collections::slices::front;
 use crate::error::Result;
 use crate::runtime::simd::level;
+use crate::runtime::trim_memory;
 use crate::runtime::workers::Workers;
 
 /// A borrowed CSR matrix in which no row has a column twice.
@@ -87,7 +88,7 @@ impl StoredRows {
         let group = || Some(jobs.by_ref().take(size).collect::<Vec<_>>()).filter(|x| !x.is_empty());
         let groups = std::iter::from_fn(group).collect();
         workers.map_with(groups, Buffers::default, |buffers, group| {
-            group.into_iter().try_for_each(|mut job| job(buffers))
+            group.into_iter().try_for_each(|mut job| job(buffers)).map(|()| trim_memory())
         })?;
         Ok((arrays.0, arrays.1, indptr))
     }

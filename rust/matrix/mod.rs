@@ -4,6 +4,7 @@ mod counter;
 mod csr;
 mod finder;
 mod hashing;
+mod letter_trie;
 mod murmur;
 mod rows;
 mod scanner;

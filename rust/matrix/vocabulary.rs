@@ -8,11 +8,15 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::letter_trie::{LetterTrie, Walk};
 use crate::collections::pairs::{ABSENT, AHEAD, Pair, Pairs};
-use crate::collections::slices::extend_if;
 use crate::collections::strings::{Index, Strings};
 use crate::count::terms::{NO_PARENT, Phrases, Terms};
 use crate::error::{Error, Result};
+use crate::runtime::simd;
 use crate::runtime::workers::Workers;
 
 /// The node of a word that is in no term.
@@ -31,8 +35,13 @@ pub struct Vocabulary {
     /// Finds a word in `words`, if it has a node. Made when it is first needed.
     index: OnceLock<Index>,
     word_nodes: Vec<u32>,
+    trie: Trie,
+}
+
+enum Trie {
     /// From a prefix's node and the next word's node to the longer n-gram's node.
-    trie: Vec<Pairs>,
+    Hashed(Vec<Pairs>),
+    Letters(LetterTrie),
 }
 
 /// The documents that wait for [`Vocabulary::find_each`], and room for its work.
@@ -46,6 +55,7 @@ pub struct Scratch {
     positions: Vec<u32>,
     nodes: Vec<u32>,
     searches: Vec<[u32; 2]>,
+    walk: Walk,
 }
 
 impl Scratch {
@@ -90,17 +100,23 @@ impl Vocabulary {
             used()
                 .for_each(|([_, rank], ..)| number_once(&mut word_nodes[rank as usize], &mut next));
         }
-        // The deepest first, since they are usually the largest.
-        let levels = sizes.into_iter().enumerate().take(level(max_n) + 1).rev().collect();
-        let mut trie = workers.sized_for(sizes.iter().sum()).map(levels, |(wanted, size)| {
-            let edges =
-                used().filter(|&([parent, _], _, level)| parent != NO_PARENT && level == wanted);
-            let edges = edges.map(|([parent, rank], node, _)| {
-                ([numbers[parent as usize], word_nodes[rank as usize]], node)
-            });
-            table_of(edges, size, workers)
-        })?;
-        trie.reverse();
+        let is_letters = joiner.is_none() && max_n > 1;
+        let letters = is_letters.then(|| LetterTrie::new(&phrases, &numbers, &word_nodes));
+        let trie = if let Some(letters) = letters.flatten() {
+            Trie::Letters(letters)
+        } else {
+            // The deepest first, since they are usually the largest.
+            let levels = sizes.into_iter().enumerate().take(level(max_n) + 1).rev().collect();
+            let tables = workers.sized_for(sizes.iter().sum()).map(levels, |(wanted, size)| {
+                let edges =
+                    used().filter(|&([parent, _], _, at)| parent != NO_PARENT && at == wanted);
+                let edges = edges.map(|([parent, rank], node, _)| {
+                    ([numbers[parent as usize], word_nodes[rank as usize]], node)
+                });
+                table_of(edges, size, workers)
+            })?;
+            Trie::Hashed(tables.into_iter().rev().collect())
+        };
         let (columns, words) = (terms.len() as u32, phrases.words.clone());
         Ok(Self { columns, max_n, words, index: OnceLock::new(), word_nodes, trie })
     }
@@ -136,20 +152,77 @@ impl Vocabulary {
 
     /// Takes the documents out of `scratch`, and appends the columns of each to one of `rows`.
     pub(super) fn find_each(&self, scratch: &mut Scratch, rows: &mut [Vec<u32>]) {
-        let Scratch { words, ends, steps, positions, nodes: reached, searches } = scratch;
-        let append = |nodes: &[u32], row: &mut Vec<u32>| {
-            extend_if(row, nodes.iter().map(|&node| (node, node < self.columns)));
-        };
+        dispatch!(simd::level(), simd => {
+            let Scratch { words, ends, nodes, walk, .. } = scratch;
+            self.append_by_position(simd, words, ends, rows);
+            match &self.trie {
+                _ if self.max_n == 1 => {}
+                Trie::Hashed(tables) => self.find_hashed(simd, tables, scratch, rows),
+                Trie::Letters(trie) => {
+                    trie.start(words, walk);
+                    for n in 2..=self.max_n.min(words.len()) {
+                        trie.step(words, n, walk, nodes);
+                        if !self.append_by_position(simd, nodes, ends, rows) {
+                            break;
+                        }
+                    }
+                }
+            }
+        });
+        scratch.words.clear();
+        scratch.ends.clear();
+    }
+
+    /// `nodes` has the n-gram that starts at each position. Returns whether there was any.
+    #[inline(always)]
+    fn append_by_position<S: Simd>(
+        &self,
+        simd: S,
+        nodes: &[u32],
+        ends: &[u32],
+        rows: &mut [Vec<u32>],
+    ) -> bool {
         let mut start = 0;
-        for (&end, row) in ends.iter().zip(&mut *rows) {
-            append(&words[start..end as usize], row);
-            start = end as usize;
+        for (&end, row) in ends.iter().zip(rows) {
+            let end = nodes.len().min(end as usize);
+            self.append_terms(simd, &nodes[start..end], row);
+            start = end;
         }
-        if self.max_n > 1 {
-            words[..start.saturating_sub(1)].clone_into(reached);
-            positions.clear();
-            positions.extend(0..reached.len() as u32);
+        nodes.iter().any(|&node| node != NO_NODE)
+    }
+
+    /// Appends those of `nodes` that are terms.
+    #[inline(always)]
+    fn append_terms<S: Simd>(&self, simd: S, nodes: &[u32], row: &mut Vec<u32>) {
+        let (mut len, vectors) = (row.len(), nodes.chunks_exact(S::u32s::LEN));
+        row.resize(len + nodes.len(), 0);
+        let rest = vectors.remainder();
+        for vector in vectors {
+            let vector = S::u32s::from_slice(simd, vector);
+            let is_term = vector.simd_lt(self.columns);
+            vector.compress(is_term).store_slice(&mut row[len..len + S::u32s::LEN]);
+            len += is_term.to_bitmask().count_ones() as usize;
         }
+        for &node in rest {
+            row[len] = node;
+            len += usize::from(node < self.columns);
+        }
+        row.truncate(len);
+    }
+
+    /// Finds the n-grams one length at a time, and drops those that cannot grow.
+    #[inline(always)]
+    fn find_hashed<S: Simd>(
+        &self,
+        simd: S,
+        tables: &[Pairs],
+        scratch: &mut Scratch,
+        rows: &mut [Vec<u32>],
+    ) {
+        let Scratch { words, ends, steps, positions, nodes: reached, searches, .. } = scratch;
+        words[..words.len().saturating_sub(1)].clone_into(reached);
+        positions.clear();
+        positions.extend(0..reached.len() as u32);
         for n in 2..=self.max_n {
             steps.resize(reached.len(), [0; 2]);
             let (room, positions, mut kept) = (&mut steps[..], &mut positions[..reached.len()], 0);
@@ -162,16 +235,14 @@ impl Vocabulary {
             if kept == 0 {
                 break;
             }
-            self.trie[level(n)].find(&steps[..kept], reached, searches);
+            tables[level(n)].find(&steps[..kept], reached, searches);
             let mut start = 0;
             for (&end, row) in ends.iter().zip(&mut *rows) {
                 let len = positions[start..kept].partition_point(|&position| position < end);
-                append(&reached[start..start + len], row);
+                self.append_terms(simd, &reached[start..start + len], row);
                 start += len;
             }
         }
-        words.clear();
-        ends.clear();
     }
 }
 

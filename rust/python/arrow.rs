@@ -1,5 +1,7 @@
 //! Arrow columns through the PyCapsule interface, without a copy of their text.
 
+#![allow(unsafe_code, reason = "it imports arrays through Arrow's C interface")]
+
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -1,5 +1,7 @@
 //! Documents in memory, with their classes, as a source of batches.
 
+#![allow(unsafe_code, reason = "it borrows NumPy's memory")]
+
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 

@@ -3,6 +3,8 @@
 //! Only the calling thread iterates, since a generator may belong to its thread, as a database
 //! cursor does. It keeps a short queue full for the others, and counts when the queue is full.
 
+#![allow(unsafe_code, reason = "it calls CPython's C API")]
+
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex};

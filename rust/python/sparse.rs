@@ -6,7 +6,7 @@ use pyo3::types::PyTuple;
 
 use super::counting::{Unsigned, pattern_arrays};
 use super::limits::Limits;
-pub use super::matrix::StoredRows;
+use super::matrix::StoredRows;
 use crate::collections::narrow::NarrowSlice;
 use crate::matrix::CsrView;
 use crate::sparse::{self, Addend, Candidates, NestedBayes, PatternsView, SparseTable};

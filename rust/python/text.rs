@@ -1,5 +1,7 @@
 //! One Python object as a document.
 
+#![allow(unsafe_code, reason = "it calls CPython's C API")]
+
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyList, PyString, PyTuple};

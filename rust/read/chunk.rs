@@ -1,5 +1,7 @@
 //! A run of a source's rows, held in memory.
 
+#![allow(unsafe_code, reason = "a batch borrows the texts of a chunk")]
+
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

@@ -1,5 +1,7 @@
 //! The bytes of a file or a pipe, decompressed and as UTF-8.
 
+#![allow(unsafe_code, reason = "it calls the system directly")]
+
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::PathBuf;

@@ -1,5 +1,7 @@
 //! Which vector instructions to use, chosen at run time.
 
+#![allow(unsafe_code, reason = "prefetching has no safe form")]
+
 use std::ops::Range;
 use std::sync::LazyLock;
 

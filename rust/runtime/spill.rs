@@ -18,7 +18,7 @@ use crate::runtime::memory::{HUGE_PAGE, Memory};
 /// Blocks start at multiples of this, so that they can be viewed as any of our element types.
 const ALIGN: usize = 8;
 /// The bytes of blocks in memory up to which slabs are small.
-const SMALL_JOB: usize = 40 << 20;
+const SMALL_JOB: usize = 200 << 20;
 const SMALL_SLAB: usize = 128 << 10;
 
 /// One thread's writer.

@@ -7,6 +7,8 @@
 mod bayes;
 mod best;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod transpose;
 mod writer;
 
@@ -18,7 +20,6 @@ pub use self::sum::{Addend, sum};
 pub use self::transpose::{Total, class_counts};
 pub use self::writer::{SparseTable, from_dense};
 use crate::collections::narrow::NarrowSlice;
-pub use crate::matrix::StoredRows;
 
 /// A borrowed [`SparseTable`].
 #[derive(Clone, Copy)]

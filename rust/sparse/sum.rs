@@ -1,7 +1,8 @@
 //! Adds tables, each with its own terms and classes. Subtracting and regrouping are such sums too.
 
 use super::PatternsView;
-use super::writer::{Cell, PatternWriter, SparseTable, TERMS_PER_CHECK};
+use super::writer::{PatternWriter, SparseTable, TERMS_PER_CHECK};
+use crate::count::sums::{Cell, ClassSums};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
@@ -25,43 +26,15 @@ struct Link {
     next: u32,
 }
 
-/// One term's sums for every class.
-struct Accumulator {
-    sums: Vec<(u64, u64)>,
-    touched: Vec<u16>,
-    cells: Vec<Cell>,
-}
-
-impl Accumulator {
-    fn add(&mut self, addend: &Addend, pattern: usize) {
-        let PatternsView { classes, df, tf, .. } = addend.patterns;
-        let sign = if addend.negative { u64::MAX } else { 1 };
-        for at in addend.patterns.cells(pattern) {
-            let Ok(class) = u16::try_from(addend.classes[usize::from(classes[at])]) else {
-                continue;
-            };
-            let sums = &mut self.sums[usize::from(class)];
-            if sums.0 == 0 {
-                self.touched.push(class);
-            }
-            sums.0 = sums.0.wrapping_add(df.get(at).wrapping_mul(sign));
-            sums.1 = sums.1.wrapping_add(tf.get(at).wrapping_mul(sign));
-        }
-    }
-
-    /// The cells that are not zero. The next term starts from zeros again.
-    fn drain(&mut self) -> &[Cell] {
-        // Each addend gave a sorted run as a rule, and this sort merges runs.
-        #[allow(clippy::stable_sort_primitive)]
-        self.touched.sort();
-        self.cells.clear();
-        for class in self.touched.drain(..) {
-            let (df, tf) = std::mem::take(&mut self.sums[usize::from(class)]);
-            if df != 0 {
-                self.cells.push(Cell { class, df, tf });
+impl Addend<'_> {
+    fn add_pattern(&self, pattern: usize, sums: &mut ClassSums) {
+        let PatternsView { classes, df, tf, .. } = self.patterns;
+        let signed = |count: u64| if self.negative { count.wrapping_neg() } else { count };
+        for at in self.patterns.cells(pattern) {
+            if let Ok(class) = self.classes[usize::from(classes[at])].try_into() {
+                sums.add(Cell { class, df: signed(df.get(at)), tf: signed(tf.get(at)) });
             }
         }
-        &self.cells
     }
 }
 
@@ -71,8 +44,7 @@ pub fn sum(
     workers: &Workers,
 ) -> Result<SparseTable> {
     let mut writer = PatternWriter::new(n_terms);
-    let mut accumulator =
-        Accumulator { sums: vec![(0, 0); n_classes], touched: Vec::new(), cells: Vec::new() };
+    let (mut sums, mut cells) = (ClassSums::new(n_classes), Vec::new());
     // For each addend's patterns, 1 more than the pattern that a term with only that one gets.
     let mut known: Vec<Vec<u32>> =
         addends.iter().map(|addend| vec![0; addend.patterns.n_patterns()]).collect();
@@ -94,10 +66,12 @@ pub fn sum(
             }
             let mut next = head;
             while let Some(link) = links.get(next as usize) {
-                accumulator.add(&addends[link.addend as usize], link.pattern as usize);
+                addends[link.addend as usize].add_pattern(link.pattern as usize, &mut sums);
                 next = link.next;
             }
-            if let (Some(pattern), Some(known)) = (writer.push(accumulator.drain()), known) {
+            cells.clear();
+            sums.drain(|cell| cells.extend((cell.df != 0).then_some(cell)));
+            if let (Some(pattern), Some(known)) = (writer.push(&cells), known) {
                 *known = pattern + 1;
             }
         }

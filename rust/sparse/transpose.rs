@@ -9,7 +9,8 @@ use std::ops::AddAssign;
 use bytemuck::Zeroable;
 use num_traits::AsPrimitive;
 
-use super::writer::{Cell, PatternWriter, SparseTable};
+use super::writer::{PatternWriter, SparseTable};
+use crate::count::sums::Cell;
 use crate::error::{Error, Result};
 use crate::matrix::CsrView;
 use crate::runtime::workers::Workers;
@@ -61,7 +62,7 @@ where
     let mut lists = workers.sized_for(matrix.data.len()).map_with(
         jobs,
         || bytemuck::zeroed_vec::<(u32, T)>(matrix.columns),
-        |sums, (class, rows)| Ok((class as u16, sum_rows(matrix, &rows, sums)?)),
+        |sums, (class, rows)| Ok((class, sum_rows(matrix, &rows, sums)?)),
     )?;
     lists.sort_unstable_by_key(|(class, _)| *class);
     by_term(&lists, matrix.columns, workers)
@@ -110,7 +111,7 @@ fn sum_rows<I: AsPrimitive<usize> + Sync, V: Copy + Default + PartialEq, T: Tota
 
 /// A counting sort of each class's list by term, a block of terms at a time.
 fn by_term(
-    lists: &[(u16, Vec<TermCount>)],
+    lists: &[(usize, Vec<TermCount>)],
     n_terms: usize,
     workers: &Workers,
 ) -> Result<SparseTable> {

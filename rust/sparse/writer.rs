@@ -7,20 +7,13 @@ use hashbrown::HashTable;
 
 use crate::collections::narrow::NarrowSlice;
 use crate::count::patterns::Patterns;
+use crate::count::sums::Cell;
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
 /// Longer patterns seldom repeat, so each term keeps its own.
 const LONGEST_SHARED: usize = 8;
 pub(super) const TERMS_PER_CHECK: usize = 1 << 12;
-
-/// A term's counts in one class.
-#[derive(Clone, Copy)]
-pub(super) struct Cell {
-    pub class: u16,
-    pub df: u64,
-    pub tf: u64,
-}
 
 pub struct SparseTable {
     /// Each term's pattern.
@@ -35,13 +28,13 @@ impl Patterns {
         let (df, tf) = (self.df.as_slice(), self.tf.as_slice());
         places.len() == cells.len()
             && places.zip(cells).all(|(at, cell)| {
-                (self.classes[at], df.get(at), tf.get(at)) == (cell.class, cell.df, cell.tf)
+                (self.classes[at].into(), df.get(at), tf.get(at)) == (cell.class, cell.df, cell.tf)
             })
     }
 
     fn append(&mut self, cells: &[Cell]) -> u32 {
         for cell in cells {
-            self.classes.push(cell.class);
+            self.classes.push(cell.class as u16);
             self.df.push(cell.df);
             self.tf.push(cell.tf);
         }
@@ -90,7 +83,7 @@ impl PatternWriter {
     fn intern(&mut self, cells: &[Cell]) -> u32 {
         let mut hasher = self.random.build_hasher();
         for cell in cells {
-            hasher.write_u64(u64::from(cell.class) ^ cell.df << 16 ^ cell.tf.rotate_left(40));
+            hasher.write_u64(cell.class as u64 ^ cell.df << 16 ^ cell.tf.rotate_left(40));
         }
         let hash = hasher.finish() as u32;
         // The table reads both ends of a hash.
@@ -123,7 +116,7 @@ pub fn from_dense(
         for class in 0..n_classes {
             let at = class * n_terms + term;
             if df.get(at) != 0 {
-                cells.push(Cell { class: class as u16, df: df.get(at), tf: tf.get(at) });
+                cells.push(Cell { class, df: df.get(at), tf: tf.get(at) });
             }
         }
         writer.push(&cells);

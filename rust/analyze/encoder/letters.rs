@@ -3,6 +3,8 @@
 //! Such a piece is two or more *plain* characters: letters and digits that no rule changes or cuts
 //! at. The grammar is asked about each character once.
 
+#![allow(unsafe_code, reason = "decoded text need not be checked as UTF-8 again")]
+
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 

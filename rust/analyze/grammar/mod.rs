@@ -5,6 +5,8 @@
 //!
 //! [`Cutter`]: super::page::Cutter
 
+#![allow(unsafe_code, reason = "ASCII need not be checked as UTF-8 again")]
+
 mod brackets;
 mod emoticons;
 mod pattern;

@@ -4,6 +4,8 @@
 //! all the frequent ones do. Keys are made of 32-bit words, so that sixteen can be cut, hashed and
 //! compared at once. A string's *home* is the slot that its hash picks, where probing starts.
 
+#![allow(unsafe_code, reason = "vector loads have no bounds checks")]
+
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 

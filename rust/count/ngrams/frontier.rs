@@ -8,7 +8,6 @@ use fearless_simd::dispatch;
 use super::occurrence::{Layout, specialized};
 use crate::collections::pairs::{ABSENT, Pair};
 use crate::count::tally::Document;
-use crate::count::terms::NO_RANK;
 
 /// Parallel arrays, with one entry for each occurrence that can still grow into a longer n-gram.
 #[derive(Default)]
@@ -42,7 +41,7 @@ impl Frontier {
     /// After [`Frontier::start`], swaps the bigrams for n-grams of `n` words. `prefixes` has the
     /// node of each record's first `n - 1` words. Records with no such node, or no more words, go.
     pub fn resume(&mut self, layout: Layout, records: &[u32], n: usize, prefixes: &[u32]) {
-        let (len, (word, _), mut kept) = (prefixes.len(), layout.rank(n - 1), 0);
+        let (len, word, mut kept) = (prefixes.len(), layout.field(n - 1), 0);
         self.record_indices.resize(len, 0);
         let (indices, documents) = (&mut self.record_indices[..len], &mut self.documents[..len]);
         let edges = &mut self.edges[..len];
@@ -50,8 +49,8 @@ impl Frontier {
             prefixes.iter().zip(records.chunks_exact(layout.len())).enumerate()
         {
             (indices[kept], documents[kept], edges[kept]) =
-                (at as u32, documents[at], [prefix, record[word]]);
-            kept += usize::from((prefix != ABSENT) & (record[word] != NO_RANK));
+                (at as u32, documents[at], [prefix, word.of(record)]);
+            kept += usize::from((prefix != ABSENT) & (word.of(record) != word.mask));
         }
         self.edges.truncate(kept);
         self.documents.truncate(kept);
@@ -67,13 +66,13 @@ impl Frontier {
 /// A document's `number` is left as 1 where a new one opens and 0 elsewhere, for a running sum.
 #[inline(always)]
 fn unpack(layout: Layout, records: &[u32], edges: &mut [Pair], documents: &mut [Document]) {
-    let (word, mask) = layout.rank(1);
+    let word = layout.field(1);
     for ((edge, document), record) in
         edges.iter_mut().zip(documents).zip(records.chunks_exact(layout.len()))
     {
         let head = layout.head(record);
         // A partition's words are the first nodes of its trie, so a word's offset is its node.
-        *edge = [head.offset, record[word] & mask];
+        *edge = [head.offset, word.of(record)];
         *document = Document { number: head.opens_document.into(), class: head.class };
     }
 }

@@ -122,7 +122,7 @@ fn stage(
         // A store that missed the cache would hold up all later ones.
         prefetch(staged.as_ptr().wrapping_add(free.start + 16));
         let record = &mut staged[free.start..][..layout.len()];
-        layout.write(record, head, gram[1..].iter().map(|word| word.rank));
+        layout.write(record, head, |n| gram[n].rank);
         // Where no n-gram starts, as at the end of a sentence, the record is left to be overwritten.
         // That is faster than a branch, which could not be predicted.
         let is_kept = gram[0].rank.max(gram[1].rank) != NO_RANK;

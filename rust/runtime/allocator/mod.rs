@@ -9,6 +9,8 @@
 //! | from 4 KiB          | the [`pool`], or the system's allocator if that is full          |
 //! | less                | the system's allocator                                           |
 
+#![allow(unsafe_code, reason = "an allocator hands out raw memory")]
+
 mod mappings;
 mod pool;
 #[cfg(test)]

@@ -13,7 +13,7 @@ use super::mappings;
 use crate::runtime::memory::HUGE_PAGE;
 
 pub const UNIT: usize = 4096;
-const PAGES: usize = 32;
+const PAGES: usize = 128;
 const UNITS_PER_PAGE: usize = HUGE_PAGE / UNIT;
 const UNITS: usize = PAGES * UNITS_PER_PAGE;
 /// The first pages stay between calls, so that a small call has no page to clear.
