@@ -143,7 +143,7 @@ impl fmt::Display for Label {
 
 /// The tags of `late;broken`, or of a list as Python and Postgres write it: `['late', 'broken']`.
 pub fn split_tags(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    fn inside<'a>(text: &'a str, pairs: [[char; 2]; 2]) -> &'a str {
+    fn inside(text: &str, pairs: [[char; 2]; 2]) -> &str {
         let text = trim(text);
         let inner = |[open, close]: [char; 2]| text.strip_prefix(open)?.strip_suffix(close);
         pairs.into_iter().find_map(inner).unwrap_or(text)

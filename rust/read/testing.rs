@@ -4,7 +4,7 @@ use encoding_rs::UTF_8;
 
 use super::{
     ByteSource, Charset, Condition, CorpusPart, CorpusReader, Date, Dialect, Field, Format, Label,
-    Period, Policy, Projection, Quoting, Skip, Stream, TextFile, View, sample,
+    Period, Policy, Projection, Quoting, Skip, Stream, TagPolicy, TextFile, View, sample,
 };
 use crate::batch::UNCOUNTED;
 use crate::runtime::workers::Workers;
@@ -82,8 +82,13 @@ pub fn check_any_cut(format: &Format, bytes: &[u8]) {
     }
     sample(format, bytes, false, 10);
     for skip_malformed in [false, true] {
-        let policy =
-            || Policy { labelled: true, every_row: true, skip_malformed, ..Policy::default() };
+        let policy = || Policy {
+            labelled: true,
+            every_row: true,
+            skip_malformed,
+            tags: TagPolicy::Sets,
+            ..Policy::default()
+        };
         let whole = read(format, &[bytes], policy(), 1, bytes.len() * 3 + 1);
         for block in [1, 13] {
             let cut = read(format, &[bytes], policy(), 1, block);

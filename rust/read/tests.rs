@@ -3,7 +3,7 @@ use std::io::Write;
 use fastrand::Rng;
 
 use super::testing::{Outcome, check_any_cut, check_values, dialects, read, table};
-use super::{Dedupe, Format, Label, Policy, Quoting, Skip};
+use super::{Condition, Dedupe, Format, Groups, Label, Policy, Quoting, Skip, TagPolicy};
 
 const SCHEDULES: [(usize, usize); 5] = [(1, 1 << 20), (1, 50), (2, 300), (3, 40), (8, 1000)];
 
@@ -54,6 +54,45 @@ fn rows_keep_their_order_and_dedupe_keeps_the_first() {
 }
 
 #[test]
+fn a_copy_that_fails_a_condition_displaces_no_other() {
+    let policy = || Policy {
+        dedupe: Dedupe::Seen(foldhash::HashSet::default()),
+        conditions: vec![Condition::new(">", &["1".into()], false, None).unwrap()],
+        ..labelled()
+    };
+    let file = jsonl([1, 2, 3].map(|label| ("same".into(), label)));
+    let (rows, skipped) = on_every_schedule(&[file], policy).unwrap();
+    assert_eq!(rows, [(b"same".to_vec(), Some(Label::Whole(2)))]);
+    assert_eq!([Skip::Where, Skip::Duplicate].map(|reason| skipped[reason as usize]), [1, 1]);
+}
+
+#[test]
+fn tags_make_a_class_for_each_set_or_for_each_group() {
+    let line = |tags| format!("{{\"text\": \"a\", \"label\": {tags}}}\n");
+    let files = [["[7, 1]", "[1, 7, 1]", "[]", "[2]"].map(line).concat().into_bytes()];
+    let labels = |policy: &dyn Fn() -> Policy| -> Result<Vec<_>, String> {
+        Ok(on_every_schedule(&files, policy)?.0.into_iter().filter_map(|row| row.1).collect())
+    };
+    let set = |tags: &[i64]| Label::from_tags(tags.iter().copied().map(Label::Whole).collect());
+    let sets = labels(&|| Policy { tags: TagPolicy::Sets, ..labelled() });
+    assert_eq!(sets.unwrap(), [set(&[1, 7]), set(&[1, 7]), set(&[]), Label::Whole(2)]);
+    assert!(labels(&labelled).unwrap_err().contains("lists of tags"));
+
+    let grouped = |ranges: &[_]| Policy {
+        groups: Some(Groups {
+            named: foldhash::HashMap::default(),
+            ranges: ranges.to_vec(),
+            rest: Some(9),
+        }),
+        ..labelled()
+    };
+    let groups = labels(&|| grouped(&[(5.0..=7.0, Some(0))]));
+    assert_eq!(groups.unwrap(), [0, 0, 9, 9].map(Label::Whole));
+    let both = labels(&|| grouped(&[(5.0..=7.0, Some(0)), (0.0..=1.0, Some(1))]));
+    assert!(both.unwrap_err().contains("two groups"));
+}
+
+#[test]
 fn the_first_fault_in_row_order_is_the_error() {
     let sound = jsonl((0..5000).map(|row| (format!("text {row}"), 1)));
     let files = [gzip(&[&sound[..], b"oops\n", &sound, b"oops\n"].concat()), b"oops\n".to_vec()];
@@ -99,6 +138,7 @@ fn no_format_depends_on_where_blocks_are_cut() {
         "\\ud83d",
         "{\"a\":",
         "{\"label\":[\"x\"]}",
+        "{\"text\":\"a\",\"label\":[\"x\",1",
         "{\"a\":[{\"text\":[\"a\"],\"a\":{\"label\":1}}]}",
     ];
     let cells = ["\nTotal,", ",", "\t", "\"", "\"\"", "\",", "\"\t", "\n\"", ",1\n", "\t1\n"];

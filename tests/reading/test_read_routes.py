@@ -153,6 +153,17 @@ def test_the_command_answers_as_python_does(folder, model, tmp_path):
     assert [json.loads(x)["label"] for x in lines] == model.predict(sf.read(path)).tolist()
 
 
+def test_a_model_reads_its_own_fields_where_read_only_guessed(read, tmp_path):
+    texts, stars = columns(expected_rows())
+    contents = pd.DataFrame({"Summary": texts, "Text": texts[::-1], "Score": stars}).to_csv()
+    model = sf.Classifier(k=20).fit(read("a.csv", contents, text="Summary"))
+    model.save(tmp_path / "model.npz")
+    loaded, expected = sf.load(tmp_path / "model.npz"), model.predict(texts).tolist()
+    assert loaded.predict(read("a.csv", contents)).tolist() == expected
+    assert loaded.score(read("a.csv", contents)) == model.score(texts, stars)
+    assert loaded.predict(read("a.csv", contents, text="Text")).tolist() == expected[::-1]
+
+
 def test_a_malformed_row_keeps_its_place(read, model):
     lines = ['{"text": "good", "stars": 5}', "oops", '{"text": "bad", "stars": {"a": 1}, "n": 1}']
     corpus = read("a.jsonl", "\n".join(lines), on_error="skip", label="stars")
