@@ -18,6 +18,7 @@ class Limits:
         threads: int,
         memory_limit: int,
         progress: Callable[[int, int | None], None] | None = None,
+        is_given: bool = True,
     ) -> Limits: ...
     @property
     def progress(self) -> Callable[[int, int | None], None] | None: ...
@@ -25,6 +26,16 @@ class Limits:
     def threads(self) -> int: ...
     @property
     def memory_limit(self) -> int: ...
+    @property
+    def free(self) -> int: ...
+    def with_threads(self, threads: int) -> Limits: ...
+    def reserve(self, bytes: float, what: str, remedy: str) -> Reservation: ...
+
+@final
+class Reservation:
+    def resize(self, bytes: float) -> None: ...
+    def __enter__(self) -> Reservation: ...
+    def __exit__(self, *_error: object) -> None: ...
 
 @final
 class Input:
@@ -48,7 +59,6 @@ class Analyzer:
         pattern: tuple[str, list[tuple[int, list[int]]], list[int]] | None = None,
     ) -> Analyzer: ...
     def for_ngrams(self, lengths: tuple[int, int]) -> tuple[Analyzer, tuple[int, int]]: ...
-    def near(self, words: Sequence[str], window: int) -> Analyzer: ...
     def sentences(self, input: Input, limits: Limits) -> list[list[str]]: ...
 
 @final
@@ -96,11 +106,22 @@ class Terms:
     ) -> Terms: ...
 
 @final
-class Tokens:
+class TokenizedCorpus:
     def __new__(
-        cls, input: Input, analyzer: Analyzer, limits: Limits, *, phrases: bool, keep: bool
-    ) -> Tokens: ...
-    def share(self) -> Tokens: ...
+        cls,
+        input: Input,
+        analyzer: Analyzer,
+        limits: Limits,
+        *,
+        phrases: bool,
+        keep: bool,
+        text: bool = False,
+        boundaries: bool = False,
+    ) -> TokenizedCorpus: ...
+    def last_use(self) -> TokenizedCorpus: ...
+    def words(self) -> Terms: ...
+    def with_classes(self, classes: NDArray[np.uint32], n_classes: int) -> TokenizedCorpus: ...
+    def texts(self, rows: NDArray[np.uint32]) -> Input: ...
     @property
     def n_docs(self) -> list[int]: ...
     @property
@@ -118,7 +139,9 @@ class Tokens:
         *,
         class_min_df: Sequence[tuple[int, int]] = ...,
     ) -> tuple[Terms, _Patterns]: ...
-    def rows(self, limits: Limits) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
+    def classes(self, limits: Limits) -> NDArray[np.uint32]: ...
+    def lengths(self, limits: Limits) -> NDArray[np.uint32]: ...
+    def digests(self, limits: Limits) -> NDArray[np.uint64]: ...
 
 # A function from the highest count to the value of each count, each column's factor, and a norm.
 Weighting = tuple[Callable[[int], NDArray[Any]] | None, NDArray[Any] | None, str | None]
@@ -144,7 +167,7 @@ class Transformer:
     ) -> Transformer: ...
     def transform(
         self,
-        documents: Input | Tokens,
+        documents: Input | TokenizedCorpus,
         limits: Limits,
         binary: bool,
         dtype: str,
@@ -154,13 +177,13 @@ class Transformer:
 @final
 class StoredRows:
     def __new__(
-        cls, transformer: Transformer, parts: Sequence[Tokens], limits: Limits
+        cls, transformer: Transformer, parts: Sequence[TokenizedCorpus], limits: Limits
     ) -> StoredRows: ...
     def __len__(self) -> int: ...
     @property
     def entries(self) -> int: ...
     def take(
-        self, rows: NDArray[np.intp], columns: NDArray[np.intp] | None, limits: Limits
+        self, rows: NDArray[np.intp], columns: NDArray[np.intp] | None, binary: bool, limits: Limits
     ) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[Any]]: ...
 
 # A CSR matrix as its data, its indices, its row offsets and its number of columns.
@@ -207,15 +230,12 @@ def naive_bayes(
     n_docs: Sequence[int],
     limits: Limits,
 ) -> NDArray[np.uint16]: ...
-def take(
-    matrix: _Csr, rows: NDArray[np.intp], columns: NDArray[np.intp]
-) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[Any]]: ...
 
 @final
 class TrainingRows:
     @staticmethod
     def from_corpus(
-        corpus: Tokens,
+        corpus: TokenizedCorpus,
         transformer: Transformer,
         positions: Sequence[int],
         pivot: float,
@@ -299,8 +319,13 @@ def are_texts(items: list[Any]) -> bool: ...
 def cpu_count() -> int: ...
 def factorize(labels: list[Any]) -> tuple[list[Any], NDArray[np.uint32]]: ...
 def simd_levels() -> list[str]: ...
-def first_matches(
-    input: Input, analyzer: Analyzer, phrases: Sequence[Sequence[str]], context: int, limits: Limits
+def lines_at(
+    input: Input,
+    analyzer: Analyzer,
+    starts: NDArray[np.uint32],
+    ends: NDArray[np.uint32],
+    context: int,
+    limits: Limits,
 ) -> tuple[list[int], list[int], list[str], list[str], list[str], list[str]]: ...
 def stop_words(language: str) -> list[str] | None: ...
 
@@ -391,11 +416,60 @@ def parse_label(text: str, exact: bool = False) -> _Label | None: ...
 def plain_name(name: str) -> str: ...
 
 @final
-class Texts:
-    @staticmethod
-    def read(
-        input: Input, analyzer: Analyzer, windows: Analyzer | None, limits: Limits
-    ) -> tuple[Texts, tuple[NDArray[Any], ...]]: ...
-    def input(self, rows: NDArray[np.uint32], tags: NDArray[np.uint32]) -> Input: ...
+class Strata:
+    def __new__(
+        cls,
+        class_ids: NDArray[np.uint32],
+        group_ids: NDArray[np.uint32],
+        lengths: NDArray[np.uint32],
+        priorities: NDArray[np.uint64],
+        sources: NDArray[np.uint32] | None,
+    ) -> Strata: ...
+    def band_ids(self) -> NDArray[np.uint32]: ...
+    def comparable(self) -> int: ...
+    def screen(
+        self,
+        corpus: TokenizedCorpus,
+        ngram_range: tuple[int, int],
+        df_range: tuple[int, int],
+        per_class: int,
+        limits: Limits,
+    ) -> tuple[int, Terms, list[int], list[int], NDArray[np.uint32]]: ...
+    def figures(
+        self,
+        classes: Sequence[int],
+        postings: Sequence[NDArray[np.uint32]],
+        n_words: Sequence[int],
+        limits: Limits,
+    ) -> NDArray[np.float64]: ...
+    def samples(
+        self,
+        classes: Sequence[int],
+        postings: Sequence[NDArray[np.uint32]],
+        sizes: Sequence[int],
+        limits: Limits,
+    ) -> list[NDArray[np.uint32]]: ...
 
-def holders(input: Input, transformer: Transformer, limits: Limits) -> list[NDArray[np.uint32]]: ...
+SAMPLED_WORDS: int
+
+def without_boilerplate(
+    corpus: TokenizedCorpus, digests: NDArray[np.uint64], highest: int, long: int, limits: Limits
+) -> tuple[TokenizedCorpus, list[tuple[list[str], int]]] | None: ...
+def near(
+    corpus: TokenizedCorpus, sets: PhraseSets, window: int, limits: Limits
+) -> TokenizedCorpus: ...
+def first_places(
+    corpus: TokenizedCorpus, sets: PhraseSets, rows: Sequence[NDArray[np.uint32]], limits: Limits
+) -> list[NDArray[np.uint32]]: ...
+def grow(
+    corpus: TokenizedCorpus,
+    seeds: Sequence[Sequence[str]],
+    rows: Sequence[NDArray[np.uint32]],
+    lists: tuple[list[str], list[str]],
+    reach: int,
+    limits: Limits,
+) -> list[tuple[list[tuple[list[str], float]], bool]]: ...
+def text_digests(input: Input, limits: Limits) -> NDArray[np.uint64]: ...
+def postings(
+    corpus: TokenizedCorpus, sets: PhraseSets, limits: Limits
+) -> list[NDArray[np.uint32]]: ...

@@ -5,7 +5,6 @@ mod letters;
 use std::borrow::Cow;
 
 use self::letters::Letters;
-use super::phrase::Phrase;
 use super::piece_cache::{
     BREAK, CLAUSE_END, FIELD_END, FIRST_WORD, LINE_END, NEGATOR, Padded, PieceCache,
 };
@@ -85,15 +84,6 @@ impl Encoder {
         if !token.is_empty() || analyzer.settings.verbatim {
             analyzer.word_steps(&token, &mut emit);
         }
-    }
-
-    /// `words` are spelt as in terms. An empty one lets a sentence end there.
-    pub fn phrase(&mut self, analyzer: &Analyzer, words: &[String], phrases: bool) -> Phrase {
-        let id = |word: &String| match &*as_one_word(word.into(), analyzer, phrases) {
-            "" => BREAK,
-            word => self.cache.intern_from(word.as_bytes(), &[]),
-        };
-        Phrase(words.iter().map(id).collect())
     }
 
     #[inline(always)]

@@ -22,7 +22,6 @@ mod markup;
 mod matcher;
 mod normalize;
 mod page;
-mod phrase;
 mod piece_cache;
 mod python;
 mod spans;
@@ -116,8 +115,6 @@ pub struct Analyzer {
     stop_words: HashSet<String>,
     negators: HashSet<String>,
     stemmer: Option<Arc<Stemmer>>,
-    /// The words of a phrase, and how many tokens to keep on each side of it.
-    near: Option<(Vec<String>, usize)>,
     /// The lengths of the character n-grams that take the place of each word.
     subwords: Option<(usize, usize)>,
     /// Whether the ids show where lines and fields end.
@@ -142,17 +139,10 @@ impl Analyzer {
             stemmer: settings.stem.as_deref().map(stemmer).transpose()?.map(Arc::new),
             grammar: Arc::new(grammar),
             settings,
-            near: None,
             subwords: None,
             boundaries: false,
             clause_ends: false,
         })
-    }
-
-    /// This analyzer, keeping only a phrase and the `window` tokens on each side of it.
-    #[must_use]
-    pub fn near(&self, words: Vec<String>, window: usize) -> Self {
-        Self { near: Some((words, window)), ..self.clone() }
     }
 
     /// This analyzer, leaving a [`CLAUSE_END`] among the ids at each comma or the like. Marking

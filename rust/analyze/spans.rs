@@ -22,12 +22,12 @@ use memchr::memmem;
 use super::edits::{EditLog, Edits};
 use super::normalize::starts_cluster;
 use super::page::{BLOCK, Page};
-use super::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD, NOTHING};
+use super::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD};
 use super::{Analyzer, Item, Settings, Tokenizer, Treatment};
 use crate::batch::{FIELD_BREAK, TOKEN_START};
 
 /// The piece that gave a token, and how many tokens it gave before.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Origin {
     piece: u32,
     nth: u32,
@@ -140,10 +140,6 @@ impl Locator {
                 origins.push(Origin { piece: at as u32, nth });
                 nth += u32::from(id >= FIRST_WORD);
             }
-        }
-        ids.retain(|&id| id != NOTHING);
-        if let Some(windows) = tokenizer.finish_document() {
-            windows.keep(&mut origins, Origin::default());
         }
         origins
     }

@@ -22,8 +22,7 @@ use fearless_simd::{Level, dispatch, u32x16};
 
 use super::encoder::Encoder;
 use super::page::{BLOCK, Page, append_bits};
-use super::phrase::{Phrase, Windows};
-use super::piece_cache::{BREAK, NOTHING, PAYLOAD};
+use super::piece_cache::{NOTHING, PAYLOAD};
 use super::{Analyzer, Grammar, grammar};
 use crate::batch::{Batch, TOKEN_START};
 use crate::collections::short_strings::{KEYS_AT_ONCE, LANES, LookupBuffers};
@@ -43,8 +42,6 @@ pub struct Tokenizer {
     /// Whether the ids will make n-grams, so that no token may hold the grammar's joiner.
     pub(super) phrases: bool,
     pub(super) encoder: Encoder,
-    /// The phrase that the analyzer keeps tokens near to, and how many on each side.
-    near: Option<(Phrase, usize)>,
     page: Page,
     buffers: Box<LookupBuffers>,
     /// The last id of each piece, in the low bits.
@@ -62,14 +59,11 @@ pub struct Tokenizer {
 
 impl Tokenizer {
     pub fn new(analyzer: &Arc<Analyzer>, phrases: bool) -> Self {
-        let mut encoder = Encoder::default();
-        let near = analyzer.near.as_ref();
         Self {
             level: crate::runtime::simd::level(),
             analyzer: analyzer.clone(),
             phrases,
-            near: near.map(|(words, window)| (encoder.phrase(analyzer, words, phrases), *window)),
-            encoder,
+            encoder: Encoder::default(),
             page: Page::default(),
             buffers: bytemuck::zeroed_box(),
             values: Vec::new(),
@@ -140,22 +134,12 @@ impl Tokenizer {
         Ok(())
     }
 
-    /// `words`, which are spelt as in terms, in this tokenizer's ids.
-    pub fn phrase(&mut self, words: &[String]) -> Phrase {
-        self.encoder.phrase(&self.analyzer, words, self.phrases)
-    }
-
-    /// Applies to `ids` the steps that need all of a document's. Returns the windows that were
-    /// kept, if only those were.
+    /// Applies to `ids` the steps that need all of a document's.
     #[inline]
-    pub(super) fn finish_document(&mut self) -> Option<Windows> {
+    pub(super) fn finish_document(&mut self) {
         if self.analyzer.settings.negation {
             self.encoder.mark_negation(&mut self.ids, self.analyzer.boundaries);
         }
-        let (phrase, window) = self.near.as_ref()?;
-        let windows = phrase.windows(&self.ids, *window);
-        windows.keep(&mut self.ids, BREAK);
-        Some(windows)
     }
 
     /// Fills `ids` from one document, a page at a time.

@@ -30,28 +30,34 @@ pub fn replace(text: &[u8], urls: Treatment, out: &mut Vec<u8>, edits: &mut impl
     edits.start_step();
     let mut finder = LinkFinder::new();
     finder.url_must_have_scheme(false);
-    // Only ASCII, or a URL would swallow the Chinese sentence or the emoji that follows it.
-    let ends_word = |char: char| !char.is_ascii_graphic();
-    for chunk in text.utf8_chunks() {
-        for stretch in chunk.valid().split_inclusive(ends_word) {
-            let word = stretch.trim_end_matches(ends_word);
-            let word = if word.len() <= LONGEST_URL { word } else { "" };
-            let mut copied = 0;
-            for link in finder.links(word).filter(is_certain) {
-                out.extend_from_slice(&stretch.as_bytes()[copied..link.start()]);
-                let (read, written) = (word.as_ptr().addr() - text.as_ptr().addr(), out.len());
-                out.extend_from_slice(match (urls, link.kind()) {
-                    (Treatment::Label, LinkKind::Email) => &[b' ', EMAIL, b' '],
-                    (Treatment::Label, _) => &[b' ', URL, b' '],
-                    _ => b" ",
-                });
-                edits.replace(read + link.start()..read + link.end(), written..out.len());
-                copied = link.end();
-            }
-            out.extend_from_slice(&stretch.as_bytes()[copied..]);
+    // Every certain link has one of these, and nearly no other word has.
+    let marks = memchr::memchr3_iter(b'/', b'@', b'.', text);
+    let signs = marks.filter(|&at| {
+        text[at] != b'.' || text[at.saturating_sub(3)..at].eq_ignore_ascii_case(b"www")
+    });
+    let (mut copied, mut end) = (0, 0);
+    for sign in signs {
+        if sign < end {
+            continue;
         }
-        out.extend_from_slice(chunk.invalid());
+        // Only ASCII, or a URL would swallow the Chinese sentence or the emoji that follows it.
+        let is_inside = |byte: &&u8| byte.is_ascii_graphic();
+        let start = sign - text[..sign].iter().rev().take_while(is_inside).count();
+        end = sign + text[sign..].iter().take_while(is_inside).count();
+        let word = str::from_utf8(&text[start..end]).ok().filter(|word| word.len() <= LONGEST_URL);
+        for link in finder.links(word.unwrap_or_default()).filter(is_certain) {
+            out.extend_from_slice(&text[copied..start + link.start()]);
+            let written = out.len();
+            out.extend_from_slice(match (urls, link.kind()) {
+                (Treatment::Label, LinkKind::Email) => &[b' ', EMAIL, b' '],
+                (Treatment::Label, _) => &[b' ', URL, b' '],
+                _ => b" ",
+            });
+            copied = start + link.end();
+            edits.replace(start + link.start()..copied, written..out.len());
+        }
     }
+    out.extend_from_slice(&text[copied..]);
 }
 
 /// A bare `a.bc` is more often two sentences with no space between them, or a brand.

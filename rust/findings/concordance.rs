@@ -5,8 +5,6 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use foldhash::HashMap;
-
 use crate::analyze::{Analyzer, FIRST_WORD, Locator, Matcher, PhraseSets, Token, Tokenizer};
 use crate::batch::{Batch, Source, TOKEN_START};
 use crate::error::{Error, Result};
@@ -292,31 +290,20 @@ impl Concordance {
     }
 }
 
-/// For each row in order, the first occurrence of the phrase that its class is the index of, and
-/// that match as the analyzer normalizes it.
-pub fn first_matches(
+/// For each row in order, a line and its match as the analyzer normalizes it. The match runs from
+/// one of `starts` to one of `ends`, which are positions among ids and are indexed by the class.
+pub fn lines_at(
     source: &dyn Source,
     analyzer: &Arc<Analyzer>,
-    phrases: &[Vec<String>],
+    (starts, ends): (&[u32], &[u32]),
     context: usize,
     workers: &Workers,
 ) -> Result<Vec<(Line, String)>> {
     let state = || (Tokenizer::new(analyzer, true), Locator::new(analyzer));
     let (_, lines) = workers.map_batches(source, state, |(tokenizer, locator), batch| {
-        let mut wanted = HashMap::default();
-        for &class in &batch.classes {
-            let words = phrases.get(class as usize);
-            let words = words.ok_or_else(|| Error::Invalid(format!("no phrase {class}")))?;
-            wanted.entry(class).or_insert_with(|| tokenizer.phrase(words));
-        }
-        let mut found = Vec::with_capacity(batch.len());
-        tokenizer.tokenize(batch, |class, ids, _| {
-            let lacks = || Error::Invalid(format!("a text lacks {:?}", phrases[class as usize]));
-            found.push(wanted[&class].occurrences(ids).next().ok_or_else(lacks)?);
-            Ok(())
-        })?;
         let mut lines = Vec::with_capacity(batch.len());
-        for (row, ((document, class), run)) in batch.rows().zip(found).enumerate() {
+        for (row, (document, class)) in batch.rows().enumerate() {
+            let run = starts[class as usize] as usize..ends[class as usize] as usize;
             let spans = locator.locate(tokenizer, document, std::iter::once(run));
             for line in cut(&spans.text, spans.ranges.into_iter(), context, row, class) {
                 // Tokens that the user cut are not normalized.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::concordance::check_phrase;
 use super::input::Input;
 use super::limits::Limits;
 use crate::analyze::{
@@ -98,12 +97,6 @@ impl Analyzer {
         };
         let grammar = grammar_named(py, grammar, &mut settings, accents, pattern)?;
         Ok(Self(Arc::new(py.detach(|| analyze::Analyzer::new(grammar, settings))?)))
-    }
-
-    /// This analyzer, keeping only the phrase `words` and the `window` tokens on each side of it.
-    fn near(&self, words: Vec<String>, window: usize) -> PyResult<Self> {
-        check_phrase(&words)?;
-        Ok(Self(Arc::new(self.0.near(words, window))))
     }
 
     /// The analyzer for counting n-grams of these `lengths`, and the lengths in its tokens.

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::PyValueError;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
@@ -16,7 +15,7 @@ use crate::findings::concordance::{self, Line};
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<PhraseSets>()?;
     module.add_class::<Concordance>()?;
-    module.add_function(wrap_pyfunction!(first_matches, module)?)
+    module.add_function(wrap_pyfunction!(lines_at, module)?)
 }
 
 /// The lists start, end, left, match and right.
@@ -31,14 +30,6 @@ fn columns<'py, 'a>(
         PyList::new(py, lines.clone().map(|line| &line.matched))?,
         PyList::new(py, lines.map(|line| &line.right))?,
     ])
-}
-
-/// An empty word stands for a sentence end, so it may only come between two others.
-pub fn check_phrase(words: &[String]) -> PyResult<()> {
-    match (words.first(), words.last()) {
-        (Some(first), Some(last)) if !first.is_empty() && !last.is_empty() => Ok(()),
-        _ => Err(PyValueError::new_err("a phrase must start and end with a token")),
-    }
 }
 
 /// A word as it stands, or the fields of a [`Token`].
@@ -124,17 +115,18 @@ impl Concordance {
 }
 
 #[pyfunction]
-fn first_matches<'py>(
+fn lines_at<'py>(
     py: Python<'py>,
     input: &Input,
     analyzer: &Analyzer,
-    phrases: Vec<Vec<String>>,
+    starts: PyReadonlyArray1<u32>,
+    ends: PyReadonlyArray1<u32>,
     context: usize,
     limits: &Limits,
 ) -> PyResult<Bound<'py, PyTuple>> {
-    phrases.iter().try_for_each(|words| check_phrase(words))?;
+    let places = (starts.as_slice()?, ends.as_slice()?);
     let found = limits.run(py, Some(&*input.0), |workers| {
-        concordance::first_matches(&*input.0, &analyzer.0, &phrases, context, workers)
+        concordance::lines_at(&*input.0, &analyzer.0, places, context, workers)
     })?;
     let mut columns = columns(py, found.iter().map(|(line, _)| line))?;
     columns.push(PyList::new(py, found.iter().map(|(_, normal)| normal))?);

@@ -1,8 +1,5 @@
 """Where tokens stand in the text as it was given, and the windows around a phrase."""
 
-import random
-from collections import Counter
-
 import numpy as np
 import pytest
 
@@ -15,8 +12,17 @@ LIMITS = _core.Limits(2, 1 << 30)
 
 
 def first_matches(texts, phrases, analyzer, context=5):
-    documents = in_memory(texts, np.arange(len(texts), dtype=np.uint32))
-    columns = _core.first_matches(documents, analyzer, phrases, context, LIMITS)
+    """As quotes are found: among the word ids first, and then traced to the text."""
+    documents = in_memory(texts, np.zeros(len(texts), dtype=np.uint32))
+    corpus = _core.TokenizedCorpus(
+        documents, analyzer, LIMITS, phrases=True, keep=True, text=True, boundaries=True
+    )
+    rows, sets = (
+        np.arange(len(texts), dtype=np.uint32),
+        _core.PhraseSets([[x] for x in phrases], []),
+    )
+    starts, ends = _core.first_places(corpus, sets, list(rows[:, None]), LIMITS)
+    columns = _core.lines_at(corpus.texts(rows), analyzer, starts, ends, context, LIMITS)
     return list(zip(*columns, strict=True))
 
 
@@ -62,41 +68,3 @@ def test_each_row_has_its_own_phrase_and_keeps_its_place():
     texts, phrases = [f"{n + 1} {n} {n}" for n in numbers], [[str(n)] for n in numbers]
     found = first_matches(texts, phrases, compiled(sf.Analyzer()))
     assert [x[2:5] for x in found] == [(f"{n + 1} "[-5:], str(n), f" {n}"[:5]) for n in numbers]
-    with pytest.raises(ValueError, match="lacks"):
-        first_matches(["a"], [["b"]], compiled(sf.Analyzer()))
-
-
-def windows(sentences, words, window):
-    """The stretches near `words`, within which n-grams are made."""
-    tokens = [(number, token) for number, sentence in enumerate(sentences) for token in sentence]
-    kept = set()
-    for at, (number, _) in enumerate(tokens):
-        if tokens[at : at + len(words)] == [(number, word) for word in words]:
-            kept.update(range(max(at - window, 0), min(at + len(words) + window, len(tokens))))
-    stretches = []
-    for at in sorted(kept):
-        if at - 1 not in kept or tokens[at - 1][0] != tokens[at][0]:
-            stretches.append([])
-        stretches[-1].append(tokens[at][1])
-    return stretches
-
-
-@pytest.mark.parametrize("window", [0, 1, 3, 2**64 - 1])
-@pytest.mark.parametrize("words", [["a"], ["a", "a"], ["NOT_b"]])
-def test_near_keeps_only_the_windows(words, window):
-    pick, analyzer = random.Random(0), sf.Analyzer(negation=True)
-    texts = [" ".join(pick.choices([*"aabcdefg.,", "not"], k=n)) for n in range(60)]
-    near = compiled(analyzer).near(words, window)
-    expected = [windows(analyzer.split(text), words, window) for text in texts]
-    assert [near.sentences(in_memory([text]), LIMITS) for text in texts] == expected
-
-
-def test_counting_and_matching_see_only_the_windows():
-    texts = ["Cold room, noisy street and COLD breakfast eggs today", "cold tea"]
-    near = compiled(sf.Analyzer()).near(["breakfast"], 1)
-    terms = _core.Terms.from_list(["cold", "cold breakfast", "eggs today", "room"])
-    _, columns, _ = _core.Transformer(near, terms, (1, 2), LIMITS).transform(
-        in_memory(texts), LIMITS, True, "i"
-    )
-    assert Counter(columns.tolist()) == {0: 1, 1: 1}
-    assert first_matches(texts[:1], [["cold"]], near)[0][:4] == (28, 32, " and ", "COLD")

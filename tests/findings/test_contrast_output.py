@@ -162,7 +162,7 @@ def test_panels_share_their_axis(found):
 def test_a_phrase_that_the_rest_never_uses_is_over_its_lower_bound(found):
     row = found.table.set_index("phrase").loc[ARABIC]
     for shown in repr(found), found._repr_html_(), found.to_html():
-        assert f"over {row['ratio_low']:.0f}×" in shown
+        assert f"over {row['ratio_low']:.1f}×" in shown
 
 
 @pytest.mark.parametrize(

@@ -82,14 +82,12 @@ class Tokenized:
         ngram_range: tuple[int, int],
         limits: _core.Limits,
         keep: bool = False,
-        core: _core.Analyzer | None = None,
         *,
         text: bool = False,
         boundaries: bool = False,
     ) -> None:
         self.analyzer, self.ngram_range, self.limits = analyzer, ngram_range, limits
-        # `core` stands in for the compiled analyzer, to keep only the words near a phrase.
-        core, self._lengths = (core or compiled(analyzer)).for_ngrams(ngram_range)
+        core, self._lengths = compiled(analyzer).for_ngrams(ngram_range)
         kept = {"keep": keep, "text": text, "boundaries": boundaries}
         phrases = self._lengths[1] > 1
         self.corpus = _core.TokenizedCorpus(reading.input, core, limits, phrases=phrases, **kept)

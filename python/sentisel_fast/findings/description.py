@@ -1,106 +1,115 @@
-"""From the chosen rows to findings: their figures, written forms, quotes and trends."""
+"""From sets of phrases to findings: their figures, written forms, quotes and trends."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Indices
 from . import quotes
-from .function_words import FunctionWords
-from .phrases import Candidate, Row
-from .result_types import Background, Finding, Quote, Trend
-from .search import Search
-from .statistics.ratios import Ratio, risk_ratio
-from .statistics.strata import Strata
+from .compared import ComparedTexts, Phrase, Postings
+from .result_types import Finding, Quote, Trend
 from .statistics.trends import Trends
 
-# Passages are judged by the commonest terms. A sample of all terms is drawn, for a few classes.
-_COMMON_TERMS, _TERMS_DRAWN, _CLASSES_DRAWN = 1500, 2500, 12
-# The documents searched for each finding's quotes: as many as time allows, within these bounds.
-_USUAL_SEARCHED, _FEWEST_SEARCHED, _MOST_SEARCHED = 6000, 10, 50
+# The texts searched for each row's quotes: as many as time allows, within these bounds.
+_USUAL_SEARCHED, _FEWEST_SEARCHED, _MOST_SEARCHED = 6000, 8, 30
 _MOST_QUOTES = 20
+# The texts that show how a phrase is written.
+_TEXTS_PER_FORM = 3
 
 
-@dataclass(frozen=True)
-class Describer:
-    """``rows`` has each row with the position of its class."""
+class Row(NamedTuple):
+    """A set of phrases in one class."""
 
-    search: Search
-    strata: Strata
-    function_words: FunctionWords
-    rows: Sequence[tuple[int, Row]]
+    class_id: int
+    phrases: Sequence[Phrase]
+    q: float = float("nan")
+    # At most how many postings its phrases have, if that is known.
+    postings: int = 0
+    # Without one, a phrase names the row, and the quotes show that phrase.
+    name: str | None = None
 
-    def describe(self) -> tuple[list[Finding], dict[str, Trend], Background]:
-        reviews, table = self.search.reviews, self.search.table
-        trends = Trends(reviews.of_document, len(reviews.classes), reviews.lengths, reviews.fields)
-        postings: dict[int, Indices] = {}
-        ratios: dict[int, Ratio] = {}
-        outside: dict[int, int] = {}
-        columns = {at: row.phrase.column for at, (_, row) in enumerate(self.rows)}
-        for at, holders in self.search.holders(columns):
-            number = self.rows[at][0]
-            is_inside = reviews.of_document[holders] == number
-            sources = None if reviews.sources is None else reviews.sources[holders]
-            ratios[at] = risk_ratio(self.strata, number, holders, is_inside, sources)
-            outside[at] = int(np.count_nonzero(~is_inside))
-            if reviews.fields:
-                postings[at] = holders
-        for at in sorted(postings):
-            trends.add(self.rows[at][0], postings.pop(at))
 
-        by_df = np.argsort(-table.total_df(), kind="stable")
-        findings = []
-        for at, (phrase, variants, found) in enumerate(self._wordings(by_df[:_COMMON_TERMS])):
-            number, row = self.rows[at]
-            size, documents = int(reviews.sizes[number]), row.phrase.documents
-            shares = documents / size, outside[at] / (len(reviews) - size)
-            kept = tuple(
-                Quote(x.left, x.match, x.right, *reviews.origin(x.document), x.start, x.end)
-                for x in found[:_MOST_QUOTES]
+def describe(
+    texts: ComparedTexts, rows: Sequence[Row], z: float = 1.96, skip_denied: bool = False
+) -> tuple[list[Finding], dict[str, Trend]]:
+    """A finding for each row, with an interval of ``z`` standard errors, and their trends."""
+    trends = Trends(texts.class_ids, len(texts.classes), texts.lengths, texts.fields)
+    findings: list[Finding] = []
+    n_searched = min(max(_USUAL_SEARCHED // max(len(rows), 1), _FEWEST_SEARCHED), _MOST_SEARCHED)
+    judge = quotes.Judge(texts.language)
+    for batch in texts.batches([2 * row.postings for row in rows]):
+        some = rows[batch]
+        sets = [(x,) for row in some for x in row.phrases] + [tuple(row.phrases) for row in some]
+        sets = list(dict.fromkeys(sets))
+        postings = dict(zip(sets, texts.postings(sets, skip_denied), strict=True))
+        unions = [postings[tuple(row.phrases)] for row in some]
+        for row, union in zip(some, unions, strict=True):
+            trends.add(row.class_id, union)
+        n_words = [min(1 if isinstance(x, str) else len(x) for x in row.phrases) for row in some]
+        figures = texts.figures([row.class_id for row in some], unions, n_words)
+        sizes = texts.sizes[[row.class_id for row in some]]
+        with np.errstate(invalid="ignore"):
+            shares = figures.documents / sizes, figures.documents_rest / (texts.sizes.sum() - sizes)
+        columns = figures.documents.astype(int), *shares, *figures.ratios(z)
+
+        ordered = [_in_order(texts, row, postings) for row in some]
+        wanted = [(row.class_id, [x], _TEXTS_PER_FORM) for row in ordered for x in row.phrases]
+        wanted += [(x.class_id, x.phrases[: None if x.name else 1], n_searched) for x in ordered]
+        own_postings = [postings[tuple(phrases)] for _, phrases, _ in wanted]
+        found = quotes.occurrences(texts, wanted, own_postings, skip_denied)
+        of_phrases = iter(found)
+        values = zip(*(column.tolist() for column in columns), strict=True)
+        for row, own, row_values in zip(ordered, found[-len(some) :], values, strict=True):
+            samples = list(itertools.islice(of_phrases, len(row.phrases)))
+            samples[0] = samples[0] if row.name else own
+            forms = map(quotes.written_form, row.phrases, samples)
+            name, *variants = (
+                [row.name, *dict.fromkeys(forms)] if row.name else dict.fromkeys(forms)
             )
-            figures = documents, *shares, *ratios[at], row.phrase.q
-            findings.append(Finding(number, phrase, *figures, variants, kept))
-        return findings, trends.finish(), self._background(by_df)
+            best = _quotes(texts, judge.best_first(own)[:_MOST_QUOTES])
+            findings.append(Finding(row.class_id, name, *row_values, row.q, tuple(variants), best))
+    return findings, trends.finish()
 
-    def _background(self, by_df: Indices) -> Background:
-        """Terms at ever wider steps down ``by_df``, so that common and rare ones both show."""
-        ranks = np.unique(np.geomspace(1, len(by_df) + 1, _TERMS_DRAWN).astype(np.intp) - 1)
-        table = self.search.table.take(by_df[ranks[ranks < len(by_df)]])
-        numbers = {number for number, _ in self.rows}
-        largest = sorted(numbers, key=lambda c: (-table.n_docs[c], c))[:_CLASSES_DRAWN]
-        by_class = {number: table.of_class(number)[0] for number in sorted(largest)}
-        return Background(table.total_df(), by_class)
 
-    def _wordings(
-        self, common: Indices
-    ) -> Iterator[tuple[str, tuple[str, ...], list[quotes.Occurrence]]]:
-        """For each row: its phrase and its variants as they are written, and its passages."""
-        if not self.rows:
-            return
-        n = min(max(_USUAL_SEARCHED // len(self.rows), _FEWEST_SEARCHED), _MOST_SEARCHED)
-        main = [(number, row.phrase) for number, row in self.rows]
-        folded = [(number, x) for number, row in self.rows for x in row.folded]
-        found = self._occurrences(main, n, context=True)
-        variants = iter(self._occurrences(folded, n // 4, context=False))
+def written_forms(texts: ComparedTexts, phrases: Sequence[tuple[int, Phrase]]) -> list[str]:
+    """How each phrase is mostly written in its class."""
+    wanted = [(class_id, [phrase], _TEXTS_PER_FORM) for class_id, phrase in phrases]
+    found = quotes.occurrences(texts, wanted, texts.postings([x for _, x, _ in wanted]))
+    return [quotes.written_form(x, own) for (_, x), own in zip(phrases, found, strict=True)]
 
-        terms = np.union1d(common, [phrase.column for _, phrase in main + folded])
-        judge = quotes.Judge(self.search, terms, self.function_words)
-        sentences = [list(map(quotes.in_sentence, own)) for own in found]
-        ranked = judge.best_first(sentences, [number for number, _ in main])
-        for (_, row), own, passages in zip(self.rows, found, ranked, strict=True):
-            phrase = quotes.written_form(row.phrase, own)
-            forms = dict.fromkeys(quotes.written_form(x, next(variants)) for x in row.folded)
-            yield phrase, tuple(form for form in forms if form != phrase), passages
 
-    def _occurrences(
-        self, phrases: Sequence[tuple[int, Candidate]], n: int, context: bool
-    ) -> list[list[quotes.Occurrence]]:
-        """In up to ``n`` documents of each phrase's class, no two of which have one source."""
-        reviews, documents = self.search.reviews, []
-        for number, phrase in phrases:
-            own = phrase.holders + reviews.starts[number]
-            if reviews.sources is not None:
-                own = own[np.sort(np.unique(reviews.sources[own], return_index=True)[1])]
-            documents.append(own[:n])
-        return quotes.occurrences(self.search, [x for _, x in phrases], documents, context)
+def _in_order(texts: ComparedTexts, row: Row, postings: dict[tuple[Phrase, ...], Postings]) -> Row:
+    """With its phrases commonest first. The first stays, if most of the row's texts hold it."""
+
+    def documents(*phrases: Phrase) -> int:
+        return int(np.count_nonzero(texts.class_ids[postings[phrases]] == row.class_id))
+
+    if len(row.phrases) == 1:
+        return row
+    n_fixed = int(not row.name and 2 * documents(row.phrases[0]) > documents(*row.phrases))
+    others = sorted(row.phrases[n_fixed:], key=documents, reverse=True)
+    if n_fixed and len(union := postings[tuple(row.phrases)]) == len(postings[row.phrases[0],]):
+        # One that is in all the same texts is only a piece of the first.
+        others = [phrase for phrase in others if len(postings[phrase,]) < len(union)]
+    phrases = (*row.phrases[:n_fixed], *others)
+    postings[phrases] = postings[tuple(row.phrases)]
+    return row._replace(phrases=phrases)
+
+
+def _quotes(texts: ComparedTexts, found: Sequence[quotes.Occurrence]) -> tuple[Quote, ...]:
+    rows = [occurrence.row for occurrence in found]
+    fields = [
+        [None if code < 0 else _plain(values[code]) for code in codes[rows].tolist()]
+        for codes, values in texts.fields.values()
+    ]
+    return tuple(
+        Quote(x.left, x.match, x.right, *origin, x.start, x.end, tuple(own))
+        for x, origin, *own in zip(found, texts.origins(rows), *fields, strict=True)
+    )
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.datetime64):
+        value = value.astype("M8[s]")
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,143 @@
+"""From each class's many overlapping phrases to a few rows, each a set of phrases.
+
+Candidates are taken best first. One that holds a phrase of a row, or another inflection of it,
+joins that row. One that lies inside the phrases of rows merges them, so that "great" does not hide
+behind "great hotel". Any other starts a row. No step depends on how many rows will be shown.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from .candidates import Candidate, Candidates
+from .description import Row
+from .language import Language, Words
+from .statistics.significance import FALSE_DISCOVERY_RATE, q_values
+
+# A commoner phrase merges rows only if it would be among this many by itself. Otherwise a weak
+# word such as "room" would dissolve every finding that holds it.
+_LEADING_ROWS = 20
+_FAR_COMMONER = 3
+_MOST_PHRASES = 12
+# Function words alone make rows only in a class that has fewer than this many.
+_FEW_ROWS = 5
+
+
+@dataclass(eq=False)
+class _Group:
+    # The one that names it.
+    leader: Candidate
+    p: float
+    members: list[Candidate] = field(default_factory=list)
+
+
+def significant_rows(found: Candidates, language: Language) -> list[Row]:
+    """The rows of all classes that stand at the false discovery rate, by class and best first.
+
+    A row is one discovery. Counting the many n-grams of one true phrase would lower the bar.
+    """
+    forms = list({form for own in found.by_class for x in own for form in x.forms})
+    roots = dict(zip(forms, language.roots(forms), strict=True))
+    groups = [
+        (class_id, group)
+        for class_id, own in enumerate(found.by_class)
+        for group in _groups(own, roots, language)
+    ]
+    rates = q_values(np.array([group.p for _, group in groups]), found.n_tests).tolist()
+    return [
+        Row(class_id, _phrases(group), q, sum(x.postings for x in group.members))
+        for (class_id, group), q in zip(groups, rates, strict=True)
+        if q < FALSE_DISCOVERY_RATE
+    ]
+
+
+def _groups(
+    candidates: Sequence[Candidate], roots: dict[Words, Words], language: Language
+) -> list[_Group]:
+    merger = _Merger(roots)
+    slight = []
+    for candidate in candidates:
+        if language.says_nothing(candidate.forms[0]):
+            slight.append(candidate)
+        else:
+            merger.add(candidate)
+    had_rows = bool(merger.groups)
+    # "Did not" says something, but beside other rows "the" is only what is left of them.
+    for candidate in sorted(slight, key=lambda x: len(x.forms[0]) == 1):
+        is_telling = not had_rows or any(map(language.is_negator, candidate.forms[0]))
+        if len(merger.groups) < _FEW_ROWS and is_telling:
+            merger.add(candidate, may_merge=False)
+    return merger.groups
+
+
+class _Merger:
+    def __init__(self, roots: dict[Words, Words]) -> None:
+        self.groups: list[_Group] = []
+        self._roots = roots
+        # By their roots: the phrases that lead groups, and the parts of those phrases.
+        self._with_phrase: dict[Words, _Group] = {}
+        self._with_part: dict[Words, list[_Group]] = defaultdict(list)
+
+    def add(self, candidate: Candidate, may_merge: bool = True) -> None:
+        roots = [self._roots[form] for form in candidate.forms]
+        held = (self._with_phrase.get(part) for own in roots for part in _parts(own))
+        if group := next(filter(None, held), None):
+            group.members.append(candidate)
+            return
+        inside = {group for own in roots for group in self._with_part.get(own, ())}
+        around = [group for group in self.groups if group in inside] if inside else []
+        if not around:
+            self.groups.append(group := _Group(candidate, candidate.p))
+        elif len(around) == 1 and candidate.documents < 2 * around[0].leader.documents:
+            group = around[0]
+        elif may_merge and len(self.groups) < _LEADING_ROWS and _outweighs(candidate, around):
+            group = self._merged(around, candidate)
+        else:
+            return
+        group.members.append(candidate)
+        for own in roots:
+            self._with_phrase[own] = group
+            for part in _parts(own):
+                self._with_part[part].append(group)
+
+    def _merged(self, groups: list[_Group], leader: Candidate) -> _Group:
+        """The first of ``groups``, which takes in the others."""
+        first, *others = groups
+        first.leader, first.p = leader, min(leader.p, *(group.p for group in groups))
+        first.members += [member for group in others for member in group.members]
+        self.groups = [group for group in self.groups if group not in others]
+        self._with_phrase = {x: first if y in others else y for x, y in self._with_phrase.items()}
+        for own in self._with_part.values():
+            own[:] = [first if group in others else group for group in own]
+        return first
+
+
+def _outweighs(part: Candidate, groups: list[_Group]) -> bool:
+    """Whether ``part`` says something of its own, as "time" does not beside "waste of time"."""
+    is_far_commoner = part.documents >= _FAR_COMMONER * sum(x.leader.documents for x in groups)
+    return is_far_commoner or 2 * part.evidence >= groups[0].leader.evidence
+
+
+def _phrases(group: _Group) -> tuple[Words, ...]:
+    """The leader's first form, the phrases that add texts to it, and then some that do not."""
+    leader, name = group.leader, group.leader.forms[0]
+    forms = dict.fromkeys(
+        form
+        for member in (leader, *group.members)
+        for form in member.forms
+        # A weak part of the name, as "time" is of "waste of time", would only dilute the row.
+        if form not in _parts(name) or 2 * member.evidence >= leader.evidence
+    )
+    others = [*forms][1:]
+    others.sort(key=lambda form: sum(part in forms for part in _parts(form)) > 1)
+    return (name, *others)[:_MOST_PHRASES]
+
+
+@lru_cache(maxsize=4096)
+def _parts(words: Words) -> tuple[Words, ...]:
+    """Every run of ``words``, the longest first."""
+    lengths = range(len(words), 0, -1)
+    return tuple(words[at : at + n] for n in lengths for at in range(len(words) - n + 1))

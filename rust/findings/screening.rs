@@ -1,0 +1,158 @@
+//! Counts every n-gram, and picks each class's best for the full test.
+//!
+//! The count keeps only pools of groups apart, and not lengths, so this is a rough form of the test
+//! without bands. A finding must pass that test too, so what fails here could not have been one.
+
+use super::significance::Tally;
+use super::strata::{Partition, Strata};
+use crate::collections::strings::Strings;
+use crate::count::patterns::Patterns;
+use crate::count::{Counts, TermFilter, TokenizedCorpus};
+use crate::error::Result;
+use crate::runtime::workers::Workers;
+
+const VALUES_PER_JOB: usize = 1 << 13;
+/// The terms that are drawn behind the findings.
+const BACKGROUND: usize = 2500;
+
+#[derive(Default)]
+pub struct Screened {
+    pub n_terms: usize,
+    /// Parallel lists, by class and then best first. `texts` counts all classes.
+    pub terms: Strings,
+    pub classes: Vec<u32>,
+    pub texts: Vec<u32>,
+    /// A sample of all terms, common and rare alike: each one's place in it, a class, and its DF.
+    pub background: Vec<[u32; 3]>,
+}
+
+/// A pattern or a term that stands out in a class.
+#[derive(Clone, Copy)]
+struct Hit {
+    number: u32,
+    class: u32,
+    texts: u32,
+    evidence: f32,
+}
+
+pub fn screen(
+    corpus: &TokenizedCorpus,
+    strata: &Strata,
+    filter: TermFilter,
+    per_class: usize,
+    workers: &Workers,
+) -> Result<Screened> {
+    let (pools, cell_ids) = strata.pools();
+    if pools.cells.is_empty() {
+        return Ok(Screened::default());
+    }
+    let positions: Vec<usize> = (0..pools.cells.len()).collect();
+    let by_cell = corpus.with_classes(&cell_ids, positions.len())?;
+    let Counts { terms, of_terms, patterns } = by_cell.count(filter, &positions, workers)?;
+
+    // By chance, about one term of a class has a squared normal deviate above this.
+    let least_deviance = 2.0 * (of_terms.len() as f64).ln() - 6.0;
+    let n_texts = f64::from(strata.comparable());
+    let jobs =
+        |n: usize| (0..n).step_by(VALUES_PER_JOB).map(|x| x..n.min(x + VALUES_PER_JOB)).collect();
+    let n_patterns = patterns.offsets.len() - 1;
+    let of_patterns = workers.map_with(jobs(n_patterns), Tallier::default, |tallier, some| {
+        let mut hits = Vec::new();
+        for pattern in some {
+            for (class, tally) in tallier.tallies(&patterns, pattern, &pools) {
+                // The factor is the correction for a finite population.
+                let deviance = tally.deviance(1.0) * n_texts / (n_texts - tally.total).max(1.0);
+                if deviance > least_deviance.max(1.0) {
+                    let (texts, evidence) = (tally.total as u32, tally.evidence() as f32);
+                    hits.push(Hit { number: pattern as u32, class, texts, evidence });
+                }
+            }
+        }
+        Ok(hits)
+    })?;
+    let of_patterns = of_patterns.concat();
+    let mut first_hit = vec![u32::MAX; n_patterns];
+    for (at, hit) in of_patterns.iter().enumerate().rev() {
+        first_hit[hit.number as usize] = at as u32;
+    }
+    let hits = workers.map(jobs(of_terms.len()), |some| {
+        let mut hits = Vec::new();
+        for (term, &pattern) in (some.start as u32..).zip(&of_terms[some]) {
+            let later = of_patterns.get(first_hit[pattern as usize] as usize..).unwrap_or_default();
+            let own = later.iter().take_while(|hit| hit.number == pattern);
+            hits.extend(own.map(|&hit| Hit { number: term, ..hit }));
+        }
+        Ok(hits)
+    })?;
+    let mut hits = hits.concat();
+    hits.sort_unstable_by_key(|x| (x.class, !x.evidence.to_bits(), x.number));
+    let by_class = hits.chunk_by(|a, b| a.class == b.class);
+    let best: Vec<&Hit> = by_class.flat_map(|own| own.iter().take(per_class)).collect();
+    Ok(Screened {
+        n_terms: of_terms.len(),
+        terms: terms.take(best.iter().map(|hit| hit.number as usize)).spelt().into_owned(),
+        classes: best.iter().map(|hit| hit.class).collect(),
+        texts: best.iter().map(|hit| hit.texts).collect(),
+        background: background(&of_terms, &patterns, &pools),
+    })
+}
+
+fn cells(patterns: &Patterns, pattern: usize) -> impl Iterator<Item = (usize, u64)> {
+    let own = patterns.offsets[pattern] as usize..patterns.offsets[pattern + 1] as usize;
+    own.map(|at| (patterns.classes[at].into(), patterns.df.as_slice().get(at)))
+}
+
+/// One thread's room for a pattern's DF by pool and by class.
+#[derive(Default)]
+struct Tallier {
+    by_pool: Vec<(u32, f64)>,
+    by_class: Vec<(u32, f64)>,
+}
+
+impl Tallier {
+    /// For each class that has the pattern.
+    fn tallies(
+        &mut self,
+        patterns: &Patterns,
+        pattern: usize,
+        pools: &Partition,
+    ) -> impl Iterator<Item = (u32, Tally)> {
+        self.by_pool.clear();
+        self.by_class.clear();
+        for (cell, df) in cells(patterns, pattern) {
+            self.by_pool.push((pools.cells[cell].0, df as f64));
+            self.by_class.push((pools.cells[cell].1, df as f64));
+        }
+        self.by_class.sort_unstable_by_key(|cell| cell.0);
+        for counts in [&mut self.by_pool, &mut self.by_class] {
+            counts.dedup_by(|next, sum| {
+                sum.1 += if next.0 == sum.0 { next.1 } else { 0.0 };
+                next.0 == sum.0
+            });
+        }
+        let (by_pool, total) = (&self.by_pool, self.by_pool.iter().map(|x| x.1).sum());
+        self.by_class.iter().map(move |&(class, observed)| {
+            let in_pool = |&(pool, df): &(u32, f64)| {
+                let size = pools.parts[pool as usize].1.texts;
+                df * f64::from(pools.class_size(pool, class).texts) / f64::from(size)
+            };
+            (class, Tally { observed, expected: by_pool.iter().map(in_pool).sum(), total })
+        })
+    }
+}
+
+/// An equal number of terms from each power of two of DF, as far as there are any.
+fn background(of_terms: &[u32], patterns: &Patterns, pools: &Partition) -> Vec<[u32; 3]> {
+    let mut octaves = vec![Vec::new(); 33];
+    let octave = |x: usize| cells(patterns, x).map(|cell| cell.1).sum::<u64>().max(1).ilog2() as u8;
+    let of_patterns: Vec<u8> = (0..patterns.offsets.len() - 1).map(octave).collect();
+    for &pattern in of_terms {
+        octaves[usize::from(of_patterns[pattern as usize])].push(pattern);
+    }
+    let each = BACKGROUND / octaves.iter().filter(|own| !own.is_empty()).count().max(1);
+    let drawn = octaves.iter().flat_map(|own| own.iter().step_by(own.len().div_ceil(each).max(1)));
+    let of_term = |(place, &pattern): (u32, &u32)| {
+        cells(patterns, pattern as usize).map(move |(x, df)| [place, pools.cells[x].1, df as u32])
+    };
+    (0..).zip(drawn).flat_map(of_term).collect()
+}
