@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
 from . import _core, old_forms
-from .common import archive
 from .reading import wordlists
 
 _REVIEW: dict[str, Any] = {
@@ -267,9 +266,13 @@ class Analyzer:
         return self._hash
 
     def __getstate__(self) -> dict[str, Any]:
+        from .common import archive
+
         return archive.versioned(self.to_dict())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        from .common import archive
+
         Analyzer.__init__(self, **archive.current("Analyzer", state))
 
     def __deepcopy__(self, memo: object) -> "Analyzer":

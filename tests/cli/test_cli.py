@@ -103,7 +103,12 @@ def test_no_standard_output_is_no_error():
 
 @pytest.mark.parametrize(
     ("arguments", "also_unused"),
-    [(["top", SAMPLE], []), (["find", "great", SAMPLE], []), (["tokens", "a"], ["numpy"])],
+    [
+        (["top", SAMPLE], "zipfile shutil sentisel_fast.findings"),
+        (["count", SAMPLE, "-o", os.devnull], "sentisel_fast.findings"),
+        (["find", "great", SAMPLE], "zipfile shutil sentisel_fast.counts sentisel_fast.cli.top"),
+        (["tokens", "a"], "numpy"),
+    ],
 )
 def test_a_command_imports_nothing_slow_that_it_does_not_use(arguments, also_unused):
     script = (
@@ -111,8 +116,11 @@ def test_a_command_imports_nothing_slow_that_it_does_not_use(arguments, also_unu
         "print(*sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
-    unused = {"sklearn", "pandas", "scipy", "pyarrow", "matplotlib", *also_unused}
-    assert not unused.intersection(printed.splitlines()[-1].split())
+    unused = f"""
+        sklearn pandas scipy pyarrow matplotlib jinja2 xlsxwriter fsspec psutil logging tempfile
+        concurrent.futures sentisel_fast.models sentisel_fast.cli.contrast {also_unused}
+    """
+    assert not set(unused.split()).intersection(printed.splitlines()[-1].split())
 
 
 def test_a_warning_is_one_line_without_source_code():

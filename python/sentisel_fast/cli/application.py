@@ -1,28 +1,30 @@
 """The group of commands, and how their failures reach the user."""
 
 import errno
-import gc
 import os
 import sys
 import warnings
+from collections import UserDict
+from importlib import import_module
+from typing import Any
 
 import click
 
 from .. import __version__
-from .contrast import contrast
-from .count import count
-from .evaluate import evaluate
-from .find import find
-from .output import note
-from .predict import predict
-from .test import test
-from .tokens import tokens
-from .top import top
-from .train import train
+
+# Each is a function in the module of the same name.
+_COMMANDS = ("contrast", "count", "evaluate", "find", "predict", "test", "tokens", "top", "train")
+
+
+class _LazyCommands(UserDict[str, Any]):
+    """Imports a command only when it is looked up."""
+
+    def __getitem__(self, name: str) -> Any:
+        return self.data[name] or getattr(import_module(f".{name}", __package__), name)
 
 
 @click.group(
-    commands=[contrast, count, evaluate, find, predict, test, tokens, top, train],
+    commands=_LazyCommands(dict.fromkeys(_COMMANDS)),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Start with: sentisel contrast reviews.csv",
 )
@@ -33,8 +35,6 @@ def sentisel() -> None:
 
 def main() -> None:
     """A user's mistake gives one line and status 2, never a traceback."""
-    # Searching the imported modules for cycles, now and at exit, is a tenth of a short command.
-    gc.set_threshold(100_000)
     # Python has no stdout if the shell closed it.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     try:
@@ -67,7 +67,6 @@ def main() -> None:
         else:
             _say(_message(error))
             status = 2
-    gc.freeze()
     sys.exit(status)
 
 
@@ -79,6 +78,8 @@ def _is_closed_pipe(error: Exception) -> bool:
 
 
 def _say(message: str) -> None:
+    from .output import note
+
     note(f"sentisel: {' '.join(message.splitlines())}")
 
 

@@ -1,5 +1,4 @@
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -75,7 +74,7 @@ def find(
     if os.path.isfile(phrase) and not _may_be_files(files.paths[-1]):
         raise ValueError("The phrase comes first: sentisel find PHRASE FILE...")
     fits_terminal = width is None and sys.stdout.isatty() and not (as_json or output)
-    columns = shutil.get_terminal_size().columns if fits_terminal else None
+    columns = _terminal_width() if fits_terminal else None
     width = width if width is not None else columns // 2 if columns else _WIDTH
     phrases = [x.split() if term else x for x in any_of or [phrase]]
     concordance = Concordance(phrases, analyzer("review") or "review", limit, fields, width)
@@ -92,6 +91,12 @@ def find(
             for part in parts:
                 printer.print(part)
     note(concordance.summary())
+
+
+def _terminal_width() -> int:
+    import shutil
+
+    return shutil.get_terminal_size().columns
 
 
 def _may_be_files(path: str) -> bool:

@@ -20,8 +20,9 @@ def _score_options() -> list[click.Parameter]:
 
     names = f"{', '.join(METHODS)}. The default is ig, or with over 20 classes llr."
     found: list[click.Parameter] = [click.Option(["--method"], metavar="NAME", help=names)]
-    for parameter in dict.fromkeys(x for method in METHODS.values() for x in method.parameters):
-        users = ", ".join(name for name, x in METHODS.items() if parameter in x.parameters)
+    parameters = {name: method.parameters for name, method in METHODS.items()}
+    for parameter in dict.fromkeys(x for own in parameters.values() for x in own):
+        users = ", ".join(name for name, own in parameters.items() if parameter in own)
         help = f"{parameter.annotation.__metadata__[0]}, for {users} ({parameter.default})."
         kind, name = type(parameter.default), parameter.name
         flag = f"--{name}"

@@ -6,11 +6,8 @@ A file is one ``.npz`` without pickle, holding a JSON header, the terms, and arr
 import io
 import json
 import os
-import tokenize
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Mapping
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +16,12 @@ from .. import _core, old_forms
 from .arrays import narrowed
 from .atomic import atomic_write
 
+if TYPE_CHECKING:
+    import zipfile
+
 FORMAT_VERSION = 3
 _HEADER = "sentisel_fast"
 _TERMS_PER_PART = 1 << 16
-# What zipfile, NumPy and json raise for bytes that they cannot make sense of.
-_DAMAGE = (
-    *(ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, SyntaxError),
-    *(RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, tokenize.TokenError),
-)
 # Each kind of file, as messages call it.
 _KINDS = {"counts": "counts", "classifier": "a model"}
 
@@ -48,6 +43,8 @@ def save(
     terms: _core.Terms,
     arrays: Mapping[str, NDArray[Any]],
 ) -> None:
+    import zipfile
+
     text = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **header})
     lengths = np.concatenate([narrowed(np.diff(offsets)) for _, offsets in _spelt_in_parts(terms)])
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as members:
@@ -90,6 +87,15 @@ def load(
 
     ``restore`` raises ``ValueError`` for contents that do not fit together.
     """
+    import tokenize
+    import zipfile
+    import zlib
+
+    # What zipfile, NumPy and json raise for bytes that they cannot make sense of.
+    damage = (
+        *(ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, SyntaxError),
+        *(RuntimeError, OverflowError, zipfile.BadZipFile, zlib.error, tokenize.TokenError),
+    )
     with open(path, "rb") as file:
         if not is_saved(path):
             raise ValueError(f"{path} is not a file that sentisel_fast saved.")
@@ -102,12 +108,12 @@ def load(
                     return restore(_contents(header, members))
                 else:
                     problem = f"holds {_KINDS[header['kind']]}, not {_KINDS[kind or '']}."
-        except _DAMAGE as error:
+        except damage as error:
             raise ValueError(f"{path} is damaged or cut short: {error}") from error
     raise ValueError(f"{path} {problem}")
 
 
-def _contents(header: dict[str, Any], members: zipfile.ZipFile) -> Saved:
+def _contents(header: dict[str, Any], members: "zipfile.ZipFile") -> Saved:
     arrays = {name.removesuffix(".npy"): _array(members, name) for name in members.namelist()}
     old_forms.upgrade_file(header, arrays)
     offsets = np.zeros(len(arrays["term_lengths"]) + 1, dtype=np.uint64)
@@ -115,7 +121,7 @@ def _contents(header: dict[str, Any], members: zipfile.ZipFile) -> Saved:
     return Saved(header, _core.Terms(arrays["term_utf8"], offsets), arrays)
 
 
-def _array(members: zipfile.ZipFile, name: str) -> NDArray[Any]:
+def _array(members: "zipfile.ZipFile", name: str) -> NDArray[Any]:
     # Read whole first, since zipfile verifies a member's checksum only at its end.
     return np.lib.format.read_array(io.BytesIO(members.read(name)), allow_pickle=False)
 

@@ -3,7 +3,7 @@
 import re
 
 # Control characters, lone surrogates, line separators, and marks that reorder the text around them.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
+_UNSAFE = "[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]"
 _LATEX = str.maketrans(
     {c: f"\\{c}" for c in "&%$#_{}"}
     # Braces stop ligatures, and keep the previous row's \\ from taking an argument.
@@ -20,7 +20,9 @@ def visible(text: str) -> str:
     >>> print(visible("red\x1b[31m\n"))
     red\x1b[31m\n
     """
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+    if text.isprintable():
+        return text
+    return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def width(text: str) -> int:

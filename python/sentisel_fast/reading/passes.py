@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +25,7 @@ IDS_REMEDY = "Pass label= (--label) to name the field that holds the class."
 _CHUNK_BYTES = 4 << 20
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(NamedTuple):
     """Which rows the Rust reader delivers, and what it keeps beside them: see `FileSet.open`."""
 
     labelled: bool
@@ -44,8 +43,7 @@ class Policy:
     kept: int
 
 
-@dataclass(frozen=True)
-class Checks:
+class Checks(NamedTuple):
     """Which checks to run after the last row."""
 
     is_whole: bool

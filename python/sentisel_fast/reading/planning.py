@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from . import sources
 from .detect import dates
@@ -17,8 +18,7 @@ Scan = Callable[[File, Field], Iterable[str]]
 _DOCUMENTS_IN_A_PART = 256
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """How one file is read, or a run of files that each hold one review."""
 
     file: File

@@ -51,8 +51,7 @@ class Written(NamedTuple):
     """For each of `values`, whether it is JSON other than a string, such as a number."""
 
 
-@dataclass(frozen=True)
-class Starts:
+class Starts(NamedTuple):
     """Parallel arrays, with an entry for each part of a pass."""
 
     files: NDArray[np.int64]

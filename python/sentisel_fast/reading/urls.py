@@ -15,7 +15,7 @@ _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+(://|::)")
 # Layers such as `simplecache::` may come first.
 _WEB = re.compile(r"(\w+::)*https?://")
 _NEXT_LAYER = re.compile(r"::(?=\w+(://|::))")
-_LINK = re.compile(r"""(?i)<a\s(?:[^>]*?\s)?href=(["'])(.*?)\1""")
+_LINK = r"""(?i)<a\s(?:[^>]*?\s)?href=(["'])(.*?)\1"""
 _BLOCK = 256 << 10
 # Seconds before each further try, if the server is busy or failing.
 _PAUSES = (0.25, 0.5, 1.0)
@@ -106,7 +106,7 @@ def _links(folder: str, query: str) -> Iterator[tuple[str, str, bool]]:
     page = b"".join(blocks(folder + query)).decode(errors="replace")
     base = urlsplit(re.sub(r"^(\w+::)*", "", folder))
     depth, found = base.path.count("/"), {}
-    for _, link in _LINK.findall(page):
+    for _, link in re.findall(_LINK, page):
         target = urlsplit(urljoin(base.geturl(), unescape(link)))
         name, *deeper = target.path.split("/")[depth:] or [""]
         is_below = unquote(target.path).startswith(unquote(base.path))

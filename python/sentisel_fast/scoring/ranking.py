@@ -1,7 +1,6 @@
 """From a table and a method to scores, and from scores to the best terms."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -86,6 +85,8 @@ class Ranker:
         frequencies = (SparseFrequencies(self.table, block) for block in blocks)
         if self.limits.threads == 1 or len(self.table.patterns.df) < _CELLS_FOR_THREADS:
             return np.concatenate(list(map(function, frequencies)))
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(self.limits.threads) as pool:
             return np.concatenate(list(pool.map(function, frequencies)))
 
