@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .findings.contrasting import contrast as contrast
     from .findings.results import Findings as Findings
     from .findings.results import Themes as Themes
+    from .findings.themes.tagging import tag as tag
+    from .findings.themes.theming import themes as themes
     from .models.measures import Performance as Performance
     from .predictor import Predictor as Predictor
     from .report import Report as Report
@@ -48,6 +50,8 @@ _MODULES = {
     "evaluate": "evaluation",
     "find": "findings.concordance.finding",
     "read": "corpus",
+    "tag": "findings.themes.tagging",
+    "themes": "findings.themes.theming",
 }
 
 __all__ = ["__version__", "load", *_MODULES]

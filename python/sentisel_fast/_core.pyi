@@ -473,3 +473,16 @@ def text_digests(input: Input, limits: Limits) -> NDArray[np.uint64]: ...
 def postings(
     corpus: TokenizedCorpus, sets: PhraseSets, limits: Limits
 ) -> list[NDArray[np.uint32]]: ...
+def sentences(
+    corpus: TokenizedCorpus,
+    context_words: Sequence[tuple[str, int]],
+    sets: PhraseSets,
+    set_classes: Sequence[int],
+    limits: Limits,
+) -> tuple[NDArray[Any], ...]: ...
+def cooccurrences(
+    postings: tuple[NDArray[np.int32], NDArray[np.int32]],
+    sentences: tuple[NDArray[np.int32], NDArray[np.int32]],
+    n_columns: int,
+    limits: Limits,
+) -> NDArray[np.float32]: ...

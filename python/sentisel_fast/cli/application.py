@@ -13,7 +13,19 @@ import click
 from .. import __version__
 
 # Each is a function in the module of the same name.
-_COMMANDS = ("contrast", "count", "evaluate", "find", "predict", "test", "tokens", "top", "train")
+_COMMANDS = (
+    "contrast",
+    "count",
+    "evaluate",
+    "find",
+    "predict",
+    "tag",
+    "test",
+    "themes",
+    "tokens",
+    "top",
+    "train",
+)
 
 
 class _LazyCommands(UserDict[str, Any]):
@@ -26,7 +38,7 @@ class _LazyCommands(UserDict[str, Any]):
 @click.group(
     commands=_LazyCommands(dict.fromkeys(_COMMANDS)),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Start with: sentisel contrast reviews.csv",
+    epilog="Start with: sentisel themes reviews.csv",
 )
 @click.version_option(__version__, prog_name="sentisel")
 def sentisel() -> None:

@@ -218,3 +218,17 @@ class Themes(Findings):
     def codebook(self) -> dict[str, list[str]]:
         """The phrases of each theme, by its name, as ``themes`` and ``tag`` take them."""
         return {theme.phrase: list(theme.variants) for theme in self.contrast.findings}
+
+    def save_codebook(self, path: str | PathLike[str], force: bool = False) -> None:
+        """Writes the themes as a table with the columns ``theme`` and ``phrase``, to edit.
+
+        Parameters
+        ----------
+        path : str or path
+            It ends in ``.csv``, ``.xlsx``, ``.json``, ``.jsonl`` or ``.parquet``.
+        force : bool, default False
+            Replace the file if it exists. Otherwise that is an error, since it may hold edits.
+        """
+        from .themes import codebook
+
+        codebook.save(self.codebook, path, force)

@@ -1,0 +1,39 @@
+from typing import Any
+
+import click
+
+from . import options
+from .analyzing import Analyzing, analyzing
+from .help import command
+from .output import RowOutput, note, row_output
+from .reading import Files, reading
+
+
+@command("themes.csv reviews.csv --keep id -o tagged.xlsx")
+@click.argument("codebook", type=click.Path(dir_okay=False))
+@row_output(default="csv")
+@reading
+@analyzing
+@options.resources
+def tag(
+    codebook: str, output: RowOutput, files: Files, analyzer: Analyzing, resources: dict[str, Any]
+) -> None:
+    """Mark which themes of CODEBOOK each row of each FILE holds, in order.
+
+    CODEBOOK is a table with the columns theme and phrase, as themes --save-codebook writes. The
+    rows need no labels. A FILE of - is standard input.
+    """
+    from ..common.resources import limits as open_limits
+    from ..corpus import file_set
+    from ..findings.themes.tagging import Tagger
+
+    if files.groups or "dedupe" in files.options:
+        raise ValueError("tag answers for every row, so it takes no --class or --dedupe.")
+    tagger = Tagger(codebook, analyzer("review") or "review")
+    rows = file_set(files.corpus()).open(
+        labelled=False, every_row=True, live=True, fields=output.keep
+    )
+    with open_limits(**resources) as limits:
+        report = output.write(rows, lambda documents: tagger.tags(documents, limits))
+    tagger.warn_of_unmatched()
+    note("; ".join([str(report), *output.remarks()]))

@@ -1,0 +1,199 @@
+"""Vectors for phrases, learnt from the words that share their sentences in the corpus itself."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+
+from ... import _core
+from ...common.arrays import Indices
+from ...counting.tokenized import Tokenized
+from ..compared import ComparedTexts
+from ..language import Language, Words, word_counts
+
+Vectors = NDArray[np.float32]
+
+# The sample has at most this many words, shared equally among the classes, unless they are many.
+_SAMPLE_WORDS, _FEWEST_CLASS_WORDS = 3_000_000, 50_000
+_CONTEXT_WORDS, _FEWEST_TEXTS = 5000, 3
+# The commonest context words span the same space as all of them, for a hundredth of the work.
+_BASIS_WORDS, _DIMENSIONS = 600, 80
+# Raising the contexts' counts to this power keeps rare ones from having the highest PMI.
+_SMOOTHING = 0.75
+# Of the mean vector. A class's phrases all share its tone, which would make them one theme.
+_CENTERING = 0.7
+# A rare phrase has few sentences, but its own words may have many.
+_OWN_WORDS = 0.3
+# A text with fewer sentences has no middle.
+_SENTENCES_AROUND_A_MIDDLE = 3
+_BYTES_PER_WORD, _BYTES_PER_CELL = 12, 12
+
+
+class Usage(NamedTuple):
+    """How one class's phrases are used in its sampled texts. Each array has a row for each."""
+
+    # Unit vectors of each phrase's context, and of its context and its own words together.
+    contexts: Vectors
+    meanings: Vectors
+    # Sparse arrays, with a 1 for each text or sentence that holds the phrase.
+    texts: Any
+    sentences: Any
+    # Over its mentions in texts that have a middle: their number, and their summed distance from
+    # it, as a share of the text.
+    n_placed: NDArray[np.float64]
+    distances: NDArray[np.float64]
+    # Not by phrase: a sparse array of the sentences' words, and a vector for each word.
+    sentence_words: Any
+    word_vectors: Vectors
+
+
+class Contexts:
+    """The sentences of a sample of all the classes, and the space that their words span.
+
+    ``phrases`` has a list for each class, and in it the forms of each phrase, the commonest first.
+    """
+
+    def __init__(self, texts: ComparedTexts, phrases: Sequence[Sequence[Sequence[Words]]]) -> None:
+        self._limits, self._phrases = texts.limits, phrases
+        self._sampled = _sample(texts)
+        class_ids = np.full(len(texts.class_ids), -1)
+        for number, rows in enumerate(self._sampled):
+            class_ids[rows] = number
+        n_words = sum(int(texts.lengths[rows].sum()) for rows in self._sampled)
+        n_cells = _CONTEXT_WORDS * min(max(_BASIS_WORDS, *map(len, phrases)), n_words)
+        self._held = self._limits.reserve(
+            _BYTES_PER_WORD * n_words + _BYTES_PER_CELL * n_cells,
+            "the contexts of the phrases",
+            "Raise memory_limit, or pass a codebook.",
+        )
+        sample = texts.tokenized.with_classes(class_ids, texts.classes)
+        self._column_of = _context_words(sample, texts.language)
+        self.words = list(self._column_of)
+        n_columns = max(self._column_of.values(), default=0) + 1
+        sets = [forms for own in phrases for forms in own]
+        set_classes = [number for number, own in enumerate(phrases) for _ in own]
+        matched = texts.phrase_sets(sets, skip_denied=True)
+        self._rows, lengths, words, self._sets, self._sentences, self._places = _core.sentences(
+            sample.corpus, [*self._column_of.items()], matched, set_classes, self._limits
+        )
+        self._words = _ones(words, np.append(0, np.cumsum(lengths)), n_columns)
+        self._n_sentences = np.bincount(self._rows, minlength=len(class_ids))
+        self._learn_space(np.bincount(words, np.repeat(lengths - 1.0, lengths), n_columns) + 1e-3)
+
+    def usage(self, number: int) -> Usage:
+        """Of the phrases of one class. Its order of texts does not depend on the input's."""
+        phrases, sampled = self._phrases[number], self._sampled[number]
+        first = sum(map(len, self._phrases[:number]))
+        own = np.flatnonzero((self._sets >= first) & (self._sets < first + len(phrases)))
+        sets, rows = self._sets[own] - first, self._rows[self._sentences[own]]
+        positions = np.zeros(len(self._n_sentences), dtype=np.intp)
+        positions[sampled] = np.arange(len(sampled))
+        mentioning, sentences = np.unique(self._sentences[own], return_inverse=True)
+        order = np.argsort(positions[self._rows[mentioning]], kind="stable")
+        words = self._words[mentioning[order]]
+        sentences = _pairs(sets, np.argsort(order)[sentences], (len(phrases), len(order)))
+        counts = self._cooccurrences(sentences, words)
+        # A word that is seen once beside a phrase has a high PMI by chance.
+        contexts = unit(self._ppmi(counts) * np.log1p(counts) @ self._projection)
+        meanings = unit(
+            contexts + _OWN_WORDS * unit(self._own_words([forms[0] for forms in phrases]))
+        )
+        has_middle = self._n_sentences[rows] >= _SENTENCES_AROUND_A_MIDDLE
+        distances = np.abs(self._places[own] - 0.5).round(3).astype(np.float64) * has_middle
+        word_vectors = self._projection * self._idf[:, None]
+        return Usage(
+            _centered(contexts),
+            _centered(meanings),
+            _pairs(sets, positions[rows], (len(phrases), len(sampled))),
+            sentences,
+            np.bincount(sets, has_middle, len(phrases)),
+            np.bincount(sets, distances, len(phrases)),
+            words,
+            word_vectors - _CENTERING * words.sum(axis=0) @ word_vectors / max(words.nnz, 1),
+        )
+
+    def _learn_space(self, totals: NDArray[np.float64]) -> None:
+        """The first singular vectors of the commonest words' PMI with all the context words."""
+        self._rates = (totals**_SMOOTHING / (totals**_SMOOTHING).sum()).astype(np.float32)
+        self._idf = np.log(totals.sum() / totals).astype(np.float32)
+        counts = self._cooccurrences(self._words[:, :_BASIS_WORDS].T.tocsr(), self._words)
+        np.fill_diagonal(counts, 0)
+        ppmi = self._ppmi(counts)
+        wanted = max(len(ppmi) - _DIMENSIONS, 0), len(ppmi) - 1
+        squares, left = linalg.eigh(ppmi @ ppmi.T, subset_by_index=wanted)
+        singular = np.sqrt(np.maximum(squares, 1e-2))
+        right = ppmi.T @ left / singular
+        # Dividing by the roots of the singular values lets the smaller topics count too.
+        self._projection: Vectors = right / np.sqrt(singular)
+        self._word_vectors = unit(right * np.sqrt(singular))
+
+    def _cooccurrences(self, postings: Any, sentences: Any) -> Vectors:
+        arrays = [
+            (x.indptr.astype(np.int32, copy=False), x.indices.astype(np.int32, copy=False))
+            for x in (postings, sentences)
+        ]
+        counts = _core.cooccurrences(arrays[0], arrays[1], sentences.shape[1], self._limits)
+        return counts.reshape(postings.shape[0], sentences.shape[1])
+
+    def _ppmi(self, counts: Vectors) -> Vectors:
+        """Positive pointwise mutual information."""
+        ratios = counts / self._rates
+        ratios /= np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
+
+    def _own_words(self, phrases: Sequence[Words]) -> Vectors:
+        """The sum of the vectors of each phrase's words, in which the rarer ones weigh more."""
+        vectors = np.zeros((len(phrases), self._word_vectors.shape[1]), dtype=np.float32)
+        for vector, phrase in zip(vectors, phrases, strict=True):
+            for word in phrase:
+                if (column := self._column_of.get(word)) is not None:
+                    vector += self._idf[column] ** 2 * self._word_vectors[column]
+        return vectors
+
+
+def unit(vectors: NDArray[Any]) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
+
+
+def _centered(vectors: Vectors) -> Vectors:
+    return unit(vectors - _CENTERING * vectors.mean(axis=0))
+
+
+def _sample(texts: ComparedTexts) -> list[Indices]:
+    """The rows of each class's sample, in an order that does not depend on the input's."""
+    most_words = max(_SAMPLE_WORDS // len(texts.classes), _FEWEST_CLASS_WORDS)
+    compared = np.flatnonzero(texts.class_ids >= 0)
+    class_ids = texts.class_ids[compared]
+    # Priorities are uniform, so a threshold takes about the wanted share without a sort of all.
+    shares = most_words / np.maximum(np.bincount(class_ids, texts.lengths[compared]), 1)
+    rows = compared[texts.priorities[compared] <= 2.0**64 * shares[class_ids]]
+    rows = rows[np.lexsort((texts.priorities[rows], texts.class_ids[rows]))]
+    return np.split(rows, np.searchsorted(texts.class_ids[rows], range(1, len(texts.classes))))
+
+
+def _context_words(sample: Tokenized, language: Language) -> dict[str, int]:
+    """The column of each of the commonest content words, in order. Inflections share one."""
+    table = word_counts(sample, _FEWEST_TEXTS)
+    commonest = np.argsort(-table.total_df(), kind="stable")[: 2 * _CONTEXT_WORDS]
+    words = [x for x in table.terms.take(commonest).strings() if not language.is_function(x)]
+    column_of: dict[str, int] = {}
+    of_root: dict[Words, int] = {}
+    for word, root in zip(words, language.roots([(word,) for word in words]), strict=True):
+        if root in of_root or len(of_root) < _CONTEXT_WORDS:
+            column_of[word] = of_root.setdefault(root, len(of_root))
+    return column_of
+
+
+def _ones(indices: NDArray[Any], offsets: NDArray[Any], n_columns: int) -> Any:
+    arrays = np.ones(len(indices), np.float32), indices.astype(np.int32), offsets.astype(np.int32)
+    return sparse.csr_array(arrays, (len(offsets) - 1, n_columns))
+
+
+def _pairs(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> Any:
+    """A sparse array with a 1 at each pair, however often it is given."""
+    matrix = sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+    matrix.data[:] = 1
+    return matrix

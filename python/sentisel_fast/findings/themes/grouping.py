@@ -1,0 +1,102 @@
+"""From one class's phrases to groups that say the same thing. A group is an array of positions."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster import hierarchy
+
+from ...common.arrays import Indices
+from .contexts import Usage, Vectors, unit
+
+# The mean cosine distance within which phrases are taken for wordings of one thing.
+_SYNONYMS = 0.6
+# Two groups join if the cosine of their contexts is above this, plus the share of the class that
+# they would tag. So the pieces of a small theme join more easily than two large themes do.
+_LEAST_COSINE, _COST_OF_SHARE = 0.25, 0.9
+# What it adds to the cosine if the texts of one group all hold the other too.
+_GAIN_OF_OVERLAP = 0.2
+# A phrase stays if this many times as many of its sentences resemble its theme as any one other.
+_LEAD = 2
+# A theme with a smaller share of the class is no rival.
+_RIVAL_SHARE = 0.02
+
+
+def synonyms(usage: Usage, phrases: Indices, distance: float = _SYNONYMS) -> list[Indices]:
+    """Groups of ``phrases`` by average linkage."""
+    if len(phrases) < 2:
+        return [phrases] * len(phrases)
+    vectors = usage.meanings[phrases]
+    distances = (1 - vectors @ vectors.T)[np.triu_indices(len(phrases), 1)].clip(0)
+    labels = hierarchy.fcluster(hierarchy.linkage(distances, "average"), distance, "distance")
+    return [phrases[labels == label] for label in np.unique(labels)]
+
+
+def joined(usage: Usage, groups: list[Indices]) -> list[Indices]:
+    """Joins the two groups that are most alike, for as long as any two are alike enough."""
+    if len(groups) < 2:
+        return groups
+    members = dict(enumerate(groups))
+    sums, tags = _summed_contexts(usage, groups), _tags(usage, groups)
+    n_texts, centres, shares = usage.texts.shape[1], unit(sums), _count(tags) / usage.texts.shape[1]
+    is_open = np.ones(len(groups), dtype=bool)
+
+    def scores_of(group: int) -> NDArray[np.float64]:
+        both = _count(tags & tags[group]) / n_texts
+        smaller, larger = np.minimum(shares, shares[group]), np.maximum(shares, shares[group])
+        # From 0, if they share no more texts than chance would, to 1.
+        overlap = ((both / smaller - larger) / np.maximum(1 - larger, 1e-3)).clip(0)
+        scores = centres @ centres[group] + _GAIN_OF_OVERLAP * overlap
+        scores -= _COST_OF_SHARE * (smaller + larger - both)
+        scores[group] = -1
+        return np.where(is_open, scores, -1)
+
+    scores = np.array([scores_of(group) for group in members], dtype=np.float32)
+    while scores.flat[best := scores.argmax()] > _LEAST_COSINE:
+        kept, other = divmod(int(best), len(groups))
+        members[kept] = np.concatenate([members[kept], members.pop(other)])
+        sums[kept] += sums[other]
+        tags[kept] |= tags[other]
+        centres[kept], shares[kept] = unit(sums[kept]), _count(tags[kept]) / n_texts
+        is_open[other], scores[other], scores[:, other] = False, -1, -1
+        scores[kept] = scores[:, kept] = scores_of(kept)
+    return list(members.values())
+
+
+def without_ambiguous(usage: Usage, groups: list[Indices]) -> list[Indices]:
+    """Drops the phrases whose sentences are often about another theme, as "my card" or "walls"."""
+    rivals = np.flatnonzero(_count(_tags(usage, groups)) > _RIVAL_SHARE * usage.texts.shape[1])
+    if len(rivals) < 2:
+        return groups
+    centres = unit(_summed_contexts(usage, [groups[at] for at in rivals]))
+    nearest = (usage.sentence_words @ (usage.word_vectors @ centres.T)).argmax(axis=1)
+    votes = usage.sentences @ np.eye(len(rivals), dtype=np.float32)[nearest]
+    kept = list(groups)
+    for column, at in enumerate(rivals):
+        own = votes[groups[at]]
+        kept[at] = groups[at][own[:, column] > _LEAD * np.delete(own, column, axis=1).max(axis=1)]
+    return [group for group in kept if len(group)]
+
+
+def weights(usage: Usage) -> Vectors:
+    """A common phrase's vector is surer than a rare one's, but must not stand for its group."""
+    return np.sqrt(np.diff(usage.texts.indptr), dtype=np.float32)
+
+
+def _summed_contexts(usage: Usage, groups: list[Indices]) -> Vectors:
+    weighted = weights(usage)[:, None] * usage.contexts
+    return np.array([weighted[group].sum(axis=0) for group in groups])
+
+
+def _tags(usage: Usage, groups: list[Indices]) -> NDArray[np.uint64]:
+    """A row for each group, with a bit for each text that holds any of its phrases."""
+    offsets, texts = usage.texts.indptr, usage.texts.indices
+    tags = np.zeros((len(groups), -(-usage.texts.shape[1] // 64)), dtype=np.uint64)
+    for bits, group in zip(tags, groups, strict=True):
+        is_tagged = np.zeros(64 * len(bits), dtype=bool)
+        for phrase in group:
+            is_tagged[texts[offsets[phrase] : offsets[phrase + 1]]] = True
+        bits[:] = np.packbits(is_tagged).view(np.uint64)
+    return tags
+
+
+def _count(tags: NDArray[np.uint64]) -> NDArray[np.int64]:
+    return np.asarray(np.bitwise_count(tags).sum(axis=-1, dtype=np.int64))
