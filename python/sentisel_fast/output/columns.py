@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import accumulate, groupby
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..common import escaping
@@ -28,6 +28,7 @@ _FORMULA = re.compile(r"\s*(=|[-+@](?![\w.:/+-]*=*\Z))")
 _TOO_LONG_FOR_A_FLOAT = r"^-?\d{16,}$"
 # Escaped text has no control characters, so this one can separate its rows.
 _ROW_BREAK = "\1"
+_readable_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Column:
@@ -123,7 +124,7 @@ class Kept(Coded):
     def values(self) -> list[Any]:
         pairs = self._texts()
         return self._expanded(
-            [json.loads(x, strict=False) if is_json else x for x, is_json in pairs]
+            [json.loads(x, strict=False) if is_json and x else x for x, is_json in pairs]
         )
 
     def scalars(self) -> list[Any]:
@@ -137,18 +138,21 @@ class Kept(Coded):
         return [self._expanded([escaping.csv_field("'" * x + (text or "")) for x, text in pairs])]
 
     def json(self) -> list[Cells]:
-        def literal(text: str) -> str:
-            # A list that spans lines is written again on one.
-            return text if text.isprintable() else json.dumps(json.loads(text, strict=False))
+        def written_again(text: Any, is_json: bool) -> str:
+            """A list that spans lines then takes one."""
+            return json_text(json.loads(text, strict=False) if is_json and text else text)
 
-        pairs = self._texts()
-        return [self._expanded([literal(x) if is_json else json_text(x) for x, is_json in pairs])]
+        cells = [
+            text if is_json and text and text.isprintable() else written_again(text, is_json)
+            for text, is_json in self._texts()
+        ]
+        return [self._expanded(cells)]
 
     def arrow_types(self) -> list[Any] | None:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        texts = pa.array(self._field.values, pa.large_string())
+        texts = self._arrow_texts
 
         def holds(kind: Any, barred: str | None) -> bool:
             try:
@@ -166,14 +170,17 @@ class Kept(Coded):
         return [kind for kind, x in (barred | {pa.bool_(): r"\d"}).items() if holds(kind, x)]
 
     def arrow(self, kind: Any) -> Any:
+        return self._arrow_texts.cast(kind).take(self.items)
+
+    @cached_property
+    def _arrow_texts(self) -> Any:
         import pyarrow as pa
 
-        return pa.array(self._field.values, pa.large_string()).cast(kind).take(self.items)
+        return pa.array(self._field.values, pa.large_string())
 
     def _texts(self) -> Iterable[tuple[Any, bool]]:
         """Each distinct value, and whether it is JSON other than a string, such as a number."""
-        pairs = zip(self._field.values, self._field.is_literal.tolist(), strict=True)
-        return ((text, bool(text) and is_literal) for text, is_literal in pairs)
+        return zip(self._field.values, self._field.is_literal.tolist(), strict=True)
 
     @cached_property
     def _are_formulas(self) -> list[bool]:
@@ -194,7 +201,7 @@ def finite(value: Any) -> Any:
 
 def json_text(value: Any) -> str:
     """Readable in any script, but with nothing that could steer a terminal."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = _readable_json(value)
     return text if text.isprintable() else json.dumps(value)
 
 
@@ -215,20 +222,25 @@ def lines(stretches: Sequence[Cells], n_rows: int) -> bytes:
     for run in runs:
         if isinstance(run[0], list):
             columns += run
+        elif all(isinstance(cells, str) for cells in run):
+            columns.append(["".join(map(str, run))] * n_rows)
         else:
             columns.append(_joined([*run, _ROW_BREAK], n_rows).decode().split(_ROW_BREAK)[:-1])
-    return "".join(chain.from_iterable(zip(*columns, strict=True))).encode()
+    interleaved = [""] * (n_rows * len(columns))
+    for at, column in enumerate(columns):
+        interleaved[at :: len(columns)] = column
+    return "".join(interleaved).encode()
 
 
 def _joined(stretches: Sequence[Any], n_rows: int) -> bytes:
     """`lines` of stretches that are constants or arrays."""
-    if all(isinstance(cells, str) for cells in stretches):
-        return "".join(stretches).encode() * n_rows
     import numpy as np
 
-    arrays = [np.array(x.encode()) if isinstance(x, str) else x for x in stretches]
-    rows = np.empty(n_rows, [("", array.dtype) for array in arrays])
-    for name, array in zip(rows.dtype.names or (), arrays, strict=True):
-        rows[name] = array
+    # The constants make a template of a line, with a gap for each array.
+    pieces = [x.encode() if isinstance(x, str) else bytes(x.itemsize) for x in stretches]
+    rows = np.tile(np.frombuffer(b"".join(pieces), np.uint8), (n_rows, 1))
+    for cells, end in zip(stretches, accumulate(map(len, pieces)), strict=True):
+        if not isinstance(cells, str):
+            rows[:, end - cells.itemsize : end].view(cells.dtype)[:, 0] = cells
     # NumPy pads an array's items to one length with NULs.
     return rows.tobytes().replace(b"\0", b"")
