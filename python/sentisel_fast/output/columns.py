@@ -155,11 +155,15 @@ class Kept(Coded):
         texts = self._arrow_texts
 
         def holds(kind: Any, barred: str | None) -> bool:
+            if barred and pc.any(pc.match_substring_regex(texts, barred)).as_py():
+                return False
             try:
-                texts.cast(kind)
+                # A cast is slow to fail, so the first few values are tried first.
+                for some in texts[:8], texts:
+                    some.cast(kind)
             except pa.ArrowInvalid:
                 return False
-            return not (barred and pc.any(pc.match_substring_regex(texts, barred)).as_py())
+            return True
 
         if not (present := len(texts) - texts.null_count):
             return None
