@@ -8,16 +8,7 @@ import pytest
 import sentisel_fast as sf
 
 # These are being documented.
-PENDING = (
-    "load",
-    "Classifier",
-    "Findings",
-    "Selector",
-    "Vectorizer",
-    "contrast",
-    "count",
-    "distributed",
-)
+PENDING = ("Selector", "Vectorizer", "count", "distributed")
 
 
 def is_ours(value):

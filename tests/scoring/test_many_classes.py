@@ -234,14 +234,14 @@ def test_the_command_shows_sizes_and_shares_and_writes_any_format(tmp_path):
     assert header.split()[3:11] == "df_2015 % of 2 df_2016 % of 1,203".split()
     assert first.split()[2:7] == ["2016", "0", "0.0%", "1,203", "100.0%"]
     for ending in ".csv", ".json", ".md", ".tex", ".txt", ".html":
-        # The second run replaces the first one's output, which is known not to hold reviews.
+        # The second run replaces the first one's output, which is recognized as ours.
         for _ in range(2):
             assert run("top", path, "-o", tmp_path / f"top{ending}").returncode == 0
         assert "lamp" in (tmp_path / f"top{ending}").read_text()
     assert (tmp_path / "top.csv").read_text().startswith("term,score,class,df_2015,df_2016,tf_")
     assert json.loads((tmp_path / "top.json").read_text())[0]["class"] == 2016
     (other := tmp_path / "more.json").write_text(path.read_text())
-    assert "hold reviews" in run("top", path, "-o", other).stderr
+    assert "--force" in run("top", path, "-o", other).stderr
 
 
 def test_the_command_stays_narrow_with_many_classes(tmp_path):

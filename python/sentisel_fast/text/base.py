@@ -1,7 +1,7 @@
 """What the three vectorizers share."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from operator import attrgetter
 from typing import Any, ClassVar, TypeVar
@@ -87,7 +87,8 @@ class DropIn:
         return None
 
     def _log_route(self, description: str, cause: str) -> None:
-        _log.info("%s: %s%s.", type(self).__name__, description, cause and f", because {cause}")
+        if _log.isEnabledFor(logging.INFO):
+            _log.info("%s: %s%s.", type(self).__name__, description, cause and f", because {cause}")
 
     def _log_fallback(self, cause: str) -> None:
         self._log_route("scikit-learn's own code does the whole call", cause)
@@ -95,10 +96,11 @@ class DropIn:
     def _current_routes(self) -> list[Route]:
         """As in scikit-learn, parameters that change after fitting take effect at once."""
         # Either may be a list that was edited in place.
-        lists = [
-            tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
-            for value in (self.stop_words, self.ngram_range)
-        ]
+        stop_words, lengths = self.stop_words, self.ngram_range
+        lists = (
+            stop_words if stop_words is None or isinstance(stop_words, str) else tuple(stop_words),
+            tuple(lengths) if isinstance(lengths, list) else lengths,
+        )
         replaced = list(map(vars(self).get, _METHODS))
         settings = _ANALYSIS(self), lists, replaced, self._matrix_settings()
         if self._routes[0] != settings:

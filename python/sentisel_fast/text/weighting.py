@@ -3,6 +3,7 @@
 The transformer itself holds the settings and the IDF, since recipes such as BM25 read and set them.
 """
 
+import math
 from functools import partial
 from typing import Any
 
@@ -54,9 +55,10 @@ def for_core(tfidf: TfidfTransformer, dtype: Any, n_terms: int) -> "_core.Weight
 
 def is_finite(matrix: Any, idf: NDArray[Any] | None) -> bool:
     """Only the IDF can spoil a weight, so it is checked instead if it is the shorter."""
-    if idf is None or (len(idf) < len(matrix.data) and np.isfinite(idf).all()):
+    if idf is None or (len(idf) < len(matrix.data) and math.isfinite(idf.sum())):
         return True
-    return bool(np.isfinite(matrix.data).all())
+    # Faster than a test of each weight. An overflow only sends the call to scikit-learn.
+    return math.isfinite(matrix.data.dot(matrix.data))
 
 
 def _sublinear(dtype: type, highest_count: int) -> NDArray[Any]:

@@ -32,10 +32,9 @@ struct ReviewCutter {
     inside: u64,
     letter: u64,
     non_ascii: u64,
-    bracket: u64,
     /// The bytes that are a piece by themselves.
     single: u64,
-    /// Not 0 once two brackets have been seen in a row.
+    /// Not 0 once two equal brackets have been seen in a row.
     doubled_brackets: u64,
 }
 
@@ -59,9 +58,9 @@ impl Cutter for ReviewCutter {
             | link & after_letter
             | open & !after(inside, self.inside) & letter >> 1;
         let forced = single | after(single, self.single) | (shout | close) & after_letter;
-        let bracket = open | close;
-        let doubled_brackets = self.doubled_brackets | bracket & after(bracket, self.bracket);
-        *self = Self { inside, letter, non_ascii, bracket, single, doubled_brackets };
+        let doubled = |mask: u64, byte| mask & (mask >> 1 | u64::from(next == byte) << 63);
+        let doubled_brackets = self.doubled_brackets | doubled(open, b'(') | doubled(close, b')');
+        *self = Self { inside, letter, non_ascii, single, doubled_brackets };
         Cuts { inside, forced }
     }
 }
