@@ -280,9 +280,12 @@ impl ParsedRows {
 
     /// Joins the text fields in `bytes`, and leaves nothing there if all are blank.
     fn join_text(&mut self) -> Parsed {
-        let has_text = |value: &[u8], at| match from_utf8(value) {
-            Ok(text) => Ok(!text.trim_start().is_empty()),
-            Err(_) => Err(Fault::Encoding(at)),
+        let has_text = |value: &[u8], at| {
+            // Below 64 bytes, `from_utf8` has no vector code and is much slower than this.
+            if value.len() < 64 && value.is_ascii() {
+                return Ok(value.iter().any(|&byte| !char::from(byte).is_whitespace()));
+            }
+            Ok(!from_utf8(value).map_err(|_| Fault::Encoding(at))?.trim_start().is_empty())
         };
         if !has_text(&self.bytes[self.start..], self.slots[0].at)? {
             self.bytes.truncate(self.start);
@@ -331,7 +334,8 @@ fn date_fault(at: usize, error: DateError, text: &str) -> Fault {
 }
 
 impl RecordSink for ParsedRows {
-    #[inline]
+    #[expect(clippy::inline_always, reason = "each parser passes only one kind of key")]
+    #[inline(always)]
     fn field(&mut self, key: FieldKey, at: usize) -> Option<&mut Vec<u8>> {
         let (index, exact) = match key {
             FieldKey::Name(name) => {

@@ -6,7 +6,7 @@ import pytest
 import sentisel_fast as sf
 from sentisel_fast import _core
 from sentisel_fast.analyzer import compiled
-from sentisel_fast.counting.documents import in_memory
+from sentisel_fast.common.inputs import in_memory
 
 LIMITS = _core.Limits(2, 1 << 30)
 

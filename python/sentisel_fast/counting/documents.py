@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from operator import length_hint
 from os import PathLike
@@ -31,7 +32,11 @@ class Reading:
     text_fields: Sequence[tuple[str | int, ...]] = ()
     side: Callable[[], Side] | None = None
     """For a ``Corpus``, gives once what was kept beside the drained rows."""
-    about: About = field(default_factory=About)
+    describe: Callable[[], About] = About
+
+    @property
+    def about(self) -> About:
+        return self.describe()
 
 
 def is_corpus(X: Any) -> bool:
@@ -67,7 +72,7 @@ def open_documents(
             tags=tags,
             preferred_text=preferred_text,
         )
-        about = About.of(file_set(X), rows)
+        about = partial(About.of, file_set(X), rows)
         return Reading(rows.input, rows.finish, rows.labelled, rows.text_fields, rows.side, about)
     names, classes = ([labels.UNLABELLED], None) if y is None else labels.encode(y, is_part)
     return Reading(in_memory(X, classes), lambda: (names, None), labelled=y is not None)

@@ -7,8 +7,8 @@ import numpy as np
 
 from .. import _core
 from ..analyzer import Analyzer, compiled
+from ..common.inputs import in_memory
 from . import matrices
-from .documents import in_memory
 
 _TERMS_SHOWN = 10
 

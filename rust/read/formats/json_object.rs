@@ -132,7 +132,8 @@ impl<'a> JsonCursor<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "a call for each field slows JSON by a tenth")]
+    #[inline(always)]
     fn value(&mut self, key: FieldKey, offset: usize, sink: &mut impl RecordSink) -> Step {
         let buffer = sink.field(key, offset + self.at);
         if self.eat(b'"') {
@@ -192,7 +193,8 @@ impl<'a> JsonCursor<'a> {
         &rest[..memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len())]
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "a call for each field slows JSON by a tenth")]
+    #[inline(always)]
     fn key<'b>(&mut self, unescaped: &'b mut Vec<u8>) -> Step<&'b [u8]>
     where
         'a: 'b,

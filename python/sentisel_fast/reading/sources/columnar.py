@@ -156,9 +156,11 @@ class Parquet(_Columnar):
         if layout.label is None or self.options.exact_labels:
             return None
         types = self._types[layout.label]
-        return lambda labels: [
-            _BOOLEANS.get(x, x) if "bool" in map(str, types) else x for x in labels
-        ]
+
+        def restore(labels: list[Any]) -> list[Any]:
+            return [_BOOLEANS.get(x, x) for x in labels] if "bool" in map(str, types) else labels
+
+        return restore
 
     def _first_rows(self, column: str) -> Iterator[Any]:
         with _parquet_errors():

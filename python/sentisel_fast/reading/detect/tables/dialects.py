@@ -43,15 +43,15 @@ def _survey_rows(names: list[str], second: list[str], third: list[str]) -> int:
     # Qualtrics gives each question's wording and then, except in a workbook, its id.
     if third and third[0].startswith(('{"ImportId', "{'ImportId")):
         return 2
-    is_qualtrics = any(
-        name in names and plain_name(second[names.index(name)]) == name.lower()
-        for name in ("StartDate", "ResponseId")
+    pairs = set(zip(names, second, strict=True))
+    is_qualtrics = not pairs.isdisjoint(
+        [("StartDate", "Start Date"), ("ResponseId", "Response ID")]
     )
     # SurveyMonkey gives the kind of each answer, and leaves its own columns blank.
     is_survey_monkey = "Open-Ended Response" in second or (
         "Response" in second and plain_name(names[0]) == "respondentid" and not second[0]
     )
-    return int((is_qualtrics and names != second) or is_survey_monkey)
+    return int(is_qualtrics or is_survey_monkey)
 
 
 def orange_options(records: list[Record], options: Options) -> Options | None:

@@ -5,6 +5,7 @@ where the rows below do not tell, the user has to.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
@@ -56,7 +57,7 @@ def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]
         preamble = head.data.rfind(b"\n", 0, table.rows_above[0].at) + 1
     else:
         preamble = table.body_start or start + sum(len(line) + 1 for line in lines[:height])
-    titles = sum(record.at < min(preamble, start) for record in table.records)
+    titles = bisect_left(table.records, min(preamble, start), key=lambda record: record.at)
     return syntax._replace(preamble=preamble), titles + table.described_rows
 
 
