@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..counts import ranker_of
-from ..output.plots import terms
+from ..output.plots import COLOURS, GREY, panels, terms
 from ..output.plots.lettering import shortened
-from ..output.plots.panels import COLOURS, GREY, panels
 from .metrics import TITLES
 from .outcome import Outcome
 from .settings import BASELINE, Grid

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...common import escaping
+from ...output.plots import COLOURS, GREY, panels
 from ...output.plots.lettering import shortened
-from ...output.plots.panels import COLOURS, GREY, panels
 from ..result_types import Contrast, Finding
 from . import charts, summary, wording
 

@@ -1,6 +1,7 @@
 """Pictures, which need the ``plot`` extra. Importing this says so if it is missing."""
 
 import io
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,9 +14,14 @@ from ...common.process_settings import shared, temporary_warning_filters
 
 with extras.needed("plot", "Plotting"):
     from matplotlib import get_backend, rc_context
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from . import lettering
+
+# Okabe and Ito's colours, which stay apart under colour blindness, and two more.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255")
+GREY = "#666666"
 
 
 class Plot(Figure):
@@ -37,6 +43,20 @@ def new_figure() -> Iterator[Figure]:
     figure = pyplot.figure(FigureClass=Plot, layout="constrained")
     yield figure
     lettering.find_fonts(lettering.as_plain_text(figure))
+
+
+def panels(figure: Figure, count: int, columns: int, size: tuple[float, float]) -> list[Axes]:
+    """``count`` axes in rows, each of about ``size`` inches."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure.set_size_inches(max(columns * size[0], 6.5), rows * size[1] + 0.7)
+    grid = figure.add_gridspec(rows, columns)
+    axes = [figure.add_subplot(grid[number]) for number in range(count)]
+    for own in axes:
+        own.spines[["top", "right"]].set_visible(False)
+        own.set_axisbelow(True)
+        own.tick_params(labelsize=9)
+    return axes
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -7,8 +7,8 @@ from matplotlib.ticker import MaxNLocator
 from ...common.labels import FEW_CLASSES
 from ...scoring.ranking import Classes
 from ...scoring.table import CountTable
+from . import COLOURS, panels
 from .lettering import shortened
-from .panels import COLOURS, panels
 
 
 def draw(figure: Figure, ranked: CountTable, favoured: Classes, k: int) -> None:
