@@ -30,8 +30,8 @@ def short_rows():
     return texts, random.integers(2, size=len(texts))
 
 
-@pytest.fixture
-def within(measure):
+@pytest.fixture(params=[2, 32], ids="{} threads".format)
+def within(measure, request):
     # Loading a library is not the call's own memory.
     for name in "evaluate", "Vectorizer", "Classifier":
         getattr(sf, name)
@@ -39,14 +39,14 @@ def within(measure):
     def within(work, megabytes, run, prepare=tuple, may_refuse=False):
         def limited(*arguments):
             try:
-                run(*arguments, memory_limit=f"{megabytes}MB")
+                run(*arguments, memory_limit=f"{megabytes}MB", n_jobs=request.param)
             except sf.MemoryLimitError:
                 if not may_refuse:
                     raise
                 return REFUSED
             return ""
 
-        work = f"{work}, limit {megabytes} MB"
+        work = f"{work}, limit {megabytes} MB, {request.param} threads"
         measure(work, OURS, limited, prepare, rounds=1, summarize=str, note=str)
         assert RESULTS[work][OURS].added <= TOLERANCE * megabytes
 
@@ -90,10 +90,11 @@ def test_top_of_saved_counts(within, tmp_path, megabytes):
         arguments = ["count", *half, "--ngram-range", "1", "2", "-o", path]
         subprocess.run([sys.executable, "-m", "sentisel_fast", *arguments], check=True)
 
-    def run(memory_limit):
+    def run(memory_limit, n_jobs):
         from sentisel_fast.cli.top import top
 
-        top.main([*paths, "--memory-limit", memory_limit], standalone_mode=False)
+        options = ["--memory-limit", memory_limit, "--n-jobs", str(n_jobs)]
+        top.main([*paths, *options], standalone_mode=False)
 
     within("top a.counts b.counts", megabytes, run, may_refuse=megabytes == 100)
 

@@ -33,6 +33,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     k : int or "all", default 1000
         Ties go by higher document frequency, then by column.
     method_params : dict, optional
+        Such as ``{"eta": 0.02}`` for ``"saig"``.
 
     Attributes
     ----------
@@ -61,6 +62,19 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.method_params = method_params
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Scores the columns.
+
+        Parameters
+        ----------
+        X : sparse matrix, array or frame of shape (documents, terms)
+            Counts, or other weights that are not negative.
+        y : list or column
+            A label for each row.
+
+        Returns
+        -------
+        self
+        """
         k = checks.k_or_all(self.k)
         if y is None:
             raise ValueError("Selector requires y to be passed, but the target y is None.")

@@ -114,25 +114,64 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         self.progress = progress
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learns the terms, without building a matrix."""
+        """Learns the terms, without building a matrix.
+
+        Parameters
+        ----------
+        X, y
+            As for ``count``. Labels are needed only with ``k``.
+
+        Returns
+        -------
+        self
+        """
         with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
             self._fit(X, y, limits, keep=False)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """``fit`` and ``transform`` in one pass over the text."""
+        """``fit`` and ``transform`` in one pass over the text.
+
+        Parameters
+        ----------
+        X, y
+            As for ``count``. Labels are needed only with ``k``.
+
+        Returns
+        -------
+        CSR matrix of shape (documents, terms)
+        """
         with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
             tokens = self._fit(X, y, limits, keep=True)
             return self._matrix(tokens, limits) if tokens else self._read_matrix(X, limits)
 
     def transform(self, X: Any) -> Any:
-        """A CSR matrix with a row for every document."""
+        """Counts the fitted terms in each document.
+
+        Parameters
+        ----------
+        X
+            As for ``count``. A missing text gets a row of zeros.
+
+        Returns
+        -------
+        CSR matrix of shape (documents, terms)
+        """
         self._require_fit()
         with resources.limits(self.n_jobs, self.memory_limit, self.progress) as limits:
             return self._read_matrix(X, limits)
 
     def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
-        """The terms that each row of a matrix holds."""
+        """The terms that each row of a matrix holds.
+
+        Parameters
+        ----------
+        X : sparse matrix or array of shape (documents, terms)
+
+        Returns
+        -------
+        list of arrays of str
+        """
         terms, X = self.get_feature_names_out(), sparse.csr_array(X)
         if X.shape[1] != len(terms):
             raise ValueError(f"X has {X.shape[1]} columns, but there are {len(terms)} terms.")
@@ -140,6 +179,17 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         return np.split(terms[present.indices], present.indptr[1:])[:-1]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The term of each column.
+
+        Parameters
+        ----------
+        input_features : ignored
+            scikit-learn's pipelines pass it.
+
+        Returns
+        -------
+        array of str
+        """
         self._require_fit()
         return self._terms.strings()
 

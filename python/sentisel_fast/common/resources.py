@@ -33,9 +33,9 @@ def limits(
     return nullcontext(_core.Limits(allowed, limit, None, is_given))
 
 
-def default_limits() -> _core.Limits:
-    """For short work that has no options of its own."""
-    with limits() as settings:
+def default_limits(memory_limit: float | str | None = None) -> _core.Limits:
+    """For short work, on every core and with no progress bar."""
+    with limits(memory_limit=memory_limit) as settings:
         return settings
 
 

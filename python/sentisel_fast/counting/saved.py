@@ -30,21 +30,18 @@ def add_saved(
     memory_limit: int | str | None = None,
 ) -> Counts:
     """The sum of the counts in ``paths``. Any setting given must be the one that made them."""
-    limit, parts = resources.memory_bytes(memory_limit), list[Counts]()
-
-    def require(needed: int) -> None:
-        remedy = "Raise memory_limit, or count the reviews again with a higher min_df."
-        resources.require(needed, limit, "Reading the saved counts", remedy)
-
+    limits, parts = resources.default_limits(memory_limit), list[Counts]()
+    remedy = "Raise memory_limit, or count the reviews again with a higher min_df."
+    held = limits.reserve(0, "the saved counts", remedy)
     for path in paths:
         loading = _LOADING * os.path.getsize(path)
         # Files of one corpus share most of their terms, so their sum is far smaller than they are.
-        if len(parts) > 1 and _working_bytes(parts) + 2 * loading > limit:
+        if len(parts) > 1 and _working_bytes(parts) + 2 * loading > limits.memory_limit:
             parts = [add(parts)]
-        require(sum(part.table.nbytes for part in parts) + loading)
+        held.resize(sum(part.table.nbytes for part in parts) + loading)
         parts.append(archive.load(path, restore, "counts"))
         refuse_split_classes(parts)
-        require(_working_bytes(parts))
+        held.resize(_working_bytes(parts))
     total = add(parts)
     if analyzer not in (None, total.analyzer) or ngram_range not in (None, total.ngram_range):
         raise ValueError(

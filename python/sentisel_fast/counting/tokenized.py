@@ -52,6 +52,11 @@ def count(
     progress : bool, optional
         Show a bar if the work lasts.
 
+    Returns
+    -------
+    Counts
+        Terms in code-point order, and classes in sorted order.
+
     Examples
     --------
     >>> counts = count(["Good, good lamp", "Bad lamp"], ["pos", "neg"])

@@ -64,6 +64,10 @@ def count(
         Into how many sets the terms are split. By default four for each worker thread.
     analyzer, ngram_range, min_df, max_df, progress
         As for ``count``.
+
+    Returns
+    -------
+    Counts
     """
     checks.df_range(min_df, max_df, 0)
     settings = as_analyzer(analyzer), checks.ngram_range(ngram_range)
