@@ -14,7 +14,7 @@ use crate::runtime::workers::Workers;
 pub const FIELD_BREAK: &[u8] = b" \xFF ";
 /// Starts each token of a document that arrives already tokenized. Never part of UTF-8 either.
 pub const TOKEN_START: u8 = 0xFE;
-/// What an n-gram's record can spare.
+/// The bits that an n-gram's record can spare for its class.
 pub const CLASS_BITS: u32 = 16;
 pub const MOST_CLASSES: usize = (1 << CLASS_BITS) - 1;
 /// The class of a row that gets a matrix row but is not counted.
@@ -35,7 +35,7 @@ pub trait Source: Send + Sync {
     /// Work done and, if known, work in all, in any one unit.
     fn progress(&self) -> (u64, Option<u64>);
 
-    /// The bytes that it needs to remember the rows so far, and the next few batches.
+    /// The bytes that the source holds for `dedupe`, with room for the next few batches.
     fn memory(&self) -> usize {
         0
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::kept_text::TextBlock;
 use super::pass::check_classes;
 use super::patterns::{Patterns, SharedPatterns};
-use super::selector::Selector;
+use super::pruner::Pruner;
 use super::tally::{Document, Tally};
 use super::terms::Terms;
 use super::words::{self, WordCounts};
@@ -132,11 +132,11 @@ impl TokenizedCorpus {
         Ok(derived)
     }
 
-    /// Counts the terms that pass `filter`. `rows` gives each class its position in the result.
+    /// Counts the terms that pass `filter`. `positions` gives each class its position in the result.
     pub fn count(
         mut self,
         filter: TermFilter,
-        rows: &[usize],
+        positions: &[usize],
         workers: &Workers,
     ) -> Result<Counts> {
         let filter = TermFilter {
@@ -152,7 +152,8 @@ impl TokenizedCorpus {
         };
         let memory = self.memory().clone();
         let patterns = SharedPatterns::new(&memory);
-        let of_words = || Selector::new(TermFilter { min_df: least_df, ..filter }, rows, &patterns);
+        let of_words =
+            || Pruner::new(TermFilter { min_df: least_df, ..filter }, positions, &patterns);
         let needed = counts.0.select(of_words, filter.max_n > 1, workers)?;
         drop(counts);
         if needed.ranks.len() < self.words.len() {
@@ -161,9 +162,9 @@ impl TokenizedCorpus {
         let (terms, of_terms) = if filter.max_n == 1 {
             (Terms::Spelt(self.words), needed.patterns)
         } else {
-            let shape = (rows.len(), filter.max_n);
-            let selector = || Selector::new(filter, rows, &patterns);
-            let parts = ngrams::count(self.documents, &needed, shape, selector, workers)?;
+            let shape = (positions.len(), filter.max_n);
+            let pruner = || Pruner::new(filter, positions, &patterns);
+            let parts = ngrams::count(self.documents, &needed, shape, pruner, workers)?;
             drop(needed);
             let (phrases, of_terms) =
                 ngrams::assemble(self.words, self.joiner, parts, &memory, workers)?;

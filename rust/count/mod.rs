@@ -3,7 +3,7 @@
 //! The one [`pass`] over the text counts words in each thread, merges them into code-point order,
 //! and can keep the documents as word ids. N-grams, matrices and all later walks come from those.
 //!
-//! Words and n-grams alike are counted in a [`tally`], from which a [`selector`] picks the terms
+//! Words and n-grams alike are counted in a [`tally`], from which a [`pruner`] picks the terms
 //! and writes their counts as [`patterns`].
 
 mod corpus;
@@ -11,8 +11,8 @@ mod kept_text;
 mod ngrams;
 mod pass;
 pub mod patterns;
+mod pruner;
 mod rows;
-mod selector;
 pub(crate) mod sums;
 mod tally;
 pub mod terms;
@@ -23,6 +23,6 @@ mod words;
 
 pub use self::corpus::{Counts, Documents, TokenizedBatch, TokenizedCorpus};
 pub use self::pass::Keep;
+pub use self::pruner::TermFilter;
 pub use self::rows::{NO_WORD, Row, Rows};
-pub use self::selector::TermFilter;
 pub use crate::analyze::Boundary;

@@ -9,7 +9,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::selector::Selector;
+use super::pruner::Pruner;
 use super::tally::Tally;
 use crate::analyze::FIRST_WORD;
 use crate::collections::slices::front;
@@ -115,17 +115,17 @@ impl WordCounts {
         self.0.iter().map(in_run).sum()
     }
 
-    /// The words that a selector needs. `selector` makes one for each thread.
+    /// The words that a pruner needs. `pruner` makes one for each thread.
     pub fn select<'a>(
         &self,
-        selector: impl Fn() -> Selector<'a> + Sync,
+        pruner: impl Fn() -> Pruner<'a> + Sync,
         with_tf: bool,
         workers: &Workers,
     ) -> Result<NeededWords> {
         let workers = workers.sized_for(self.memory() / 4);
-        let runs = workers.map_with(self.0.iter().collect(), selector, |selector, run| {
+        let runs = workers.map_with(self.0.iter().collect(), pruner, |pruner, run| {
             let mut needed = NeededWords::default();
-            selector.select(run, 1, &mut needed.ranks, &mut needed.patterns)?;
+            pruner.select(run, 1, &mut needed.ranks, &mut needed.patterns)?;
             if with_tf {
                 needed.tf.extend(needed.ranks.iter().map(|&id| run.totals(id).1));
             }

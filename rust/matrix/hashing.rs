@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use fearless_simd::dispatch;
 
-use super::finder::ColumnSink;
 use super::murmur::{self, PADDING};
 use super::rows::{RowWriter, StoredRows};
 use super::scanner::{Scanned, Scanner};
@@ -58,7 +57,7 @@ impl Hasher {
                 self.hash(&Scanned { ids: sentence, ..document }, joined, hashes);
             }
             dispatch!(crate::runtime::simd::level(), _ => self.to_columns(hashes));
-            writer.add(document.class, hashes)
+            writer.add(hashes)
         };
         let finish = |(writer, ..): &mut (RowWriter, _, _)| writer.finish();
         self.scanner

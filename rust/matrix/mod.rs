@@ -1,4 +1,4 @@
-//! Sparse document-term matrices: making one for given terms, and passes over one that exists.
+//! Sparse document-term matrices, for given terms or by hashing.
 
 mod counter;
 mod csr;
@@ -15,19 +15,17 @@ mod weighting;
 use std::sync::Arc;
 
 pub use self::csr::CsrView;
-pub use self::finder::ColumnSink;
 use self::finder::TermFinder;
 pub use self::hashing::Hasher;
-use self::rows::RowWriter;
 pub use self::rows::StoredRows;
 use self::scanner::{Scanned, Scanner};
 pub(crate) use self::sort::{count_runs, sort};
 pub use self::vocabulary::{NO_NODE, Scratch, Vocabulary};
 pub use self::weighting::{Norm, TfIdf, Unweighted, Values};
 use crate::analyze::Analyzer;
-use crate::batch::{Source, UNCOUNTED};
+use crate::batch::Source;
 use crate::collections::strings::Strings;
-use crate::count::TokenizedCorpus;
+use crate::count::{Documents, TokenizedCorpus};
 use crate::error::Result;
 use crate::runtime::memory::Memory;
 use crate::runtime::workers::Workers;
@@ -66,24 +64,11 @@ impl Transformer {
         memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<StoredRows> {
-        let writer = || RowWriter::new(self.vocabulary.columns, false, memory);
-        self.find_terms(source, writer, workers)
-            .map(|rows| StoredRows::new(rows, self.vocabulary.columns))
-    }
-
-    /// As [`Transformer::scan`], for sinks that need only the columns of a document's terms.
-    pub fn find_terms<S: ColumnSink>(
-        &self,
-        source: &dyn Source,
-        sink: impl Fn() -> S + Sync,
-        workers: &Workers,
-    ) -> Result<Vec<S::Output>> {
         let node = |word: &[u8]| self.vocabulary.word(word);
-        let finder = || TermFinder::new(&self.vocabulary, sink());
-        let add = |finder: &mut TermFinder<S>, document: Scanned| {
-            finder.add(document.class, document.ids, document.keys)
-        };
-        self.scanner.scan(source, node, finder, add, TermFinder::finish, workers)
+        let finder = || TermFinder::new(&self.vocabulary, memory);
+        let add = |finder: &mut TermFinder, row: Scanned| finder.add(row.ids, row.keys);
+        let blocks = self.scanner.scan(source, node, finder, add, TermFinder::finish, workers)?;
+        Ok(StoredRows::new(blocks, self.vocabulary.columns))
     }
 
     /// Gives every document to one of the threads' sinks, and returns their outputs in row order.
@@ -106,44 +91,15 @@ impl Transformer {
         corpus: TokenizedCorpus,
         workers: &Workers,
     ) -> Result<StoredRows> {
-        let memory = corpus.memory().clone();
-        let writer = || RowWriter::new(self.vocabulary.columns, false, &memory);
-        self.find_in_rows(corpus, |_| true, writer, workers)
-            .map(|rows| StoredRows::new(rows, self.vocabulary.columns))
-    }
-
-    /// As [`Transformer::find_terms`], for the counted rows. A sink gets each row's number.
-    pub fn find_in_corpus<S: ColumnSink>(
-        &self,
-        corpus: TokenizedCorpus,
-        sink: impl Fn() -> S + Sync,
-        workers: &Workers,
-    ) -> Result<Vec<S::Output>> {
-        self.find_in_rows(corpus, |class| class != UNCOUNTED, sink, workers)
-    }
-
-    fn find_in_rows<S: ColumnSink>(
-        &self,
-        corpus: TokenizedCorpus,
-        is_wanted: impl Fn(u32) -> bool + Sync,
-        sink: impl Fn() -> S + Sync,
-        workers: &Workers,
-    ) -> Result<Vec<S::Output>> {
-        let nodes = self.nodes(&corpus);
-        let worker = || (TermFinder::new(&self.vocabulary, sink()), Vec::new());
-        workers.map_with(corpus.documents.batches, worker, |(finder, buffer), batch| {
-            let block = batch.ids.read(buffer)?;
-            for (number, (class, ids)) in (batch.first_row as u32..).zip(batch.rows(&block)) {
-                if is_wanted(class) {
-                    finder.add(number, ids, &nodes[batch.thread])?;
-                }
+        let nodes = corpus.documents.by_id(&self.vocabulary.words(corpus.words()), NO_NODE);
+        let Documents { batches, memory, .. } = corpus.documents;
+        let worker = || (TermFinder::new(&self.vocabulary, &memory), Vec::new());
+        let blocks = workers.map_with(batches, worker, |(finder, buffer), batch| {
+            for (_, ids) in batch.rows(&batch.ids.read(buffer)?) {
+                finder.add(ids, &nodes[batch.thread])?;
             }
             finder.finish()
-        })
-    }
-
-    /// For each thread that tokenized, the vocabulary's node for each of its ids.
-    pub fn nodes(&self, corpus: &TokenizedCorpus) -> Vec<Vec<u32>> {
-        corpus.documents.by_id(&self.vocabulary.words(corpus.words()), NO_NODE)
+        })?;
+        Ok(StoredRows::new(blocks, self.vocabulary.columns))
     }
 }

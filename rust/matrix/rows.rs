@@ -9,7 +9,6 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 
 use super::counter::RowCounter;
-use super::finder::ColumnSink;
 use crate::collections::slices::{extend_if, places};
 use crate::error::Result;
 use crate::runtime::memory::Memory;
@@ -105,12 +104,9 @@ impl RowWriter {
         self.counter.truncate(0);
         Ok(())
     }
-}
 
-impl ColumnSink for RowWriter {
-    type Output = Vec<RowBlock>;
-
-    fn add(&mut self, _: u32, occurrences: &mut Vec<u32>) -> Result<()> {
+    /// Adds a row, from the column of each occurrence of a term in it.
+    pub fn add(&mut self, occurrences: &mut Vec<u32>) -> Result<()> {
         let start = self.counter.columns.len();
         dispatch!(level(), simd => {
             self.counter.count(simd, occurrences);
@@ -123,7 +119,8 @@ impl ColumnSink for RowWriter {
         if self.ends.len() + end >= BLOCK { self.close_block() } else { Ok(()) }
     }
 
-    fn finish(&mut self) -> Result<Vec<RowBlock>> {
+    /// The rows since the last call.
+    pub fn finish(&mut self) -> Result<Vec<RowBlock>> {
         self.close_block()?;
         Ok(std::mem::take(&mut self.blocks))
     }

@@ -28,7 +28,6 @@ struct KeyedTokenizer {
 
 /// A document, with the word and the key of every id.
 pub struct Scanned<'a> {
-    pub class: u32,
     pub ids: &'a [u32],
     pub words: &'a Strings,
     pub keys: &'a [u32],
@@ -55,9 +54,9 @@ impl Scanner {
         let worker = || (self.tokenizer(), state());
         let (states, results) = workers.map_batches(source, worker, |(keyed, state), batch| {
             let KeyedTokenizer { tokenizer, keys } = keyed;
-            tokenizer.tokenize(batch, |class, ids, words| {
+            tokenizer.tokenize(batch, |_, ids, words| {
                 keys.extend((keys.len()..words.len()).map(|id| key(words.get(id))));
-                add(state, Scanned { class, ids, words, keys })
+                add(state, Scanned { ids, words, keys })
             })?;
             finish(state)
         })?;

@@ -118,13 +118,13 @@ impl TokenizedCorpus {
         Ok(Input(Arc::new(self.get()?.texts(rows.to_vec()?)?)))
     }
 
-    #[pyo3(signature = (ngram_range, df_range, rows, limits, *, class_min_df = Vec::new()))]
+    #[pyo3(signature = (ngram_range, df_range, positions, limits, *, class_min_df = Vec::new()))]
     fn count<'py>(
         &self,
         py: Python<'py>,
         ngram_range: (usize, usize),
         df_range: (u64, u64),
-        rows: Vec<usize>,
+        positions: Vec<usize>,
         limits: &Limits,
         class_min_df: Vec<(usize, u64)>,
     ) -> PyResult<(Terms, PatternArrays<'py>)> {
@@ -133,7 +133,7 @@ impl TokenizedCorpus {
             TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
         let corpus = self.take()?;
         let Counts { terms, of_terms, patterns } =
-            limits.run(py, None, |workers| corpus.count(filter, &rows, workers))?;
+            limits.run(py, None, |workers| corpus.count(filter, &positions, workers))?;
         Ok((Terms(terms), pattern_arrays(py, of_terms, patterns)))
     }
 

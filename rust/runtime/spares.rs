@@ -2,7 +2,7 @@
 
 use std::thread::{self, ThreadId};
 
-/// A thread gets back its own if it can. Writing to memory that another core has cached is slow,
+/// A thread gets back its own buffer if it can. Writing to memory that another core has cached is slow,
 /// above all on a CPU of several chips.
 #[derive(Default)]
 pub struct Spares<T>(Vec<(ThreadId, T)>);

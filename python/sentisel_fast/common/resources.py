@@ -27,7 +27,7 @@ def limits(
 ) -> AbstractContextManager[_core.Limits]:
     """The threads and the one memory budget of a call, with a progress bar while it is open."""
     wanted, limit = threads(n_jobs), memory_bytes(memory_limit)
-    allowed, is_given = _threads_with_room(wanted, limit), memory_limit is not None
+    allowed, is_given = min(wanted, max(limit // _BYTES_PER_THREAD, 2)), memory_limit is not None
     if progress:
         return _with_bar(allowed, limit, is_given)
     return nullcontext(_core.Limits(allowed, limit, None, is_given))
@@ -37,33 +37,6 @@ def default_limits(memory_limit: float | str | None = None) -> _core.Limits:
     """For short work, on every core and with no progress bar."""
     with limits(memory_limit=memory_limit) as settings:
         return settings
-
-
-def share(whole: _core.Limits, fraction: float, n_threads: int | None = None) -> _core.Limits:
-    """For a step that may take only ``fraction`` of the memory, since others hold the rest."""
-    limit = int(fraction * whole.memory_limit)
-    return _core.Limits(
-        _threads_with_room(n_threads or whole.threads, limit), limit, whole.progress
-    )
-
-
-def keeping(whole: _core.Limits, fraction: float) -> _core.Limits:
-    """For a step whose result stays in ``fraction`` of the memory, and past that on disk."""
-    # The core keeps things in memory up to half of the limit that it is given.
-    return share(whole, 2 * fraction)
-
-
-def require(needed: int, memory_limit: int | None, what: str, remedy: str) -> None:
-    """Refuses work that needs more bytes than the limit, or without one than are available."""
-    if needed > (limit := memory_bytes(memory_limit)):
-        bound = "the memory available" if memory_limit is None else "memory_limit"
-        raise MemoryLimitError(
-            f"{what} needs {needed / 1e6:,.1f} MB, and {bound} is {limit / 1e6:,.1f} MB. {remedy}"
-        )
-
-
-def _threads_with_room(wanted: int, limit: int) -> int:
-    return min(wanted, max(limit // _BYTES_PER_THREAD, 2))
 
 
 @contextmanager

@@ -170,9 +170,8 @@ class CountTable:
 
     def _dense(self, name: str) -> Integers:
         n_classes = len(self.classes)
-        resources.require(
+        resources.default_limits(self.memory_limit).reserve(
             8 * n_classes * self.n_terms,
-            self.memory_limit,
             f"{name}, as a dense array of {n_classes:,} classes × {self.n_terms:,} terms,",
             "Use to_sparse(), or keep fewer terms with min_df.",
         )

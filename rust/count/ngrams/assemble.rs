@@ -10,7 +10,7 @@ use crate::collections::pairs::Pair;
 use crate::collections::slices::front;
 use crate::collections::strings::Strings;
 use crate::count::patterns::KEEP_FEWER;
-use crate::count::selector::NO_PATTERN;
+use crate::count::pruner::NO_PATTERN;
 use crate::count::terms::{NO_PARENT, Phrases};
 use crate::error::{Error, Result};
 use crate::runtime::memory::Memory;

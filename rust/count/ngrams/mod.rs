@@ -45,7 +45,7 @@ use self::occurrence::Layout;
 use self::partition::PartitionCounter;
 use self::scatter::{OccurrenceWriter, Route};
 use crate::count::Documents;
-use crate::count::selector::Selector;
+use crate::count::pruner::Pruner;
 use crate::count::words::NeededWords;
 use crate::error::Result;
 use crate::runtime::scatter::gather;
@@ -56,12 +56,12 @@ const POSITIONS_PER_PARTITION: u64 = 1 << 15;
 const MOST_PARTITIONS: u64 = 2048;
 
 /// Steps 1 to 3, for n-grams of up to `max_n` words. They are made only of the needed `words`,
-/// which are ranked anew from 0. `selector` makes one for each thread.
+/// which are ranked anew from 0. `pruner` makes one for each thread.
 pub fn count<'a>(
     documents: Documents,
     words: &NeededWords,
     (classes, max_n): (usize, usize),
-    selector: impl Fn() -> Selector<'a> + Sync,
+    pruner: impl Fn() -> Pruner<'a> + Sync,
     workers: &Workers,
 ) -> Result<Vec<PartitionTerms>> {
     let (NeededWords { ranks: kept, tf, patterns }, memory) = (words, &documents.memory);
@@ -83,7 +83,7 @@ pub fn count<'a>(
     )?;
     drop(routes);
     let partitions = ranges.into_iter().zip(gather(scattered)).collect();
-    let counter = || PartitionCounter::new(layout, classes, selector(), memory);
+    let counter = || PartitionCounter::new(layout, classes, pruner(), memory);
     workers.map_with(partitions, counter, |counter, (range, blocks)| {
         counter.count(range.clone(), &patterns[range], blocks, workers)
     })

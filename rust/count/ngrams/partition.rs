@@ -15,7 +15,7 @@ use super::frontier::Frontier;
 use super::occurrence::Layout;
 use super::trie_order::TrieOrder;
 use crate::collections::pairs::{ABSENT, Pair, Pairs};
-use crate::count::selector::{NO_PATTERN, Selector};
+use crate::count::pruner::{NO_PATTERN, Pruner};
 use crate::count::tally::{RECORD_CLASSES, Tally};
 use crate::count::terms::NO_PARENT;
 use crate::error::Result;
@@ -26,7 +26,7 @@ use crate::runtime::workers::Workers;
 /// One thread's tables, reused from each partition to the next.
 pub struct PartitionCounter<'a> {
     layout: Layout,
-    selector: Selector<'a>,
+    pruner: Pruner<'a>,
     /// Each node's edge (its parent, and the rank of its last word) and its pattern.
     edges: Vec<Pair>,
     patterns: Vec<u32>,
@@ -46,15 +46,10 @@ pub struct PartitionCounter<'a> {
 }
 
 impl<'a> PartitionCounter<'a> {
-    pub fn new(
-        layout: Layout,
-        classes: usize,
-        selector: Selector<'a>,
-        memory: &Arc<Memory>,
-    ) -> Self {
+    pub fn new(layout: Layout, classes: usize, pruner: Pruner<'a>, memory: &Arc<Memory>) -> Self {
         Self {
             layout,
-            selector,
+            pruner,
             edges: Vec::new(),
             patterns: Vec::new(),
             ids: Pairs::with_slots(0),
@@ -86,7 +81,7 @@ impl<'a> PartitionCounter<'a> {
         for n in 2..=self.layout.width {
             self.count_level(n, &blocks, workers)?;
             self.tally.group();
-            self.selector.select(&self.tally, n, &mut self.needed, &mut self.patterns)?;
+            self.pruner.select(&self.tally, n, &mut self.needed, &mut self.patterns)?;
             if n < self.layout.width {
                 self.renumber_prefixes();
             }
@@ -109,7 +104,7 @@ impl<'a> PartitionCounter<'a> {
     fn reserve(&mut self) -> Result<()> {
         let level = self.ids.memory() + size_of_val(&self.candidates[..]) + self.tally.memory();
         let trie = self.edges.len() * (size_of::<(Pair, u32)>() + TrieOrder::BYTES_PER_NODE);
-        let bytes = level + trie + size_of_val(&self.prefixes[..]) + self.selector.memory();
+        let bytes = level + trie + size_of_val(&self.prefixes[..]) + self.pruner.memory();
         let remedy = "Raise min_df or memory_limit, or lower n_jobs.";
         self.reservation.resize(bytes, "the n-grams that start with one word", remedy)
     }

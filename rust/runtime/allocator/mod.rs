@@ -23,8 +23,8 @@ use crate::runtime::memory::HUGE_PAGE;
 #[cfg_attr(not(test), global_allocator)]
 static ALLOCATOR: HugePages = HugePages;
 
-/// So many zeros are for a result, which is when memory peaks. It then pays to give back even parts
-/// of the pool's pages.
+/// A zeroed allocation this large is a result, and memory peaks when a result is made. It then pays
+/// to give back even parts of the pool's pages.
 const WORTH_SPLITTING: usize = 8 << 20;
 
 struct HugePages;

@@ -2,6 +2,8 @@
 //!
 //! A bit for each unit says whether it is in use, and an allocation takes the first free run that
 //! is long enough. So what one step of a call frees, the next reuses, whichever thread it is on.
+//! Against the system's allocator, that saves a tenth of the CPU time of a first count of words,
+//! and a fifth of the peak memory of a count of 1-2-grams.
 
 use std::ops::Range;
 use std::ptr::null_mut;

@@ -11,7 +11,7 @@ use crate::error::Result;
 pub const NO_PATTERN: u32 = u32::MAX;
 /// Ids whose keys are looked up together.
 const BLOCK: usize = 1024;
-/// New patterns are handed over once they have this many cells, while those are in the cache.
+/// New patterns go to the shared list once they have this many cells, while those are in the cache.
 const MOST_NEW_CELLS: usize = 4096;
 
 /// Which terms to keep.
@@ -21,18 +21,18 @@ pub struct TermFilter<'a> {
     pub max_n: usize,
     /// 0 also keeps ids with no counts, which is faster where there are none.
     pub min_df: u64,
-    /// Classes, each with a DF in it that keeps a term although it falls short of `min_df`.
+    /// Pairs of a class and a DF. A term with that DF in that class is kept even below `min_df`.
     pub class_min_df: &'a [(usize, u64)],
     pub max_df: Option<u64>,
 }
 
 /// One thread's state. All the tallies that it sees must have records of one length.
-pub struct Selector<'a> {
+pub struct Pruner<'a> {
     filter: TermFilter<'a>,
     /// For each class, the DF in it that keeps a term, and the lowest of these.
     class_min_df: (Vec<u64>, u64),
     /// For each class, its position in the result.
-    rows: &'a [usize],
+    positions: &'a [usize],
     shared: &'a SharedPatterns,
     new: NewPatterns,
     sums: ClassSums,
@@ -45,9 +45,9 @@ pub struct Selector<'a> {
     numbers: Vec<u32>,
 }
 
-impl<'a> Selector<'a> {
-    pub fn new(filter: TermFilter<'a>, rows: &'a [usize], shared: &'a SharedPatterns) -> Self {
-        let mut by_class = vec![u64::MAX; rows.len()];
+impl<'a> Pruner<'a> {
+    pub fn new(filter: TermFilter<'a>, positions: &'a [usize], shared: &'a SharedPatterns) -> Self {
+        let mut by_class = vec![u64::MAX; positions.len()];
         filter.class_min_df.iter().for_each(|&(class, least)| by_class[class] = least);
         let lowest = by_class.iter().copied().fold(u64::MAX, u64::min);
         let (mut numbering, mut known_keys) = (Pairs::with_slots(0), Vec::new());
@@ -55,10 +55,10 @@ impl<'a> Selector<'a> {
         Self {
             filter,
             class_min_df: (by_class, lowest),
-            rows,
+            positions,
             shared,
             new: NewPatterns::default(),
-            sums: ClassSums::new(rows.len()),
+            sums: ClassSums::new(positions.len()),
             numbering,
             known_keys,
             by_number: Vec::new(),
@@ -85,8 +85,9 @@ impl<'a> Selector<'a> {
             // An n-gram is in no more documents than any part of it.
             let is_needed = |id| {
                 let df = tally.totals(id).0;
-                let spared = df >= self.class_min_df.1 && df < min_df && self.is_spared(tally, id);
-                (id, ((df >= min_df) | spared) & ((n < max_n) | (df <= max_df)))
+                let passes =
+                    df >= self.class_min_df.1 && df < min_df && self.passes_class_min_df(tally, id);
+                (id, ((df >= min_df) | passes) & ((n < max_n) | (df <= max_df)))
             };
             extend_if(needed, ids.map(is_needed));
         }
@@ -101,12 +102,11 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
-    /// Whether `id` reaches the minimum DF of some class.
-    fn is_spared(&mut self, tally: &Tally, id: u32) -> bool {
-        let mut spared = false;
+    fn passes_class_min_df(&mut self, tally: &Tally, id: u32) -> bool {
+        let mut passes = false;
         tally.for_each_cell(id, |cell| self.sums.add(cell));
-        self.sums.drain(|cell| spared |= cell.df >= self.class_min_df.0[cell.class]);
-        spared
+        self.sums.drain(|cell| passes |= cell.df >= self.class_min_df.0[cell.class]);
+        passes
     }
 
     /// Sets the pattern of each of `ids` that is a term. Nearly all have a key that is known.
@@ -129,20 +129,20 @@ impl<'a> Selector<'a> {
             if self.by_number[number] != NO_PATTERN || !is_term(id) {
                 continue;
             }
-            let in_its_row = |cell: Cell| Cell { class: self.rows[cell.class], ..cell };
-            tally.for_each_cell(id, |cell| self.sums.add(in_its_row(cell)));
+            let in_position = |cell: Cell| Cell { class: self.positions[cell.class], ..cell };
+            tally.for_each_cell(id, |cell| self.sums.add(in_position(cell)));
             self.sums.drain(|cell| self.new.push_cell(cell));
             self.new.end_pattern();
             waiting.push(at);
             if number != 0 {
-                // Any value will do until it is handed over.
+                // A placeholder, until `publish` gives the pattern its number.
                 self.by_number[number] = 0;
             }
             if self.new.cells() >= MOST_NEW_CELLS {
-                self.hand_over(&mut waiting, patterns)?;
+                self.publish(&mut waiting, patterns)?;
             }
         }
-        self.hand_over(&mut waiting, patterns)?;
+        self.publish(&mut waiting, patterns)?;
         for (pattern, &number) in patterns.iter_mut().zip(&self.numbers) {
             // One of the two is `NO_PATTERN`, the highest value, or both are equal.
             *pattern = self.by_number[number as usize].min(*pattern);
@@ -150,7 +150,7 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
-    fn hand_over(&mut self, waiting: &mut Vec<usize>, patterns: &mut [u32]) -> Result<()> {
+    fn publish(&mut self, waiting: &mut Vec<usize>, patterns: &mut [u32]) -> Result<()> {
         if !waiting.is_empty() {
             let first = self.shared.append(&mut self.new)?;
             for (at, pattern) in waiting.drain(..).zip(first..) {
