@@ -134,7 +134,7 @@ class TokenizedCorpus:
         self,
         ngram_range: tuple[int, int],
         df_range: tuple[int, int],
-        rows: Sequence[int],
+        positions: Sequence[int],
         limits: Limits,
         *,
         class_min_df: Sequence[tuple[int, int]] = ...,

@@ -2,7 +2,7 @@
 //!
 //! Each of the 64 commonest letters has a bit. An entry has the bits of its children, which lie side
 //! by side, so a child's place is the number of bits below its own. For English 1-5-grams this finds
-//! the terms 2.7 times as fast as the hash tables that words need.
+//! the terms over twice as fast as the hash tables that words need.
 
 use std::hint::select_unpredictable;
 

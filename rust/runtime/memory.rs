@@ -84,7 +84,9 @@ impl Memory {
     #[cold]
     fn evict(&self) -> Result<()> {
         let stores = self.stores.lock().unwrap();
-        stores.iter().filter_map(Weak::upgrade).try_for_each(|store| store.evict())
+        stores.iter().filter_map(Weak::upgrade).try_for_each(|store| store.evict())?;
+        super::trim_memory();
+        Ok(())
     }
 }
 

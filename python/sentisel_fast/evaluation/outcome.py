@@ -79,8 +79,8 @@ def run(dataset: Dataset, grid: Grid, limits: _core.Limits, bar: Bar | None) -> 
             bar.update(done, len(tallies) * folds.n_splits)
 
     counts = dataset.counts_of(dataset.whole, limits)
-    # Half of what is free stays so, for the pieces being scored and for the core's own tables.
-    split_bytes, room = _bytes_per_split(dataset, grid), limits.free // 2
+    # The rest of what is free is for the pieces being scored, and for the core's own tables.
+    split_bytes, room = _bytes_per_split(dataset, grid), 2 * limits.free // 3
     workers = max(min(limits.threads, folds.n_splits + 1, room // split_bytes), 1)
     share = limits.with_threads(limits.threads // min(workers, folds.n_splits))
 

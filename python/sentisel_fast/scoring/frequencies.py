@@ -96,11 +96,13 @@ class SparseFrequencies(Frequencies):
     @cached_property
     def pooled(self) -> Frequencies:
         """All the classes as one, with an entry for each term."""
+        # A reference to `self` would be a cycle, and keep these arrays until the next collection.
+        block, table, read_cells = self.block, self._table, self._read
 
         def read(name: str) -> Scores:
             if name in ("df", "tf"):
-                return self.sum(self._read(name))
-            return np.array(getattr(self._table, name).sum(), dtype=np.float64)
+                return block.sum(read_cells(name))
+            return np.array(getattr(table, name).sum(), dtype=np.float64)
 
         return Frequencies(read)
 

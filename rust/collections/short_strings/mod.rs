@@ -3,6 +3,8 @@
 //! The table is as small as it can be, because cache and TLB misses on rare words cost more than
 //! all the frequent ones do. Keys are made of 32-bit words, so that sixteen can be cut, hashed and
 //! compared at once. A string's *home* is the slot that its hash picks, where probing starts.
+//!
+//! On hotel reviews, look-ups are nearly four times as fast as in `HashMap` with foldhash.
 
 #![allow(unsafe_code, reason = "vector loads have no bounds checks")]
 

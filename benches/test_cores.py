@@ -1,0 +1,50 @@
+"""What more cores would give, measured on however few there are.
+
+With 32 threads, the calling thread does all the serial work and about a 32nd of the rest. So its
+CPU time, less its part of the rest, is the work that only one thread can do.
+"""
+
+import time
+
+import corpora
+import pytest
+
+import sentisel_fast as sf
+from sentisel_fast.text import TfidfVectorizer
+
+WORK = {
+    "count, words": sf.count,
+    "count, 1-2-grams": lambda *data, n_jobs: sf.count(*data, ngram_range=(1, 2), n_jobs=n_jobs),
+    "TfidfVectorizer": lambda *data, n_jobs: TfidfVectorizer(n_jobs=n_jobs).fit_transform(data[0]),
+}
+
+
+@pytest.mark.parametrize("threads", [1, 2, 32])
+@pytest.mark.parametrize("form", ["list", "Parquet"])
+@pytest.mark.parametrize("work", WORK)
+def test_threads(measure, tmp_path, work, form, threads):
+    def prepare():
+        texts, stars = corpora.load("hotels")
+        if form == "list":
+            return texts, stars
+        import polars as pl
+
+        if not (path := tmp_path / "hotels.parquet").exists():
+            pl.DataFrame({"text": texts, "rating": stars}).write_parquet(path, row_group_size=5000)
+        return (sf.read(path),)
+
+    def run(*data):
+        every, own = time.process_time(), time.thread_time()
+        WORK[work](*data, n_jobs=threads)
+        return time.process_time() - every, time.thread_time() - own
+
+    def note(times):
+        every, own = times
+        if threads <= 2:
+            return f"CPU {1e3 * every:.0f} ms"
+        serial = own - (every - own) / (threads - 1)
+        return f"CPU {1e3 * every:.0f} ms, of which {1e3 * serial:.0f} serial"
+
+    corpora.megabytes("hotels")
+    title = f"{work}, hotels from {form}"
+    measure(title, f"{threads} threads", run, prepare, summarize=tuple, note=note)
