@@ -7,9 +7,6 @@ import pytest
 
 import sentisel_fast as sf
 
-# These are being documented.
-PENDING = ("Selector", "Vectorizer", "count", "distributed")
-
 
 def is_ours(value):
     return str(getattr(value, "__module__", "")).startswith("sentisel_fast")
@@ -43,12 +40,7 @@ def parameters(value):
     return {x.name: x for x in inspect.signature(value).parameters.values() if x.name != "self"}
 
 
-def case(label, value):
-    pending = pytest.mark.xfail(label.split(".")[0] in PENDING, reason="not yet documented")
-    return pytest.param(value, id=label, marks=pending)
-
-
-@pytest.mark.parametrize("value", [case(*pair) for pair in public_callables()])
+@pytest.mark.parametrize("value", [pytest.param(x, id=label) for label, x in public_callables()])
 def test_parameters_and_result_are_documented(value):
     found, expected = sections(inspect.getdoc(value)), parameters(value)
     heads = re.findall(r"^[^\s:][^:\n]*", found.get("Parameters", ""), flags=re.MULTILINE)

@@ -22,22 +22,25 @@ class Csr(NamedTuple):
 
     def to_scipy(self, dtype: DTypeLike) -> Any:
         """A matrix, or an array if scikit-learn is set to give those."""
-        from scipy import sparse
-        from sklearn import get_config
+        import scipy.sparse
+        import sklearn
 
-        as_array = get_config().get("sparse_interface") == "sparray"
-        make: Any = sparse.csr_array if as_array else sparse.csr_matrix
+        as_array = sklearn.get_config().get("sparse_interface") == "sparray"
+        make: Any = scipy.sparse.csr_array if as_array else scipy.sparse.csr_matrix
         data, shape = self.data.astype(dtype, copy=False), (self.n_rows, self.n_columns)
         if self.n_rows > 1:
-            matrix = make((data, self.indices, self.indptr), shape=shape)
-        else:
-            # SciPy takes longer to check its arguments than the core takes to transform a review.
-            matrix = copy(_empty(make, shape, data.dtype))
-            matrix.data, matrix.indices, matrix.indptr = data, self.indices, self.indptr
-        matrix.has_canonical_format = True
+            return _sorted(make((data, self.indices, self.indptr), shape=shape))
+        # SciPy's checks of its arguments would add half to the time of transforming one review.
+        matrix = copy(_empty(make, shape, data.dtype))
+        matrix.data, matrix.indices, matrix.indptr = data, self.indices, self.indptr
         return matrix
+
+
+def _sorted(matrix: Any) -> Any:
+    matrix.has_canonical_format = True
+    return matrix
 
 
 @lru_cache(maxsize=64)
 def _empty(make: Any, shape: tuple[int, int], dtype: np.dtype[Any]) -> Any:
-    return make(shape, dtype=dtype)
+    return _sorted(make(shape, dtype=dtype))
