@@ -80,7 +80,7 @@ def top(
         columns = term_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
 
     def table(for_programs: bool) -> tables.Table:
-        return terms.plain(columns) if for_programs else terms.with_shares(columns, counts.table)
+        return tables.Table(columns) if for_programs else terms.with_shares(columns, counts.table)
 
     if output:
         table(output.suffix.lower() in tables.EXACT_FORMATS).save(output)

@@ -1,4 +1,4 @@
-"""The best terms as a table: plain counts for programs, and with percentages for people."""
+"""The best terms as a table for people, with percentages beside the counts."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,10 +6,6 @@ from typing import Any
 from ..scoring.columns import Columns
 from ..scoring.table import CountTable
 from .tables import Table
-
-
-def plain(columns: Columns) -> Table:
-    return Table(columns)
 
 
 def with_shares(columns: Columns, counts: CountTable) -> Table:

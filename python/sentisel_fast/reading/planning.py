@@ -1,12 +1,13 @@
 """Turns files into the parts that the Rust reader reads."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from .._core import is_date
 from . import sources
-from .detect import dates
 from .fields import FieldError, Layout
 from .files import File
 from .options import Field, Options
@@ -16,6 +17,7 @@ Scan = Callable[[File, Field], Iterable[str]]
 """Lazily gives all the values that a field has in a file."""
 
 _DOCUMENTS_IN_A_PART = 256
+_DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])\d\d?[-/. ] ?\d\d?[-/. ] ?\d")
 
 
 class Plan(NamedTuple):
@@ -69,7 +71,7 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
     def day_first(field: int) -> bool | None:
         if source.options.dayfirst is not None:
             return source.options.dayfirst
-        return dates.is_day_first(layout.sample(field), scan(source.file, *layout.shown([field])))
+        return _is_day_first(layout.sample(field), scan(source.file, *layout.shown([field])))
 
     projection = project(layout, request, day_first, marks_are_labels=source.marks_are_labels)
     layout = layout.without_values()
@@ -85,3 +87,13 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
         has_class_names=source.has_class_names(layout),
         restore_labels=source.label_restorer(layout),
     )
+
+
+def _is_day_first(sample: Sequence[str], rest: Iterable[str]) -> bool | None:
+    """By the first date that reads only one way. `rest` is read only if it could matter."""
+    numeric = filter(_DAY_AND_MONTH.search, sample)
+    if any(is_date(value, True) or is_date(value, False) for value in numeric):
+        for value in itertools.chain(sample, rest):
+            if (day_first := is_date(value, True)) != is_date(value, False):
+                return day_first
+    return None
