@@ -5,6 +5,11 @@ that folder.
 """
 
 import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import corpora
 import in_turns
@@ -45,3 +50,25 @@ def test_beside_the_release(benchmark, work):
     for tool, call in calls.items():
         RESULTS[work][tool] = Result(call.seconds, corpora.megabytes(corpus), call.added, call.peak)
         benchmark.extra_info[tool] = {"seconds": call.seconds, "added_mb": call.added}
+
+
+@pytest.mark.parametrize("command", ["top", f"count -o {os.devnull}", "find great"])
+def test_starting_beside_the_release(benchmark, tmp_path, command):
+    """The median of 15 runs in turns, on a small file, from the start of Python."""
+    if "SENTISEL_RELEASE" not in os.environ:
+        pytest.skip("set SENTISEL_RELEASE to a folder that holds a released sentisel_fast")
+    sample = Path(__file__).parents[1] / "examples" / "reviews.jsonl"
+    arguments = [sys.executable, "-m", "sentisel_fast", *command.split(), sample]
+    # An installed package has its bytecode.
+    ours = os.environ | {"PYTHONPYCACHEPREFIX": str(tmp_path), "PYTHONDONTWRITEBYTECODE": ""}
+    release = ours | {"PYTHONPATH": os.environ["SENTISEL_RELEASE"]}
+
+    def seconds(environment):
+        start = time.perf_counter()
+        subprocess.run(arguments, env=environment, capture_output=True, check=True)
+        return time.perf_counter() - start
+
+    turns = benchmark.pedantic(lambda: [(seconds(ours), seconds(release)) for _ in range(15)])
+    medians = map(statistics.median, zip(*turns, strict=True))
+    benchmark.extra_info.update(zip([OURS, "release"], medians, strict=True))
+    print(f"{command}: {benchmark.extra_info}")
