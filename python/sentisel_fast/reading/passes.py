@@ -77,7 +77,8 @@ class Chunk:
 
     def labels(self) -> list[Any]:
         """Each row's label, and None for a row that is not counted."""
-        return list(map([*self.class_labels, None].__getitem__, self.classes.tolist()))
+        found: list[Any] = np.fromiter([*self.class_labels, None], object)[self.classes].tolist()
+        return found
 
     def texts(self) -> list[str]:
         return self._rows.texts()
