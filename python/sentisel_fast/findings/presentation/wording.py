@@ -41,8 +41,9 @@ def times(ratio: float) -> str:
 
 
 def has_estimate(finding: Finding) -> bool:
-    """Whether both sides have texts that hold it. If not, the data only bound its ratio."""
-    return bool(finding.share and finding.share_rest) and 0 < finding.ratio_high < math.inf
+    """Whether comparable texts on both sides hold it. If not, the data only bound its ratio."""
+    is_inside = finding.ratio_low < finding.ratio < finding.ratio_high < math.inf
+    return bool(finding.share and finding.share_rest) and is_inside
 
 
 def ratio(finding: Finding) -> str:
