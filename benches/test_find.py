@@ -1,9 +1,10 @@
-"""Finding a rare phrase beside counting words, which reads and tokenizes the same text."""
+"""Finding a rare phrase beside counting words, and beside a regular expression in Polars."""
 
 import subprocess
 import sys
 
 import corpora
+import polars as pl
 import pytest
 from conftest import OURS
 
@@ -26,6 +27,18 @@ def test_find(measure, source, tool):
 
     megabytes = corpora.megabytes("hotels")
     measure(f"find, hotels, {source}", tool, TOOLS[tool], prepare, megabytes=megabytes, rounds=5)
+
+
+def test_polars(measure):
+    """It only lists the rows, and has the texts as a column already."""
+    measure(
+        "find, hotels, list",
+        "Polars",
+        lambda column: column.str.contains(r"(?i)(?-u:\b)paper\W+thin(?-u:\b)").arg_true(),
+        lambda: (pl.Series(corpora.load("hotels")[0]),),
+        megabytes=corpora.megabytes("hotels"),
+        rounds=5,
+    )
 
 
 @pytest.mark.parametrize("tool", COMMANDS)

@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 
 /// A mention is denied by a negator among this many tokens before it, in its clause.
 const NEGATOR_REACH: usize = 2;
+const FEW_WORDS: usize = 4;
 const ROOT: u32 = 0;
 const NO_PATTERN: u32 = u32::MAX;
 /// The edge that lets a sentence end between two tokens.
@@ -35,12 +36,6 @@ pub struct Token {
 impl Token {
     pub fn has_signs(&self) -> bool {
         !self.before.is_empty() || !self.after.is_empty()
-    }
-}
-
-impl From<&str> for Token {
-    fn from(word: &str) -> Self {
-        Self { word: word.into(), ..Self::default() }
     }
 }
 
@@ -150,8 +145,8 @@ impl PhraseSets {
     }
 
     fn longest_prefix(&self, word: &[u8]) -> u32 {
-        let starts = self.prefix_lengths.iter().filter_map(|&length| word.get(..length));
-        starts.filter_map(|start| self.prefixes.get(start)).next().map_or(NO_PATTERN, |&x| x)
+        let mut starts = self.prefix_lengths.iter().filter_map(|&length| word.get(..length));
+        starts.find_map(|start| self.prefixes.get(start)).map_or(NO_PATTERN, |&x| x)
     }
 
     /// `pattern`, and every broader one.
@@ -174,6 +169,8 @@ pub struct Matcher {
     patterns: Vec<u32>,
     starts_phrase: Vec<bool>,
     is_negator: Vec<bool>,
+    /// The ids with which a phrase starts.
+    first_words: Vec<u32>,
 }
 
 impl Matcher {
@@ -184,6 +181,7 @@ impl Matcher {
             patterns: vec![NO_PATTERN; markers],
             starts_phrase: vec![false; markers],
             is_negator: vec![false; markers],
+            first_words: Vec::new(),
         }
     }
 
@@ -197,6 +195,7 @@ impl Matcher {
             let starts = sets.with_broader(pattern).any(|x| sets.edges.contains_key(&(ROOT, x)));
             self.patterns.push(pattern);
             self.starts_phrase.push(starts);
+            self.first_words.extend(starts.then_some(id as u32));
             self.is_negator.push(sets.skips_denied() && sets.is_negator(vocabulary.str(id)));
         }
     }
@@ -205,6 +204,10 @@ impl Matcher {
     ///
     /// A phrase bridges a [`CLAUSE_END`], a [`BREAK`] only where it has one, and no other marker.
     pub fn for_each_match(&self, ids: &[u32], mut visit: impl FnMut(Match)) {
+        // Most documents lack a given word, and `contains` tests a vector at a time.
+        if self.first_words.len() <= FEW_WORDS && !self.first_words.iter().any(|x| ids.contains(x)) {
+            return;
+        }
         let (sets, starts_phrase) = (&*self.sets, &self.starts_phrase[..]);
         // Nodes that have been reached, each with the position of the next id.
         let mut pending = Vec::new();
@@ -253,8 +256,9 @@ mod tests {
     /// The set and the matched ids of each match. In `text`, "." is a break and "," a clause end.
     fn matches(sets: &[&[&str]], negators: &[&str], text: &str) -> Vec<(usize, String)> {
         let token = |word: &str| Token {
+            word: word.trim_end_matches(['*', '.']).into(),
             is_prefix: word.ends_with('*'),
-            ..Token::from(word.trim_end_matches(['*', '.']))
+            ..Token::default()
         };
         let phrase = |phrase: &&str| phrase.split(' ').map(token).collect();
         let sets = sets.iter().map(|set| set.iter().map(phrase).collect()).collect();

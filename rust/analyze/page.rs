@@ -42,6 +42,14 @@ pub struct Page {
 }
 
 impl Page {
+    /// Makes `part` of a document the whole page.
+    pub fn fill(&mut self, part: &[u8]) {
+        self.document_ends.clear();
+        self.text.clear();
+        self.text.extend_from_slice(part);
+        self.text.resize((part.len() + 1).next_multiple_of(BLOCK) + BLOCK, b' ');
+    }
+
     #[inline(always)]
     pub fn range(&self, at: usize) -> Range<usize> {
         self.starts[at] as usize..self.ends[at] as usize

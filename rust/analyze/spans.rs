@@ -16,21 +16,51 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::dispatch;
-use foldhash::HashMap;
 use memchr::memmem;
 
 use super::edits::{EditLog, Edits};
 use super::normalize::starts_cluster;
-use super::page::{BLOCK, Page};
+use super::page::Page;
 use super::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD};
 use super::{Analyzer, Item, Settings, Tokenizer, Treatment};
 use crate::batch::{FIELD_BREAK, TOKEN_START};
 
-/// The piece that gave a token, and how many tokens it gave before.
-#[derive(Clone, Copy)]
-struct Origin {
-    piece: u32,
-    nth: u32,
+/// A walk over the pieces of a document, which notes the bytes of the tokens that are wanted.
+struct Trace<'a> {
+    /// Ascending positions among the document's ids.
+    wanted: &'a [usize],
+    position: usize,
+    spans: Vec<Range<usize>>,
+}
+
+impl Trace<'_> {
+    fn is_done(&self) -> bool {
+        self.spans.len() == self.wanted.len()
+    }
+
+    /// The next piece has these `ids` and `bytes`. `split` gives the range of each token in it.
+    #[inline]
+    fn add(
+        &mut self,
+        ids: &[u32],
+        settings: &Settings,
+        bytes: Range<usize>,
+        split: impl Fn() -> Vec<Range<usize>>,
+    ) {
+        // Marking negation uses up the negators and the clause ends.
+        let stays = |id| id >= FIRST_WORD || id == BREAK || id == CLAUSE_END && !settings.negation;
+        let (mut tokens, mut nth) = (None, 0);
+        for &id in ids.iter().filter(|&&id| stays(id)) {
+            if self.wanted.get(self.spans.len()) == Some(&self.position) {
+                self.spans.push(match tokens.get_or_insert_with(&split).get(nth) {
+                    Some(Range { start, end }) => bytes.start + start..bytes.start + end,
+                    None => bytes.clone(),
+                });
+            }
+            self.position += 1;
+            nth += usize::from(id >= FIRST_WORD);
+        }
+    }
 }
 
 /// A document as its user sees it, and some ranges of its bytes.
@@ -72,24 +102,23 @@ impl Locator {
     ) -> Spans<'a> {
         let mut edits = Edits::default();
         let text = as_given(document, &mut edits);
-        let is_list = document.first() == Some(&TOKEN_START);
-        let pieces = if is_list {
-            listed_tokens(document)
+        let runs: Vec<_> = runs.collect();
+        let mut wanted: Vec<_> = runs.iter().flat_map(|run| [run.start, run.end - 1]).collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let mut trace = Trace { wanted: &wanted, position: 0, spans: Vec::new() };
+        if document.first() == Some(&TOKEN_START) {
+            self.trace_list(tokenizer, document, &mut trace);
         } else {
-            self.cut(tokenizer, document, &mut edits)
-        };
-        let origins = self.origins(tokenizer, &pieces, is_list.then_some(document));
-        let mut splits = HashMap::default();
-        let mut span = |position: usize| {
-            let Origin { piece, nth } = origins[position];
-            let whole = &pieces[piece as usize];
-            let split = || if is_list { Vec::new() } else { self.split(piece as usize) };
-            match splits.entry(piece).or_insert_with(split).get(nth as usize) {
-                Some(Range { start, end }) => whole.start + start..whole.start + end,
-                None => whole.clone(),
+            let prepared = self.analyzer.prepare_for_paging(document, &mut edits);
+            let (mut pages, mut offset) = (self.analyzer.pages(&prepared), 0);
+            while let Some(part) = pages.next().filter(|_| !trace.is_done()) {
+                self.trace_page(tokenizer, part, offset, &mut trace);
+                offset += part.len();
             }
-        };
-        let ranges = runs.map(|run| edits.origin(span(run.start).start..span(run.end - 1).end));
+        }
+        let span = |position| &trace.spans[wanted.partition_point(|&at| at < position)];
+        let ranges = runs.iter().map(|x| edits.origin(span(x.start).start..span(x.end - 1).end));
         Spans { text, ranges: ranges.collect() }
     }
 
@@ -101,47 +130,41 @@ impl Locator {
         grammar.normalize(&String::from_utf8_lossy(&resolved), settings, &mut String::new()).into()
     }
 
-    /// Fills the page with `document`, and returns the bounds of its pieces.
-    fn cut(
+    /// Takes in `part` of a prepared document, which starts at its byte `offset`.
+    fn trace_page(
         &mut self,
-        tokenizer: &Tokenizer,
-        document: &[u8],
-        edits: &mut Edits,
-    ) -> Vec<Range<usize>> {
-        let (page, Analyzer { grammar, settings, .. }) = (&mut self.page, &*self.analyzer);
-        page.text.clear();
-        self.analyzer.prepare(document, &mut page.text, edits);
-        page.text.resize(page.text.len().next_multiple_of(BLOCK) + BLOCK, b' ');
-        dispatch!(tokenizer.level, simd => grammar.cut(simd, page, settings));
-        (0..page.piece_count).map(|at| page.range(at)).collect()
-    }
-
-    /// The origin of each id that the tokenizer gives for the page, or for a `list` of tokens.
-    fn origins(
-        &self,
         tokenizer: &mut Tokenizer,
-        pieces: &[Range<usize>],
-        list: Option<&[u8]>,
-    ) -> Vec<Origin> {
-        let Tokenizer { encoder, ids, phrases, .. } = tokenizer;
-        let mut origins = Vec::new();
-        let negation = self.analyzer.settings.negation;
-        let is_kept = |id| id >= FIRST_WORD || id == BREAK || id == CLAUSE_END && !negation;
-        ids.clear();
-        for (at, bounds) in pieces.iter().enumerate() {
-            let start = ids.len();
-            if let Some(list) = list {
-                encoder.add_token(&self.analyzer, &list[bounds.clone()], *phrases, ids);
-            } else if !encoder.cache.get(self.page.piece(at), ids) {
+        part: &[u8],
+        offset: usize,
+        trace: &mut Trace,
+    ) {
+        let Tokenizer { encoder, ids, level, .. } = tokenizer;
+        let (page, Analyzer { grammar, settings, .. }) = (&mut self.page, &*self.analyzer);
+        page.fill(part);
+        dispatch!(*level, simd => grammar.cut(simd, page, settings));
+        for at in 0..self.page.piece_count {
+            ids.clear();
+            if !encoder.cache.get(self.page.piece(at), ids) {
                 encoder.add_piece(&self.analyzer, self.page.piece(at), &self.page.text, ids);
             }
-            let mut nth = 0;
-            for &id in ids[start..].iter().filter(|&&id| is_kept(id)) {
-                origins.push(Origin { piece: at as u32, nth });
-                nth += u32::from(id >= FIRST_WORD);
+            let Range { start, end } = self.page.range(at);
+            trace.add(ids, settings, offset + start..offset + end, || self.split(at));
+            if trace.is_done() {
+                return;
             }
         }
-        origins
+    }
+
+    /// Takes in a document that is a list of tokens.
+    fn trace_list(&self, tokenizer: &mut Tokenizer, document: &[u8], trace: &mut Trace) {
+        let Tokenizer { encoder, ids, phrases, .. } = tokenizer;
+        let mut start = 1;
+        for token in document[1..].split(|&byte| byte == TOKEN_START) {
+            ids.clear();
+            encoder.add_token(&self.analyzer, token, *phrases, ids);
+            trace.add(ids, &self.analyzer.settings, start..start + token.len(), Vec::new);
+            start += token.len() + 1;
+        }
     }
 
     /// The range in a piece of each token that it gives. Empty if its one token is all of it.
@@ -216,16 +239,6 @@ fn runs(text: &str) -> impl Iterator<Item = (char, Range<usize>)> {
         end = text.len() - text[start..].trim_start_matches(char).len();
         Some((char, start..end))
     })
-}
-
-/// The bounds of each token of a document that is a list.
-fn listed_tokens(document: &[u8]) -> Vec<Range<usize>> {
-    let mut end = 0;
-    let bounds = |token: &[u8]| {
-        end += 1 + token.len();
-        end - token.len()..end
-    };
-    document[1..].split(|&byte| byte == TOKEN_START).map(bounds).collect()
 }
 
 /// The document with its fields joined by line breaks, or its tokens by spaces.

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
+use super::edits::EditLog;
 use super::encoder::Encoder;
 use super::page::{BLOCK, Page, append_bits};
 use super::piece_cache::{NOTHING, PAYLOAD};
@@ -136,7 +137,7 @@ impl Tokenizer {
 
     /// Applies to `ids` the steps that need all of a document's.
     #[inline]
-    pub(super) fn finish_document(&mut self) {
+    fn finish_document(&mut self) {
         if self.analyzer.settings.negation {
             self.encoder.mark_negation(&mut self.ids, self.analyzer.boundaries);
         }
@@ -146,26 +147,10 @@ impl Tokenizer {
     #[cold]
     fn tokenize_long(&mut self, document: &[u8]) -> Result<()> {
         self.check_room(document)?;
-        let mut prepared = Vec::with_capacity(document.len() + 1);
-        self.analyzer.prepare(document, &mut prepared, &mut ());
-        if self.analyzer.settings.brackets {
-            // A pair of brackets may lie on two pages.
-            grammar::blank_pairs(&mut prepared);
-        }
-        self.page.document_ends.clear();
+        let prepared = self.analyzer.prepare_for_paging(document, &mut ());
         self.ids.clear();
-        let mut rest = &prepared[..];
-        // No rule looks across a space, and only a user's pattern across a line break.
-        let is_pattern = matches!(*self.analyzer.grammar, Grammar::Pattern(_));
-        let line_break = if is_pattern { b' ' } else { b'\n' };
-        while !rest.is_empty() {
-            let least = rest.len().min(PAGE);
-            let gap = memchr::memchr2(b' ', line_break, &rest[least..]);
-            let part;
-            (part, rest) = rest.split_at(gap.map_or(rest.len(), |gap| least + gap));
-            self.page.text.clear();
-            self.page.text.extend_from_slice(part);
-            self.page.text.resize((part.len() + 1).next_multiple_of(BLOCK) + BLOCK, b' ');
+        for part in self.analyzer.pages(&prepared) {
+            self.page.fill(part);
             self.cut_and_look_up();
             dispatch!(self.level, simd => self.gather(simd, 0..self.page.piece_count, &mut 0));
         }
@@ -274,6 +259,39 @@ impl Tokenizer {
             (pieces.start, *expansion) = (*at, *expansion + 1);
         }
         append_ids(simd, values, pieces, &mut self.ids);
+    }
+}
+
+impl Analyzer {
+    /// [`Analyzer::prepare`] for a document that is then cut a page at a time.
+    pub(super) fn prepare_for_paging(&self, document: &[u8], edits: &mut impl EditLog) -> Vec<u8> {
+        let mut prepared = Vec::with_capacity(document.len() + 1);
+        self.prepare(document, &mut prepared, edits);
+        if self.settings.brackets {
+            // A pair of brackets may lie on two pages.
+            grammar::blank_pairs(&mut prepared);
+        }
+        prepared
+    }
+
+    /// Consecutive parts of `text` that give the same tokens one by one as it does whole.
+    pub(super) fn pages<'a>(&self, mut text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        // No rule looks across a space, and only a user's pattern across a line break.
+        let line_break = if matches!(*self.grammar, Grammar::Pattern(_)) { b' ' } else { b'\n' };
+        std::iter::from_fn(move || {
+            let least = text.len().min(PAGE);
+            let gap = memchr::memchr2(b' ', line_break, &text[least..]);
+            text.split_off(..gap.map_or(text.len(), |gap| least + gap)).filter(|x| !x.is_empty())
+        })
+    }
+
+    /// About the most bytes that tokenizing `document`, or locating its tokens, takes at once.
+    pub fn working_memory(&self, document: &[u8]) -> usize {
+        if !is_long(document) {
+            return 0;
+        }
+        // A copy and the ids, and for a page many times its size. Without spaces, all is one page.
+        3 * document.len() + 12 * self.pages(document).map(<[u8]>::len).max().unwrap_or(0)
     }
 }
 

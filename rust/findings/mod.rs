@@ -9,6 +9,7 @@ pub mod boilerplate;
 pub mod concordance;
 pub mod contexts;
 pub mod figures;
+mod finder;
 pub mod growth;
 pub mod matches;
 pub mod screening;

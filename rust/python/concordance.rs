@@ -72,8 +72,9 @@ impl PhraseSets {
 #[pyclass(frozen, module = "sentisel_fast._core")]
 struct Concordance(concordance::Concordance);
 
-/// Each line's row and class, and its [`columns`].
-type Lines<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i32>>, Vec<Bound<'py, PyList>>);
+/// Each line's row and class, its [`columns`], and the bytes that they will take.
+type Lines<'py> =
+    (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i32>>, Vec<Bound<'py, PyList>>, usize);
 
 #[pymethods]
 impl Concordance {
@@ -91,12 +92,14 @@ impl Concordance {
         limits: &Limits,
     ) -> PyResult<Lines<'py>> {
         let source = &*input.0;
-        let lines = limits
-            .run(py, Some(source), |workers| self.0.lines(source, context, limit, workers))?;
+        let lines = limits.run(py, Some(source), |workers| {
+            self.0.lines(source, context, limit, &limits.memory, workers)
+        })?;
         Ok((
             PyArray1::from_iter(py, lines.iter().map(|line| line.row as i64)),
             PyArray1::from_iter(py, lines.iter().map(|line| line.class as i32)),
             columns(py, lines.iter())?,
+            lines.iter().map(Line::memory).sum(),
         ))
     }
 
@@ -108,8 +111,8 @@ impl Concordance {
         limits: &Limits,
     ) -> PyResult<(usize, Vec<Bound<'py, PyArray1<u32>>>)> {
         let source = &*input.0;
-        let (n_rows, postings) =
-            limits.run(py, Some(source), |workers| self.0.postings(source, workers))?;
+        let (n_rows, postings) = limits
+            .run(py, Some(source), |workers| self.0.postings(source, &limits.memory, workers))?;
         Ok((n_rows, postings.into_iter().map(|rows| rows.into_pyarray(py)).collect()))
     }
 }

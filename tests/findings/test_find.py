@@ -294,5 +294,47 @@ def test_more_matches_than_the_memory_limit_allows_are_refused(tmp_path):
     for X in texts, sf.read(path):
         assert len(sf.find(X, "a", memory_limit="5MB")) == 3000
         assert len(sf.find(X, "a", memory_limit="1MB", limit=500)) == 500
-        with pytest.raises(sf.MemoryLimitError, match="more than 757 matches"):
+        with pytest.raises(sf.MemoryLimitError, match="The matches .* memory_limit is 1 MB"):
             sf.find(X, "a", memory_limit="1MB")
+
+
+def test_the_memory_limit_counts_the_width_of_matches_and_the_length_of_a_text():
+    texts = ["lamp " * 200] * 5
+    assert len(sf.find(texts, "lamp", memory_limit="3MB")) == 1000
+    with pytest.raises(sf.MemoryLimitError, match="smaller width"):
+        sf.find(texts, "lamp", memory_limit="3MB", width=10_000)
+    long = "word " * 200_000 + "lamp"
+    assert sf.find([long], "lamp", memory_limit="5MB")["start"].tolist() == [1_000_000]
+    with pytest.raises(sf.MemoryLimitError, match="A long text"):
+        sf.find([long], "lamp", memory_limit="2MB")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("n_texts", [400, 6000])
+def test_matches_are_traced_across_the_pages_of_a_long_text(preset, n_texts):
+    text, analyzer = " lamps ".join(random_texts(1, n_texts)), sf.Analyzer(preset)
+    [token] = analyzer("lamps")
+    found = sf.find([text], [token], analyzer=preset)
+    assert len(found) == analyzer(text).count(token) > 100
+    assert {text[x.start : x.end] for x in found.itertuples()} == {"lamps"}
+
+
+@pytest.mark.parametrize(
+    "analyzer",
+    [*map(sf.Analyzer, PRESETS[:3]), sf.Analyzer(language="tr"), sf.Analyzer(language="ar")],
+    ids=repr,
+)
+def test_no_spelling_of_a_rare_word_is_skipped(analyzer):
+    """Texts are skipped by their bytes, so each way to write a word with other bytes is tried."""
+    letters = ["kK\u212aｋ", "iIİｉ", "nNｎ", "dDｄ"]
+    inside = ["", "", "", "", "\u00ad", "\u200b", "\u0307", "ـ", "&shy;", "<b>", "é", "’"]
+    pick = random.Random(0)
+
+    def word():
+        spelt = (pick.choice([*own, own[0], f"&#{ord(own[0])};"]) for own in letters)
+        return "".join(letter + pick.choice(inside) for letter in spelt)
+
+    texts = [f"{'x' * pick.randrange(40)} {word()}" if at % 4 else "" for at in range(8000)]
+    texts = [text for own in texts for text in (own, "plain", "café")]
+    expected = frequencies(texts, analyzer, (1, 1))["kind"]
+    assert len(sf.find(texts, "kind", analyzer=analyzer)) == expected > 5

@@ -1,5 +1,7 @@
 """pandas frames that hold users' text. pandas would print its control characters as they are."""
 
+import itertools
+
 import pandas as pd
 
 from ..common import escaping
@@ -20,7 +22,12 @@ def printable(frame: pd.DataFrame) -> pd.DataFrame:
     """``frame``, or an ``EscapedFrame`` of it if printing it could steer a terminal."""
     texts = (column.tolist() for _, column in frame.items() if column.dtype.kind == "O")
     labels = (axis.tolist() for axis in frame.axes if axis.dtype.kind == "O")
-    text = "".join("".join(map(str, values)) for values in [*labels, *texts])
-    # pandas spells these three out itself.
-    text = text.replace("\n", "").replace("\r", "").replace("\t", "")
-    return frame if escaping.visible(text) == text else EscapedFrame(frame)
+    for values in itertools.chain(labels, texts):
+        # A few at a time, since the joined text is copied, at four bytes a letter if one is wide.
+        for start in range(0, len(values), 256):
+            text = "".join(map(str, values[start : start + 256]))
+            # pandas spells these three out itself.
+            text = text.replace("\n", "").replace("\r", "").replace("\t", "")
+            if escaping.visible(text) != text:
+                return EscapedFrame(frame)
+    return frame

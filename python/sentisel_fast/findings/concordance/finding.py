@@ -27,8 +27,6 @@ Columns = dict[str, list[Any]]
 
 NUMBERS = ("row", "start", "end")
 TEXTS = ("left", "match", "right")
-# What a match takes on its way into a frame. A huge width gives no more than a whole text.
-_BYTES_PER_MATCH, _BYTES_PER_CHARACTER, _USUAL_TEXT = 1000, 4, 1000
 
 
 def find(
@@ -108,28 +106,27 @@ class Concordance:
         self._fields = list(dict.fromkeys([fields] if isinstance(fields, str) else fields or ()))
         self._width = _size("width", width)
         self._core = _core.Concordance(compiled(analyzer), _core.PhraseSets([self._phrases], []))
-        self._matches = self._rows = 0
+        self._matches = self._rows = self._bytes = 0
         self._searches_every_row = True
         self._report: Report | None = None
 
     def search(self, X: Any, limits: _core.Limits) -> Columns:
         """All the matches at once."""
-        size = _BYTES_PER_MATCH + _BYTES_PER_CHARACTER * min(2 * self._width, _USUAL_TEXT)
-        most = limits.memory_limit // size
-        is_cut = self._limit is not None and self._limit <= most
-        # One match too many is enough to refuse them.
-        self._limit = self._limit if is_cut else most + 1
         if not isinstance(X, Corpus):
             if self._fields:
                 raise TypeError("Only a Corpus has fields. Pass read(table) or read(path) as X.")
-            return _within(most, self._lines(in_memory(X), limits)[0])
-        if is_cut:
-            parts = list(self.stream(X, limits))
+            return self._lines(in_memory(X), limits)[0]
+        if self._limit is not None:
+            parts = []
+            with limits.reserve(0, "The matches", "Lower limit or width.") as held:
+                for part in self.stream(X, limits):
+                    parts.append(part)
+                    held.resize(self._bytes)
             return {name: list(chain.from_iterable(x[name] for x in parts)) for name in parts[0]}
         # With no order to keep while reading, every thread reads and several files are open.
         reading = self._open(X, live=False)
         lines, classes = self._lines(reading.input, limits)
-        lines, side, names = _within(most, lines), reading.side(), reading.finish()[0]
+        side, names = reading.side(), reading.finish()[0]
         return self._traced(lines, classes, side, names if reading.labelled else None)
 
     def stream(self, corpus: Corpus, limits: _core.Limits, live: bool = False) -> Iterator[Columns]:
@@ -176,8 +173,9 @@ class Concordance:
     ) -> tuple[Columns, NDArray[np.int32]]:
         """The matches, whose rows count from the first of ``documents``, and the class of each."""
         wanted = None if self._limit is None else self._limit - self._matches
-        rows, classes, columns = self._core.lines(documents, self._width, wanted, limits)
+        rows, classes, columns, size = self._core.lines(documents, self._width, wanted, limits)
         self._matches += len(rows)
+        self._bytes += size
         self._rows += int(np.count_nonzero(np.diff(rows, prepend=-1)))
         return dict(zip([*NUMBERS, *TEXTS], [rows.tolist(), *columns], strict=True)), classes
 
@@ -202,15 +200,6 @@ class Concordance:
                 name += "_field"
             names.append(name)
         return names
-
-
-def _within(most: int, lines: Columns) -> Columns:
-    if len(lines["row"]) > most:
-        raise resources.MemoryLimitError(
-            f"There are more than {most:,} matches, which is all that memory_limit has room "
-            "for. Pass a limit, raise memory_limit, or stream them with sentisel find."
-        )
-    return lines
 
 
 def _values(field: Written, rows: list[int]) -> list[Any]:
