@@ -7,6 +7,7 @@ import corpora
 import polars as pl
 import pytest
 from conftest import OURS
+from test_limits import within  # noqa: F401
 
 import sentisel_fast as sf
 
@@ -51,3 +52,17 @@ def test_command(measure, tool):
         megabytes=corpora.megabytes("hotels"),
         rounds=5,
     )
+
+
+def test_wide_matches(within):  # noqa: F811
+    def run(texts, **limit):
+        sf.find(texts, "and", width=10_000, **limit)
+
+    within("find, width 10,000", 200, run, lambda: corpora.load("imdb")[:1], may_refuse=True)
+
+
+def test_one_long_text(within):  # noqa: F811
+    def prepare():
+        return ([" ".join(corpora.load("imdb")[0])[:20_000_000]], PHRASE)
+
+    within("find in a text of 20 MB", 100, sf.find, prepare)
