@@ -294,7 +294,7 @@ def test_more_matches_than_the_memory_limit_allows_are_refused(tmp_path):
     for X in texts, sf.read(path):
         assert len(sf.find(X, "a", memory_limit="5MB")) == 3000
         assert len(sf.find(X, "a", memory_limit="1MB", limit=500)) == 500
-        with pytest.raises(sf.MemoryLimitError, match="The matches .* memory_limit is 1 MB"):
+        with pytest.raises(sf.MemoryLimitError, match=r"The matches .* memory_limit is 1 MB"):
             sf.find(X, "a", memory_limit="1MB")
 
 
