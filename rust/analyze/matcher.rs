@@ -205,7 +205,8 @@ impl Matcher {
     /// A phrase bridges a [`CLAUSE_END`], a [`BREAK`] only where it has one, and no other marker.
     pub fn for_each_match(&self, ids: &[u32], mut visit: impl FnMut(Match)) {
         // Most documents lack a given word, and `contains` tests a vector at a time.
-        if self.first_words.len() <= FEW_WORDS && !self.first_words.iter().any(|x| ids.contains(x)) {
+        if self.first_words.len() <= FEW_WORDS && !self.first_words.iter().any(|x| ids.contains(x))
+        {
             return;
         }
         let (sets, starts_phrase) = (&*self.sets, &self.starts_phrase[..]);

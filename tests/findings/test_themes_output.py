@@ -91,7 +91,7 @@ def test_every_form_gives_the_same_answer(found):
     for shown in " ".join(printed.split()), notebook:
         assert "The largest themes in “sad” texts are “dirty" in shown
         assert "costliest is “noisy, could not sleep”" in shown
-        assert "the mean stars would be 0.152 higher" in shown
+        assert "the overall mean stars would be 0.152 higher" in shown
         assert "an association" in shown
         assert "Rising by year, as a share of all texts: “noisy, could not sleep”" in shown
         assert "“sad”: stars ≤ 2" in shown
@@ -121,11 +121,17 @@ def test_a_codebook_says_which_themes_are_higher_and_lower(found):
     themes = [theme(0, "noise", 0.2, 0.1), theme(0, "beds", 0.11, 0.1, q=0.6), never, unused]
     themes += [theme(1, "noise", 0.1, 0.2), theme(1, "beds", 0.1, 0.11, q=0.6)]
     printed, notebook, page = every_form(with_codebook(found, ["ours", "others"], themes))
-    assert "more in “ours” texts than in “others” ones: “noise” (20% vs 10%)." in notebook
-    assert "less in “ours” texts than in “others” ones: “bugs” (0% vs 5.0%)." in notebook
+    assert "more in “ours” texts than in similar “others” ones: “noise” (2.0×)." in notebook
+    assert "less in “ours” texts than in similar “others” ones: “bugs” (under 0.30×)." in notebook
     assert "under 0.30× lower" in printed
     assert page.count('class="finding unclear"') == 3
     assert not any(x in printed + notebook + page for x in ("nan", "inf×", "inf%"))
+
+
+def test_percentages_that_point_against_the_ratio_are_explained(found):
+    longer = theme(0, "noise", 0.14, 0.09, q=0.5)._replace(ratio=0.9, ratio_low=0.7)
+    assert "differ in length" in repr(with_codebook(found, ["ours", "others"], [longer]))
+    assert "differ in length" not in repr(found)
 
 
 def test_without_labels_there_are_only_shares(found):

@@ -12,7 +12,7 @@ from ..result_types import Contrast
 from ..statistics.trends import is_ordered
 from . import charts, passages, summary, wording
 
-MOST_BYTES = 1_450_000
+_MOST_BYTES = 1_450_000
 _TEMPLATES = Path(__file__).with_name("templates")
 # No finding takes less, so a page with too many need not be rendered to be ruled out.
 _FEWEST_BYTES_PER_FINDING = 450
@@ -44,9 +44,9 @@ def page(contrast: Contrast) -> str:
             {number: own[: detail.findings] for number, own in rows.items() if number in kept}
             for rows in (findings, verdicts)
         )
-        if sum(map(len, shown.values())) * _FEWEST_BYTES_PER_FINDING < MOST_BYTES:
+        if sum(map(len, shown.values())) * _FEWEST_BYTES_PER_FINDING < _MOST_BYTES:
             text = _rendered(contrast, shown, aside, detail)
-            if len(text.encode(errors="backslashreplace")) < MOST_BYTES:
+            if len(text.encode(errors="backslashreplace")) < _MOST_BYTES:
                 break
     return text
 

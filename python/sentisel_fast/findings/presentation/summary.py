@@ -12,6 +12,8 @@ from .wording import listing, quoted, round_percent, shortened, texts
 _CLASSES_NAMED, _THEMES_NAMED = 5, 3
 # So many classes of numbers are likelier a measurement than a rating.
 _MANY_NUMBERS = 50
+# Of two percentages, one that is this many times the other looks higher to a reader.
+_CLEARLY = 1.2
 
 
 def title(contrast: Contrast) -> str:
@@ -38,7 +40,7 @@ def compared(comparison: Comparison) -> str:
     """One sentence that says what was compared, and what was allowed for."""
     names, sizes = [*map(quoted, comparison.classes)], comparison.sizes
     if len(sizes) == 1:
-        text = f"{texts(sizes[0])} {'was' if sizes[0] == 1 else 'were'} read for these themes"
+        text = f"The themes were looked for in {texts(sizes[0])}"
     elif len(sizes) == 2:
         first = f"{sizes[0]:,} {names[0]} {'text was' if sizes[0] == 1 else 'texts were'}"
         text = f"{first} compared with {sizes[1]:,} {names[1]} one{'s' * (sizes[1] != 1)}"
@@ -76,6 +78,7 @@ def caveats(contrast: Contrast) -> list[str]:
     if len(comparison.classes) == 1:
         return []
     is_codebook = bool(contrast.theming and contrast.theming.is_codebook)
+    alike = "length" if comparison.within is None else f"length and {comparison.within}"
     if not contrast.findings:
         lines.append(nothing_found(contrast))
         are_numbers = all(isinstance(x, int | float) for x in comparison.classes)
@@ -88,13 +91,17 @@ def caveats(contrast: Contrast) -> list[str]:
     if not comparison.n_tests and not is_codebook:
         lines.append("No phrase was tested, since none is in as many texts as min_df asks.")
     elif 2 * comparison.comparable < sum(comparison.sizes):
-        alike = "length" if comparison.within is None else f"length and {comparison.within}"
         few, amount = f"Only {comparison.comparable:,}", "little"
         if not comparison.comparable:
             few, amount = "None", "nothing"
         lines.append(
             f"{few} of the {sum(comparison.sizes):,} texts have one of another class that is like "
             f"them in {alike}, so {amount} could be compared."
+        )
+    if any(x.share > _CLEARLY * x.share_rest and x.ratio < 1 for x in contrast.findings):
+        lines.append(
+            f"The classes differ in {alike}, which the plain percentages do not allow for. Go by "
+            "the ratio, which compares similar texts."
         )
     if comparison.unadjusted and contrast.findings:
         field = shortened(comparison.unadjusted[0], 60)
@@ -176,7 +183,7 @@ def _largest(contrast: Contrast) -> Iterator[str]:
             are = "s " + where + " are" if len(named) > 1 else f" {where} is"
             yield f"The largest theme{are} {listing(named)}."
         if is_codebook and len(by_class) > 1:
-            others = quoted(comparison.classes[1 - number]) if len(by_class) == 2 else "the other"
+            others = quoted(comparison.classes[1 - number]) if len(by_class) == 2 else "other"
             yield from _differences(themes, name, others)
 
 
@@ -185,10 +192,10 @@ def _differences(themes: Sequence[Finding], name: str, others: str) -> Iterator[
         yield f"No theme is clearly more or less common in {name} texts than in {others} ones."
     for side, amount in ("higher", "more"), ("lower", "less"):
         own = [x for x in themes if wording.difference(x) == side]
-        own.sort(key=lambda x: -abs(x.share - x.share_rest))
-        shares = [(x.phrase, *map(round_percent, (x.share, x.share_rest))) for x in own]
-        if named := [f"{quoted(theme)} ({here} vs {rest})" for theme, here, rest in shares]:
-            yield f"Mentioned {amount} in {name} texts than in {others} ones: {_some(named)}."
+        # A codebook's rows go from the largest excess to the largest shortfall.
+        own = own if side == "higher" else own[::-1]
+        if named := [f"{quoted(x.phrase)} ({wording.ratio(x)})" for x in own]:
+            yield f"Mentioned {amount} in {name} texts than in similar {others} ones: {_some(named)}."
 
 
 def _costliest(contrast: Contrast) -> Iterator[str]:
@@ -204,7 +211,7 @@ def _costliest(contrast: Contrast) -> Iterator[str]:
     named = [f"{quoted(x.name)} ({impact(x.value)})" for x in others]
     yield (
         f"The costliest is {quoted(first.name)}: if its texts were like similar ones without it, "
-        f"the mean {outcome} would be {impact(first.value)[1:]} higher. "
+        f"the overall mean {outcome} would be {impact(first.value)[1:]} higher. "
         + f"Next come{'s' * (len(named) == 1)} {listing(named)}. " * bool(named)
         + "This is an association, not proof of a cause."
     )
@@ -226,7 +233,7 @@ def _changing(contrast: Contrast) -> Iterator[str]:
                 changes.setdefault(trend.directions[at], {}).setdefault(theme.phrase, rank)
         last = wording.field_value(trend.values[trend.sizes.sum(axis=0).nonzero()[0][-1]])
         if "rising" not in changes and "spike" not in changes:
-            yield f"No theme is clearly rising by {unit}."
+            yield f"No theme is clearly rising by {unit}, as a share of all texts."
         for direction, opening in [
             ("spike", f"Standing out in the last {unit}, {last}"),
             ("rising", f"Rising by {unit}"),
