@@ -1,23 +1,17 @@
-"""Where things go in the charts. The page's template turns these places into SVG."""
+"""Where things go in the charts of ratios, shares and impact."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 from rich.cells import cell_len
 
-from ...common.arrays import Indices, Scores
-from ..result_types import Contrast, Finding, Trend
-from ..statistics.trends import adjusted_shares
+from ...common.arrays import Scores
+from ..result_types import Contrast, Finding
 from . import wording
 
-_MOST_POINTS, _FEWEST_FOR_A_POINT, _MOST_BARS = 48, 20, 8
-# Each end of a trend that a sentence quotes has at least this share of the texts.
-_END_SHARE = 0.1
-# The plot area of a scatter and of a trend, in the units of their SVG: left, top, right, bottom.
+# The plot area of a scatter, in the units of its SVG: left, top, right, bottom.
 SCATTER = 56, 12, 660, 492
-TREND = 38, 8, 268, 100
 _LETTER_WIDTH, _LINE_HEIGHT = 6.4, 13
 
 
@@ -156,134 +150,3 @@ _ANGLES = [math.radians(x) for x in (0, 30, -30, 60, 90, -60, 120, 180, -90, 150
 
 def _overlap(a: Sequence[float], b: Sequence[float]) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
-
-
-class End(NamedTuple):
-    """The start or the end of a trend. Its share is of all texts, and allows for length."""
-
-    share: float
-    total: int
-    periods: str
-
-
-class Line(NamedTuple):
-    """Shares over ordered values, as the points of SVG lines and of a band around the first."""
-
-    own: str
-    rest: str
-    band: str
-    highest: str
-    labels: list[tuple[int, str]]
-
-
-class Bar(NamedTuple):
-    value: str
-    documents: int
-    total: int
-
-
-def _of_all(trend: Trend, at: int, starts: Indices) -> tuple[list[Scores], Indices]:
-    """Row ``at``'s adjusted share and its band, and the texts, in the stretches from ``starts``."""
-    documents, totals = trend.inside[at] + trend.outside[at], trend.sizes.sum(axis=0)
-    expected = (
-        totals * documents.sum() / totals.sum() if trend.expected is None else trend.expected[at]
-    )
-    documents, totals, expected = (
-        np.add.reduceat(x, starts) for x in (documents, totals, expected)
-    )
-    return adjusted_shares(documents, totals, expected), totals
-
-
-def _is_spike(trend: Trend, at: int) -> bool:
-    return bool(trend.directions and trend.directions[at] == "spike")
-
-
-def ends(trend: Trend, at: int) -> tuple[End, End]:
-    """The first periods and the last, which are one if only one has texts.
-
-    Each end takes in enough periods that a handful of texts cannot decide its share.
-    """
-    totals = trend.sizes.sum(axis=0)
-    periods, enough = np.flatnonzero(totals), _END_SHARE * totals.sum()
-    n_first, n_last = (
-        int(np.searchsorted(totals[x].cumsum(), enough)) + 1 for x in (periods, periods[::-1])
-    )
-    if _is_spike(trend, at):
-        n_first, n_last = len(periods), 1
-    n_last = min(n_last, max(len(periods) - 1, 1))
-    n_first = min(n_first, max(len(periods) - n_last, 1))
-
-    def end(own: Indices) -> End:
-        starts = np.unique([0, own[0], own[-1] + 1])
-        (shares, *_), sizes = _of_all(trend, at, starts[starts < len(totals)])
-        names = dict.fromkeys(wording.field_value(trend.values[x]) for x in own[[0, -1]])
-        place = int(own[0] > 0)
-        return End(float(shares[place]), int(sizes[place]), " to ".join(names))
-
-    return end(periods[:n_first]), end(periods[-n_last:])
-
-
-def lines(trend: Trend, at: int, number: int) -> list[Line]:
-    """Row ``at``'s share of all texts and then, if there are others, of its class ``number``."""
-    n_values = len(trend.values)
-    starts = np.arange(0, n_values, math.ceil(n_values / _MOST_POINTS))
-    if _is_spike(trend, at):
-        starts = np.union1d(starts, np.flatnonzero(trend.sizes.sum(axis=0))[-1:])
-    (shares, low, high), totals = _of_all(trend, at, starts)
-
-    def has_enough(sizes: Indices) -> Indices:
-        """A share of a handful of documents would be the largest swing in the chart."""
-        return np.flatnonzero(sizes >= min(_FEWEST_FOR_A_POINT, max(sizes.max() // 3, 1)))
-
-    # Very short texts say as little as very few do.
-    worth = totals if trend.expected is None else np.add.reduceat(trend.expected[at], starts)
-    worth = worth * totals.sum() / worth.sum() if worth.any() else totals
-    shown = np.intersect1d(has_enough(totals), has_enough(worth))
-    shown = shown if len(shown) else has_enough(totals)
-    if _is_spike(trend, at):
-        shown = np.union1d(shown, np.flatnonzero(totals)[-1:])
-    (first, last), (left, top, right, bottom) = shown[[0, -1]], TREND
-    xs = left + (right - left) * (
-        (np.arange(len(starts)) - first) / (last - first)
-        if last > first
-        else np.full(len(starts), 0.5)
-    )
-    xs = xs.round().astype(int)
-    names = [wording.field_value(trend.values[x], 10) for x in starts[first : last + 1]]
-    step = math.ceil(len(names) / (6 if len(names[0]) < 6 else 4 if len(names[0]) < 9 else 3))
-    # Counted from the end, since the last period is the one that people look for.
-    labels = [*zip(xs[first : last + 1].tolist(), names, strict=True)][::-step]
-
-    def points(places: Indices, values: Scores, highest: float) -> str:
-        places = places[(first <= places) & (places <= last)]
-        ys = bottom - (bottom - top) * np.minimum(values[places] / highest, 1)
-        return " ".join(f"{x},{y:.0f}" for x, y in zip(xs[places], ys, strict=True))
-
-    # The band of a small period is cut, or it would flatten the line.
-    highest = max(min(high[shown].max(), 1.5 * shares[shown].max()), 1e-4)
-    band = f"{points(shown, high, highest)} {points(shown[::-1], low, highest)}"
-    drawn = [Line(points(shown, shares, highest), "", band, wording.round_percent(highest), labels)]
-    in_class = np.add.reduceat(trend.sizes[number], starts)
-    if len(trend.sizes) > 1:
-        series = [
-            (has_enough(sizes), np.add.reduceat(counts, starts) / sizes.clip(1))
-            for counts, sizes in [
-                (trend.inside[at], in_class),
-                (trend.outside[at], totals - in_class),
-            ]
-        ]
-        highest = max(values[places].max(initial=1e-4) for places, values in series)
-        own, rest = (points(*x, highest) for x in series)
-        drawn += [Line(own, rest, "", wording.round_percent(highest), labels)] if own else []
-    return drawn
-
-
-def bars(trend: Trend, at: int, number: int) -> list[Bar]:
-    """The values with the most documents that hold finding ``at``."""
-    counts, totals = trend.inside[at], trend.sizes[number]
-    best = np.argsort(-counts, kind="stable")[:_MOST_BARS]
-    return [
-        Bar(wording.field_value(trend.values[x]), int(counts[x]), int(totals[x]))
-        for x in best
-        if counts[x]
-    ]

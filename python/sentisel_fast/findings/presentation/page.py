@@ -10,7 +10,7 @@ from ... import _core
 from ...output import pages
 from ..result_types import Contrast
 from ..statistics.trends import is_ordered
-from . import charts, passages, summary, wording
+from . import answer, charts, passages, summary, trend_charts, wording
 
 _MOST_BYTES = 1_450_000
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -75,7 +75,9 @@ def _rendered(contrast: Contrast, sections: Sections, verdicts: Sections, detail
         n_shown=len(places),
         ordered={field: is_ordered(field, x.values) for field, x in contrast.trends.items()},
         detail=detail,
+        answer=answer,
         charts=charts,
+        trend_charts=trend_charts,
         passages=passages,
         summary=summary,
         wording=wording,

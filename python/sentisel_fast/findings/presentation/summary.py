@@ -1,15 +1,13 @@
-"""The sentences that go with a result: its answer, what was compared, and what to beware of."""
+"""The sentences that go with a result: what was compared, and what to beware of."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...common.labels import FEW_CLASSES
-from ..result_types import Comparison, Contrast, Finding
-from ..statistics.trends import is_ordered
-from . import charts, passages, wording
-from .wording import listing, quoted, round_percent, shortened, texts
+from ..result_types import Comparison, Contrast
+from . import answer, passages, wording
+from .wording import listing, quoted, shortened, texts
 
-_CLASSES_NAMED, _THEMES_NAMED = 5, 3
+_CLASSES_NAMED = 5
 # So many classes of numbers are likelier a measurement than a rating.
 _MANY_NUMBERS = 50
 # Of two percentages, one that is this many times the other looks higher to a reader.
@@ -31,7 +29,7 @@ def title(contrast: Contrast) -> str:
 def introduction(contrast: Contrast) -> list[str]:
     """The lines that come before the table. An empty one follows the answer."""
     comparison = contrast.comparison
-    opening = [*filter(None, [comparison.title]), *answer(contrast)]
+    opening = [*filter(None, [comparison.title]), *answer.sentences(contrast)]
     about = [compared(comparison), *definitions(comparison), *caveats(contrast)]
     return [*opening, "", *about] if opening else about
 
@@ -144,105 +142,3 @@ def notes(contrast: Contrast) -> Iterator[str]:
             for text, count in comparison.boilerplate[:3]
         ]
         yield f"Boilerplate was left out, such as {listing(shown)}."
-
-
-def answer(contrast: Contrast) -> list[str]:
-    """For themes: the largest, those that go most with the outcome, and those that are changing."""
-    if not contrast.theming or not contrast.findings:
-        return []
-    return [*_largest(contrast), *_costliest(contrast), *_changing(contrast)]
-
-
-def emphasized(sentence: str, contrast: Contrast) -> list[str]:
-    """The parts of a ``sentence`` of the answer, of which every second is a theme's name."""
-    names = sorted({quoted(x.phrase) for x in contrast.findings}, key=len, reverse=True)
-    parts = re.split(
-        f"({'|'.join(re.escape(x) for x in names if x in sentence) or '(?!)'})", sentence
-    )
-    return [part[1:-1] if at % 2 else part for at, part in enumerate(parts)]
-
-
-def _largest(contrast: Contrast) -> Iterator[str]:
-    comparison, findings = contrast.comparison, contrast.findings
-    by_class = wording.by_class(contrast, range(len(findings)))
-    numbers = [number for number, places in by_class.items() if places]
-    is_codebook = bool(contrast.theming and contrast.theming.is_codebook)
-    if is_codebook and len(by_class) == 2:
-        # The second class would only mirror the first.
-        numbers = numbers[:1]
-    elif len(numbers) > _CLASSES_NAMED:
-        numbers = sorted(numbers, key=lambda x: -comparison.sizes[x])[:_THEMES_NAMED]
-    for number in numbers:
-        themes, name = [findings[at] for at in by_class[number]], quoted(comparison.classes[number])
-        where = f"in {name} texts" if len(by_class) > 1 else "in all texts"
-        largest = sorted((x for x in themes if x.documents), key=lambda x: -x.share)[:_THEMES_NAMED]
-        named = [f"{quoted(x.phrase)} ({round_percent(x.share)})" for x in largest]
-        if not named:
-            yield f"No theme is mentioned {where}."
-        elif not is_codebook or len(by_class) <= 2:
-            are = "s " + where + " are" if len(named) > 1 else f" {where} is"
-            yield f"The largest theme{are} {listing(named)}."
-        if is_codebook and len(by_class) > 1:
-            others = quoted(comparison.classes[1 - number]) if len(by_class) == 2 else "other"
-            yield from _differences(themes, name, others)
-
-
-def _differences(themes: Sequence[Finding], name: str, others: str) -> Iterator[str]:
-    if not any(map(wording.difference, themes)):
-        yield f"No theme is clearly more or less common in {name} texts than in {others} ones."
-    for side, amount in ("higher", "more"), ("lower", "less"):
-        own = [x for x in themes if wording.difference(x) == side]
-        # A codebook's rows go from the largest excess to the largest shortfall.
-        own = own if side == "higher" else own[::-1]
-        if named := [f"{quoted(x.phrase)} ({wording.ratio(x)})" for x in own]:
-            yield f"Mentioned {amount} in {name} texts than in similar {others} ones: {_some(named)}."
-
-
-def _costliest(contrast: Contrast) -> Iterator[str]:
-    impacts = charts.impacts(contrast, range(len(contrast.findings)))
-    if not impacts or not contrast.theming:
-        return
-    outcome = shortened(contrast.theming.outcome or "outcome", 60)
-    costly = [x for x in impacts if x.low > 0]
-    if not costly:
-        yield f"No theme clearly goes with a lower {outcome}."
-        return
-    (first, *others), impact = costly[:_THEMES_NAMED], wording.impact_format(contrast)
-    named = [f"{quoted(x.name)} ({impact(x.value)})" for x in others]
-    yield (
-        f"The costliest is {quoted(first.name)}: if its texts were like similar ones without it, "
-        f"the overall mean {outcome} would be {impact(first.value)[1:]} higher. "
-        + f"Next come{'s' * (len(named) == 1)} {listing(named)}. " * bool(named)
-        + "This is an association, not proof of a cause."
-    )
-
-
-def _changing(contrast: Contrast) -> Iterator[str]:
-    order = {number: rank for rank, number in enumerate(wording.class_order(contrast))}
-    for field, trend in contrast.trends.items():
-        has_periods = (trend.sizes.sum(axis=0) > 0).sum() > 1
-        if not (trend.directions and has_periods and is_ordered(field, trend.values)):
-            continue
-        unit, changes = wording.field_name(field), dict[str, dict[str, tuple[int, float, str]]]()
-        for at, theme in enumerate(contrast.findings):
-            if trend.directions[at] != "none":
-                before, after = charts.ends(trend, at)
-                shares = f"{round_percent(before.share)} to {round_percent(after.share)}"
-                text = f"{quoted(theme.phrase)} ({shares})"
-                rank = order[theme.number], -abs(after.share - before.share), text
-                changes.setdefault(trend.directions[at], {}).setdefault(theme.phrase, rank)
-        last = wording.field_value(trend.values[trend.sizes.sum(axis=0).nonzero()[0][-1]])
-        if "rising" not in changes and "spike" not in changes:
-            yield f"No theme is clearly rising by {unit}, as a share of all texts."
-        for direction, opening in [
-            ("spike", f"Standing out in the last {unit}, {last}"),
-            ("rising", f"Rising by {unit}"),
-            ("falling", f"Falling by {unit}"),
-        ]:
-            if named := [text for *_, text in sorted(changes.get(direction, {}).values())]:
-                yield f"{opening}, as a share of all texts: {_some(named)}."
-
-
-def _some(items: list[str]) -> str:
-    more = [f"{len(items) - _THEMES_NAMED:,} more"] * (len(items) > _THEMES_NAMED)
-    return listing(items[:_THEMES_NAMED] + more)

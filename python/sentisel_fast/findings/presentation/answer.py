@@ -1,0 +1,112 @@
+"""The few plain sentences with which a result of themes opens."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..result_types import Contrast, Finding
+from ..statistics.trends import is_ordered
+from . import charts, trend_charts, wording
+from .wording import listing, quoted, round_percent, shortened
+
+_MOST_CLASSES, _THEMES_NAMED = 5, 3
+
+
+def sentences(contrast: Contrast) -> list[str]:
+    """The largest themes, those that go most with the outcome, and those that are changing."""
+    if not contrast.theming or not contrast.findings:
+        return []
+    return [*_largest(contrast), *_costliest(contrast), *_changing(contrast)]
+
+
+def emphasized(sentence: str, contrast: Contrast) -> list[str]:
+    """The parts of a ``sentence`` of the answer, of which every second is a theme's name."""
+    names = sorted({quoted(x.phrase) for x in contrast.findings}, key=len, reverse=True)
+    parts = re.split(f"({'|'.join(map(re.escape, names))})", sentence)
+    return [part[1:-1] if at % 2 else part for at, part in enumerate(parts)]
+
+
+def _largest(contrast: Contrast) -> Iterator[str]:
+    comparison, findings = contrast.comparison, contrast.findings
+    by_class = wording.by_class(contrast, range(len(findings)))
+    numbers = [number for number, places in by_class.items() if places]
+    is_codebook = bool(contrast.theming and contrast.theming.is_codebook)
+    if is_codebook and len(by_class) == 2:
+        # The second class would only mirror the first.
+        numbers = numbers[:1]
+    elif len(numbers) > _MOST_CLASSES:
+        numbers = sorted(numbers, key=lambda x: -comparison.sizes[x])[:_MOST_CLASSES]
+    for number in numbers:
+        themes, name = [findings[at] for at in by_class[number]], quoted(comparison.classes[number])
+        where = f"in {name} texts" if len(by_class) > 1 else "in all texts"
+        largest = sorted((x for x in themes if x.documents), key=lambda x: -x.share)[:_THEMES_NAMED]
+        named = [f"{quoted(x.phrase)} ({round_percent(x.share)})" for x in largest]
+        if not named:
+            yield f"No theme is mentioned {where}."
+        elif not is_codebook or len(by_class) <= 2:
+            are = "s " + where + " are" if len(named) > 1 else f" {where} is"
+            yield f"The largest theme{are} {listing(named)}."
+        if is_codebook and len(by_class) > 1:
+            others = quoted(comparison.classes[1 - number]) if len(by_class) == 2 else "other"
+            yield from _differences(themes, name, others)
+
+
+def _differences(themes: Sequence[Finding], name: str, others: str) -> Iterator[str]:
+    if not any(map(wording.difference, themes)):
+        yield f"No theme is clearly more or less common in {name} texts than in {others} ones."
+    for side, amount in ("higher", "more"), ("lower", "less"):
+        own = [x for x in themes if wording.difference(x) == side]
+        # A codebook's rows go from the largest excess to the largest shortfall.
+        own = own if side == "higher" else own[::-1]
+        if named := [f"{quoted(x.phrase)} ({wording.ratio(x)})" for x in own]:
+            where = f"in {name} texts than in similar {others} ones"
+            yield f"Mentioned {amount} {where}: {_some(named)}."
+
+
+def _costliest(contrast: Contrast) -> Iterator[str]:
+    impacts = charts.impacts(contrast, range(len(contrast.findings)))
+    if not impacts or not contrast.theming:
+        return
+    outcome = shortened(contrast.theming.outcome or "outcome", 60)
+    costly = [x for x in impacts if x.low > 0]
+    if not costly:
+        yield f"No theme clearly goes with a lower {outcome}."
+        return
+    (first, *others), impact = costly[:_THEMES_NAMED], wording.impact_format(contrast)
+    named = [f"{quoted(x.name)} ({impact(x.value)})" for x in others]
+    yield (
+        f"The costliest is {quoted(first.name)}: if its texts were like similar ones without it, "
+        f"the overall mean {outcome} would be {impact(first.value)[1:]} higher. "
+        + f"Next come{'s' * (len(named) == 1)} {listing(named)}. " * bool(named)
+        + "This is an association, not proof of a cause."
+    )
+
+
+def _changing(contrast: Contrast) -> Iterator[str]:
+    order = {number: rank for rank, number in enumerate(wording.class_order(contrast))}
+    for field, trend in contrast.trends.items():
+        has_periods = (trend.sizes.sum(axis=0) > 0).sum() > 1
+        if not (trend.directions and has_periods and is_ordered(field, trend.values)):
+            continue
+        unit, changes = wording.field_name(field), dict[str, dict[str, tuple[int, float, str]]]()
+        for at, theme in enumerate(contrast.findings):
+            if trend.directions[at] != "none":
+                before, after = trend_charts.ends(trend, at)
+                shares = f"{round_percent(before.share)} to {round_percent(after.share)}"
+                text = f"{quoted(theme.phrase)} ({shares})"
+                rank = order[theme.number], -abs(after.share - before.share), text
+                changes.setdefault(trend.directions[at], {}).setdefault(theme.phrase, rank)
+        last = wording.field_value(trend.values[trend.sizes.sum(axis=0).nonzero()[0][-1]])
+        if "rising" not in changes and "spike" not in changes:
+            yield f"No theme is clearly rising by {unit}, as a share of all texts."
+        for direction, opening in [
+            ("spike", f"Standing out in the last {unit}, {last}"),
+            ("rising", f"Rising by {unit}"),
+            ("falling", f"Falling by {unit}"),
+        ]:
+            if named := [text for *_, text in sorted(changes.get(direction, {}).values())]:
+                yield f"{opening}, as a share of all texts: {_some(named)}."
+
+
+def _some(items: list[str]) -> str:
+    more = [f"{len(items) - _THEMES_NAMED:,} more"] * (len(items) > _THEMES_NAMED)
+    return listing(items[:_THEMES_NAMED] + more)
