@@ -9,6 +9,7 @@
 
 use std::sync::Arc;
 
+use super::weights::{Damped, value};
 use crate::collections::slices::tagged_rows;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
@@ -36,11 +37,13 @@ pub(super) struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// The factor that the row's length gives its values.
+    #[inline]
     pub fn scale(self) -> f32 {
         f32::from_bits(self.content[4])
     }
 
     /// The factor of the row's loss.
+    #[inline]
     pub fn weight(self) -> f32 {
         f32::from_bits(self.content[3])
     }
@@ -50,11 +53,26 @@ impl<'a> Row<'a> {
         self.content[2]
     }
 
+    #[inline]
     pub fn entries(self) -> &'a [u32] {
         &self.content[HEADER..]
     }
 
+    /// Calls `visit` with each column and the square of its value.
+    #[inline(always)]
+    pub fn for_each_square(self, damped: &Damped, mut visit: impl FnMut(usize, f32)) {
+        let (entries, mut sum) = (self.entries(), 0.0);
+        for (at, &entry) in entries.iter().enumerate() {
+            sum += self.scale() * value(damped, entry);
+            if entries.get(at + 1).is_none_or(|&next| column(next) != column(entry)) {
+                visit(column(entry), sum * sum);
+                sum = 0.0;
+            }
+        }
+    }
+
     /// Equal for the copies of a text.
+    #[inline]
     pub fn digest(self) -> u64 {
         u64::from(self.content[0]) | u64::from(self.content[1]) << 32
     }

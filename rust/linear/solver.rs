@@ -18,8 +18,8 @@
 
 use fearless_simd::dispatch;
 
-use super::rows::{Row, TrainingRows, column, decode_rows};
-use super::weights::{WeightMatrix, damped, value, with_strip_width};
+use super::rows::{Row, TrainingRows, decode_rows};
+use super::weights::{WeightMatrix, damped, with_strip_width};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
@@ -31,19 +31,21 @@ const USUAL_PASSES: usize = 10;
 /// Minimizes the log loss, under a normal prior on the weights with mean 0.
 pub struct Problem<'a> {
     pub rows: &'a TrainingRows,
-    /// The prior's variance for each term. scikit-learn calls it `C`.
+    /// The prior's variance for each term, or terms × `width` with tags. scikit-learn calls it `C`.
     pub variances: &'a [f32],
     pub intercept_variance: f32,
     /// The covariance of one term's weights among the outputs, `width` × `width`.
     pub coupling: &'a [f32],
     /// An output for each class or tag. Two classes have one, for the second.
     pub width: usize,
-    /// Classes × `width`: whether a class, which is then a set of tags, has each tag. Each output
-    /// has its own logistic function. If this is empty, the outputs share a softmax.
+    /// Classes × `width`: whether a class, which is then a set of tags, has each tag. Each of at
+    /// most 16 tags is a regression of its own, with no coupling. If this is empty, the outputs
+    /// share a softmax.
     pub tags: &'a [bool],
     /// Rows × `width`, or empty: the decisions of an earlier model, which this one adds to.
     pub baseline: &'a [f32],
-    /// Multiplies the weight of each class's rows. Empty if all are 1.
+    /// Multiplies the weight of each class's rows. With tags, there are two for each: for the rows
+    /// without it and those with it. Empty if all are 1.
     pub class_weights: &'a [f32],
     /// The duality gap to stop at, in nats a row: roughly, how far `q` is from `p`.
     pub tolerance: f32,
@@ -64,6 +66,8 @@ pub enum Wanted<'a> {
 struct Solver<'a, const N: usize> {
     problem: &'a Problem<'a>,
     weights: WeightMatrix<N>,
+    /// With tags, the prior's variances in the layout of the weights.
+    tag_variances: Option<WeightMatrix<N>>,
     intercepts: Vec<f32>,
     /// The decision values of the row being visited.
     outputs: Vec<f32>,
@@ -101,7 +105,8 @@ impl Problem<'_> {
 
     fn bytes(&self) -> usize {
         let padded = with_strip_width!(self.width, N => self.width.next_multiple_of(N));
-        4 * ((self.width + 1) * self.rows.n_rows + padded * self.rows.n_columns)
+        let copies = if self.tags.is_empty() { 1 } else { 2 };
+        4 * copies * ((self.width + 1) * self.rows.n_rows + padded * self.rows.n_columns)
     }
 
     fn solve(&self, workers: &Workers) -> Result<Solution> {
@@ -148,14 +153,26 @@ impl<'a, const N: usize> Solver<'a, N> {
         let [intercepts, outputs, direction, coupled] = [(); 4].map(|()| vec![0.0; width]);
         let weights = WeightMatrix::zeros(problem.rows.n_columns, width);
         let is_uncoupled = problem.coupling.iter().filter(|&&x| x != 0.0).count() == width;
-        Self { problem, weights, intercepts, outputs, direction, coupled, is_uncoupled }
+        let has_tags = !problem.tags.is_empty();
+        let tag_variances = has_tags.then(|| WeightMatrix::new(problem.variances, width));
+        Self {
+            problem,
+            weights,
+            tag_variances,
+            intercepts,
+            outputs,
+            direction,
+            coupled,
+            is_uncoupled,
+        }
     }
 
     /// Returns whether it converged.
     #[inline(always)]
     fn run(&mut self, residuals: &mut [f32], workers: &Workers) -> Result<bool> {
         let (training, width, mut buffer) = (self.problem.rows, self.problem.width, Vec::new());
-        let mut squared_norms = vec![0.0; training.n_rows];
+        let n_norms = if self.tag_variances.is_some() { width } else { 1 };
+        let mut squared_norms = vec![0.0; training.n_rows * n_norms];
         // Rows that always come in one order converge far more slowly.
         let mut random = fastrand::Rng::with_seed(0);
         let mut pages: Vec<_> = training.pages.iter().collect();
@@ -172,11 +189,17 @@ impl<'a, const N: usize> Solver<'a, N> {
                 let share = following.len().div_ceil(rows.len());
                 for (at, &(number, row)) in rows.iter().enumerate() {
                     following.prefetch(at * share..(at + 1) * share);
+                    let norms = &mut squared_norms[number * n_norms..][..n_norms];
                     if pass == 0 {
-                        squared_norms[number] = self.squared_norm(row);
+                        self.find_squared_norms(row, norms);
                     }
+                    self.decide(number, row);
                     let residual = &mut residuals[number * width..][..width];
-                    gap += f64::from(self.visit(number, row, squared_norms[number], residual));
+                    gap += f64::from(if self.tag_variances.is_some() {
+                        self.visit_tags(row, norms, residual)
+                    } else {
+                        self.visit(row, norms[0], residual)
+                    });
                 }
             }
             if gap <= f64::from(self.problem.tolerance) * training.n_rows as f64 {
@@ -208,23 +231,57 @@ impl<'a, const N: usize> Solver<'a, N> {
 
     /// The row's squared norm under the prior: how far its outputs move if its residual moves by 1.
     #[inline(always)]
-    fn squared_norm(&self, row: Row) -> f32 {
-        let (variances, damped) = (self.problem.variances, damped());
-        let square = |run: &[u32]| {
-            let sum: f32 = run.iter().map(|&entry| value(damped, entry)).sum();
-            sum * sum * variances[column(run[0])]
-        };
-        let terms: f32 = row.entries().chunk_by(|&a, &b| column(a) == column(b)).map(square).sum();
-        terms * row.scale().powi(2) + self.problem.intercept_variance
+    fn find_squared_norms(&self, row: Row, norms: &mut [f32]) {
+        norms.fill(self.problem.intercept_variance);
+        if let Some(variances) = &self.tag_variances {
+            norms.iter_mut().zip(variances.multiply_squares(row)).for_each(|(norm, x)| *norm += x);
+        } else {
+            let (variances, mut sum) = (self.problem.variances, 0.0);
+            row.for_each_square(damped(), |term, square| sum += square * variances[term]);
+            norms[0] += sum;
+        }
+    }
+
+    /// Sets `outputs`.
+    #[inline(always)]
+    fn decide(&mut self, number: usize, row: Row) {
+        self.weights.multiply(row, &mut self.outputs);
+        self.outputs.iter_mut().zip(&self.intercepts).for_each(|(output, b)| *output += b);
+        let baseline = self.problem.baseline.get(number * self.problem.width..).unwrap_or_default();
+        self.outputs.iter_mut().zip(baseline).for_each(|(output, x)| *output += x);
+    }
+
+    /// As [`Self::visit`], with a step of its own for each tag.
+    #[inline(always)]
+    fn visit_tags(&mut self, row: Row, squared_norms: &[f32], residual: &mut [f32]) -> f32 {
+        let Problem { tags, width, class_weights, intercept_variance, tolerance, .. } =
+            *self.problem;
+        let (mut gap, mut moves, mut steps) = (0.0, [0.0; N], [0.0; N]);
+        for (tag, &has_tag) in tags[row.class as usize * width..][..width].iter().enumerate() {
+            let (q, p) = (f32::from(has_tag) - residual[tag], logistic(self.outputs[tag]));
+            let by_class = class_weights.get(2 * tag + usize::from(has_tag)).unwrap_or(&1.0);
+            let weight = row.weight() * by_class;
+            let curvature = binary_curvature(q, p).max(f32::MIN_POSITIVE);
+            gap += weight * curvature / 2.0;
+            let stiffness = weight * squared_norms[tag] * (q - p).powi(2);
+            moves[tag] = (q - p) * curvature / (curvature + stiffness);
+            steps[tag] = weight * moves[tag];
+        }
+        if let Some(variances) = &self.tag_variances
+            && gap >= tolerance / 32.0
+        {
+            for tag in 0..width {
+                residual[tag] += moves[tag];
+                self.intercepts[tag] += intercept_variance * steps[tag];
+            }
+            self.weights.add_by_lane(row, &steps, variances);
+        }
+        gap
     }
 
     /// Improves one row's residual, and returns about what the row added to the duality gap.
     #[inline(always)]
-    fn visit(&mut self, number: usize, row: Row, squared_norm: f32, residual: &mut [f32]) -> f32 {
-        self.weights.multiply(row, &mut self.outputs);
-        self.outputs.iter_mut().zip(&self.intercepts).for_each(|(output, b)| *output += b);
-        let baseline = self.problem.baseline.get(number * residual.len()..).unwrap_or_default();
-        self.outputs.iter_mut().zip(baseline).for_each(|(output, x)| *output += x);
+    fn visit(&mut self, row: Row, squared_norm: f32, residual: &mut [f32]) -> f32 {
         let curvature = self.find_direction(row.class as usize, residual);
         let weight =
             row.weight() * self.problem.class_weights.get(row.class as usize).unwrap_or(&1.0);
@@ -248,16 +305,6 @@ impl<'a, const N: usize> Solver<'a, N> {
     /// `q` and `p`.
     #[inline(always)]
     fn find_direction(&mut self, class: usize, residual: &[f32]) -> f32 {
-        let Problem { tags, width, .. } = *self.problem;
-        if !tags.is_empty() {
-            let mut curvature = 0.0;
-            for (tag, &has_tag) in tags[class * width..][..width].iter().enumerate() {
-                let (q, p) = (f32::from(has_tag) - residual[tag], logistic(self.outputs[tag]));
-                self.direction[tag] = q - p;
-                curvature += binary_curvature(q, p);
-            }
-            return curvature;
-        }
         if N == 1 {
             let (q, p) = (class as f32 - residual[0], logistic(self.outputs[0]));
             self.direction[0] = q - p;

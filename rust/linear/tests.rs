@@ -94,11 +94,18 @@ fn the_gradient_vanishes_at_the_solution() {
 fn tags_are_separate_regressions() {
     let rows = random_rows(300, 4, 1 << 30);
     let tags = [false, false, true, false, false, true, true, true];
-    let together = solve(Problem { tags: &tags, ..problem(&rows, &identity(2)) });
+    let variances = [0.5, 3.0].repeat(N_TERMS);
+    let coupling = identity(2);
+    let together =
+        solve(Problem { tags: &tags, variances: &variances, ..problem(&rows, &coupling) });
     for tag in 0..2 {
         let column: Vec<_> = tags.iter().skip(tag).step_by(2).copied().collect();
         let weights: Vec<_> = together.iter().skip(tag).step_by(2).copied().collect();
-        assert_close(&weights, &solve(Problem { tags: &column, ..problem(&rows, &[1.0]) }));
+        let variances = &[variances[tag]; N_TERMS];
+        assert_close(
+            &weights,
+            &solve(Problem { tags: &column, variances, ..problem(&rows, &[1.0]) }),
+        );
     }
 }
 

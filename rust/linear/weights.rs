@@ -122,7 +122,9 @@ impl<const N: usize> WeightMatrix<N> {
         for &entry in rest {
             add(&mut even, entry);
         }
-        let sums: [f32; N] = std::array::from_fn(|lane| row.scale() * (even[lane] + odd[lane]));
+        add_scaled(&mut even, 1.0, &odd);
+        let mut sums = [0.0; N];
+        add_scaled(&mut sums, row.scale(), &even);
         products.copy_from_slice(&sums[..products.len()]);
     }
 
@@ -143,12 +145,38 @@ impl<const N: usize> WeightMatrix<N> {
         rest.copy_from_slice(&last_sum[..rest.len()]);
     }
 
+    /// For each term of the row, adds `steps` times its value and its own row of `factors`.
+    /// The width must be at most `N`.
+    #[inline(always)]
+    pub fn add_by_lane(&mut self, row: Row, steps: &[f32; N], factors: &Self) {
+        let terms = self.values[self.start..].as_chunks_mut().0;
+        let factors: &[[f32; N]] = factors.values[factors.start..].as_chunks().0;
+        for &entry in row.entries() {
+            let mut scaled = factors[column(entry)];
+            for lane in 0..N {
+                scaled[lane] *= steps[lane];
+            }
+            add_scaled(&mut terms[column(entry)], row.scale() * value(self.damped, entry), &scaled);
+        }
+    }
+
+    /// The squares of the row's values times the matrix, whose width must be at most `N`.
+    #[inline(always)]
+    pub fn multiply_squares(&self, row: Row) -> [f32; N] {
+        let (terms, mut sums) = (self.values[self.start..].as_chunks().0, [0.0; N]);
+        row.for_each_square(self.damped, |term, square| {
+            add_scaled(&mut sums, square, &terms[term])
+        });
+        sums
+    }
+
     /// For each term of the row, adds `steps` times its value and its `factor`.
     #[inline(always)]
     pub fn add(&mut self, row: Row, steps: &[f32], factor: impl Fn(usize) -> f32) {
         let damped = self.damped;
         let (whole, rest) = steps.split_at(if N == 16 { (self.width - 1) / N * N } else { 0 });
-        let last: [f32; N] = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0));
+        let mut last = [0.0; N];
+        last[..rest.len()].copy_from_slice(rest);
         let (whole, all) = (whole.as_chunks().0, self.values[self.start..].as_chunks_mut().0);
         for &entry in row.entries() {
             let x = row.scale() * value(damped, entry) * factor(column(entry));
@@ -161,5 +189,10 @@ impl<const N: usize> WeightMatrix<N> {
 
 #[inline(always)]
 fn add_scaled<const N: usize>(sums: &mut [f32; N], x: f32, values: &[f32; N]) {
-    *sums = std::array::from_fn(|lane| sums[lane] + x * values[lane]);
+    // On a copy, so that the compiler need not fear that the two overlap.
+    let mut new = *sums;
+    for lane in 0..N {
+        new[lane] += x * values[lane];
+    }
+    *sums = new;
 }

@@ -74,17 +74,16 @@ def test_the_solver_finds_scikit_learns_model(n_classes):
         np.testing.assert_allclose(residuals, errors[:, -len(coupling) :], atol=1e-3)
 
 
-def test_agreement_is_that_of_all_pairs_of_rows():
+def test_purity_is_that_of_all_pairs_of_rows():
     classes = np.random.default_rng(0).integers(3, size=60)
     texts = [f"w{c + n % 4} w{n % 7}" for n, c in enumerate(classes)]
     counts = sf.count(texts, classes)
     shares = (counts.df.sum(axis=1) + 1) / (counts.df.sum() + 3)
-    for term, agreement in zip(
-        counts.terms, TermStatistics.of(counts.table).agreement, strict=True
-    ):
+    for term, purity in zip(counts.terms, TermStatistics.of(counts.table).purity, strict=True):
         holders = [c for c, text in zip(classes, texts, strict=True) if term in text.split()]
         pairs = [(a == b) / shares[a] for a, b in permutations(holders, 2)]
-        assert agreement == pytest.approx(np.mean(pairs) - 1, abs=1e-5)
+        expected = np.log(max(np.mean(pairs), 1)) / -np.log(shares.min())
+        assert purity == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("n_classes", [2, 5])

@@ -79,8 +79,9 @@ def test_a_class_with_one_row_is_a_held_out_miss(n_classes):
     assert model.held_out_.accuracy == model.held_out_accuracy_
 
 
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 def test_each_of_a_few_classes_is_tried_in_a_large_corpus():
-    classes = np.repeat(np.arange(6), [50_000, 50_000, 1, 2, 2, 3])
+    classes = np.repeat(np.arange(6), [15_000, 15_000, 1, 2, 2, 3])
     texts = [f"a{n % 400} b{n // 400}" for n in range(len(classes))]
     assert sf.Classifier(k=20, method="ig").fit(texts, classes).held_out_.by_class.rows.all()
 

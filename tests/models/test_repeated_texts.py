@@ -49,8 +49,35 @@ def test_copies_do_not_harm_the_other_texts(repeated, shares, k):
     sureness = [m.predict_proba(test[0]).max(axis=1).mean() for m in (model, clean)]
     assert sureness[0] == pytest.approx(sureness[1], abs=0.02)
     if k is None:
-        # The blend and the calibration suit new texts, and move this one off its exact shares.
-        np.testing.assert_allclose(model.predict_proba(repeated[:1])[0], shares, atol=0.2)
+        np.testing.assert_allclose(
+            model.predict_proba(repeated[:1])[0],
+            shares,
+            atol=0.05 if repeated[0] == REPEATED else 0.2,
+        )
+
+
+def test_a_repeated_sentence_gets_its_share_among_real_reviews(data):
+    texts, labels = zip(*sf.read(data / "turkish_products"), strict=True)
+    train, test = (texts[::2], labels[::2]), (texts[1::2], labels[1::2])
+    sentence, (low, high) = "çok güzel bir ürün herkese tavsiye ederim", sorted(set(labels))
+    clean = sf.Classifier().fit(*train)
+    model = sf.Classifier().fit(
+        [*train[0], *[sentence] * N], [*train[1], *[low, low, high] * (N // 3)]
+    )
+    assert model.predict_proba([sentence])[0, 1] == pytest.approx(1 / 3, abs=0.05)
+    assert model.score(*test) > clean.score(*test) - 0.01
+
+
+def test_surplus_copies_are_reported():
+    texts, classes = made_up(500)
+    report = sf.Classifier(k=50).fit(texts + [REPEATED] * 800, [*classes, *[0, 1] * 400]).report_
+    assert (report.read, report.used, report.skipped) == (1300, 600, {"duplicate": 700})
+
+
+def test_the_copies_that_are_kept_have_the_shares_of_the_weights():
+    weights = [1, 1] * 2000 + [9, 1] * 2000
+    model = sf.Classifier().fit(["so so"] * 8000, [0, 1] * 4000, weights)
+    assert model.predict_proba(["so so"])[0, 0] == pytest.approx(5 / 6, abs=0.03)
 
 
 def test_copies_do_not_mislead_greedy_selection():

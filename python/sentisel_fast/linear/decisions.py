@@ -4,10 +4,14 @@ Decision values have a row for each document, and a column for each of the model
 is an output for each class or tag, but two classes have only one: the log odds of the second.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+# NumPy reduces a last axis of up to this length more slowly than it adds the columns.
+_SHORT_AXIS = 12
 
 
 def by_class(decisions: NDArray[Any]) -> NDArray[Any]:
@@ -18,8 +22,11 @@ def by_class(decisions: NDArray[Any]) -> NDArray[Any]:
 def softmax(decisions: NDArray[Any]) -> NDArray[np.float64]:
     """Each class's probability."""
     values = by_class(decisions)
-    shares = np.exp(values - values.max(axis=1, keepdims=True))
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+    if values.shape[1] > _SHORT_AXIS:
+        shares = np.exp(values - values.max(axis=1, keepdims=True))
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+    shares = np.exp(values - reduce(np.maximum, values.T)[:, np.newaxis])
+    return np.asarray(shares / sum(shares.T)[:, np.newaxis])  # type: ignore[index]
 
 
 def logistic(decisions: NDArray[Any]) -> NDArray[np.float64]:
@@ -34,13 +41,13 @@ def winners(decisions: NDArray[Any], offsets: NDArray[Any] | float = 0) -> NDArr
 
 def answers(
     decisions: NDArray[Any], offsets: NDArray[Any], has_tags: bool
-) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    """Each row's answer, and the probability that it is right.
+) -> tuple[NDArray[Any], NDArray[np.float64], NDArray[np.float64]]:
+    """Each row's answer, the probability that it is right, and that of each class or tag.
 
     An answer is a class's position, or a row of booleans with a column for each tag.
     """
     if has_tags:
-        chosen = decisions + offsets > 0
-        return chosen, logistic(np.where(chosen, decisions, -decisions)).prod(axis=1)
-    positions = winners(decisions, offsets)
-    return positions, softmax(decisions)[np.arange(len(positions)), positions]
+        chosen, shares = decisions + offsets > 0, logistic(decisions)
+        return chosen, np.where(chosen, shares, 1 - shares).prod(axis=1), shares
+    positions, shares = winners(decisions, offsets), softmax(decisions)
+    return positions, shares[np.arange(len(positions)), positions], shares

@@ -30,14 +30,14 @@ _CELLS_FOR_COUPLING = 1 << 19
 
 
 class TermStatistics(NamedTuple):
-    """Three numbers for each term. All treat the classes as if they were of one size."""
+    """All treat the classes as if they were of one size. With tags, the last two are by tag."""
 
     df: Floats
-    # Twice the standard deviation, over the classes, of the log of its DF.
+    # Twice the standard deviation, over the classes, of the log of the term's DF.
     spread: Floats
-    # How much more often than by chance two of its rows share a class: 0 for no more often, up to
-    # the number of other classes. No row is paired with itself, so rare terms are not flattered.
-    agreement: Floats
+    # From 0, if two of its rows share a class no more often than by chance, to 1, if it keeps to
+    # the smallest class. No row is paired with itself, so rare terms are not flattered.
+    purity: Floats
 
     @classmethod
     def of(cls, table: CountTable) -> Self:
@@ -46,26 +46,61 @@ class TermStatistics(NamedTuple):
             df, scale = block.df.astype(np.float64), scales[block.classes]
             logs, total = np.log1p(df * scale / _SMOOTHING), block.sum(df)
             variance = block.sum(logs**2) / n_classes - (block.sum(logs) / n_classes) ** 2
-            shared = n_classes * block.sum(df * (df - 1) * scale)
-            agreement = shared / np.maximum(total * (total - 1), 1) - 1
-            parts.append(np.array([total, 2 * np.sqrt(np.maximum(variance, 0)), agreement], "f"))
-        return cls(*np.hstack(parts).take(table.patterns.of_terms, axis=1))
+            spread, pairs = 2 * np.sqrt(np.maximum(variance, 0)), block.sum(df * (df - 1) * scale)
+            parts.append(np.array([total, spread, n_classes * pairs], np.float32))
+        df, spread, pairs = np.hstack(parts).take(table.patterns.of_terms, axis=1)
+        return cls(df, spread, _purity(pairs, df, n_classes * scales.max()))
+
+    @classmethod
+    def of_tags(cls, counts: "TagCounts") -> Self:
+        """As ``of`` gives them for two classes: the rows with a tag, and the rest."""
+        tagged, df, (of_tagged, of_rest) = counts.tagged, counts.df, counts.scales()
+        rest = df[:, np.newaxis] - tagged
+        pairs = tagged * (tagged - 1) * of_tagged + rest * (rest - 1) * of_rest
+        purity = _purity(2 * pairs, df, 2 * np.maximum(of_tagged, of_rest))
+        return cls(df, np.abs(counts.log_ratios(_SMOOTHING)), purity)
 
     def log_ratio_prior(self) -> Floats:
         return np.asarray(self.spread**_SPREAD_POWER + _SPREAD_FLOOR)
 
-    def idf_prior(self, table: CountTable) -> Floats:
-        agreement = np.maximum(self.agreement, 0)
-        if (is_twice := self.df == 2).any():
-            # A term in one row has no pairs, so it is taken to be like those in two.
-            agreement[self.df == 1] = agreement[is_twice].mean()
-        # 1 is for a term that keeps to the smallest class.
-        highest = np.float32(np.log(len(table.classes) * _class_scales(table).max()))
-        purity = np.log1p(agreement) / highest
-        return np.asarray((purity + _PURITY_FLOOR) ** _PURITY_POWER * self.idf(table) ** 2)
+    def idf_prior(self, n_rows: int) -> Floats:
+        return scaled((self.purity + _PURITY_FLOOR) ** _PURITY_POWER, self.idf(n_rows) ** 2)
 
-    def idf(self, table: CountTable) -> Floats:
-        return np.asarray(np.log((1 + table.total_docs) / (1 + self.df)) + 1)
+    def idf(self, n_rows: int) -> Floats:
+        return np.asarray(np.log((1 + n_rows) / (1 + self.df)) + 1)
+
+
+class TagCounts(NamedTuple):
+    """Each term's DF in the rows that have each tag, and in all rows."""
+
+    tagged: Floats
+    df: Floats
+
+    def scales(self) -> tuple[Floats, Floats]:
+        """For each tag, what makes its rows' counts and the other rows' equally large."""
+        tagged, total = self.tagged.sum(axis=0, dtype=float), self.df.sum(dtype=float)
+        of_tagged, of_rest = ((total / 2 + 1) / (x + 1) for x in (tagged, total - tagged))
+        return of_tagged.astype(np.float32), of_rest.astype(np.float32)
+
+    def log_ratios(self, smoothing: float = _SMOOTHING / 2) -> Floats:
+        """Naive Bayes' weights, terms × tags."""
+        of_tagged, of_rest = self.scales()
+        rest = (self.df[:, np.newaxis] - self.tagged) * of_rest
+        return np.asarray(np.log((self.tagged * of_tagged + smoothing) / (rest + smoothing)))
+
+
+def scaled(variances: Floats, factors: NDArray[Any]) -> Floats:
+    """``variances`` times a factor for each term, also if they have a column for each tag."""
+    return np.asarray((variances.T * factors.astype(np.float32)).T)
+
+
+def _purity(pairs: Floats, df: Floats, highest: Any) -> Floats:
+    """From the ``pairs`` of each term's rows that share a class, each divided by its chance."""
+    lift = np.maximum(scaled(pairs, 1 / np.maximum(df * (df - 1), 1)), 1)
+    if (df == 2).any():
+        # A term in one row has no pairs, so it is taken to be like those in two.
+        lift[df == 1] = lift[df == 2].mean(axis=0)
+    return np.asarray(np.log(lift) / np.log(highest), np.float32)
 
 
 def class_coupling(table: CountTable, terms: Indices) -> Floats:
@@ -80,17 +115,22 @@ def class_coupling(table: CountTable, terms: Indices) -> Floats:
     if n_classes > _MOST_COUPLED:
         return unrelated
     terms = terms[: _CELLS_FOR_COUPLING // n_classes]
-    ratios = log_ratios(table, terms, _SMOOTHING).astype(np.float64)
+    ratios = _log_ratios(table, terms, _SMOOTHING).astype(np.float64)
     # The ratios of common terms have the least noise.
     covariance = (ratios.T * table.take(terms).total_df()) @ ratios
     covariance *= n_classes / 2 / max(np.trace(covariance), 1e-9)
     return np.asarray((1 - _UNCOUPLED) * covariance + _UNCOUPLED * unrelated, np.float32)
 
 
-def log_ratios(table: CountTable, terms: Indices, smoothing: float | None = None) -> Floats:
-    """Naive Bayes' weights, terms × classes: each log DF, minus the term's mean."""
-    patterns = table.take(terms).patterns
-    scales = _class_scales(table) / (smoothing or _SMOOTHING / len(table.classes))
+def naive_bayes(table: CountTable, terms: Indices) -> Floats:
+    """Naive Bayes' weights, terms × outputs."""
+    ratios = _log_ratios(table, terms, _SMOOTHING / len(table.classes))
+    return np.diff(ratios, axis=1) if len(table.classes) == 2 else ratios
+
+
+def _log_ratios(table: CountTable, terms: Indices, smoothing: float) -> Floats:
+    """Terms × classes: each log DF, minus the term's mean."""
+    patterns, scales = table.take(terms).compacted().patterns, _class_scales(table) / smoothing
     logs = np.zeros((patterns.n_patterns, len(scales)), np.float32)
     for block in patterns.blocks():
         rows = block.each(np.arange(len(block.lengths)))

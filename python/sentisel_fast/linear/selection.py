@@ -81,7 +81,7 @@ def _prior(table: CountTable) -> tuple[Floats, Floats]:
     statistics = TermStatistics.of(table)
     variances = statistics.log_ratio_prior()
     if len(table.classes) > _MOST_RATINGS:
-        variances = statistics.idf_prior(table)
+        variances = statistics.idf_prior(table.total_docs)
         variances *= _MEAN_VARIANCE_OF_TOPICS / np.average(variances, weights=statistics.df + 1)
     return variances, class_coupling(table, np.argsort(-statistics.df, kind="stable"))
 

@@ -3,8 +3,9 @@
 There is a regression for each prior of ``linear/priors.py``. Only the IDF prior's has subwords.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from ..linear import priors, regression, selection
 from ..linear.regression import Problem
 from ..scoring.methods import GREEDY
 from ..scoring.table import CountTable
+from .calibration import Calibration
 from .parameters import Parameters
 from .pruning import SUBWORD
 from .training_set import TrainingSet
@@ -27,12 +29,14 @@ from .training_set import TrainingSet
 _MOST_WEIGHTS, _FEWEST_COLUMNS, _MOST_COLUMNS = 3_200_000, 40_000, 200_000
 # Multiplies the IDF prior of subwords, words, pairs and longer phrases.
 _VARIANCE_OF_KINDS = np.array([0.3, 1, 0.3, 0.12], np.float32)
-# Among several classes the log-ratio prior's C is this much lower, since ratings are noisy.
-_COST_OF_RATINGS = 1 / 4
-_IDF_COST = 1.0
-_TAG_COST = 1.0
-_TAG_COUPLING = False
-_BALANCE = False
+# What multiplies C for the IDF prior and for the log-ratio prior. Several classes are usually
+# ratings, whose labels are noisy, and balancing a rare tag multiplies its rows' weight already.
+_COSTS_OF_TWO, _COSTS_OF_SEVERAL, _COSTS_OF_TAGS = (2, 1), (2, 0.25), (0.4, 1)
+# A far heavier row would keep the solver from converging.
+_MOST_BALANCE = 200
+# With tags, the priors and their copies hold so many values for each weight.
+_VALUES_PER_TAG_WEIGHT = 6
+REMEDY = "Raise memory_limit, lower k, or use fewer classes."
 
 
 @dataclass(frozen=True)
@@ -43,31 +47,26 @@ class Ensemble:
     # Among the columns of `data`: the chosen terms, and then the chosen subwords.
     columns: Indices
     n_terms: int
-    # The rows' counts of the chosen terms, by class or by tag.
-    counts: CountTable
     # For C=1. Each has the first so many of `columns`.
     regressions: list[Problem]
+    # Makes the terms' weights on request, since with many classes they are large.
+    naive_bayes: Callable[[], Floats]
+    _reservation: _core.Reservation
 
     @classmethod
     def of(cls, data: TrainingSet, kept: Mask, parameters: Parameters) -> Self:
         """Which regressions there are does not depend on ``kept``, since folds share a blend."""
-        by_class = data.table_of(kept)
-        columns = data.pruning.columns(by_class, data.kinds)
+        targets, table = data.targets, data.table_of(kept)
+        columns = data.pruning.columns(table, data.kinds)
         if not data.can_be_tuned:
             # Nothing could show that subwords help.
             columns = columns[data.kinds[columns] != SUBWORD]
-        by_class, kinds = by_class.take(columns), data.kinds[columns]
-        counts = data.targets.counts(by_class)
-
-        df = by_class.total_df().astype(np.float32)
+        table, kinds = table.take(columns), data.kinds[columns]
+        counts, df = targets.counts(table), table.total_df().astype(np.float32)
         statistics = priors.TermStatistics.of(counts)._replace(df=df)
-        variances = [statistics.idf_prior(counts) * _VARIANCE_OF_KINDS[kinds]]
-        has_tags = data.targets.tags is not None
-        if data.can_be_tuned and (has_tags or data.targets.width <= FEW_CLASSES):
-            by_ratio = statistics.log_ratio_prior() * np.sqrt(statistics.idf(counts))
-            variances.append(by_ratio * (kinds != SUBWORD))
+        variances = _variances(data, statistics, kinds, table.total_docs)
 
-        most = _most_columns(parameters, data.targets.width)
+        most = most_columns(parameters, targets.width)
         if len(columns) <= most:
             best = np.arange(len(columns))
         elif parameters.k is None and parameters.method is None:
@@ -77,62 +76,98 @@ class Ensemble:
         # Common terms side by side keep the solver's weights in the cache.
         rarity = ~np.minimum(df[best], 2**16 - 1).astype(np.uint16)
         best = best[np.lexsort((rarity, kinds[best] == SUBWORD))]
-        terms = best[kinds[best] != SUBWORD]
+        columns, kinds, df = columns[best], kinds[best], df[best]
+        n_terms = int(np.count_nonzero(kinds != SUBWORD))
 
-        coupling, class_weights = np.eye(data.targets.width, dtype=np.float32), None
-        if has_tags and _TAG_COUPLING:
-            w = data.targets.width
-            coupling = 2 * priors.class_coupling(counts, terms)[:w, :w]
-            coupling = (_TAG_COUPLING * coupling + (1 - _TAG_COUPLING) * np.eye(w)).astype("f")
-        if not has_tags:
+        n_values = 0 if targets.tags is None else _VALUES_PER_TAG_WEIGHT * targets.width * len(best)
+        reservation = data.limits.reserve(4 * n_values, "the tags' priors", REMEDY)
+        if targets.tags is None:
+            variances, terms = [x[best] for x in variances], best[:n_terms]
             coupling = priors.class_coupling(counts, terms)
-            class_weights = data.class_weights.astype(np.float32)
-        length, rows = float((data.scales[kept] ** -2).sum(dtype=float)), {}
-        costs = (
-            _IDF_COST,
-            _TAG_COST if has_tags else 1 if data.targets.width == 1 else _COST_OF_RATINGS,
+            unnamed = replace(counts, terms=_core.Terms.from_list([]))
+            naive_bayes = partial(priors.naive_bayes, unnamed, terms)
+        else:
+            tagged = counts.take(best).patterns.dense("df", len(counts.classes))[: targets.width]
+            by_tag = priors.TagCounts(tagged.T.astype(np.float32, order="C"), df)
+            statistics = priors.TermStatistics.of_tags(by_tag)
+            variances = _variances(data, statistics, kinds, table.total_docs)
+            coupling = np.eye(targets.width, dtype=np.float32)
+            naive_bayes = partial(
+                priors.TagCounts(by_tag.tagged[:n_terms], df[:n_terms]).log_ratios
+            )
+        regressions = _regressions(
+            data, kept, (columns, columns[:n_terms]), variances, df, coupling
         )
-        regressions = []
-        for prior, used, cost in zip(variances, (best, terms), costs, strict=False):
-            if len(used) not in rows:
-                rows[len(used)] = data.take(columns[used], kept)
-            # Scaled so that a usual row's decision has a variance near C.
-            scale = cost * length / max(float((prior[used] * df[used]).sum(dtype=float)), 1e-9)
-            cw = class_weights
-            if _BALANCE and not regressions and not has_tags and data.can_be_tuned:
-                t = np.bincount(data.classes[kept], data.weights[kept], len(cw))
-                cw = (t.mean() / np.where(t > 0, t, np.inf) * (cw > 0)).astype("f")
-            problem = Problem(rows[len(used)], prior[used], coupling, data.targets.tags, cw)
-            regressions.append(problem.times(scale))
-        counts = replace(counts, terms=_core.Terms.from_list([])).take(terms)
-        return cls(data, columns[best], len(terms), counts, regressions)
+        return cls(data, columns, n_terms, regressions, naive_bayes, reservation)
 
-    def naive_bayes(self) -> Floats:
-        return self.data.targets.naive_bayes(self.counts, np.arange(self.n_terms))
+    def solve(self, cost: float) -> list[Floats]:
+        """Each regression's weights, with a last row of intercepts."""
+        return regression.solve([x.times(cost) for x in self.regressions], self.data.limits)
 
-    def fit(self, cost: float, scales: Sequence[float]) -> Floats:
-        """The sum of the regressions' weights and naive Bayes', each times its entry of ``scales``.
-
-        The last row holds the intercepts.
-        """
-        used = [(x, scale) for x, scale in zip(self.regressions, scales, strict=False) if scale > 0]
-        solved = regression.solve([problem.times(cost) for problem, _ in used], self.data.limits)
-        # Calibration keeps the first regression, which has every column.
+    def blend(self, solved: list[Floats], calibration: Calibration) -> Floats:
+        """The calibrated sum of naive Bayes and the ``solved`` regressions, which are used up."""
+        scales = calibration.scales.tolist()
+        # The first regression has every column.
         weights = solved.pop(0)
-        weights *= used[0][1]
-        for _, scale in used[1:]:
+        weights *= scales.pop(0)
+        while solved:
             part = solved.pop(0)
-            part *= scale
+            part *= scales.pop(0)
             weights[: len(part) - 1] += part[:-1]
             weights[-1] += part[-1]
-        if len(scales) > len(self.regressions) and scales[-1] > 0:
+        if any(scales):
             part = self.naive_bayes()
-            part *= scales[-1]
+            part *= scales[0]
             weights[: len(part)] += part
+        weights[-1] += calibration.shifts
         return weights
 
 
-def _most_columns(parameters: Parameters, width: int) -> float:
+def _variances(
+    data: TrainingSet, statistics: priors.TermStatistics, kinds: NDArray[np.uint8], n_rows: int
+) -> list[Floats]:
+    """The IDF prior and, unless there are many classes or few texts, the log-ratio prior."""
+    variances = [priors.scaled(statistics.idf_prior(n_rows), _VARIANCE_OF_KINDS[kinds])]
+    if data.can_be_tuned and (data.targets.tags is not None or data.targets.width <= FEW_CLASSES):
+        factors = np.sqrt(statistics.idf(n_rows)) * (kinds != SUBWORD)
+        variances.append(priors.scaled(statistics.log_ratio_prior(), factors))
+    return variances
+
+
+def _regressions(
+    data: TrainingSet,
+    kept: Mask,
+    columns: tuple[Indices, Indices],
+    variances: list[Floats],
+    df: Floats,
+    coupling: Floats,
+) -> list[Problem]:
+    """A problem for each prior of ``variances``, on its entry of ``columns``."""
+    targets, regressions = data.targets, list[Problem]()
+    costs: tuple[float, float] = _COSTS_OF_TAGS
+    class_weights = None
+    if targets.tags is None:
+        costs = _COSTS_OF_TWO if targets.width == 1 else _COSTS_OF_SEVERAL
+        class_weights = data.class_weights.astype(np.float32)
+    length = float((data.scales[kept] ** -2).sum(dtype=float))
+    for prior, cost, used in zip(variances, costs, columns, strict=False):
+        n = len(used)
+        has_same_columns = regressions and n == len(columns[0])
+        rows = regressions[0].rows if has_same_columns else data.take(used, kept)
+        # Scaled so that a usual row's decision has a variance near C.
+        total = np.maximum(priors.scaled(prior[:n], df[:n]).sum(axis=0, dtype=float), 1e-9)
+        scaled = prior[:n] * np.asarray(cost * length / total, np.float32)
+        regressions.append(Problem(rows, scaled, coupling, targets.tags, class_weights))
+    if data.can_be_tuned:
+        # So that a rare class is not drowned. Calibration undoes the effect on the odds.
+        totals = np.bincount(data.classes[kept], data.weights[kept], len(data.table.classes))
+        balanced = np.minimum(targets.balancing_weights(totals), _MOST_BALANCE).astype(np.float32)
+        balanced *= 1 if class_weights is None else class_weights > 0
+        regressions[0] = regressions[0]._replace(class_weights=balanced)
+    return regressions
+
+
+def most_columns(parameters: Parameters, width: int) -> float:
     if parameters.k is not None:
         return checks.k_or_all(parameters.k) or np.inf
     return min(max(_MOST_WEIGHTS // width, _FEWEST_COLUMNS), _MOST_COLUMNS)

@@ -34,8 +34,8 @@ def predictions(
 ) -> dict[str, Column]:
     matches, top = model.explain(documents, limits) if wanted.explain else None, wanted.top_terms
     decisions = matches.decisions if matches else model.decide(documents, limits)
-    (codes, sureness), classes = model.answers(decisions), model.classes.tolist()
-    labels, probabilities = classes, model.probabilities(decisions)
+    codes, sureness, probabilities = model.answers(decisions)
+    labels = classes = model.classes.tolist()
     if model.has_tags:
         tag_sets, codes = distinct_rows(codes)
         labels = in_form(tag_sets, classes, LISTS)

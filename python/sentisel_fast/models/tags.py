@@ -45,9 +45,10 @@ def read_tags(y: Any, columns: Sequence[Any] | None = None) -> tuple[Any, TagFor
     if len(shape) == 2 and shape[1] > 1:
         return _of_matrix(y, columns)
     values = None if y is None else column_values(y, "y")
-    if values is None or getattr(values, "dtype", np.dtype(object)).kind != "O":
-        return values, None
-    values = values if isinstance(values, list) else list(values)
+    if not isinstance(values, list):
+        if values is None or (array := np.asarray(values)).dtype.kind != "O":
+            return values, None
+        values = array.tolist()
     kinds = set(map(type, values))
     if not any(issubclass(kind, _COLLECTIONS) for kind in kinds):
         return values, None

@@ -7,8 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.arrays import Floats, Indices, Mask
-from ..linear import priors
+from ..common.arrays import Mask
 from ..scoring.patterns import Addend, total
 from ..scoring.table import CountTable
 from .tags import TagForm, indicator
@@ -47,6 +46,13 @@ class Targets:
         rarest = np.where(self.tags, sizes, np.inf).argmin(axis=1)
         return np.where(self.tags.any(axis=1), rarest + 1, 0).astype(np.uint32)[classes]
 
+    def balancing_weights(self, totals: NDArray[Any]) -> NDArray[np.float64]:
+        """What makes equal the ``totals`` of the classes, or those without and with each tag."""
+        if self.tags is not None:
+            totals = np.column_stack([totals @ ~self.tags, totals @ self.tags])
+        mean = totals.mean(axis=-1, keepdims=True)
+        return np.asarray(mean / np.where(totals > 0, totals, np.inf))
+
     def counts(self, table: CountTable) -> CountTable:
         """With tags, the counts of the rows that have each, and last of the rows that have none."""
         if self.tags is None:
@@ -63,13 +69,6 @@ class Targets:
         )
         names = np.append(self.names.astype(object), np.array([None]))[:n_classes]
         return replace(table, classes=names, n_docs=table.n_docs @ members, patterns=patterns)
-
-    def naive_bayes(self, counts: CountTable, terms: Indices) -> Floats:
-        """Terms × outputs."""
-        ratios = priors.log_ratios(counts, terms)
-        if self.tags is None:
-            return np.diff(ratios, axis=1) if self.width == 1 else ratios
-        return np.ascontiguousarray(ratios[:, : self.width])
 
 
 def row_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64]:
@@ -98,8 +97,10 @@ def class_weights(class_weight: Any, targets: Targets, totals: NDArray[Any]) -> 
     if class_weight is None:
         return np.ones(len(names))
     if isinstance(class_weight, str) and class_weight == "balanced":
-        others = totals.mean() if targets.tags is None else totals.sum() - own
-        return np.asarray(others / np.where(own > 0, own, np.inf))
+        balanced = targets.balancing_weights(totals)
+        return (
+            balanced if targets.tags is None else balanced[:, 1] / np.maximum(balanced[:, 0], 0.5)
+        )
     if not isinstance(class_weight, Mapping):
         error = ValueError if isinstance(class_weight, str) else TypeError
         raise error(

@@ -97,15 +97,13 @@ class Model:
     def probabilities(self, decisions: NDArray[np.float64]) -> NDArray[np.float64]:
         return logistic(decisions) if self.has_tags else softmax(decisions)
 
-    def answers(self, decisions: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[np.float64]]:
+    def answers(self, decisions: NDArray[np.float64]) -> tuple[NDArray[Any], ...]:
         return answers(decisions, self.offsets, self.has_tags)
 
-    def classify(
-        self, documents: _core.Input, limits: _core.Limits
-    ) -> tuple[NDArray[Any], NDArray[np.float64]]:
-        """``answers``, without the memory that all the decisions among many classes would take."""
+    def classify(self, documents: _core.Input, limits: _core.Limits) -> tuple[NDArray[Any], ...]:
+        """Each answer and its probability, without keeping the decisions among many classes."""
         if self.has_tags:
-            return self.answers(self.decide(documents, limits))
+            return self.answers(self.decide(documents, limits))[:2]
         return self._scorer.classify(documents, self.offsets, True, limits)
 
     def predict(self, documents: _core.Input, limits: _core.Limits) -> Any:

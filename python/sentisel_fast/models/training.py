@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common import resources, splits
 from ..common.arrays import Floats, Indices, Mask
-from ..linear import copies, decisions, regression
+from ..linear import copies, decisions, priors, regression
 from ..report import Report
-from .ensemble import Ensemble
+from .ensemble import REMEDY, Ensemble, most_columns
 from .measures import Performance
 from .parameters import Parameters, check_parameters, saved_parameters
 from .pruning import SUBWORD
@@ -17,10 +18,10 @@ from .trained import Model, rounded
 from .training_set import FEW_COPIES, TrainingSet
 from .tuning import Tuning, tune
 
-# In an update: the variance of a weight that no earlier row bears on, and the curvature of the
-# loss by which each earlier row lowers it.
-_FREE_VARIANCE, _CURVATURE = 10.0, 0.25
-_UPDATE_TOLERANCE = 1e-5
+# The curvature of the log loss, by which each row lowers the variance of its terms' weights.
+_CURVATURE = 0.25
+# A prior so loose, and a solution so exact, that a repeated text gets its labels' own shares.
+_VARIANCE_OF_REPEATS, _TOLERANCE_OF_REPEATS = 10.0, 1e-5
 
 
 def train(
@@ -30,20 +31,16 @@ def train(
     machine = parameters.n_jobs, parameters.memory_limit, parameters.progress
     with resources.limits(*machine) as limits:
         data = TrainingSet.read(X, y, sample_weight, groups, parameters, limits)
+        width = data.targets.width
+        n_weights = int(min(most_columns(parameters, width), len(data.kinds))) * width
+        # The model, and naive Bayes' weights or a copy. The solver reserves its own.
+        _reservation = limits.reserve(4 * 3 * n_weights, "the weights", REMEDY)
+
         # The rows' weights average 1, and scaling every weight is the same as scaling C.
         tuning = tune(data, parameters, parameters.C and parameters.C * (data.mean_weight or 1))
-
-        ensemble = Ensemble.of(data, data.learnt, parameters)
-        columns, calibration = ensemble.columns, tuning.calibration
-        weights = ensemble.fit(tuning.cost, calibration.scales.tolist())
-        weights[-1] += calibration.shifts
-        del ensemble
-
-        # The blend suits new texts. A text that repeats must get the shares of its own labels.
+        columns, weights = _fit(data, tuning, parameters)
         used = data.first_copies(copies.MOST_COPIES)
-        repeated = used & splits.is_among(data.digests, data.digests[used & ~data.learnt])
-        if repeated.any():
-            _update(weights, data, columns, repeated)
+        _fit_repeats(weights, data, columns, used)
         if data.targets.tags is not None:
             weights[-1] += _tag_tilts(data)
         held_out = _held_out_tally(data, tuning, columns, weights)
@@ -70,26 +67,55 @@ def train(
     )
 
 
-def _update(weights: Floats, data: TrainingSet, columns: Indices, new: Mask) -> None:
+def _fit(data: TrainingSet, tuning: Tuning, parameters: Parameters) -> tuple[Indices, Floats]:
+    """The model's columns, and their weights with a last row of intercepts."""
+    if tuning.fitted is None:
+        ensemble = Ensemble.of(data, data.learnt, parameters)
+        return ensemble.columns, ensemble.blend(ensemble.solve(tuning.cost), tuning.calibration)
+    ensemble, solved = tuning.fitted
+    weights, held_out = ensemble.blend(solved, tuning.calibration), data.mask(tuning.held_out)
+    variances = ensemble.regressions[0].times(tuning.cost).variances
+    variances = variances * tuning.calibration.scales[0].astype(np.float32)
+    _update(weights, data, ensemble.columns, held_out, variances)
+    return ensemble.columns, weights
+
+
+def _fit_repeats(weights: Floats, data: TrainingSet, columns: Indices, used: Mask) -> None:
+    """The blend suits new texts, but a text that repeats must get the shares of its own labels."""
+    repeated = used & splits.is_among(data.digests, data.digests[used & ~data.learnt])
+    if repeated.any():
+        # A term of only a few copies, such as an id, would fit those and leave the text as it was.
+        ones = 1 / data.scales[repeated, np.newaxis]
+        is_shared = data.take(columns, repeated).correlate(ones, data.limits)[:, 0] > FEW_COPIES
+        variances = _VARIANCE_OF_REPEATS * (is_shared & (data.kinds[columns] != SUBWORD))
+        _update(weights, data, columns, repeated, variances, _TOLERANCE_OF_REPEATS)
+
+
+def _update(
+    weights: Floats,
+    data: TrainingSet,
+    columns: Indices,
+    new: Mask,
+    variances: NDArray[Any],
+    tolerance: float | None = None,
+) -> None:
     """Fits ``weights`` to some more rows, mostly by the terms that the earlier rows do not use.
 
-    This is Bayes' rule, with a diagonal Laplace approximation of what the earlier rows taught.
+    This is Bayes' rule from a prior of these ``variances``, with a diagonal Laplace approximation
+    of what the earlier rows taught.
     """
     limits, rows, tags = data.limits, data.take(columns, new), data.targets.tags
     earlier = (data.learnt & ~new) * data.scales * data.weights
-    usage = data.rows.correlate(earlier[:, np.newaxis], limits)[columns, 0]
-    # A term of only a few copies, such as an id, would fit those and leave the text as it was.
-    is_shared = rows.correlate(1 / data.scales[new, np.newaxis], limits)[:, 0] > FEW_COPIES
-    is_shared &= data.kinds[columns] != SUBWORD
+    precision = _CURVATURE * data.rows.correlate(earlier[:, np.newaxis], limits)[columns, 0]
     problem = regression.Problem(
         rows,
-        variances=is_shared / (1 / _FREE_VARIANCE + _CURVATURE * usage),
+        variances=(variances / (1 + priors.scaled(variances, precision))).astype(np.float32),
         coupling=np.eye(data.targets.width, dtype=np.float32),
         tags=tags,
         class_weights=data.class_weights.astype(np.float32) if tags is None else None,
-        baseline=rows.multiply(weights[:-1], limits) + weights[-1],
+        baseline=regression.decide(rows, weights, limits),
         intercept_variance=0,
-        tolerance=_UPDATE_TOLERANCE,
+        tolerance=tolerance,
     )
     weights += regression.solve([problem], limits)[0]
 
@@ -109,12 +135,11 @@ def _held_out_tally(
         values = values + _tag_tilts(data)
     elif len(unspared := tuning.unspared):
         # Count a class with one text as a held-out error, in favour of the likeliest other class.
-        is_unspared = np.isin(np.arange(len(data.ids)), unspared)
-        theirs = data.take(columns, is_unspared).multiply(weights[:-1], data.limits) + weights[-1]
+        theirs = regression.decide(data.take(columns, data.mask(unspared)), weights, data.limits)
         theirs = decisions.by_class(theirs)
         theirs[np.arange(len(unspared)), data.classes[unspared]] = -np.inf
         rows, values = np.append(rows, unspared), np.vstack([decisions.by_class(values), theirs])
-    predicted, probabilities = decisions.answers(values, tuning.offsets, has_tags)
+    predicted, probabilities, _ = decisions.answers(values, tuning.offsets, has_tags)
     truth = data.targets.truth(data.classes[rows])
     by_row = None if data.mean_weight is None else data.weights[rows] * data.mean_weight
     probabilities = probabilities.astype(np.float32)

@@ -34,7 +34,7 @@ FEW_COPIES = 10
 # With fewer different texts, tuning would follow the noise.
 _FEWEST_FOR_TUNING = 50
 # The arrays that training keeps for each row and each column, and their temporary copies.
-_BYTES_PER_ROW, _BYTES_PER_COLUMN = 64, 64
+_BYTES_PER_ROW, _BYTES_PER_COLUMN = 40, 64
 
 
 @dataclass(frozen=True)
@@ -156,6 +156,11 @@ class TrainingSet:
         others = np.flatnonzero(~kept)
         counts = training_rows.count(self.rows, others, self.classes, self.table, self.limits)
         return self.table.without(counts.n_docs, counts.patterns)
+
+    def mask(self, rows: Indices) -> Mask:
+        chosen = np.zeros(len(self.ids), dtype=bool)
+        chosen[rows] = True
+        return chosen
 
     def take(self, columns: Indices, kept: Mask) -> _core.TrainingRows:
         return self.rows.take(columns, kept, self.limits)

@@ -11,7 +11,7 @@ from ..common.arrays import Floats, Indices, Mask
 from ..common.labels import FEW_CLASSES
 from ..linear import decisions, regression
 from .calibration import Calibration
-from .ensemble import Ensemble
+from .ensemble import REMEDY, Ensemble
 from .parameters import Parameters, seed_of
 from .thresholds import best_offsets, best_tag_offset
 from .training_set import TrainingSet
@@ -21,6 +21,10 @@ _ENOUGH_TEXTS, _ENOUGH_OF_A_CLASS = 3_600, 100
 # However rare a class is, no more texts than this are held out for its sake.
 _MOST_TEXTS = 40_000
 _FEWEST_FOLDS, _MOST_FOLDS = 5, 50
+# If no more than this share of the rows is held out, a second fit to all would change little.
+_SHARE_TO_SKIP_REFIT = 0.05
+# Calibration and thresholds hold so many values for each held-out row and output.
+_VALUES_PER_DECISION = 12
 # So little regularization that a handful of examples are all learnt.
 _UNTUNED_COST = 30.0
 # C is the variance that we expect of the decisions, so it grows with what a text tells of its
@@ -39,6 +43,8 @@ class Tuning(NamedTuple):
     decisions: Floats
     # The rows that would have been held out too, if their classes had had any other text.
     unspared: Indices
+    # If it lacks very few rows, the ensemble that was tuned, and its regressions' weights.
+    fitted: tuple[Ensemble, list[Floats]] | None = None
 
 
 def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) -> Tuning:
@@ -53,9 +59,11 @@ def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) ->
     if not folds:
         return untuned
 
+    n_values = _VALUES_PER_DECISION * len(rows) * targets.width
+    _reservation = limits.reserve(4 * n_values, "the held-out rows' decisions", REMEDY)
+    ensembles = [Ensemble.of(data, data.learnt & ~held, parameters) for held in folds]
     problems, of_bayes = [], []
-    for held in folds:
-        ensemble = Ensemble.of(data, data.learnt & ~held, parameters)
+    for ensemble, held in zip(ensembles, folds, strict=True):
         widths = {ensemble.n_terms, len(ensemble.columns)}
         unseen = {n: data.take(ensemble.columns[:n], held) for n in widths}
         problems += [x._replace(unseen=unseen[len(x.variances)]) for x in ensemble.regressions]
@@ -66,8 +74,12 @@ def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) ->
     weights = own_weights if truth.ndim == 2 else own_weights * data.class_weights[truth]
     is_tuned = data.can_be_tuned and weights.any()
     cost = fixed_cost or (_cost(bayes, truth, own_weights) if is_tuned else _UNTUNED_COST)
-    solved = regression.solve([problem.times(cost) for problem in problems], limits)
-    models = [np.vstack(solved[at::n_regressions]) for at in range(n_regressions)]
+    if len(folds) == 1 and len(rows) <= _SHARE_TO_SKIP_REFIT * np.count_nonzero(data.learnt):
+        fitted = ensembles[0], ensembles[0].solve(cost)
+        models = [regression.decide(unseen[len(x) - 1], x, limits) for x in fitted[1]]
+    else:
+        fitted, solved = None, regression.solve([x.times(cost) for x in problems], limits)
+        models = [np.vstack(solved[at::n_regressions]) for at in range(n_regressions)]
     if not is_tuned:
         return untuned._replace(decisions=models[0])
 
@@ -76,7 +88,7 @@ def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) ->
     blended, offsets = calibration.blend([*models, bayes]), no_offsets
     if parameters.optimize == "f1":
         offsets = _offsets_for_f1(blended, truth, own_weights, data.class_weights)
-    return Tuning(cost, calibration, offsets, rows, blended, unspared)
+    return Tuning(cost, calibration, offsets, rows, blended, unspared, fitted)
 
 
 def held_out_rows(data: TrainingSet, seed: int) -> tuple[list[Mask], Indices]:
@@ -101,8 +113,7 @@ def held_out_rows(data: TrainingSet, seed: int) -> tuple[list[Mask], Indices]:
             unspared |= is_needed
             held &= ~splits.is_among(digests, digests[is_needed])
         if held.any() and not held.all():
-            used.append(np.zeros(len(data.learnt), dtype=bool))
-            used[-1][rows[held]] = True
+            used.append(data.mask(rows[held]))
     return used, rows[unspared]
 
 

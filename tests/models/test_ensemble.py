@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from reviews import made_up
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import log_loss
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
 from sentisel_fast.linear import priors
-from sentisel_fast.models import targets, training_set
+from sentisel_fast.models import targets, training, training_set, tuning
 from sentisel_fast.scoring.patterns import Patterns
 
 
@@ -66,8 +66,8 @@ def topics(n_rows, seed):
     return [" ".join(f"w{word}" for word in row) for row in words], classes
 
 
-def no_weights(self, counts, terms):
-    return np.zeros((len(terms), self.width), np.float32)
+def no_weights(counts, terms):
+    return np.zeros((len(terms), 1), np.float32)
 
 
 def test_the_cost_follows_what_the_texts_tell():
@@ -87,7 +87,7 @@ def test_the_cost_is_near_the_best_of_its_range(corpus, n_rows):
     ("module", "name", "off", "corpus", "n_rows", "gain"),
     [
         (training_set, "_FEWEST_FOR_TUNING", np.inf, few_telling_words, 1500, 0.05),
-        (targets.Targets, "naive_bayes", no_weights, many_weak_words, 800, 0.02),
+        (priors, "naive_bayes", no_weights, many_weak_words, 800, 0.02),
         (priors, "_SPREAD_POWER", 0, few_strong_words, 600, 0.02),
         (priors, "_MOST_COUPLED", 0, ratings, 1000, 0.015),
         (priors, "_PURITY_POWER", 0, topics, 300, 0.01),
@@ -99,6 +99,37 @@ def test_each_part_lowers_the_loss(monkeypatch, module, name, off, corpus, n_row
     whole = loss(corpus, n_rows, k="all")
     monkeypatch.setattr(module, name, off)
     assert whole < loss(corpus, n_rows, k="all") - gain
+
+
+def test_balancing_the_classes_finds_more_of_a_rare_one(monkeypatch, data):
+    texts, labels = zip(*sf.read(data / "polarity2"), strict=True)
+    is_rare = np.array(labels) == labels[0]
+    train = np.append(np.flatnonzero(is_rare)[:20], np.flatnonzero(~is_rare)[:700])
+    test = np.setdiff1d(np.arange(len(texts)), train)
+
+    def area():
+        model = sf.Classifier(k="all").fit([texts[at] for at in train], is_rare[train])
+        return roc_auc_score(is_rare[test], model.decision_function([texts[at] for at in test]))
+
+    balanced = area()
+    monkeypatch.setattr(targets.Targets, "balancing_weights", lambda _, x: np.ones(len(x)))
+    assert balanced > area() + 0.005
+
+
+def test_a_large_corpus_is_fitted_once_and_still_learns_from_its_held_out_rows(monkeypatch):
+    # Each word has two rows, so a word of a held-out row is known by half.
+    classes = np.random.default_rng(0).integers(2, size=3000).repeat(2)
+    texts = [f"w{n // 2} x{n % 2}" for n in range(6000)]
+    monkeypatch.setattr(tuning, "_ENOUGH_TEXTS", 200)
+    monkeypatch.setattr(tuning, "_SHARE_TO_SKIP_REFIT", 0)
+    twice = sf.Classifier(k="all").fit(texts, classes)
+    monkeypatch.setattr(tuning, "_SHARE_TO_SKIP_REFIT", 0.05)
+    once = sf.Classifier(k="all").fit(texts, classes)
+    assert once.score(texts, classes) > twice.score(texts, classes) - 0.005
+    monkeypatch.setattr(training, "_update", lambda *_: None)
+    without = sf.Classifier(k="all").fit(texts, classes)
+    losses = [log_loss(classes, x.predict_proba(texts)) for x in (once, without)]
+    assert losses[0] < losses[1]
 
 
 def test_many_small_classes_are_told_apart_by_their_names():
