@@ -465,8 +465,7 @@ def grow(
     corpus: TokenizedCorpus,
     seeds: Sequence[Sequence[str]],
     rows: Sequence[NDArray[np.uint32]],
-    lists: tuple[list[str], list[str]],
-    reach: int,
+    language: object,
     limits: Limits,
 ) -> list[tuple[list[tuple[list[str], float]], bool]]: ...
 def text_digests(input: Input, limits: Limits) -> NDArray[np.uint64]: ...

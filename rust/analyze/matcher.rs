@@ -1,8 +1,8 @@
 //! Finds the phrases of many sets at once among word ids.
 //!
 //! The phrases form a trie whose edges are *patterns*: a whole word, or a prefix such as `refund*`.
-//! Each word of the vocabulary is compared with the patterns once. After that, a token that starts
-//! no phrase costs one load, however many phrases there are.
+//! Each word of the vocabulary is compared with the patterns once. After that, two tokens that start
+//! no phrase mostly cost two loads, however many phrases there are.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -49,11 +49,20 @@ pub struct Match {
     pub ids: Range<usize>,
 }
 
+/// The bit that every id has.
+const ANY: u64 = 1 << 63;
+
+/// Patterns share 63 bits, which tell most ids that cannot come next from those that can.
+fn bit(pattern: u32) -> u64 {
+    1 << (pattern % 63)
+}
+
 #[derive(Default)]
 struct Node {
     /// The phrases that end here.
     phrases: Vec<usize>,
-    has_edges: bool,
+    /// The [`bit`] of each pattern that leads on from here.
+    next: u64,
     allows_sentence_end: bool,
 }
 
@@ -133,7 +142,8 @@ impl PhraseSets {
                 let word = token.word.replace(|char| char <= ' ', "_");
                 *patterns.entry(word.into_bytes()).or_insert(next)
             };
-            self.nodes[node as usize].has_edges = true;
+            self.nodes[node as usize].next |=
+                if pattern == SENTENCE_END { ANY } else { bit(pattern) };
             node = *self.edges.entry((node, pattern)).or_insert_with(|| {
                 self.nodes.push(Node::default());
                 self.nodes.len() as u32 - 1
@@ -165,12 +175,13 @@ impl PhraseSets {
 /// [`PhraseSets`] in the ids of one vocabulary.
 pub struct Matcher {
     sets: Arc<PhraseSets>,
-    /// For each id: its narrowest pattern, whether a phrase starts with it, and if it is a negator.
+    /// For each id: its narrowest pattern, and whether it is a negator.
     patterns: Vec<u32>,
-    starts_phrase: Vec<bool>,
     is_negator: Vec<bool>,
     /// The ids with which a phrase starts.
     first_words: Vec<u32>,
+    /// For each id: its own bits, and those of which the next id needs one for a phrase to start.
+    bits: Vec<[u64; 2]>,
 }
 
 impl Matcher {
@@ -179,7 +190,7 @@ impl Matcher {
         Self {
             sets: sets.clone(),
             patterns: vec![NO_PATTERN; markers],
-            starts_phrase: vec![false; markers],
+            bits: vec![[u64::MAX, 0]; markers],
             is_negator: vec![false; markers],
             first_words: Vec::new(),
         }
@@ -192,10 +203,17 @@ impl Matcher {
         for id in self.patterns.len()..vocabulary.len() {
             let word = vocabulary.get(id);
             let pattern = sets.words.get(word).map_or_else(|| sets.longest_prefix(word), |&x| x);
-            let starts = sets.with_broader(pattern).any(|x| sets.edges.contains_key(&(ROOT, x)));
+            let mut bits = [ANY, 0];
+            for pattern in sets.with_broader(pattern) {
+                bits[0] |= bit(pattern);
+                if let Some(&node) = sets.edges.get(&(ROOT, pattern)) {
+                    let Node { phrases, next, .. } = &sets.nodes[node as usize];
+                    bits[1] |= if phrases.is_empty() { *next } else { ANY };
+                }
+            }
             self.patterns.push(pattern);
-            self.starts_phrase.push(starts);
-            self.first_words.extend(starts.then_some(id as u32));
+            self.first_words.extend((bits[1] != 0).then_some(id as u32));
+            self.bits.push(bits);
             self.is_negator.push(sets.skips_denied() && sets.is_negator(vocabulary.str(id)));
         }
     }
@@ -209,10 +227,10 @@ impl Matcher {
         {
             return;
         }
-        let (sets, starts_phrase) = (&*self.sets, &self.starts_phrase[..]);
+        let sets = &*self.sets;
         // Nodes that have been reached, each with the position of the next id.
         let mut pending = Vec::new();
-        for start in (0..ids.len()).filter(|&at| starts_phrase[ids[at] as usize]) {
+        for start in (0..ids.len()).step_by(64).flat_map(|first| self.starts(ids, first)) {
             self.follow(ROOT, ids, start, &mut pending);
             while let Some((number, end)) = pending.pop() {
                 let node = &sets.nodes[number as usize];
@@ -227,11 +245,27 @@ impl Matcher {
                 if node.allows_sentence_end {
                     pending.push((sets.edges[&(number, SENTENCE_END)], past(&[BREAK, CLAUSE_END])));
                 }
-                if node.has_edges {
+                if node.next != 0 {
                     self.follow(number, ids, past(&[CLAUSE_END]), &mut pending);
                 }
             }
         }
+    }
+
+    /// Where a phrase may start among the 64 positions from `first`. No branch depends on an id.
+    #[inline]
+    fn starts(&self, ids: &[u32], first: usize) -> impl Iterator<Item = usize> + use<> {
+        let (bits, end) = (&self.bits[..], ids.len().min(first + 64));
+        let (mut mask, mut next) = (0_u64, ids.get(end).map_or(ANY, |&id| bits[id as usize][0]));
+        for &id in ids[first..end].iter().rev() {
+            let [own, needed] = bits[id as usize];
+            (mask, next) = (mask << 1 | u64::from(needed & next != 0), own);
+        }
+        std::iter::from_fn(move || {
+            let start = (mask != 0).then(|| first + mask.trailing_zeros() as usize);
+            mask &= mask.wrapping_sub(1);
+            start
+        })
     }
 
     /// Adds to `reached` the nodes that the id at `position` leads to from `node`.

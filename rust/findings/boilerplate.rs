@@ -35,6 +35,10 @@ const PARTITIONS: usize = 64;
 const SLOT: u32 = NO_WORD - 1;
 
 type Seed = [u32; SEED];
+/// Texts of the sample, each with a position in it.
+type Places = Vec<(usize, usize)>;
+/// Words that were blanked together, and in how many rows.
+pub type Piece = (Vec<u32>, usize);
 
 struct Template {
     words: Vec<u32>,
@@ -69,9 +73,13 @@ impl Template {
     }
 
     /// What nearly all of `texts` have around the seed at their positions.
-    fn agreed(texts: &[(&[u32], usize)]) -> Self {
+    ///
+    /// Another sentence belongs to it only as far as it has no slot and no word that `is_commoner`
+    /// by its offset. Otherwise a phrase would be lost for following what every text says.
+    fn agreed(texts: &[(&[u32], usize)], is_commoner: impl Fn(isize) -> bool) -> Self {
         let [mut words, after] = [-1, 1].map(|step: isize| {
             let (mut words, mut offset) = (Vec::new(), step.min(0));
+            let mut is_beyond = false;
             while !words.ends_with(&[SLOT; WIDEST_SLOT + 1]) {
                 let column =
                     || texts.iter().map(|(text, at)| text.get(at.wrapping_add_signed(offset)));
@@ -79,7 +87,12 @@ impl Template {
                     |x: &&u32| 10 * column().filter(|y| *y == Some(x)).count() >= 9 * texts.len();
                 // If any word is that usual, one of the first few texts has it.
                 let mut firsts = column().take(texts.len() / 10 + 1).flatten();
-                words.push(firsts.find(is_usual).map_or(SLOT, |&word| word));
+                let word = firsts.find(is_usual).map_or(SLOT, |&word| word);
+                if is_beyond && (word == SLOT || is_commoner(offset)) {
+                    break;
+                }
+                is_beyond |= word == NO_WORD;
+                words.push(word);
                 offset += step;
             }
             words
@@ -148,6 +161,8 @@ impl Boilerplate {
         lines.retain(|_, count| *count >= FEWEST_WITH_LINE.max(texts.len() / TEXTS_PER_LINE));
         let (starts_seed, templates) = (vec![false; corpus.words().len()], HashMap::new());
         let mut this = Self { long, n_sampled: texts.len(), lines, templates, starts_seed };
+        // For each position, the most texts that a seed over it has.
+        let mut peaks: Vec<_> = texts.iter().map(|text| vec![0; text.len()]).collect();
         // The commonest first. Once a footer is blanked, the words before it cannot join it.
         for (seed, mut places) in recurring_seeds(&texts, workers)? {
             places.retain(|&(text, at)| texts[text][at..at + SEED] == seed);
@@ -156,7 +171,13 @@ impl Boilerplate {
             }
             let compared =
                 places.iter().take(MOST_COMPARED).map(|&(text, at)| (&texts[text][..], at));
-            let template = Template::agreed(&compared.collect::<Vec<_>>());
+            let (n_texts, (first, anchor)) = (places.len() as u32, places[0]);
+            let peak = |offset| peaks[first].get(anchor.wrapping_add_signed(offset));
+            let is_commoner = |offset| peak(offset).is_some_and(|&peak| 9 * peak > 10 * n_texts);
+            let template = Template::agreed(&compared.collect::<Vec<_>>(), is_commoner);
+            for &(text, at) in &places {
+                peaks[text][at..at + SEED].iter_mut().for_each(|peak| *peak = n_texts.max(*peak));
+            }
             if template.words.iter().filter(|&&word| word < SLOT).count() >= long {
                 this.starts_seed[seed[0] as usize] = true;
                 this.templates.entry(seed).or_default().push(template);
@@ -202,7 +223,7 @@ impl Boilerplate {
         &self,
         corpus: &TokenizedCorpus,
         workers: &Workers,
-    ) -> Result<(TokenizedCorpus, Vec<(Vec<u32>, usize)>)> {
+    ) -> Result<(TokenizedCorpus, Vec<Piece>)> {
         let pieces = Mutex::new(HashMap::<Vec<u32>, usize>::new());
         let blanked =
             corpus.masked(workers, Vec::new, |found: &mut Vec<Vec<u32>>, row, words| {
@@ -261,10 +282,7 @@ fn sample(
 }
 
 /// The seeds of several texts, the commonest first, each with its first position in each text.
-fn recurring_seeds(
-    texts: &[Vec<u32>],
-    workers: &Workers,
-) -> Result<Vec<(Seed, Vec<(usize, usize)>)>> {
+fn recurring_seeds(texts: &[Vec<u32>], workers: &Workers) -> Result<Vec<(Seed, Places)>> {
     // A key is a seed's hash, text and position. Seeds that collide are told apart by `learn`.
     let keys = workers.map((0..texts.len()).step_by(256).collect(), |first| {
         let mut keys = vec![Vec::new(); PARTITIONS];

@@ -10,6 +10,8 @@ use super::strata::{Partition, Size, Strata};
 
 /// A band in which this share of the texts hold the phrase may exist only because of the phrase.
 const SATURATED: f64 = 0.9;
+/// With fewer texts in the rest, the ratio by bands would hang on which bands they happen to be in.
+const FEWEST_FOR_BANDS: f64 = 10.0;
 
 pub struct Figures {
     /// The texts that hold the set, in the class and in the rest.
@@ -68,12 +70,21 @@ impl Stratum {
         let table @ Table { texts, holding, .. } = self.table();
         let others =
             |x: usize| (self.sizes[x].words as f64 - holding[x] * f64::from(n_words)).max(0.0);
-        let (words, n) = ([0, 1].map(|side| others(side) + texts[side]), texts[0] + texts[1]);
-        let rate = -(-(holding[0] + holding[1]) / (n + 1.0)).ln_1p() * n / (words[0] + words[1]);
-        let means = [0, 1].map(|side| rate * words[side] / texts[side]);
-        let risks = means.map(|mean| -(-mean).exp_m1());
-        let ratio = risks[0] / risks[1];
-        (Table { null: ratio.ln() + means[0] - means[1], ..table }, ratio)
+        let (lengths, n) =
+            ([0, 1].map(|side| others(side) / texts[side] + 1.0), texts[0] + texts[1]);
+        let sum = |of: &dyn Fn(f64) -> f64| texts[0] * of(lengths[0]) + texts[1] * of(lengths[1]);
+        // Newton's method finds the rate for each word at which as many texts would hold it.
+        let (held, mut rate) = ((holding[0] + holding[1]) * n / (n + 1.0), 0.0);
+        for _ in 0..50 {
+            let step = (held + sum(&|x| (-rate * x).exp_m1())) / sum(&|x| x * (-rate * x).exp());
+            rate += step;
+            if step < 0.01 * rate {
+                break;
+            }
+        }
+        let ratio = (-rate * lengths[0]).exp_m1() / (-rate * lengths[1]).exp_m1();
+        let null = (ratio.ln() + rate * (lengths[0] - lengths[1])).clamp(-20.0, 20.0);
+        (Table { null, ..table }, ratio)
     }
 }
 
@@ -94,31 +105,32 @@ impl<'a> Measurer<'a> {
     /// `rows` hold the set, whose phrases have about `n_words` words.
     pub fn measure(&mut self, class: u32, rows: &[u32], n_words: u32) -> Figures {
         let bands = self.by_band(class, rows);
-        let by_length = |strata: Vec<Stratum>| -> (Vec<Table>, Vec<f64>) {
-            strata.iter().map(|stratum| stratum.allowing_for_length(n_words)).unzip()
-        };
-        let (tables, length_ratios) = by_length(self.joined_bands(class, &bands));
+        let holding: [f64; 2] =
+            [0, 1].map(|side| bands.iter().map(|band| f64::from(band.1[side])).sum());
+        let by_length =
+            |strata: &[Stratum]| strata.iter().map(|x| x.allowing_for_length(n_words).0).collect();
+        let (banded, groups) = (self.joined_bands(class, &bands), self.groups(class, &bands));
         let (mut sums, mut spread, mut weighted) = ([0.0; 2], 0.0, [1e-12; 2]);
-        for (&Table { texts: [n1, n0], holding: [a, b], .. }, ratio) in
-            tables.iter().zip(length_ratios)
-        {
+        for stratum in if holding[1] < FEWEST_FOR_BANDS { &groups } else { &banded } {
+            let (Table { texts: [n1, n0], holding: [a, b], .. }, ratio) =
+                stratum.allowing_for_length(n_words);
             let n = n1 + n0;
             let weight = n1 * n0 * (a + b) / (n * n);
             sums = [sums[0] + a * n0 / n, sums[1] + b * n1 / n];
             spread += weight - a * b / n;
             weighted = [weighted[0] + weight * ratio, weighted[1] + weight];
         }
-        let mut all_tables = vec![tables, self.group_tables(class, &bands)];
+        let mut all_tables: Vec<Vec<Table>> =
+            vec![by_length(&banded), groups.iter().map(Stratum::table).collect()];
         if let Some(sources) = self.sources {
             let (once, design_effect) = self.once_per_source(class, rows, sources);
             let bands = self.by_band(class, &once);
-            all_tables.push(by_length(self.joined_bands(class, &bands)).0);
+            all_tables.push(by_length(&self.joined_bands(class, &bands)));
             spread *= design_effect;
         }
         let more: Vec<_> = all_tables.iter().map(|tables| test(tables)).collect();
         let flipped = |tables: &Vec<Table>| tables.iter().map(Table::flipped).collect::<Vec<_>>();
         let less = all_tables.iter().map(|tables| test(&flipped(tables)).0);
-        let holding = [0, 1].map(|side| bands.iter().map(|band| f64::from(band.1[side])).sum());
         Figures {
             holding,
             expected: more[0].1.expected + holding[0] - more[0].1.observed,
@@ -152,13 +164,13 @@ impl<'a> Measurer<'a> {
         bands.into_iter().map(|x| (x, std::mem::take(&mut self.holding[x as usize]))).collect()
     }
 
-    fn group_tables(&self, class: u32, bands: &[(u32, [u32; 2])]) -> Vec<Table> {
+    fn groups(&self, class: u32, bands: &[(u32, [u32; 2])]) -> Vec<Stratum> {
         let group = |band: &(u32, _)| self.strata.group_of_band[band.0 as usize];
         let strata = bands.chunk_by(|a, b| group(a) == group(b)).map(|own| {
             let holding = [0, 1].map(|side| own.iter().map(|band| band.1[side]).sum());
             Stratum::new(&self.strata.groups, group(&own[0]), class, holding)
         });
-        strata.filter(Stratum::has_both_sides).map(|stratum| stratum.table()).collect()
+        strata.filter(Stratum::has_both_sides).collect()
     }
 
     /// A band that tells nothing by itself is joined with the next shorter ones of its group or,
@@ -231,7 +243,7 @@ mod tests {
 
     #[test]
     fn a_phrase_that_alone_makes_its_texts_longer_stands_out() {
-        let holds = |row: &u32| row % 5 == 0 && (row % 2 == 0 || row % 25 == 0);
+        let holds = |row: &u32| row.is_multiple_of(10) || row % 50 == 25;
         let figures = measured(|row| 6 + 4 * u32::from(holds(&row)), holds);
         assert!(figures.z[0] > 10.0 && (figures.sums[0] / figures.sums[1] - 5.0).abs() < 1e-9);
     }

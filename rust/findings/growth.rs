@@ -23,10 +23,43 @@ const STEM_LENGTH: usize = 6;
 /// Up to this many words may fill the opening of a fragment: "waste" and "save" for "your money".
 const MOST_OPENERS: usize = 3;
 
-/// In lower case.
-pub struct WordLists {
+/// The words are in lower case.
+pub struct Language {
     pub function_words: HashSet<String>,
+    /// The function words with which a phrase may end, as "top up" does.
+    pub last_words: HashSet<String>,
     pub negators: HashSet<String>,
+    /// The words of a sentence that people would not write alike by chance.
+    pub long: usize,
+    /// Whether the texts are mostly prose, so that a log or a listing stands out among them.
+    pub is_prose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Function,
+    Last,
+    Negator,
+    /// A run of `!` and `?`.
+    Mark,
+    /// A word with a digit or an underscore.
+    Code,
+    Content,
+}
+
+impl Language {
+    fn kind(&self, word: &str) -> Kind {
+        let word = word.trim_start_matches("NOT_");
+        let lower = word.contains(char::is_uppercase).then(|| word.to_lowercase());
+        match lower.as_deref().unwrap_or(word) {
+            word if word.bytes().any(|byte| byte.is_ascii_digit() || byte == b'_') => Kind::Code,
+            word if word.starts_with(['!', '?']) => Kind::Mark,
+            word if !self.function_words.contains(word) => Kind::Content,
+            word if self.negators.contains(word) => Kind::Negator,
+            word if self.last_words.contains(word) => Kind::Last,
+            _ => Kind::Function,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -44,16 +77,23 @@ struct Occurrence {
     /// Positions among `words`.
     seed: Range<usize>,
     clause_start: usize,
+    /// Whether the words around it, in any sentence, have many codes for their function words.
+    is_in_log: bool,
 }
 
 impl Occurrence {
-    fn first(row: Row, seed: &[u32], reach: usize) -> Option<Self> {
+    fn first(row: Row, seed: &[u32], kinds: &[Kind], reach: usize) -> Option<Self> {
         let at = row.words.windows(seed.len()).position(|x| x[0] == seed[0] && x == seed)?;
         let is_word = |word: &&u32| **word != NO_WORD;
         let before = row.words[..at].iter().rev().take(reach).take_while(is_word).count();
         let after = row.words[at + seed.len()..].iter().take(reach).take_while(is_word).count();
         let boundaries = &row.boundaries[at - before..=at];
+        let around = &row.words[at.saturating_sub(2 * reach)..row.words.len().min(at + 2 * reach)];
+        let mut counts = [0; 6];
+        around.iter().filter_map(|&x| kinds.get(x as usize)).for_each(|&x| counts[x as usize] += 1);
+        let [function, last, negators, _, codes, content] = counts;
         Some(Self {
+            is_in_log: 2 * codes > (function + last + negators).max(2) && codes + content >= reach,
             words: row.words[at - before..at + seed.len() + after].to_vec(),
             seed: before..before + seed.len(),
             clause_start: boundaries.iter().rposition(|&x| x != Boundary::None).unwrap_or(0),
@@ -69,35 +109,24 @@ impl Occurrence {
 
 struct Grower<'a> {
     vocabulary: &'a Strings,
-    lists: &'a WordLists,
-    long: usize,
+    kinds: &'a [Kind],
+    language: &'a Language,
 }
 
 impl Grower<'_> {
-    fn is_in(&self, list: &HashSet<String>, word: u32) -> bool {
-        let word = self.vocabulary.str(word as usize).trim_start_matches("NOT_");
-        list.contains(word)
-            || word.contains(char::is_uppercase) && list.contains(&word.to_lowercase())
-    }
-
     fn is_negator(&self, word: u32) -> bool {
-        self.is_in(&self.lists.negators, word)
+        self.kinds[word as usize] == Kind::Negator
     }
 
-    /// Whether a phrase may lose `word` at its end.
     fn is_slight(&self, word: u32) -> bool {
-        let is_mark = self.vocabulary.get(word as usize).iter().all(|byte| b"!?".contains(byte));
-        is_mark || self.is_in(&self.lists.function_words, word) && !self.is_negator(word)
+        matches!(self.kinds[word as usize], Kind::Function | Kind::Last | Kind::Mark)
     }
 
-    fn stem(&self, word: u32) -> &str {
-        let word = self.vocabulary.str(word as usize);
-        let end = word.char_indices().nth(STEM_LENGTH).map_or(word.len(), |(end, _)| end);
-        if word.bytes().any(|byte| byte.is_ascii_digit() || byte == b'_') {
-            word
-        } else {
-            &word[..end]
-        }
+    fn stem(&self, id: u32) -> &str {
+        let word = self.vocabulary.str(id as usize);
+        let length = STEM_LENGTH + if word.starts_with("NOT_") { 4 } else { 0 };
+        let end = word.char_indices().nth(length).filter(|_| self.kinds[id as usize] != Kind::Code);
+        end.map_or(word, |(end, _)| &word[..end])
     }
 
     /// The words at a place beside the n-gram, one for each stem, and the commonest first.
@@ -147,17 +176,27 @@ impl Grower<'_> {
         let Some(seed) = all.first().map(|x| &x.words[x.seed.clone()]) else {
             return Grown::default();
         };
+        if self.language.is_prose && 2 * all.iter().filter(|x| x.is_in_log).count() > all.len() {
+            return Grown::default();
+        }
         let mut sides = self.agreed(all);
         let is_fixed = 10 * self.having(all, &sides).len() >= 9 * all.len();
         // A whole short sentence keeps its function words.
-        let is_set = is_fixed && 3 * (sides[0].len() + seed.len() + sides[1].len()) > self.long;
+        let is_set =
+            is_fixed && 3 * (sides[0].len() + seed.len() + sides[1].len()) > self.language.long;
         let is_fragment = seed.len() > 1 && self.is_slight(seed[0]);
+        if is_fragment && !is_fixed {
+            // It may have several openers.
+            sides[0].clear();
+        }
         for (side, words) in sides.iter_mut().enumerate() {
             // "In need" has no meaning without its "of".
             let is_kept = is_set || is_fixed && is_fragment && side == 1;
-            let is_shed = |word: &mut u32| match self.vocabulary.get(*word as usize)[0] {
-                b'!' | b'?' => true,
-                _ => !is_kept && self.is_slight(*word),
+            let is_shed = |word: &mut u32| match self.kinds[*word as usize] {
+                Kind::Mark => true,
+                Kind::Function => !is_kept,
+                Kind::Last => !is_kept && side == 0,
+                _ => false,
             };
             while words.pop_if(is_shed).is_some() {}
         }
@@ -198,16 +237,23 @@ impl Grower<'_> {
     }
 }
 
-/// Grows each of `seeds` in its `rows`, by up to the words of a `long` sentence on each side.
+/// Grows each of `seeds` in its `rows`, by up to a long sentence on each side. One that is mostly
+/// in logs, or is an ending of other words, has no forms.
 pub fn grow(
     corpus: &TokenizedCorpus,
     (seeds, rows): (&[Vec<u32>], &[&[u32]]),
-    lists: &WordLists,
-    long: usize,
+    language: &Language,
     workers: &Workers,
 ) -> Result<Vec<Grown>> {
-    let first = |(): &mut (), seed: usize, row: Row| Occurrence::first(row, &seeds[seed], long);
-    let grower = Grower { vocabulary: corpus.words(), lists, long };
+    let vocabulary = corpus.words();
+    let kinds = workers.map((0..vocabulary.len()).step_by(4096).collect(), |first| {
+        let ids = first..vocabulary.len().min(first + 4096);
+        Ok(ids.map(|id| language.kind(vocabulary.str(id))).collect::<Vec<_>>())
+    })?;
+    let grower = Grower { vocabulary, kinds: &kinds.concat(), language };
+    let first = |(): &mut (), seed: usize, row: Row| {
+        Occurrence::first(row, &seeds[seed], grower.kinds, language.long)
+    };
     let grow =
         |own: Vec<Option<_>>| Ok(grower.grow(&own.into_iter().flatten().collect::<Vec<_>>()));
     workers.map(visit_rows(corpus, rows, workers, first)?, grow)
@@ -222,10 +268,12 @@ mod tests {
     fn forms(texts: &[&str], seed: &str) -> Vec<String> {
         let corpus = corpus(&texts.repeat(5));
         let set = |words: &str| words.split(' ').map(String::from).collect();
-        let lists = WordLists { function_words: set("the is it your"), negators: set("not isn't") };
+        let (function_words, negators) = (set("the is it your not isn't"), set("not isn't"));
+        let language =
+            Language { function_words, last_words: set("up"), negators, long: 11, is_prose: true };
         let seed = seed.split(' ').map(|x| corpus.word_id(x.as_bytes()).unwrap()).collect();
         let rows: Vec<u32> = (0..corpus.n_rows as u32).collect();
-        let grown = grow(&corpus, (&[seed], &[&rows]), &lists, 11, &Workers::unwatched(1)).unwrap();
+        let grown = grow(&corpus, (&[seed], &[&rows]), &language, &Workers::unwatched(1)).unwrap();
         let spelt =
             |ids: &[u32]| ids.iter().map(|&x| corpus.words().str(x as usize)).collect::<Vec<_>>();
         grown[0].forms.iter().map(|form| spelt(&form.0).join(" ")).collect()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::analyze::{CLAUSE_END, Match, Matcher, PhraseSets};
+use crate::analyze::{BREAK, CLAUSE_END, FIRST_WORD, Match, Matcher, PhraseSets};
 use crate::batch::UNCOUNTED;
 use crate::count::{NO_WORD, Row, TokenizedCorpus};
 use crate::error::Result;
@@ -47,7 +47,15 @@ pub fn postings(
             if row.class == UNCOUNTED {
                 return Ok(());
             }
-            row.marked_ids(ids);
+            if sets.skips_denied() {
+                row.marked_ids(ids);
+            } else {
+                // Only denial needs the ends of clauses, and without them the loop is vectorized.
+                ids.clear();
+                ids.extend(
+                    row.words.iter().map(|&x| if x == NO_WORD { BREAK } else { x + FIRST_WORD }),
+                );
+            }
             matcher.for_each_match(ids, |Match { set, .. }| {
                 if std::mem::replace(&mut latest[set], row.number as u32) != row.number as u32 {
                     lists[set].push(row.number as u32);

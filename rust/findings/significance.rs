@@ -28,6 +28,7 @@ struct Moments {
 }
 
 impl Table {
+    #[must_use]
     pub fn flipped(&self) -> Self {
         let flip = |[a, b]: [f64; 2]| [b, a];
         Self { texts: flip(self.texts), holding: flip(self.holding), null: -self.null }

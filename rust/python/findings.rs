@@ -15,7 +15,7 @@ use crate::collections::strings::Strings;
 use crate::count::{self, TermFilter};
 use crate::findings::boilerplate::{self, Boilerplate};
 use crate::findings::figures::{Figures, Measurer};
-use crate::findings::growth::{self, WordLists};
+use crate::findings::growth::{self, Language};
 use crate::findings::screening::{self, Screened};
 use crate::findings::{matches, strata};
 
@@ -124,18 +124,25 @@ fn grow(
     corpus: &TokenizedCorpus,
     seeds: Vec<Vec<PyBackedStr>>,
     rows: Rows,
-    lists: [Vec<String>; 2],
-    reach: usize,
+    language: &Bound<PyAny>,
     limits: &Limits,
 ) -> PyResult<Vec<Grown>> {
     let (corpus, rows) = (corpus.get()?, slices(&rows)?);
     let ids = |seed: &Vec<PyBackedStr>| seed.iter().map(|x| corpus.word_id(x.as_bytes())).collect();
     let seeds: Option<Vec<Vec<u32>>> = seeds.iter().map(ids).collect();
     let seeds = seeds.ok_or_else(|| PyValueError::new_err("a seed has a word that no text has"))?;
-    let [function_words, negators] = lists.map(|words| words.into_iter().collect());
-    let lists = WordLists { function_words, negators };
+    let words = |name: &str| {
+        language.getattr(name)?.try_iter()?.map(|x| x?.extract()).collect::<PyResult<_>>()
+    };
+    let language = Language {
+        function_words: words("function_words")?,
+        last_words: words("last_words")?,
+        negators: words("negators")?,
+        long: language.getattr("long")?.extract()?,
+        is_prose: language.getattr("is_prose")?.extract()?,
+    };
     let grown = limits
-        .run(py, None, |workers| growth::grow(&corpus, (&seeds, &rows), &lists, reach, workers))?;
+        .run(py, None, |workers| growth::grow(&corpus, (&seeds, &rows), &language, workers))?;
     let form = |(ids, share): &(Vec<u32>, f64)| (spelt(corpus.words(), ids), *share);
     Ok(grown.iter().map(|x| (x.forms.iter().map(form).collect(), x.is_denied)).collect())
 }
@@ -155,7 +162,7 @@ fn text_digests<'py>(py: Python<'py>, input: &Input, limits: &Limits) -> PyResul
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
 struct Strata {
-    strata: strata::Strata,
+    inner: strata::Strata,
     priorities: Vec<u64>,
     sources: Option<Vec<u32>>,
 }
@@ -174,7 +181,7 @@ impl Strata {
         sources: Option<PyReadonlyArray1<u32>>,
     ) -> PyResult<Self> {
         Ok(Self {
-            strata: strata::Strata::new(
+            inner: strata::Strata::new(
                 class_ids.to_vec()?,
                 group_ids.as_slice()?,
                 lengths.as_slice()?,
@@ -185,11 +192,11 @@ impl Strata {
     }
 
     fn band_ids<'py>(&self, py: Python<'py>) -> Array<'py, u32> {
-        PyArray1::from_slice(py, &self.strata.band_ids)
+        PyArray1::from_slice(py, &self.inner.band_ids)
     }
 
     fn comparable(&self) -> u32 {
-        self.strata.comparable()
+        self.inner.comparable()
     }
 
     fn screen<'py>(
@@ -205,7 +212,7 @@ impl Strata {
         let filter = TermFilter { min_n, max_n, min_df, class_min_df: &[], max_df: Some(max_df) };
         let Screened { n_terms, terms, classes, texts, background } =
             limits.run(py, None, |workers| {
-                screening::screen(&corpus, &self.strata, filter, per_class, workers)
+                screening::screen(&corpus, &self.inner, filter, per_class, workers)
             })?;
         let terms = Terms(count::terms::Terms::from(terms));
         Ok((n_terms, terms, classes, texts, background.into_flattened().into_pyarray(py)))
@@ -222,7 +229,7 @@ impl Strata {
     ) -> PyResult<Array<'py, f64>> {
         let sets = classes.into_iter().zip(slices(&postings)?).zip(n_words).collect();
         let sources = self.sources.as_deref().map(|sources| (sources, &self.priorities[..]));
-        let measurer = || Measurer::new(&self.strata, sources);
+        let measurer = || Measurer::new(&self.inner, sources);
         let figures = limits.run(py, None, |workers| {
             workers.map_with(sets, measurer, |measurer, ((class, rows), n_words)| {
                 let Figures { holding, expected, evidence, z, sums, spread, length_ratio } =
@@ -245,7 +252,7 @@ impl Strata {
         let sets = classes.into_iter().zip(slices(&postings)?).zip(sizes).collect();
         let samples = limits.run(py, None, |workers| {
             workers.map(sets, |((class, rows), n)| {
-                let in_class = |row: usize| self.strata.class_ids[row] == class;
+                let in_class = |row: usize| self.inner.class_ids[row] == class;
                 Ok(matches::sample(rows, in_class, &self.priorities, self.sources.as_deref(), n))
             })
         })?;

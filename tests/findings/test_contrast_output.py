@@ -14,10 +14,10 @@ import pandas as pd
 import pytest
 from commands import run
 from matplotlib import pyplot
+from planting import noise, planted
 from rich.cells import cell_len
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from test_contrast import noise, planted
 
 import sentisel_fast as sf
 from sentisel_fast.findings.presentation import export

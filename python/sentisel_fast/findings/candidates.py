@@ -80,7 +80,7 @@ def candidates(texts: ComparedTexts, n: int, highest_p: float = 0) -> Candidates
 
 
 def _readable(ngrams: list[_Ngram], language: Language) -> list[_Ngram]:
-    whole = [x for x in ngrams if not language.dangles(x.words)]
+    whole = (x for x in ngrams if not language.dangles(x.words) and not language.has_id(x.words))
     telling = [x for x in whole if not language.says_nothing(x.words)]
     if len(telling) >= _FEW_NGRAMS:
         return telling
@@ -95,8 +95,7 @@ def _tested(texts: ComparedTexts, ngrams: list[_Ngram]) -> list[Candidate]:
     postings = [by_seed[seed] for seed in seeds]
     figures = texts.figures(class_ids, postings, list(map(len, seeds)))
     samples = texts.strata.samples(class_ids, postings, [_GROWN_IN] * len(seeds), limits)
-    lists = [*language.function_words], [*language.negators]
-    grown = _core.grow(texts.tokenized.corpus, seeds, samples, lists, language.long, limits)
+    grown = _core.grow(texts.tokenized.corpus, seeds, samples, language, limits)
     columns = figures.documents.tolist(), figures.evidence.tolist(), figures.p.tolist()
     found = []
     for ngram, (shares, is_denied), documents, *rest in zip(ngrams, grown, *columns, strict=True):

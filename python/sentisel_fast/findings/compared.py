@@ -30,7 +30,7 @@ Postings = NDArray[np.uint32]
 _BYTES_PER_ROW, _BYTES_PER_POSTING = 120, 12
 # Boilerplate is learnt from a sample of texts with about this many words.
 _SAMPLE_WORDS = 1_000_000
-_BYTES_PER_SAMPLED_WORD = 20
+_BYTES_PER_SAMPLED_WORD = 24
 
 
 @dataclass(frozen=True)

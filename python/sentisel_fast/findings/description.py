@@ -12,8 +12,7 @@ from .result_types import Finding, Quote, Trend
 from .statistics.trends import Trends
 
 # The texts searched for each row's quotes: as many as time allows, within these bounds.
-_USUAL_SEARCHED, _FEWEST_SEARCHED, _MOST_SEARCHED = 6000, 8, 30
-_MOST_QUOTES = 20
+_USUAL_SEARCHED, _FEWEST_SEARCHED, _MOST_SEARCHED = 6000, 8, 20
 # The texts that show how a phrase is written.
 _TEXTS_PER_FORM = 3
 
@@ -26,7 +25,7 @@ class Row(NamedTuple):
     q: float = float("nan")
     # At most how many postings its phrases have, if that is known.
     postings: int = 0
-    # Without one, a phrase names the row, and the quotes show that phrase.
+    # Without one, a phrase names the row.
     name: str | None = None
 
 
@@ -41,7 +40,7 @@ def describe(
     for batch in texts.batches([2 * row.postings for row in rows]):
         some = rows[batch]
         sets = [(x,) for row in some for x in row.phrases] + [tuple(row.phrases) for row in some]
-        sets = list(dict.fromkeys(sets))
+        sets = list(dict.fromkeys(sets + [_quoted(row) for row in some]))
         postings = dict(zip(sets, texts.postings(sets, skip_denied), strict=True))
         unions = [postings[tuple(row.phrases)] for row in some]
         for row, union in zip(some, unions, strict=True):
@@ -55,7 +54,7 @@ def describe(
 
         ordered = [_in_order(texts, row, postings) for row in some]
         wanted = [(row.class_id, [x], _TEXTS_PER_FORM) for row in ordered for x in row.phrases]
-        wanted += [(x.class_id, x.phrases[: None if x.name else 1], n_searched) for x in ordered]
+        wanted += [(x.class_id, _quoted(x), n_searched) for x in ordered]
         own_postings = [postings[tuple(phrases)] for _, phrases, _ in wanted]
         found = quotes.occurrences(texts, wanted, own_postings, skip_denied)
         of_phrases = iter(found)
@@ -67,7 +66,7 @@ def describe(
             name, *variants = (
                 [row.name, *dict.fromkeys(forms)] if row.name else dict.fromkeys(forms)
             )
-            best = _quotes(texts, judge.best_first(own)[:_MOST_QUOTES])
+            best = _quotes(texts, judge.best_first(own))
             findings.append(Finding(row.class_id, name, *row_values, row.q, tuple(variants), best))
     return findings, trends.finish()
 
@@ -77,6 +76,13 @@ def written_forms(texts: ComparedTexts, phrases: Sequence[tuple[int, Phrase]]) -
     wanted = [(class_id, [phrase], _TEXTS_PER_FORM) for class_id, phrase in phrases]
     found = quotes.occurrences(texts, wanted, texts.postings([x for _, x, _ in wanted]))
     return [quotes.written_form(x, own) for (_, x), own in zip(phrases, found, strict=True)]
+
+
+def _quoted(row: Row) -> tuple[Phrase, ...]:
+    """The phrases in its name or, if that has none, all of them."""
+    if not row.name:
+        return (row.phrases[0],)
+    return tuple(x for x in row.name.split(", ") if x in row.phrases) or tuple(row.phrases)
 
 
 def _in_order(texts: ComparedTexts, row: Row, postings: dict[tuple[Phrase, ...], Postings]) -> Row:

@@ -16,6 +16,8 @@ NEGATED = "NOT_"
 # The scripts in which each character is a token: Thai, Lao, Burmese, Khmer, kana and Chinese.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 _SPACE_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+_CODE = re.compile(r"[\d_]")
+_ID = re.compile(r"(?<!\S)(?=\S*\d)\w{7}|\d{4} \d\d\b")
 _NUMBER = re.compile(r"\d\d?")
 _HIRAGANA_ENDING = re.compile("[ぁ-ゖ]{1,2}|.*っ")
 # These three lists are model-written. First, the function words with which an English phrase may
@@ -28,6 +30,7 @@ _PARTICLES = "は が を に の で と も へ や"
 # A stop list must hold this many of the ten commonest words, and cover this many times the tokens
 # that the English one does. Hindi has no list, and shares a few words with Nepali.
 _FEWEST_OF_TEN, _MARGIN_OVER_ENGLISH = 3, 1.5
+_FUNCTION_WORDS_IN_PROSE = 0.15
 # A text or a run of this many words is too long for people to write alike by chance.
 _LONG_WORDS, _CHARACTERS_PER_WORD = 11, 2.5
 
@@ -72,18 +75,20 @@ class Language:
     ----------
     code, detected : str
         The language's code, and its name if it was detected.
-    function_words, negators : set of str
-        As the analyzer spells them, in lower case. The first include the second.
+    function_words, negators, last_words : set of str
+        As the analyzer spells them, in lower case. The first include the others.
+    is_prose : bool
+        Whether function words are common enough for their absence to show a log or a listing.
     long : int
         The tokens of a text or a run that people would not write alike by chance.
     """
 
     def __init__(self, analyzer: Analyzer, shares: Mapping[str, float]) -> None:
         def spelt(words: Collection[str]) -> set[str]:
-            # A word that the analyzer cuts up is no one token.
-            tokens = analyzer.replace(negation=False, sentences=True).split("\n".join(words))
-            listed = analyzer.replace(negation=False)(sorted(words))
-            return {x.lower() for x in [*listed, *(x[0] for x in tokens if len(x) == 1)]}
+            # Text is normalized, but a list of tokens is not. A word that is cut up is no token.
+            plain = analyzer.replace(negation=False)
+            tokens = [x[0] for x in plain.split("\n".join(words)) if len(x) == 1]
+            return {token.lower() for token in tokens + plain(sorted(words))}
 
         self.detected = detect(shares) if analyzer.language == "en" else None
         self.code = wordlists.language_code(self.detected or analyzer.language)
@@ -92,7 +97,7 @@ class Language:
         self.function_words |= set(_PARTICLES.split())
         is_english = self.code == "en"
         # Many languages put a negator last.
-        self._last_words = spelt(_LAST_WORDS.split()) if is_english else self.negators
+        self.last_words = spelt(_LAST_WORDS.split()) if is_english else self.negators
         self._no_first_words = spelt(_NO_FIRST_WORDS.split()) if is_english else set()
         self._no_first_words |= set(_PARTICLES.split())
         self._character = re.compile(f"[{UNSPACED}{'가-힣' * analyzer.syllables}]")
@@ -103,6 +108,10 @@ class Language:
             self.function_words |= self.negators | {
                 word for word, own in parts.items() if self.function_words.issuperset(own)
             }
+        self._is_function: dict[str, bool] = {}
+        function = sum(share for word, share in shares.items() if self.is_function(word))
+        codes = sum(share for word, share in shares.items() if _CODE.search(word))
+        self.is_prose = function > max(_FUNCTION_WORDS_IN_PROSE, codes)
         unspaced = sum(share for word, share in shares.items() if self._character.match(word))
         self.long = round(_LONG_WORDS * (_CHARACTERS_PER_WORD if unspaced > 0.5 else 1))
         try:
@@ -112,16 +121,24 @@ class Language:
             self._stemmer = Analyzer()
 
     def is_function(self, word: str) -> bool:
-        return word.removeprefix(NEGATED).lower() in self.function_words or not word.strip("!?")
+        if (known := self._is_function.get(word)) is None:
+            listed = word.removeprefix(NEGATED).lower() in self.function_words
+            known = self._is_function[word] = listed or not word.strip("!?")
+        return known
 
     def is_negator(self, word: str) -> bool:
         return word.lower() in self.negators
 
     def says_nothing(self, words: Words) -> bool:
         """Whether ``words`` are all function words, small numbers, or a Japanese ending."""
-        if _HIRAGANA_ENDING.fullmatch("".join(words)):
-            return True
-        return all(self.is_function(word) or _NUMBER.fullmatch(word) for word in words)
+        for word in words:
+            if not self.is_function(word) and not _NUMBER.fullmatch(word):
+                return len(word) == 1 and bool(_HIRAGANA_ENDING.fullmatch("".join(words)))
+        return True
+
+    def has_id(self, words: Words) -> bool:
+        """Whether ``words``, amid prose, hold an id or a time stamp, which a program wrote."""
+        return self.is_prose and bool(_ID.search(" ".join(words)))
 
     def is_character(self, words: Words) -> bool:
         """Whether ``words`` are one character of a script whose words mostly have several."""
@@ -130,7 +147,7 @@ class Language:
     def dangles(self, words: Words) -> bool:
         """Whether ``words`` read as a piece cut out of a phrase, as "clean and" does."""
         last = words[-1].removeprefix(NEGATED).lower()
-        is_cut = self.is_function(last) and last not in self._last_words
+        is_cut = self.is_function(last) and last not in self.last_words
         return is_cut or words[0].removeprefix(NEGATED).lower() in self._no_first_words
 
     def trimmings(self, words: Words) -> list[Words]:

@@ -17,10 +17,10 @@ from .description import Row
 from .language import Language, Words
 from .statistics.significance import FALSE_DISCOVERY_RATE, q_values
 
-# A commoner phrase merges rows only if it would be among this many by itself. Otherwise a weak
-# word such as "room" would dissolve every finding that holds it.
-_LEADING_ROWS = 20
-_FAR_COMMONER = 3
+# A phrase that is this many times as common as a row's name takes the row over if the name only
+# adds function words, or it has a fair part of the name's evidence, or would be among the leading
+# rows by itself. Otherwise a weak word such as "room" would dissolve every finding that holds it.
+_FAR_COMMONER, _LEADING_ROWS = 3, 20
 _MOST_PHRASES = 12
 # Function words alone make rows only in a class that has fewer than this many.
 _FEW_ROWS = 5
@@ -48,7 +48,7 @@ def significant_rows(found: Candidates, language: Language) -> list[Row]:
     ]
     rates = q_values(np.array([group.p for _, group in groups]), found.n_tests).tolist()
     return [
-        Row(class_id, _phrases(group), q, sum(x.postings for x in group.members))
+        Row(class_id, _phrases(group, language), q, sum(x.postings for x in group.members))
         for (class_id, group), q in zip(groups, rates, strict=True)
         if q < FALSE_DISCOVERY_RATE
     ]
@@ -57,7 +57,7 @@ def significant_rows(found: Candidates, language: Language) -> list[Row]:
 def _groups(
     candidates: Sequence[Candidate], roots: dict[Words, Words], language: Language
 ) -> list[_Group]:
-    merger = _Merger(roots)
+    merger = _Merger(roots, language)
     slight = []
     for candidate in candidates:
         if language.says_nothing(candidate.forms[0]):
@@ -74,9 +74,11 @@ def _groups(
 
 
 class _Merger:
-    def __init__(self, roots: dict[Words, Words]) -> None:
+    def __init__(self, roots: dict[Words, Words], language: Language) -> None:
         self.groups: list[_Group] = []
-        self._roots = roots
+        self._roots, self._language = roots, language
+        # Those that were too weak to take a row over, in case another inflection joins it.
+        self._passed_over: dict[Words, list[Candidate]] = defaultdict(list)
         # By their roots: the phrases that lead groups, and the parts of those phrases.
         self._with_phrase: dict[Words, _Group] = {}
         self._with_part: dict[Words, list[_Group]] = defaultdict(list)
@@ -93,15 +95,23 @@ class _Merger:
             self.groups.append(group := _Group(candidate, candidate.p))
         elif len(around) == 1 and candidate.documents < 2 * around[0].leader.documents:
             group = around[0]
-        elif may_merge and len(self.groups) < _LEADING_ROWS and _outweighs(candidate, around):
+        elif may_merge and self._outweighs(candidate, around[0].leader):
             group = self._merged(around, candidate)
         else:
+            self._passed_over[roots[0]].append(candidate)
             return
-        group.members.append(candidate)
+        group.members += [*self._passed_over.pop(roots[0], ()), candidate]
         for own in roots:
             self._with_phrase[own] = group
             for part in _parts(own):
                 self._with_part[part].append(group)
+
+    def _outweighs(self, part: Candidate, whole: Candidate) -> bool:
+        """Whether ``part`` says something itself, as "time" does not beside "waste of time"."""
+        if part.documents < _FAR_COMMONER * whole.documents:
+            return 2 * part.evidence >= whole.evidence
+        is_same = _is_padding(whole.forms[0], part.forms[0], self._language)
+        return is_same or len(self.groups) < _LEADING_ROWS or 4 * part.evidence >= whole.evidence
 
     def _merged(self, groups: list[_Group], leader: Candidate) -> _Group:
         """The first of ``groups``, which takes in the others."""
@@ -115,13 +125,12 @@ class _Merger:
         return first
 
 
-def _outweighs(part: Candidate, groups: list[_Group]) -> bool:
-    """Whether ``part`` says something of its own, as "time" does not beside "waste of time"."""
-    is_far_commoner = part.documents >= _FAR_COMMONER * sum(x.leader.documents for x in groups)
-    return is_far_commoner or 2 * part.evidence >= groups[0].leader.evidence
+def _is_padding(whole: Words, part: Words, language: Language) -> bool:
+    """Whether ``whole`` only adds function words, and no negator."""
+    return all(language.is_function(x) and not language.is_negator(x) for x in {*whole} - {*part})
 
 
-def _phrases(group: _Group) -> tuple[Words, ...]:
+def _phrases(group: _Group, language: Language) -> tuple[Words, ...]:
     """The leader's first form, the phrases that add texts to it, and then some that do not."""
     leader, name = group.leader, group.leader.forms[0]
     forms = dict.fromkeys(
@@ -129,7 +138,9 @@ def _phrases(group: _Group) -> tuple[Words, ...]:
         for member in (leader, *group.members)
         for form in member.forms
         # A weak part of the name, as "time" is of "waste of time", would only dilute the row.
-        if form not in _parts(name) or 2 * member.evidence >= leader.evidence
+        if form not in _parts(name)
+        or 2 * member.evidence >= leader.evidence
+        or _is_padding(name, form, language)
     )
     others = [*forms][1:]
     others.sort(key=lambda form: sum(part in forms for part in _parts(form)) > 1)
