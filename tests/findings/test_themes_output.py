@@ -121,10 +121,11 @@ def test_a_codebook_says_which_themes_are_higher_and_lower(found):
     themes = [theme(0, "noise", 0.2, 0.1), theme(0, "beds", 0.11, 0.1, q=0.6), never, unused]
     themes += [theme(1, "noise", 0.1, 0.2), theme(1, "beds", 0.1, 0.11, q=0.6)]
     printed, notebook, page = every_form(with_codebook(found, ["ours", "others"], themes))
-    assert "more in “ours” texts than in similar “others” ones: “noise” (2.0×)." in notebook
-    assert "less in “ours” texts than in similar “others” ones: “bugs” (under 0.30×)." in notebook
-    assert "under 0.30× lower" in printed
-    assert page.count('class="finding unclear"') == 3
+    assert "Commoner in “ours” texts than in similar “others” ones: “noise” (2.0×)." in notebook
+    assert "Rarer in “ours” texts than in similar “others” ones: “bugs” (over 3.3×)." in notebook
+    assert "over 3.3× rarer" in printed
+    assert printed.count("beds ") == 1
+    assert page.count('class="finding unclear"') == 2
     assert not any(x in printed + notebook + page for x in ("nan", "inf×", "inf%"))
 
 

@@ -30,36 +30,32 @@ def _largest(contrast: Contrast) -> Iterator[str]:
     by_class = wording.by_class(contrast, range(len(findings)))
     numbers = [number for number, places in by_class.items() if places]
     is_codebook = bool(contrast.theming and contrast.theming.is_codebook)
-    if is_codebook and len(by_class) == 2:
-        # The second class would only mirror the first.
-        numbers = numbers[:1]
-    elif len(numbers) > _MOST_CLASSES:
+    n_classes = len(comparison.classes)
+    if len(numbers) > _MOST_CLASSES:
         numbers = sorted(numbers, key=lambda x: -comparison.sizes[x])[:_MOST_CLASSES]
     for number in numbers:
         themes, name = [findings[at] for at in by_class[number]], quoted(comparison.classes[number])
-        where = f"in {name} texts" if len(by_class) > 1 else "in all texts"
+        where = f"in {name} texts" if n_classes > 1 else "in all texts"
         largest = sorted((x for x in themes if x.documents), key=lambda x: -x.share)[:_THEMES_NAMED]
         named = [f"{quoted(x.phrase)} ({round_percent(x.share)})" for x in largest]
         if not named:
             yield f"No theme is mentioned {where}."
-        elif not is_codebook or len(by_class) <= 2:
+        elif not is_codebook or n_classes <= 2:
             are = "s " + where + " are" if len(named) > 1 else f" {where} is"
             yield f"The largest theme{are} {listing(named)}."
-        if is_codebook and len(by_class) > 1:
-            others = quoted(comparison.classes[1 - number]) if len(by_class) == 2 else "other"
+        if is_codebook and n_classes > 1:
+            others = quoted(comparison.classes[1 - number]) if n_classes == 2 else "other"
             yield from _differences(themes, name, others)
 
 
 def _differences(themes: Sequence[Finding], name: str, others: str) -> Iterator[str]:
-    if not any(map(wording.difference, themes)):
+    differences = [(quoted(x.phrase), *wording.difference(x)) for x in themes]
+    if all(side == "unclear" for *_, side in differences):
         yield f"No theme is clearly more or less common in {name} texts than in {others} ones."
-    for side, amount in ("higher", "more"), ("lower", "less"):
-        own = [x for x in themes if wording.difference(x) == side]
-        # A codebook's rows go from the largest excess to the largest shortfall.
-        own = own if side == "higher" else own[::-1]
-        if named := [f"{quoted(x.phrase)} ({wording.ratio(x)})" for x in own]:
-            where = f"in {name} texts than in similar {others} ones"
-            yield f"Mentioned {amount} {where}: {_some(named)}."
+    # A codebook's rows go from the largest excess to the largest shortfall.
+    for wanted, in_order in ("commoner", differences), ("rarer", differences[::-1]):
+        if named := [f"{theme} ({amount})" for theme, amount, side in in_order if side == wanted]:
+            yield f"{wanted.title()} in {name} texts than in similar {others} ones: {_some(named)}."
 
 
 def _costliest(contrast: Contrast) -> Iterator[str]:

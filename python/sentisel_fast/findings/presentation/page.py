@@ -73,6 +73,9 @@ def _rendered(contrast: Contrast, sections: Sections, verdicts: Sections, detail
         sections=sections,
         verdicts={number: own for number, own in verdicts.items() if own},
         n_shown=len(places),
+        n_findings=sum(
+            map(len, wording.by_class(contrast, range(len(contrast.findings))).values())
+        ),
         ordered={field: is_ordered(field, x.values) for field, x in contrast.trends.items()},
         detail=detail,
         answer=answer,

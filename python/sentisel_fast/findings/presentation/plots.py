@@ -41,10 +41,10 @@ def draw(figure: Figure, contrast: Contrast, k: int) -> None:
         if axes is not grid[0]:
             axes.sharex(grid[0])
         if contrast.theming:
-            _draw_shares(axes, rows, colour, is_compared=len(by_class) > 1)
+            _draw_shares(axes, rows, colour, is_compared=len(comparison.classes) > 1)
         else:
             _draw_ratios(axes, rows, colour, axis)
-        shares = [[x.share, x.share_rest][: len(by_class)] for x in rows]
+        shares = [[x.share, x.share_rest][: len(comparison.classes)] for x in rows]
         figures = [" vs ".join(map(wording.percent, pair)) for pair in shares]
         _name_rows(axes, [x.phrase for x in rows], figures, n_rows)
         name, n_texts = shortened(comparison.classes[number]), comparison.sizes[number]

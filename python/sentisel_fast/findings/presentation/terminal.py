@@ -74,11 +74,14 @@ def _figures(
             (["vs"] * len(rows), True),
             ([wording.percent(x.share_rest) for x in rows], True),
         ]
-        columns += [([f" {escape(wording.ratio(x))}" for x in rows], True)]
+        if theming and theming.is_codebook:
+            differences = [*map(wording.difference, rows)]
+            columns += [([f" {escape(amount)}" for amount, _ in differences], True)]
+            columns += [([side for _, side in differences], False)]
+        else:
+            columns += [([f" {escape(wording.ratio(x))}" for x in rows], True)]
         if not theming:
             columns += [([x and f"({x})" for x in map(wording.interval, rows)], False)]
-        elif theming.is_codebook:
-            columns += [([*map(wording.difference, rows)], False)]
     if theming:
         impact = wording.impact_format(contrast)
         columns += [([f" impact {impact(x.impact[0])}" if x.impact else "" for x in rows], False)]

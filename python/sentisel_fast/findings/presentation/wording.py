@@ -60,11 +60,15 @@ def interval(finding: Finding) -> str:
     return f"{low}-{high}" if has_estimate(finding) else ""
 
 
-def difference(finding: Finding) -> str:
-    """How a theme of a codebook stands against the other classes, if chance cannot explain it."""
+def difference(finding: Finding) -> tuple[str, str]:
+    """How a codebook's theme stands against the other classes: how many times, and which way."""
     if not finding.q < FALSE_DISCOVERY_RATE:
-        return ""
-    return "higher" if finding.documents and finding.ratio > 1 else "lower"
+        return "", "unclear"
+    if finding.documents and finding.ratio > 1:
+        return ratio(finding), "commoner"
+    if has_estimate(finding):
+        return f"{times(1 / finding.ratio)}×", "rarer"
+    return f"over {times(1 / finding.ratio_high)}×" if finding.ratio_high > 0 else "", "rarer"
 
 
 def impact_format(contrast: Contrast) -> Callable[[float], str]:
@@ -122,10 +126,15 @@ def class_order(contrast: Contrast) -> list[int]:
 
 
 def by_class(contrast: Contrast, places: Sequence[int]) -> dict[int, list[int]]:
-    """For every class, in the order to show them, those of the rows at ``places`` that are its."""
+    """For each class to show, in order, those of the rows at ``places`` that are its.
+
+    Of a codebook's two classes only the first is shown, since the second would mirror it.
+    """
     rows, own = contrast.rows, {number: list[int]() for number in class_order(contrast)}
     for at in places:
         own[rows[at].number].append(at)
+    if len(own) == 2 and contrast.theming and contrast.theming.is_codebook:
+        own.popitem()
     return own
 
 
