@@ -17,15 +17,19 @@ Vectors = NDArray[np.float32]
 
 # The sample has at most this many words, shared equally among the classes, unless they are many.
 _SAMPLE_WORDS, _FEWEST_CLASS_WORDS = 3_000_000, 50_000
-_CONTEXT_WORDS, _FEWEST_TEXTS = 5000, 3
+_CONTEXT_WORDS, _FEWEST_TEXTS = 5000, 2
 # The commonest context words span the same space as all of them, for a hundredth of the work.
 _BASIS_WORDS, _DIMENSIONS = 600, 80
+# With as many dimensions as words, nothing would be generalized.
+_WORDS_PER_DIMENSION = 8
+# Dividing by this power of the singular values lets the smaller topics count too.
+_WHITENING = 0.75
 # Raising the contexts' counts to this power keeps rare ones from having the highest PMI.
 _SMOOTHING = 0.75
 # Of the mean vector. A class's phrases all share its tone, which would make them one theme.
-_CENTERING = 0.7
+_CENTERING = 0.8
 # A rare phrase has few sentences, but its own words may have many.
-_OWN_WORDS = 0.3
+_OWN_WORDS = 0.6
 # A text with fewer sentences has no middle.
 _SENTENCES_AROUND_A_MIDDLE = 3
 _BYTES_PER_WORD, _BYTES_PER_CELL = 12, 12
@@ -52,34 +56,38 @@ class Usage(NamedTuple):
 class Contexts:
     """The sentences of a sample of all the classes, and the space that their words span.
 
-    ``phrases`` has a list for each class, and in it the forms of each phrase, the commonest first.
+    Attributes
+    ----------
+    words : list of tuples of phrases
+        The commonest content words, in order, each as its inflections.
     """
 
-    def __init__(self, texts: ComparedTexts, phrases: Sequence[Sequence[Sequence[Words]]]) -> None:
-        self._limits, self._phrases = texts.limits, phrases
-        self._sampled = _sample(texts)
-        class_ids = np.full(len(texts.class_ids), -1)
+    def __init__(self, texts: ComparedTexts) -> None:
+        self._texts, self._limits, self._sampled = texts, texts.limits, _sample(texts)
+        class_ids = np.full(len(texts.class_ids), -1, dtype=np.int32)
         for number, rows in enumerate(self._sampled):
             class_ids[rows] = number
-        n_words = sum(int(texts.lengths[rows].sum()) for rows in self._sampled)
-        n_cells = _CONTEXT_WORDS * min(max(_BASIS_WORDS, *map(len, phrases)), n_words)
+        self._sample = texts.tokenized.with_classes(class_ids, texts.classes)
+        self.words = _context_words(self._sample, texts.language)
+        self._column_of = {x: at for at, forms in enumerate(self.words) for (x,) in forms}
+
+    def learn(self, phrases: Sequence[Sequence[Sequence[Words]]]) -> None:
+        """``phrases`` has a list for each class, of each phrase's forms, the commonest first."""
+        self._phrases, n_columns = phrases, max(len(self.words), 1)
+        n_words = sum(int(self._texts.lengths[rows].sum()) for rows in self._sampled)
         self._held = self._limits.reserve(
-            _BYTES_PER_WORD * n_words + _BYTES_PER_CELL * n_cells,
+            _BYTES_PER_WORD * n_words
+            + _BYTES_PER_CELL * n_columns * max(_BASIS_WORDS, *map(len, phrases)),
             "the contexts of the phrases",
             "Raise memory_limit, or pass a codebook.",
         )
-        sample = texts.tokenized.with_classes(class_ids, texts.classes)
-        self._column_of = _context_words(sample, texts.language)
-        self.words = list(self._column_of)
-        n_columns = max(self._column_of.values(), default=0) + 1
-        sets = [forms for own in phrases for forms in own]
+        sets = self._texts.phrase_sets([x for own in phrases for x in own], skip_denied=True)
         set_classes = [number for number, own in enumerate(phrases) for _ in own]
-        matched = texts.phrase_sets(sets, skip_denied=True)
         self._rows, lengths, words, self._sets, self._sentences, self._places = _core.sentences(
-            sample.corpus, [*self._column_of.items()], matched, set_classes, self._limits
+            self._sample.corpus, [*self._column_of.items()], sets, set_classes, self._limits
         )
         self._words = _ones(words, np.append(0, np.cumsum(lengths)), n_columns)
-        self._n_sentences = np.bincount(self._rows, minlength=len(class_ids))
+        self._n_sentences = np.bincount(self._rows, minlength=len(self._texts.class_ids))
         self._learn_space(np.bincount(words, np.repeat(lengths - 1.0, lengths), n_columns) + 1e-3)
 
     def usage(self, number: int) -> Usage:
@@ -95,8 +103,7 @@ class Contexts:
         words = self._words[mentioning[order]]
         sentences = _pairs(sets, np.argsort(order)[sentences], (len(phrases), len(order)))
         counts = self._cooccurrences(sentences, words)
-        # A word that is seen once beside a phrase has a high PMI by chance.
-        contexts = unit(self._ppmi(counts) * np.log1p(counts) @ self._projection)
+        contexts = unit(self._ppmi(counts) @ self._projection)
         meanings = unit(
             contexts + _OWN_WORDS * unit(self._own_words([forms[0] for forms in phrases]))
         )
@@ -104,8 +111,8 @@ class Contexts:
         distances = np.abs(self._places[own] - 0.5).round(3).astype(np.float64) * has_middle
         word_vectors = self._projection * self._idf[:, None]
         return Usage(
-            _centered(contexts),
-            _centered(meanings),
+            centered(contexts),
+            centered(meanings),
             _pairs(sets, positions[rows], (len(phrases), len(sampled))),
             sentences,
             np.bincount(sets, has_middle, len(phrases)),
@@ -121,12 +128,12 @@ class Contexts:
         counts = self._cooccurrences(self._words[:, :_BASIS_WORDS].T.tocsr(), self._words)
         np.fill_diagonal(counts, 0)
         ppmi = self._ppmi(counts)
-        wanted = max(len(ppmi) - _DIMENSIONS, 0), len(ppmi) - 1
+        n_dimensions = min(max(ppmi.shape[1] // _WORDS_PER_DIMENSION, 2), _DIMENSIONS, len(ppmi))
+        wanted = len(ppmi) - n_dimensions, len(ppmi) - 1
         squares, left = linalg.eigh(ppmi @ ppmi.T, subset_by_index=wanted)
         singular = np.sqrt(np.maximum(squares, 1e-2))
         right = ppmi.T @ left / singular
-        # Dividing by the roots of the singular values lets the smaller topics count too.
-        self._projection: Vectors = right / np.sqrt(singular)
+        self._projection: Vectors = right / singular**_WHITENING
         self._word_vectors = unit(right * np.sqrt(singular))
 
     def _cooccurrences(self, postings: Any, sentences: Any) -> Vectors:
@@ -158,7 +165,7 @@ def unit(vectors: NDArray[Any]) -> Vectors:
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
 
-def _centered(vectors: Vectors) -> Vectors:
+def centered(vectors: Vectors) -> Vectors:
     return unit(vectors - _CENTERING * vectors.mean(axis=0))
 
 
@@ -174,17 +181,14 @@ def _sample(texts: ComparedTexts) -> list[Indices]:
     return np.split(rows, np.searchsorted(texts.class_ids[rows], range(1, len(texts.classes))))
 
 
-def _context_words(sample: Tokenized, language: Language) -> dict[str, int]:
-    """The column of each of the commonest content words, in order. Inflections share one."""
+def _context_words(sample: Tokenized, language: Language) -> list[tuple[Words, ...]]:
     table = word_counts(sample, _FEWEST_TEXTS)
     commonest = np.argsort(-table.total_df(), kind="stable")[: 2 * _CONTEXT_WORDS]
-    words = [x for x in table.terms.take(commonest).strings() if not language.is_function(x)]
-    column_of: dict[str, int] = {}
-    of_root: dict[Words, int] = {}
-    for word, root in zip(words, language.roots([(word,) for word in words]), strict=True):
-        if root in of_root or len(of_root) < _CONTEXT_WORDS:
-            column_of[word] = of_root.setdefault(root, len(of_root))
-    return column_of
+    words = [(x,) for x in table.terms.take(commonest).strings() if not language.says_nothing((x,))]
+    inflections: dict[Words, list[Words]] = {}
+    for word, root in zip(words, language.roots(words), strict=True):
+        inflections.setdefault(root, []).append(word)
+    return list(map(tuple, inflections.values()))[:_CONTEXT_WORDS]
 
 
 def _ones(indices: NDArray[Any], offsets: NDArray[Any], n_columns: int) -> Any:

@@ -7,20 +7,16 @@ from scipy.cluster import hierarchy
 from ...common.arrays import Indices
 from .contexts import Usage, Vectors, unit
 
-# The mean cosine distance within which phrases are taken for wordings of one thing.
-_SYNONYMS = 0.6
 # Two groups join if the cosine of their contexts is above this, plus the share of the class that
 # they would tag. So the pieces of a small theme join more easily than two large themes do.
-_LEAST_COSINE, _COST_OF_SHARE = 0.25, 0.9
-# What it adds to the cosine if the texts of one group all hold the other too.
-_GAIN_OF_OVERLAP = 0.2
+_LEAST_COSINE, _COST_OF_SHARE = 0.25, 1.1
 # A phrase stays if this many times as many of its sentences resemble its theme as any one other.
 _LEAD = 2
 # A theme with a smaller share of the class is no rival.
 _RIVAL_SHARE = 0.02
 
 
-def synonyms(usage: Usage, phrases: Indices, distance: float = _SYNONYMS) -> list[Indices]:
+def synonyms(usage: Usage, phrases: Indices, distance: float) -> list[Indices]:
     """Groups of ``phrases`` by average linkage."""
     if len(phrases) < 2:
         return [phrases] * len(phrases)
@@ -36,16 +32,11 @@ def joined(usage: Usage, groups: list[Indices]) -> list[Indices]:
         return groups
     members = dict(enumerate(groups))
     sums, tags = _summed_contexts(usage, groups), _tags(usage, groups)
-    n_texts, centres, shares = usage.texts.shape[1], unit(sums), _count(tags) / usage.texts.shape[1]
-    is_open = np.ones(len(groups), dtype=bool)
+    centres, is_open = unit(sums), np.ones(len(groups), dtype=bool)
 
     def scores_of(group: int) -> NDArray[np.float64]:
-        both = _count(tags & tags[group]) / n_texts
-        smaller, larger = np.minimum(shares, shares[group]), np.maximum(shares, shares[group])
-        # From 0, if they share no more texts than chance would, to 1.
-        overlap = ((both / smaller - larger) / np.maximum(1 - larger, 1e-3)).clip(0)
-        scores = centres @ centres[group] + _GAIN_OF_OVERLAP * overlap
-        scores -= _COST_OF_SHARE * (smaller + larger - both)
+        shares = _count(tags | tags[group]) / usage.texts.shape[1]
+        scores = centres @ centres[group] - _COST_OF_SHARE * shares
         scores[group] = -1
         return np.where(is_open, scores, -1)
 
@@ -55,7 +46,7 @@ def joined(usage: Usage, groups: list[Indices]) -> list[Indices]:
         members[kept] = np.concatenate([members[kept], members.pop(other)])
         sums[kept] += sums[other]
         tags[kept] |= tags[other]
-        centres[kept], shares[kept] = unit(sums[kept]), _count(tags[kept]) / n_texts
+        centres[kept] = unit(sums[kept])
         is_open[other], scores[other], scores[:, other] = False, -1, -1
         scores[kept] = scores[:, kept] = scores_of(kept)
     return list(members.values())

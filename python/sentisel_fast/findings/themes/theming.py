@@ -110,7 +110,9 @@ def themes(
         try:
             texts = ComparedTexts(X, y, options, limits, extra, labelled=given is None)
         except ValueError as error:
-            if given is None and re.search("--label|no labels|only one class", str(error)):
+            if given is None and re.search(
+                "name for the label|no labels|only one class", str(error)
+            ):
                 raise ValueError(f"{error} {_OR_A_CODEBOOK}") from None
             raise
         check_trends(texts, len(given) if given else 2 * k)

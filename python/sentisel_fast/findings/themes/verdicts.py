@@ -15,12 +15,13 @@ from .contexts import Usage, unit
 from .grouping import weights
 
 _JAPANESE_ENDING = re.compile("[ぁ-ゟ]{1,2}")
+_IDENTIFIER = re.compile(r"[\w.]*[\d_][\w.]*", re.ASCII)
 # So many of a corpus's commonest words name what it reviews, as "hotel" or "app" does.
 _SUBJECTS = 2
 # The mean and the standard deviation of a random word's distance from the middle of its text.
 _USUAL_DISTANCE, _SPREAD = 0.25, 0.144
 # Verdicts stand at least this much further out, and their contexts have this cosine with the rest.
-_OUTWARD, _LIKE_OTHER_VERDICTS = 0.025, 0.25
+_OUTWARD, _LIKE_OTHER_VERDICTS = 0.025, 0.12
 
 
 class GeneralWords:
@@ -54,10 +55,12 @@ class GeneralWords:
         for at, phrase in enumerate(phrases):
             text = self._gap.sub("", " ".join(phrase).replace(NEGATED, "").lower())
             rest, has_verdict = self._without_listed(text)
-            if has_verdict or not any(map(str.isalnum, text)):
-                is_verdict[at] = self._is_blank(self._objects.sub(" ", rest))
-            else:
-                is_filler[at] = self._is_blank(rest)
+            # Dates, versions and names from code fill logs, and name no theme.
+            rest = _IDENTIFIER.sub(" ", rest)
+            has_verdict |= not any(map(str.isalnum, text))
+            # Alone, an object such as "money" may well be a cause.
+            if self._is_blank(self._objects.sub(" ", rest)) and (has_verdict or rest != text):
+                (is_verdict if has_verdict else is_filler)[at] = True
         return is_verdict, is_filler
 
     def _without_listed(self, text: str) -> tuple[str, bool]:
