@@ -6,12 +6,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from theme_samples import best_f1
+from theme_samples import best_f1, in_an_unknown_language
 
 import sentisel_fast as sf
 
 pytestmark = pytest.mark.filterwarnings("ignore:No text matches")
-MOODS = {"unhappy": [1, 2], "happy": [4, 5]}
+MOODS = {"bad": [1, 2], "good": [4, 5]}
 CAUSES = {
     "dirt": "dirty, filth*, stain*, not clean, mold*, mould*, grim*, dust*, disgusting, mildew",
     "smell": "smell*, odor*, odour*, stink*, stench, stank, musty, urine, reek*",
@@ -55,6 +55,13 @@ def test_unhappy_guests_have_seven_causes_each_a_theme_of_its_own(hotels):
     found = complaints(hotels)
     assert matches(hotels, found, CAUSES) >= 7
     assert not VERDICTS_AND_FILLER & set().union(*found.values())
+
+
+def test_a_language_with_no_lists_has_the_same_causes_and_its_verdicts_set_aside(hotels):
+    found = sf.themes(in_an_unknown_language(hotels["text"]), hotels["happy"])
+    themes = {x: in_an_unknown_language(y) for x, y in first_themes(found, 12).items()}
+    assert matches(hotels, themes, CAUSES) >= 5
+    assert not {"worst", "terrible", "horrible"} & set().union(*themes.values())
 
 
 def test_two_halves_agree(hotels):
@@ -116,5 +123,14 @@ def test_other_corpora_have_a_theme_for_each_cause(data, path, options, classes,
     corpus = sf.read(data / path, **options)
     found = sf.themes(corpus.relabel(classes) if classes else corpus)
     themes = [" ".join(x) for x in first_themes(found, 12).values()]
-    assert len({next(x for x in themes if cause in x) for cause in causes}) == len(causes)
+    own = [next((x for x in themes if cause in x), None) for cause in causes]
+    assert None not in own
+    assert len(set(own)) == len(causes)
     assert verdict in set().union(*found.verdicts["phrases"])
+
+
+def test_a_word_of_one_character_joins_the_theme_whose_phrases_share_it(data):
+    found = sf.themes(sf.read(data / "languages/chinese_takeaway.csv"))
+    phrases = set().union(*found.table["phrases"])
+    assert "凉" in phrases
+    assert not phrases & {"电", "般"}

@@ -111,13 +111,23 @@ def _telling(
     rows += [Row(at, [word]) for at, own in enumerate(lone) for word in own]
     figures = _figures(texts, rows)
     ratios = (figures["numerator"] + 0.1) / (figures["denominator"] + 0.1)
-    parts = np.split(ratios, np.cumsum([*map(len, by_class), *map(len, lone)]))
+    ends = np.cumsum([*map(len, by_class), *map(len, lone)])
+    ratios_of, documents_of = np.split(ratios, ends), np.split(figures["documents"], ends)
     kept, characters = [], []
     for at, own in enumerate(by_class):
-        usual = np.median(parts[at][:_BEST_PHRASES]) if own else 1
+        usual = np.median(ratios_of[at][:_BEST_PHRASES]) if own else 1
         least = min(usual**_POWER_OF_USUAL_RATIO, _TELLING_RATIO)
-        kept.append([own[x] for x in np.flatnonzero(parts[at] >= least)])
-        characters.append({lone[at][x] for x in np.flatnonzero(parts[len(lone) + at] >= least)})
+        kept.append([own[x] for x in np.flatnonzero(ratios_of[at] >= least)])
+        columns = lone[at], ratios_of[len(lone) + at], documents_of[len(lone) + at]
+        characters.append(
+            {
+                (character,)
+                for (character,), ratio, n in zip(*columns, strict=True)
+                # One that is mostly part of one phrase is no word.
+                if ratio >= least
+                and all(2 * x.documents < n for x in own if character in x.forms[0])
+            }
+        )
     return kept, characters
 
 
@@ -141,7 +151,8 @@ def _themes_and_verdicts(
     judged = are_verdicts(usage, groups, np.flatnonzero(is_verdict))
     for group, is_one in zip(groups, judged, strict=True):
         is_verdict[group] = is_one
-    for group in grouping.without_ambiguous(usage, [x for x in groups if not is_verdict[x[0]]]):
+    themes = [group for group in groups if not is_verdict[group[0]]]
+    for group in grouping.without_ambiguous(usage, themes):
         yield group, False
     for group in grouping.synonyms(usage, np.flatnonzero(is_verdict), _ONE_VERDICT):
         yield group, True

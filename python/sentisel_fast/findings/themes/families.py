@@ -18,7 +18,9 @@ _MOST_TEXTS, _MOST_MEAN_WORDS = 3000, 50
 _MOST_WORDS, _WORDS_PER_DIMENSION, _MOST_DIMENSIONS = 800, 16, 30
 # A commoner word would drown the rest of its set, and needs no help.
 _HIGHEST_SHARE = 0.06
-_LARGEST_FAMILY = 40
+_MOST_MEMBERS = 40
+# Two sets that are each this significant are not taken as one.
+_STANDS_ALONE = 1e-5
 # Of a family's class, for a word to be shown.
 _FEWEST_TEXTS = 3
 
@@ -42,30 +44,32 @@ def families(
     if len(chosen) < 2 * _WORDS_PER_DIMENSION:
         return found, 0
     tree = hierarchy.linkage(_latent_vectors(texts, postings)[chosen], "average")
-    sets = [[word] for word in chosen.tolist()]
-    for left, right in tree[:, :2].astype(int).tolist():
+    pairs = tree[:, :2].astype(int).tolist()
+    sets, unions = [[word] for word in chosen.tolist()], [postings[word] for word in chosen]
+    for left, right in pairs:
         sets.append(sets[left] + sets[right])
-    sets = [own for own in sets if 1 < len(own) <= _LARGEST_FAMILY]
-    unions = [np.unique(np.concatenate([postings[word] for word in own])) for own in sets]
+        unions.append(np.union1d(unions[left], unions[right]))
     counts = (np.bincount(texts.class_ids[x], minlength=len(texts.classes)) for x in unions)
     class_ids = [int((own / texts.sizes).argmax()) for own in counts]
     p = texts.figures(class_ids, unions).p
+    # For each set, how many separate ones within it stand alone.
+    n_standing = (p < _STANDS_ALONE).astype(int)
+    for at, (left, right) in enumerate(pairs, len(chosen)):
+        n_standing[at] = max(n_standing[at], n_standing[left] + n_standing[right])
     is_taken = np.zeros(len(words), dtype=bool)
     for at in np.argsort(p, kind="stable")[: np.count_nonzero(p < highest_p)]:
-        if not is_taken[sets[at]].any():
+        if (
+            n_standing[at] < 2
+            and 1 < len(sets[at]) <= _MOST_MEMBERS
+            and not is_taken[sets[at]].any()
+        ):
             is_taken[sets[at]] = True
-            figures = texts.figures(
-                [class_ids[at]] * len(sets[at]), [postings[x] for x in sets[at]]
-            )
-            found[class_ids[at]].append(
-                [
-                    Candidate(words[word], n, len(postings[word]), evidence, p[at])
-                    for word, n, evidence in zip(
-                        sets[at], figures.documents, figures.evidence, strict=True
-                    )
-                    if n >= _FEWEST_TEXTS
-                ]
-            )
+            own = texts.figures([class_ids[at]] * len(sets[at]), [postings[x] for x in sets[at]])
+            family = [
+                Candidate(words[word], n, len(postings[word]), evidence, p[at])
+                for word, n, evidence in zip(sets[at], own.documents, own.evidence, strict=True)
+            ]
+            found[class_ids[at]].append([x for x in family if x.documents >= _FEWEST_TEXTS])
     return found, len(sets) * len(texts.classes)
 
 

@@ -12,8 +12,8 @@ from .contexts import Usage, Vectors, unit
 _LEAST_COSINE, _COST_OF_SHARE = 0.25, 1.1
 # A phrase stays if this many times as many of its sentences resemble its theme as any one other.
 _LEAD = 2
-# A theme with a smaller share of the class is no rival.
-_RIVAL_SHARE = 0.02
+# A theme with a smaller share of the class, or fewer texts, is no rival.
+_RIVAL_SHARE, _RIVAL_TEXTS = 0.02, 20
 
 
 def synonyms(usage: Usage, phrases: Indices, distance: float) -> list[Indices]:
@@ -31,7 +31,7 @@ def joined(usage: Usage, groups: list[Indices]) -> list[Indices]:
     if len(groups) < 2:
         return groups
     members = dict(enumerate(groups))
-    sums, tags = _summed_contexts(usage, groups), _tags(usage, groups)
+    sums, tags = summed_contexts(usage, groups), _tags(usage, groups)
     centres, is_open = unit(sums), np.ones(len(groups), dtype=bool)
 
     def scores_of(group: int) -> NDArray[np.float64]:
@@ -54,16 +54,18 @@ def joined(usage: Usage, groups: list[Indices]) -> list[Indices]:
 
 def without_ambiguous(usage: Usage, groups: list[Indices]) -> list[Indices]:
     """Drops the phrases whose sentences are often about another theme, as "my card" or "walls"."""
-    rivals = np.flatnonzero(_count(_tags(usage, groups)) > _RIVAL_SHARE * usage.texts.shape[1])
+    fewest = max(_RIVAL_SHARE * usage.texts.shape[1], _RIVAL_TEXTS)
+    rivals = np.flatnonzero(sizes(usage, groups) > fewest)
     if len(rivals) < 2:
         return groups
-    centres = unit(_summed_contexts(usage, [groups[at] for at in rivals]))
+    centres = unit(summed_contexts(usage, [groups[at] for at in rivals]))
     nearest = (usage.sentence_words @ (usage.word_vectors @ centres.T)).argmax(axis=1)
     votes = usage.sentences @ np.eye(len(rivals), dtype=np.float32)[nearest]
     kept = list(groups)
     for column, at in enumerate(rivals):
         own = votes[groups[at]]
-        kept[at] = groups[at][own[:, column] > _LEAD * np.delete(own, column, axis=1).max(axis=1)]
+        leads = own[:, column] > _LEAD * np.delete(own, column, axis=1).max(axis=1)
+        kept[at] = groups[at][leads]
     return [group for group in kept if len(group)]
 
 
@@ -72,9 +74,15 @@ def weights(usage: Usage) -> Vectors:
     return np.sqrt(np.diff(usage.texts.indptr), dtype=np.float32)
 
 
-def _summed_contexts(usage: Usage, groups: list[Indices]) -> Vectors:
+def sizes(usage: Usage, groups: list[Indices]) -> NDArray[np.int64]:
+    """The sampled texts that hold any phrase of each group."""
+    return _count(_tags(usage, groups))
+
+
+def summed_contexts(usage: Usage, groups: list[Indices]) -> Vectors:
     weighted = weights(usage)[:, None] * usage.contexts
-    return np.array([weighted[group].sum(axis=0) for group in groups])
+    sums = [weighted[group].sum(axis=0) for group in groups]
+    return np.array(sums).reshape(len(groups), weighted.shape[1])
 
 
 def _tags(usage: Usage, groups: list[Indices]) -> NDArray[np.uint64]:

@@ -18,7 +18,6 @@ from ..contrasting import check_trends
 from ..description import Row, describe
 from ..result_types import Contrast, Finding, Theming
 from ..results import Themes
-from ..statistics.figures import selective_z
 from ..statistics.significance import FALSE_DISCOVERY_RATE, q_values
 from . import codebook as codebooks
 
@@ -132,8 +131,8 @@ def _discover(texts: ComparedTexts, k: int) -> Contrast:
     # On several threads, BLAS would round sums by their number.
     with threadpool_limits(1, "blas"):
         found = discover(texts, k)
-    z = selective_z(len(found.significant), found.n_tests)
-    rows, trends = describe(texts, [*found.themes, *found.verdicts], z, skip_denied=True)
+    # The intervals are plain ones, so that the saved codebook gives the same figures.
+    rows, trends = describe(texts, [*found.themes, *found.verdicts], skip_denied=True)
     comparison, n = texts.comparison(found.n_tests, found.significant), len(found.themes)
     return Contrast(comparison, rows[:n], trends, None, texts.report, Theming(rows[n:]))
 

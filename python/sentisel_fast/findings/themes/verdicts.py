@@ -12,7 +12,7 @@ from ...common.arrays import Indices
 from ..compared import ComparedTexts
 from ..language import NEGATED, UNSPACED, Words
 from .contexts import Usage, unit
-from .grouping import weights
+from .grouping import sizes, summed_contexts
 
 _JAPANESE_ENDING = re.compile("[ぁ-ゟ]{1,2}")
 _IDENTIFIER = re.compile(r"[\w.]*[\d_][\w.]*", re.ASCII)
@@ -93,30 +93,21 @@ def _lists() -> list[list[str]]:
     return [line.split() for line in lines if not line.startswith("#")]
 
 
-def are_verdicts(usage: Usage, groups: Sequence[Indices], listed: Indices) -> list[bool]:
+def are_verdicts(usage: Usage, groups: list[Indices], listed: Indices) -> NDArray[np.bool_]:
     """Which groups are verdicts by their use alone. ``listed`` phrases are known to be.
 
     Verdicts stand at a text's start or end, and causes in its middle. But a ticket opens with its
     problem, so a group must also share its context with the other verdicts, as causes do not.
     """
-    weighted = weights(usage)[:, None] * usage.contexts
-    sums = [weighted[group].sum(axis=0) for group in groups]
-    is_outward = [_is_outward(usage, group) for group in groups]
-    total = weighted[listed].sum(axis=0) + sum(
-        x for x, y in zip(sums, is_outward, strict=True) if y
-    )
-    return [
-        is_out and bool(unit(own) @ unit(total - own) > _LIKE_OTHER_VERDICTS)
-        for own, is_out in zip(sums, is_outward, strict=True)
-    ]
-
-
-def _is_outward(usage: Usage, group: Indices) -> bool:
-    """Whether it is so by two standard errors, so that a few mentions set nothing aside."""
-    n_mentions = usage.n_placed[group].sum()
-    # The phrases of a group overlap, so their mentions are fewer than they seem.
-    n_texts = min(n_mentions, len(np.unique(usage.texts[group].indices)))
-    if not n_texts:
-        return False
-    distance = usage.distances[group].sum() / n_mentions
-    return bool(distance - 2 * _SPREAD / np.sqrt(n_texts) > _USUAL_DISTANCE + _OUTWARD)
+    n_texts = sizes(usage, groups)
+    n_mentions = np.array([usage.n_placed[group].sum() for group in groups]).clip(1e-9)
+    distances = np.array([usage.distances[group].sum() for group in groups]) / n_mentions
+    # By two standard errors, so that a few mentions set nothing aside.
+    errors = _SPREAD / np.sqrt(np.minimum(n_texts, n_mentions))
+    is_outward = distances - 2 * errors > _USUAL_DISTANCE + _OUTWARD
+    if not len(listed) and is_outward.sum() == 1:
+        # There is no other verdict to resemble. A verdict is commoner than any one cause.
+        return np.asarray(is_outward & (n_texts == n_texts.max()) & (len(groups) > 2))
+    sums = summed_contexts(usage, groups)
+    others = summed_contexts(usage, [listed]) + sums[is_outward].sum(axis=0) - sums
+    return np.asarray(is_outward & ((unit(sums) * unit(others)).sum(axis=1) > _LIKE_OTHER_VERDICTS))
