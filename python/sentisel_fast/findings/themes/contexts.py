@@ -46,8 +46,8 @@ class Usage(NamedTuple):
     sentences: Any
     # Over its mentions in texts that have a middle: their number, and their summed distance from
     # it, as a share of the text.
-    n_placed: NDArray[np.float64]
-    distances: NDArray[np.float64]
+    n_placed: NDArray[Any]
+    distances: NDArray[Any]
     # Not by phrase: a sparse array of the sentences' words, and a vector for each word.
     sentence_words: Any
     word_vectors: Vectors
@@ -121,7 +121,7 @@ class Contexts:
             word_vectors - _CENTERING * words.sum(axis=0) @ word_vectors / max(words.nnz, 1),
         )
 
-    def _learn_space(self, totals: NDArray[np.float64]) -> None:
+    def _learn_space(self, totals: NDArray[Any]) -> None:
         """The first singular vectors of the commonest words' PMI with all the context words."""
         self._rates = (totals**_SMOOTHING / (totals**_SMOOTHING).sum()).astype(np.float32)
         self._idf = np.log(totals.sum() / totals).astype(np.float32)
@@ -148,7 +148,8 @@ class Contexts:
         """Positive pointwise mutual information."""
         ratios = counts / self._rates
         ratios /= np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        return np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
+        np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
+        return ratios
 
     def _own_words(self, phrases: Sequence[Words]) -> Vectors:
         """The sum of the vectors of each phrase's words, in which the rarer ones weigh more."""

@@ -113,7 +113,8 @@ def _telling(
     ratios = (figures["numerator"] + 0.1) / (figures["denominator"] + 0.1)
     ends = np.cumsum([*map(len, by_class), *map(len, lone)])
     ratios_of, documents_of = np.split(ratios, ends), np.split(figures["documents"], ends)
-    kept, characters = [], []
+    kept: list[list[Candidate]] = []
+    characters: list[set[Words]] = []
     for at, own in enumerate(by_class):
         usual = np.median(ratios_of[at][:_BEST_PHRASES]) if own else 1
         least = min(usual**_POWER_OF_USUAL_RATIO, _TELLING_RATIO)

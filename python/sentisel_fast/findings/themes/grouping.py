@@ -71,7 +71,7 @@ def without_ambiguous(usage: Usage, groups: list[Indices]) -> list[Indices]:
 
 def weights(usage: Usage) -> Vectors:
     """A common phrase's vector is surer than a rare one's, but must not stand for its group."""
-    return np.sqrt(np.diff(usage.texts.indptr), dtype=np.float32)
+    return np.asarray(np.sqrt(np.diff(usage.texts.indptr)), dtype=np.float32)
 
 
 def sizes(usage: Usage, groups: list[Indices]) -> NDArray[np.int64]:
