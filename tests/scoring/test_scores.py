@@ -233,6 +233,13 @@ def test_a_stray_row_takes_no_term_over(method):
         assert favoured[["dirty", "great"]].tolist() == [1, 5]
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_stray_row_takes_no_rare_term_over(method):
+    texts = ["worst room"] * 20 + ["room"] * 1980 + ["room"] * 6000 + ["worst worst worst"]
+    favoured = sf.count(texts, [1] * 2000 + [5] * 6000 + [0]).top(method).set_index("term")["class"]
+    assert favoured["worst"] == 1
+
+
 def test_a_class_named_all_is_a_class(tmp_path):
     sf.count(["good"], ["all"]).save(tmp_path / "counts")
     named = sf.load(tmp_path / "counts")

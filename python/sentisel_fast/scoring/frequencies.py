@@ -1,7 +1,7 @@
 """Counts as the scores read them: floats, since their products pass 64 bits."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -65,12 +65,7 @@ class SparseFrequencies(Frequencies):
     """Any number of classes. Each array has an entry for each term in each class that has it."""
 
     def __init__(self, table: CountTable, block: Block) -> None:
-        def read(name: str) -> Scores:
-            if name in ("df", "tf"):
-                return np.asarray(getattr(block, name), dtype=np.float64)
-            return np.asarray(getattr(table, name), dtype=np.float64).take(block.classes)
-
-        super().__init__(read)
+        super().__init__(partial(_read_cells, table, block, slice(None)))
         self.block, self._table = block, table
 
     @cached_property
@@ -106,26 +101,30 @@ class SparseFrequencies(Frequencies):
 
         return Frequencies(read)
 
-    def against_rest(self, classes: NDArray[Any], cells: Indices) -> Frequencies:
-        """For each term, one class as positive and the others as negative.
+    def of_cells(self, cells: Indices) -> Frequencies:
+        """Only the entries at ``cells``."""
+        return Frequencies(partial(_read_cells, self._table, self.block, cells))
+
+    def against_rest(
+        self, classes: NDArray[Any], cells: Indices, terms: Indices | slice = slice(None)
+    ) -> Frequencies:
+        """For each of ``terms``, one class as positive and the others as negative.
 
         ``cells`` are the places of those ``classes`` in the arrays, or -1 where they lack the term.
         """
 
         def read(name: str) -> Scores:
+            whole = getattr(self.pooled, name)
             if name in ("df", "tf"):
-                own = self.block.pick(self._read(name), cells)
+                own, whole = self.block.pick(self._read(name), cells), whole[terms]
             else:
-                own = getattr(self._table, name).astype(np.float64)[classes]
-            return np.stack([getattr(self.pooled, name) - own, own])
+                own = getattr(self._table, name).astype(np.float64).take(classes)
+            return np.stack([whole - own, own])
 
         return Frequencies(read)
 
-    def cells_against_rest(self, cells: Indices) -> Frequencies:
-        """For each of ``cells``, its class as positive and the others as negative."""
 
-        def read(name: str) -> Scores:
-            own, whole = self._read(name)[cells], getattr(self.pooled, name)
-            return np.stack([(self.each(whole)[cells] if whole.ndim else whole) - own, own])
-
-        return Frequencies(read)
+def _read_cells(table: CountTable, block: Block, cells: Indices | slice, name: str) -> Scores:
+    if name in ("df", "tf"):
+        return np.asarray(getattr(block, name)[cells], dtype=np.float64)
+    return np.asarray(getattr(table, name), dtype=np.float64).take(block.classes[cells])

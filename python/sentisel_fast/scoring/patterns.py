@@ -127,17 +127,9 @@ class Block:
         return np.repeat(values, self.lengths)
 
     def sum(self, values: NDArray[Any]) -> NDArray[Any]:
-        return self._reduce(np.add, values)
-
-    def max(self, values: NDArray[Any]) -> NDArray[Any]:
-        return self._reduce(np.maximum, values)
-
-    def first_highest(self, values: NDArray[Any]) -> Indices:
-        """For each pattern, the first of its cells with the highest value, or -1 if it has none."""
-        highest = np.flatnonzero(values == self.each(self.max(values)))
-        cells = np.full(len(self.lengths), -1)
-        cells[self._filled] = highest[np.searchsorted(highest, self._starts)]
-        return cells
+        sums = np.zeros(len(self.lengths), dtype=values.dtype)
+        sums[self._filled] = np.add.reduceat(values, self._starts)
+        return sums
 
     def cells_of(self, classes: NDArray[Any]) -> Indices:
         """For each pattern, its cell of its entry in ``classes``, or -1 if it has none."""
@@ -150,11 +142,6 @@ class Block:
     def pick(values: NDArray[Any], cells: Indices) -> NDArray[Any]:
         """The values of ``cells``, with 0 for -1."""
         return values[cells] * (cells >= 0) if len(values) else np.zeros(len(cells), values.dtype)
-
-    def _reduce(self, function: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
-        results = np.zeros(len(self.lengths), dtype=values.dtype)
-        results[self._filled] = function.reduceat(values, self._starts)
-        return results
 
 
 class Addend(NamedTuple):

@@ -45,16 +45,18 @@ class Ranker:
     def pattern_df(self) -> Integers:
         return self.table.patterns.term_sums("df")
 
-    def favoured(self, method: MethodLike | None, terms: Indices | slice = slice(None)) -> Classes:
+    def favoured(self, method: MethodLike | None, terms: Indices) -> Classes:
         """The position of the class that each of ``terms`` favours under ``method``."""
-        return self.favoured_by_pattern(method)[self.table.patterns.of_terms[terms]]
+        favour, patterns = _favour_of(method), self.table.patterns
+        if favour in self._favoured:
+            return self._favoured[favour][patterns.of_terms[terms]]
+        patterns = self.table.take(terms).patterns
+        return self._by_block(partial(self._choose_classes, favour), patterns)[patterns.of_terms]
 
     def favoured_by_pattern(self, method: MethodLike | None) -> Classes:
-        builtin = METHODS.get(method.lower()) if isinstance(method, str) else None
-        favour = builtin.favour if builtin else BY_EVIDENCE
-        if favour not in self._favoured:
-            choose = partial(_favoured_classes, favour, self.table.has_many_classes)
-            self._favoured[favour] = self._by_block(choose)
+        if (favour := _favour_of(method)) not in self._favoured:
+            choose = partial(self._choose_classes, favour)
+            self._favoured[favour] = self._by_block(choose, self.table.patterns)
         return self._favoured[favour]
 
     def rank(
@@ -71,33 +73,61 @@ class Ranker:
         if builtin is None:
             assert callable(method)
             scores = self._custom_scores(method, params, per_class and n_classes > 2)
-        elif n_classes > 2 and (builtin.two_class or per_class):
-            scores = self._scores_against_rest(builtin, params, self.favoured_by_pattern(method))
-        elif builtin.two_class:
-            second = np.ones(self.table.patterns.n_patterns, dtype=np.int32)
-            scores = self._scores_against_rest(builtin, params, second)
+        elif builtin.two_class or (per_class and n_classes > 2):
+            scores = self._scores_against_rest(builtin, params)
         else:
-            scores = self._by_block(lambda f: builtin.function(f, **params))
+            scores = self._by_block(lambda f: builtin.function(f, **params), self.table.patterns)
         return Ranking(self, method, builtin, scores, per_class)
 
-    def _by_block(self, function: Callable[[SparseFrequencies], NDArray[Any]]) -> NDArray[Any]:
-        blocks = list(self.table.patterns.blocks())
-        frequencies = (SparseFrequencies(self.table, block) for block in blocks)
-        if self.limits.threads == 1 or len(self.table.patterns.df) < _CELLS_FOR_THREADS:
+    def _by_block(
+        self, function: Callable[[SparseFrequencies], NDArray[Any]], patterns: Patterns
+    ) -> NDArray[Any]:
+        frequencies = (SparseFrequencies(self.table, block) for block in patterns.blocks())
+        if self.limits.threads == 1 or len(patterns.df) < _CELLS_FOR_THREADS:
             return np.concatenate(list(map(function, frequencies)))
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(self.limits.threads) as pool:
             return np.concatenate(list(pool.map(function, frequencies)))
 
-    def _scores_against_rest(
-        self, method: Method, params: Mapping[str, Any], classes: Classes
-    ) -> Scores:
+    def _choose_classes(self, favour: Favour, f: SparseFrequencies) -> Classes:
+        """For each pattern, the class that ``favour`` picks among those above the corpus's rate."""
+        block, n_patterns = f.block, len(f.block.lengths)
+        # Among hundreds of small classes, one document stands out by chance.
+        cells = np.flatnonzero(block.df > int(self.table.has_many_classes))
+        patterns = block.each(np.arange(n_patterns)).take(cells)
+        rates = favour.rate(f.of_cells(cells))
+        above = np.flatnonzero(rates > favour.rate(f.pooled).take(patterns))
+        cells, patterns, rates = cells.take(above), patterns.take(above), rates.take(above)
+        pairs = f.against_rest(block.classes.take(cells), cells, patterns)
+        evidence = favour.evidence(pairs)
+        # A rate of one document says little, so its class must have the most evidence.
+        enough = np.where(pairs.df[1] > 1, favour.enough, 1.0)
+        rates *= evidence >= enough * _highest(evidence, patterns, n_patterns)
+        best = np.flatnonzero(rates == _highest(rates, patterns, n_patterns))
+        # Of equals the first class wins, as it does if no class is above the rest.
+        classes = np.full(n_patterns, len(self.table.classes), dtype=np.int32)
+        np.minimum.at(classes, patterns[best], block.classes[cells[best]].astype(np.int32))
+        classes[classes == len(self.table.classes)] = NO_CLASS if self.table.has_many_classes else 0
+        return classes
+
+    def _scores_against_rest(self, method: Method, params: Mapping[str, Any]) -> Scores:
+        """Of the favoured class or, with two classes, of the second."""
+        classes = np.ones(self.table.patterns.n_patterns, dtype=np.int32)
+        if len(self.table.classes) > 2:
+            classes = self._favoured.get(method.favour, classes)
+        must_choose = len(self.table.classes) > 2 and method.favour not in self._favoured
+
         def score(f: SparseFrequencies) -> Scores:
             own = classes[f.block.patterns]
+            if must_choose:
+                # In the same pass, since choosing and scoring read the same sums.
+                own[:] = self._choose_classes(method.favour, f)
             return method.function(f.against_rest(own, f.block.cells_of(own)), **params)
 
-        scores = self._by_block(score)
+        scores = self._by_block(score, self.table.patterns)
+        if must_choose:
+            self._favoured[method.favour] = classes
         scores[classes == NO_CLASS] = np.inf if method.lowest_is_best else 0
         return scores
 
@@ -109,7 +139,8 @@ class Ranker:
         if not against_rest:
             return _checked(method(self._as_counts(table), **params), table.n_terms)
         totals = table.n_docs.sum(), table.total_df(), table.total_tf()
-        scores, favoured = np.full(table.n_terms, np.nan), self.favoured(method)
+        scores = np.full(table.n_terms, np.nan)
+        favoured = self.favoured_by_pattern(method)[table.patterns.of_terms]
         for number in np.unique(favoured[favoured != NO_CLASS]).tolist():
             counts: list[Any] = [table.n_docs[number], *table.of_class(number)]
             parts = zip(totals, counts, strict=True)
@@ -174,23 +205,16 @@ class Ranking:
         return np.where(np.isnan(keys), np.inf, keys)
 
 
-def _favoured_classes(favour: Favour, has_many_classes: bool, f: SparseFrequencies) -> Classes:
-    """For each pattern, the class that ``favour`` picks among those above the corpus's rate."""
-    block, rates = f.block, favour.rate(f)
-    is_above = rates > f.each(favour.rate(f.pooled))
-    if has_many_classes:
-        # Among hundreds of small classes, one document stands out by chance.
-        is_above &= block.df > 1
-    n_above = block.sum(is_above.astype(np.int32))
-    contested = np.flatnonzero(is_above & block.each(n_above > 1))
-    evidence = np.zeros(len(rates))
-    evidence[contested] = favour.evidence(f.cells_against_rest(contested))
-    # A rate of one document says little, so its class must have the most evidence.
-    enough = np.where(block.df > 1, favour.enough, 1.0)
-    has_enough = evidence >= enough * block.each(block.max(evidence))
-    cells = block.first_highest(np.where(is_above & has_enough, rates, -np.inf))
-    classes = block.pick(block.classes, cells).astype(np.int32)
-    return np.where(n_above > 0, classes, NO_CLASS) if has_many_classes else classes
+def _favour_of(method: MethodLike | None) -> Favour:
+    builtin = METHODS.get(method.lower()) if isinstance(method, str) else None
+    return builtin.favour if builtin else BY_EVIDENCE
+
+
+def _highest(values: Scores, groups: Indices, n_groups: int) -> Scores:
+    """For each of ``values``, which are not negative, the highest in its group."""
+    highest = np.zeros(n_groups)
+    np.maximum.at(highest, groups, values)
+    return highest.take(groups)
 
 
 def _checked(returned: ArrayLike, n_terms: int) -> Scores:

@@ -21,20 +21,18 @@ Alpha0 = Annotated[float, "The size of the prior, in tokens"]
 
 def ig(f: Frequencies) -> Scores:
     """Information gain: the bits that a term's presence or absence tells about the class."""
-
-    def information(joint: Scores, marginal: Scores) -> Scores:
-        return f.sum(_xlog2(joint, joint * f.n, f.n_docs * f.each(marginal)))
-
     present = f.sum(f.df)
     absent = f.n - present
     elsewhere = _xlog2(f.sum_elsewhere(lambda n_docs: n_docs), f.n, absent)
-    bits = information(f.df, present) + information(f.n_docs - f.df, absent) + elsewhere
+    bits = _information(f, f.df, present) + _information(f, f.n_docs - f.df, absent) + elsewhere
     return np.maximum(bits / f.n, 0)
 
 
 def llr(f: Frequencies) -> Scores:
     """The log-likelihood ratio G² of term presence against class (Dunning 1993)."""
-    return np.asarray(2 * np.log(2) * f.n * ig(f))
+    present = f.sum(f.df)
+    bits = _information(f, f.df, present) + _information(f, f.n_docs - f.df, f.n - present)
+    return np.maximum(2 * np.log(2) * bits, 0)
 
 
 def saig(f: Frequencies, *, eta: Eta = 0.01, balance: Balance = True) -> Scores:
@@ -117,6 +115,11 @@ def share_of_tokens(f: Frequencies) -> Scores:
     return _ratio(f.tf, f.n_tokens)
 
 
+def _ocfs_evidence(f: Frequencies) -> Scores:
+    """None from a single document, whose distance from the mean outweighs that of a large class."""
+    return ocfs(f) * (f.df[1] > 1)
+
+
 class Favour(NamedTuple):
     """How a term picks its class: the highest ``rate``, among the classes with enough evidence.
 
@@ -153,7 +156,7 @@ METHODS = {
     "saig": Method(saig, two_class=True, favour=BY_RATE),
     "qer": Method(qer, two_class=True, favour=BY_RATE, lowest_is_best=True),
     "dfd": Method(dfd, two_class=True, favour=BY_RATE),
-    "ocfs": Method(ocfs, favour=Favour(mean_frequency, ocfs)),
+    "ocfs": Method(ocfs, favour=Favour(mean_frequency, _ocfs_evidence)),
     "df": Method(df),
     "bns": Method(bns, two_class=True, favour=BY_RATE),
     "log_odds": Method(log_odds, two_class=True, favour=Favour(share_of_tokens, log_odds, 0.1)),
@@ -175,6 +178,11 @@ def _log2(values: Scores) -> Scores:
 def _xlog2(x: Scores | float, top: Scores, bottom: Scores) -> Scores:
     """x log(top / bottom), of whole numbers that are 0 only where x is."""
     return np.asarray(x * np.log2(np.maximum(top, 1) / np.maximum(bottom, 1)))
+
+
+def _information(f: Frequencies, joint: Scores, marginal: Scores) -> Scores:
+    """N times the bits that one outcome, presence or absence, adds to the mutual information."""
+    return f.sum(_xlog2(joint, joint * f.n, f.n_docs * f.each(marginal)))
 
 
 def _entropy(weights: Scores) -> Scores:

@@ -108,15 +108,6 @@ class CountTable:
         """The same table in its smallest form, to save or to send."""
         return replace(self, patterns=self.patterns.compacted(len(self.classes)))
 
-    def df_rows(self, columns: slice) -> Any:
-        """The DF of a run of terms, as a SciPy CSR array of terms × classes."""
-        from scipy.sparse import csr_array
-
-        patterns = self.patterns._replace(of_terms=self.patterns.of_terms[columns])
-        lengths, places = patterns.term_cells()
-        arrays = patterns.df[places], patterns.classes[places], np.append(0, np.cumsum(lengths))
-        return csr_array(arrays, shape=(len(lengths), len(self.classes)))
-
     def take(self, columns: Indices) -> Self:
         patterns = self.patterns._replace(of_terms=self.patterns.of_terms[columns])
         # Selector's columns have no terms.
