@@ -81,6 +81,10 @@ def test_a_forgotten_output_name_loses_no_reviews_unless_forced(command):
         ("themes.csv", b"theme,phrase\nnoise,loud\n", ""),
         ("patients.csv", b"label,p_id,text\npos,7,A fine lamp\n", ""),
         ("terms.csv", b"term,score,class,comment\nfall,5,B2,Good\n", ""),
+        ("trial.csv", b"label,p_id,text,p_value\npos,7,A fine lamp,0.1\n", ""),
+        ("mine.csv", b"dataset,method,k,accuracy\nbooks,ig,100,0.8\n", ""),
+        ("owners.csv", b"dataset,documents,owner\nbooks,100,Ann\n", ""),
+        ("coverage.xml", b'<?xml version="1.0"?><source>sentisel_fast</source>', ""),
         ("index.html", b"<!doctype html>\n<title>My site</title>", ""),
         ("paper.tex", b"\\begin{tabular}{l}\n\\toprule\nMine \\\\\n", ""),
         ("scan.pdf", b"%PDF-1.4\n", ""),
@@ -131,6 +135,11 @@ def test_redirected_standard_input_is_an_input():
         "predict model a.json --explain -o out.txt",
         "predict model a.json --output-format csv -o out",
         "predict model a.json --keep text -o out.xlsx",
+        "predict model a.json --keep text --top-classes 2 -o out.csv",
+        "predict model a.json --keep text -o out.jsonl",
+        "find it a.json --field text -o out.csv",
+        "themes a.json -o out.csv",
+        "themes a.json -o out.md",
         *(f"top a.json -o out{ending}" for ending in FORMATS),
         *(f"find it a.json -o out{ending}" for ending in FORMATS),
         *(f"contrast a.json -o out.{x}" for x in "html csv json md tex".split()),
@@ -146,6 +155,16 @@ def test_our_own_output_is_replaced(arguments):
     earlier = path.stat()
     sentisel(arguments)
     assert not os.path.samestat(earlier, path.stat())
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["top a.json", "find it a.json", "contrast a.json", "predict model a.json --keep text"],
+)
+def test_our_table_with_a_column_that_a_user_added_is_not_replaced(command):
+    sentisel(f"{command} -o out.csv")
+    pd.read_csv("out.csv").assign(note="Ask Ann").to_csv("out.csv", index=False)
+    assert_refused(f"{command} -o out.csv", "out.csv", "not sentisel's own")
 
 
 @pytest.mark.parametrize("selection", ["fold", "both"])
@@ -183,6 +202,7 @@ def test_a_file_that_holds_edits_is_replaced_only_by_force():
     assert error("--codebook c.json") == error("--codebook c.json --force") == "None"
     assert "may hold your edits" in error("--codebook c.json")
     assert "the same file" in error("--codebook new.json -o ./new.json")
+    assert "the same file" in error("--codebook new.json -o ./new.json --force")
 
 
 def test_every_option_that_writes_a_file_is_guarded():

@@ -114,7 +114,7 @@ def output(
 ) -> Callable[[Command], Command]:
     """Declares an option that names a file to write: ``-o``, unless ``names`` are given.
 
-    The command also gets ``--force``. Without it, ``check_outputs`` runs before any work.
+    The command also gets ``--force``. ``check_outputs`` runs before any work.
     """
     kind = Output(endings, holds_edits)
     option = click.option(*names or ("-o", "--output"), type=kind, **settings)
@@ -131,14 +131,13 @@ def _guarded(command: Command) -> Command:
     @click.option("--force", is_flag=True, help=FORCE_HELP)
     @functools.wraps(command)
     def guarded(force: bool, **values: Any) -> Any:
-        if not force:
-            check_outputs()
+        check_outputs(force)
         return command(**values)
 
     return guarded
 
 
-def check_outputs() -> None:
+def check_outputs(force: bool) -> None:
     """Stops the running command if it would replace an input, or a file that is not ours.
 
     Its inputs are its arguments, unless of type ``TEXT``, and its options of type ``INPUT`` or any
@@ -159,11 +158,11 @@ def check_outputs() -> None:
     if len({path.resolve() for path, _ in outputs}) < len(outputs):
         raise ValueError("Two outputs name the same file, so one would replace the other.")
     for path, kind in outputs:
-        if path.exists():
+        if path.exists() and not force:
             from ..output import overwriting
 
             overwriting.refuse_input(path, inputs)
             if kind.holds_edits:
                 overwriting.refuse_edited(path)
             elif not kind.columns_vary:
-                overwriting.refuse_foreign(path)
+                overwriting.refuse_foreign(path, context.params.get("fields") or ())

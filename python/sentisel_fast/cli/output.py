@@ -14,9 +14,9 @@ from ..output import tables
 from ..output.columns import Kept
 from ..output.tables import Table
 from . import options
+from .reading import Files
 
 if TYPE_CHECKING:
-    from ..reading.passes import Pass
     from ..report import Report
 
 _ROW_FORMATS = ("jsonl", "csv", "xlsx", "parquet")
@@ -52,17 +52,30 @@ class RowOutput:
     path: Path | None
     format: str
     keep: tuple[str, ...]
-    """Fields to copy beside the answers. Open the pass with these as its ``fields``."""
+    """Fields to copy beside the answers."""
     force: bool
     _formulas: int = 0
 
     def write(
         self,
-        reading: "Pass",
+        files: Files,
         answer: Callable[[_core.Input], Mapping[str, Any]],
         chunk_bytes: int = 4 << 20,
+        preferred_text: tuple[str | int, ...] = (),
     ) -> "Report":
-        """Finishes ``reading``. ``answer`` gives a ``Table``'s columns for some documents."""
+        """``answer`` gives a ``Table``'s columns for some documents."""
+        from ..corpus import file_set
+
+        if files.groups or "dedupe" in files.options:
+            name = click.get_current_context().command.name
+            raise ValueError(f"{name} answers for every row, so it takes no --class or --dedupe.")
+        reading = file_set(files.corpus()).open(
+            labelled=False,
+            every_row=True,
+            live=True,
+            preferred_text=preferred_text,
+            fields=self.keep,
+        )
         reports = []
 
         def parts() -> Iterator[Table]:
@@ -118,8 +131,7 @@ def row_output(default: str) -> Callable[[options.Command], options.Command]:
         format = output_format or (named if named in _ROW_FORMATS else default)
         if format in ("xlsx", "parquet") and not output and sys.stdout.isatty():
             raise ValueError(f"A terminal cannot show {format}. Name a file with -o.")
-        if not force:
-            options.check_outputs()
+        options.check_outputs(force)
         return RowOutput(output, format, keep, force)
 
     return options.bundle(

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import click
@@ -46,24 +47,15 @@ def predict(
     fields that the model was trained on, in each file that has them.
     """
     from ..common.resources import limits as open_limits
-    from ..corpus import file_set
     from ..models.predictions import Wanted, predictions
     from ..models.trained import Model
 
-    if files.groups or "dedupe" in files.options:
-        raise ValueError("predict answers for every row, so it takes no --class or --dedupe.")
     loaded = Model.load(model)
     wanted = Wanted(explain or top is not None, top, top_classes, min_probability)
-    rows = file_set(files.corpus()).open(
-        labelled=False,
-        every_row=True,
-        live=True,
-        preferred_text=loaded.text_fields,
-        fields=output.keep,
-    )
     size = min(_CHUNK_BYTES_TIMES_CLASSES // len(loaded.classes), _MOST_CHUNK_BYTES)
     with open_limits(**resources) as limits:
-        report = output.write(rows, lambda x: predictions(loaded, x, limits, wanted), size)
+        answer = partial(predictions, loaded, limits=limits, wanted=wanted)
+        report = output.write(files, answer, size, loaded.text_fields)
     summary = [str(report)]
     if report.skipped.keys() & {"no_text", "malformed"}:
         summary.append("each row without a sound text was predicted as an empty text")

@@ -24,16 +24,10 @@ def tag(
     rows need no labels. A FILE of - is standard input.
     """
     from ..common.resources import limits as open_limits
-    from ..corpus import file_set
     from ..findings.themes.tagging import Tagger
 
-    if files.groups or "dedupe" in files.options:
-        raise ValueError("tag answers for every row, so it takes no --class or --dedupe.")
     tagger = Tagger(codebook, analyzer("review") or "review")
-    rows = file_set(files.corpus()).open(
-        labelled=False, every_row=True, live=True, fields=output.keep
-    )
     with open_limits(**resources) as limits:
-        report = output.write(rows, lambda documents: tagger.tags(documents, limits))
+        report = output.write(files, lambda documents: tagger.tags(documents, limits))
     tagger.warn_of_unmatched()
     note("; ".join([str(report), *output.remarks()]))

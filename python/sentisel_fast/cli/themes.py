@@ -53,8 +53,6 @@ def themes(
     from ..findings.themes import theming
 
     export.check_extras(outputs)
-    if save_codebook and save_codebook.resolve() in map(Path.resolve, outputs):
-        raise click.UsageError("--save-codebook and -o name the same file.")
     if settings["codebook"] and settings["k"]:
         raise click.UsageError("--codebook shows all of its themes, so it takes no -k.")
     settings |= settings.pop("comparison") | settings.pop("terms") | settings.pop("resources")

@@ -1,5 +1,7 @@
 """Keeps a command from replacing any file but our own earlier output."""
 
+import csv
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,27 +13,35 @@ from ..common.atomic import is_stream
 from ..reading.files import STDIN, find
 from .binary import MARK
 
-# The first columns of each table that we write, with a space after each name.
+_COUNTS = r"((df_.*|tf_.*|%.*|documents)\n)+"
+_FIGURES = r"(share|ratio|impact)(_rest|_low|_high)?|q|interval|trend|example|documents"
+# The columns of each table that we write, with a line break after each name. A table to which a
+# user has added a column is no longer ours.
 _OWN_HEADERS = (
     # predict
-    r"label (probabilities |p_.* p_|class_1 p_1 )",
+    r"label\n(probabilities\n|(p_.*\n){2,}|(class_\d+\np_\d+\n)+)"
+    r"(answered\n)?(intercept\nterms\n)?",
     # top
-    r"term score class (df_|documents )",
-    # evaluate
-    r"dataset (selection|documents|k method|method (k|fold|rank)) ",
+    rf"term\nscore\nclass\n{_COUNTS}",
+    # evaluate, some of whose tables have a column for each method
+    r"dataset\nselection\n(.*\n)+",
+    rf"dataset\nmethod\n(rank\nterm\nscore\nclass\n{_COUNTS}|fold\ncorpus\ninflation\n)",
+    r"dataset\n(method\nk\nstop_words\npunctuation|documents\nclasses\nterms)\nsparsity\n",
+    r"dataset\nk\nmethod\nother\noverlap\n",
     # find
-    r"row start end left match right ",
+    r"row\nstart\nend\nleft\nmatch\nright\nfile\nlabel\n(.*_field\n)*",
     # contrast and themes
-    r"class (phrase|theme) (documents|phrases) ",
+    rf"class\n(phrase|theme)\n(({_FIGURES}|phrases|variants)\n){{2,}}",
 )
+_OWN_HEADER = re.compile("|".join(_OWN_HEADERS))
 # An empty JSON table, a page, or a picture whose metadata names us.
 _OWN_STARTS = re.compile(
     rb"\[\]\n\Z"
     rb"|<!doctype html>\s.{0,500}content=\"default-src 'none'; style-src 'unsafe-inline'"
-    rb"|(\x89PNG|<\?xml).{0,2000}sentisel_fast",
+    rb"|(\x89PNG|<\?xml).{0,2000}sentisel_fast\.plots",
     re.DOTALL,
 )
-_SAMPLE_BYTES = 1 << 16
+_SAMPLE_BYTES = 1 << 20
 _REMEDY = "Choose another output, or pass --force to replace it."
 
 
@@ -48,7 +58,7 @@ def refuse_edited(output: Path) -> None:
 
 
 def refuse_foreign(output: Path, names: Sequence[str] = ()) -> None:
-    """``names`` are the columns about to be written. A table with just those is ours too."""
+    """``names`` are columns about to be written, which our earlier table may have had too."""
     if _has_contents(output) and not _is_own(output, names):
         raise ValueError(f"{output} exists, and is not sentisel's own earlier output. {_REMEDY}")
 
@@ -76,18 +86,22 @@ def _is_own(path: Path, names: Sequence[str]) -> bool:
     if _OWN_STARTS.match(start):
         return True
     header = _header(start.decode(errors="replace"))
-    if names and header == _words(",".join(map(escaping.visible, names))):
-        return True
-    return any(re.match(pattern, header) for pattern in _OWN_HEADERS)
+    # In CSV, a name that looks like a formula has an apostrophe before it.
+    expected = {mark + escaping.visible(name) for name in names for mark in ("", "'")}
+    # Kept fields come last.
+    n_own = max((at + 1 for at, name in enumerate(header) if name not in expected), default=0)
+    starts = ("".join(f"{name}\n" for name in header[:n]) for n in range(n_own, len(header) + 1))
+    return (not n_own and 0 < len(header) == len(names)) or any(map(_OWN_HEADER.fullmatch, starts))
 
 
-def _header(text: str) -> str:
+def _header(text: str) -> list[str]:
     """The names in the header of a table in any text format, or the keys of its first object."""
-    line = re.sub(r"\A\\begin\{tabular\}.*\n\\toprule\n", "", text).partition("\n")[0]
-    if line.startswith(("{", "[{")):
-        line = " ".join(re.findall(r'[{ ]"((?:[^"\\]|\\.)*)": ', line))
-    return _words(line)
-
-
-def _words(line: str) -> str:
-    return "".join(f"{word} " for word in re.findall(r"\w+", line.replace("\\_", "_")))
+    line = re.sub(r"\A\\begin\{tabular\}.*\n\\toprule\n", "", text).partition("\n")[0].strip()
+    try:
+        if line.startswith(("{", "[{")):
+            return list(json.JSONDecoder().raw_decode(line.removeprefix("["))[0])
+        if line.startswith("|") or line.endswith("\\"):
+            return re.split(" [|&] ", line.replace("\\", "").strip("| "))
+        return re.split("  +", line) if re.match(r"\w+  ", line) else next(csv.reader([line]), [])
+    except (ValueError, csv.Error):
+        return []
