@@ -96,6 +96,25 @@ def test_a_year_is_not_compared_with_the_digits_of_dates(tmp_path, name, field, 
     assert len(list(sf.read(path).where(f"{field} >= 2012.0"))) == 2
 
 
+@pytest.mark.parametrize(
+    ("values", "operand"),
+    [
+        ([20080304, 20130101, 0], 2012),
+        ([20080304, 20130101, 99999999], 2012),
+        ([20080304, 20130101], 201201),
+        ([1204600000, 1357000000], 201201),
+        ([200803, 201301], 2012),
+        ([20080304101500, 20130101101500], 2012),
+        ([20080304101500, 20130101101500], 20120101),
+    ],
+)
+def test_no_period_is_compared_with_digits_of_another_length(values, operand):
+    corpus = sf.read(pd.DataFrame({"text": "a", "label": 1, "date": values}))
+    with pytest.raises(ValueError, match="seems to hold dates"):
+        list(corpus.where(f"date >= {operand}"))
+    assert len(list(corpus.where(f"date = {values[1]}"))) == 1
+
+
 @pytest.mark.parametrize("values", [[5, 20080304], [45000, 61000], [2011, 2012]])
 def test_other_numbers_compare_with_one_that_could_be_a_year(values):
     corpus = sf.read(pd.DataFrame({"text": ["a", "b"], "label": 1, "votes": values}))

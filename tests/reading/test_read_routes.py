@@ -164,6 +164,17 @@ def test_a_model_reads_its_own_fields_where_read_only_guessed(read, tmp_path):
     assert loaded.predict(read("a.csv", contents, text="Text")).tolist() == expected[::-1]
 
 
+def test_a_models_own_field_never_picks_other_rows_than_iterating_does(read):
+    contents = "Summary,Text,Score\n" + "".join(f"fine,good {n},5\n,bad {n},1\n" for n in range(9))
+    model = sf.Classifier(k=5).fit(read("a.csv", contents.replace("\n,", "\nno,"), text="Summary"))
+    for corpus in read("a.csv", contents, dedupe=True), read("a.csv", contents).dropna():
+        with pytest.raises(ValueError, match=r"reads 'Summary'.*by 'Text'. Pass text="):
+            model.predict(corpus)
+    for corpus in read("a.csv", contents), read("a.csv", contents, text="Summary").dropna():
+        assert len(model.predict(corpus)) == len(list(corpus))
+    assert len(model.predict(read("b.csv", "Summary\nfine\nfine\nno\n", dedupe=True))) == 2
+
+
 def test_a_malformed_row_keeps_its_place(read, model):
     lines = ['{"text": "good", "stars": 5}', "oops", '{"text": "bad", "stars": {"a": 1}, "n": 1}']
     corpus = read("a.jsonl", "\n".join(lines), on_error="skip", label="stars")

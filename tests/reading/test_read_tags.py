@@ -120,6 +120,7 @@ def test_a_missing_list_is_no_label_and_tags_are_spelt_as_labels_are(read):
     [
         (["1", "2", "5", "1,2", "2,5"], ","),
         (["1", "2", "3", "1,2,3"], ","),
+        (["1,2", "2,3", "1,2,3"], ","),
         (["['late', 'broken']", "['rude']"], ","),
         (["[1]", "[2]", "[1, 2]"], ","),
         (["Late;", "Broken;", "Late;Broken;"], ";"),

@@ -10,8 +10,9 @@ from .options import Options
 _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
 _CONDITION = re.compile(rf"\s*({_QUOTED}|[^<>=]*[^<>=!\s])\s*(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*)\s*(,|\Z)")
-_YEAR_OR_DAY = re.compile(r"(19|20)\d\d(\d{4})?")
-_DATE_NAME = re.compile(r"(?i)date|time")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2]|$)([0-3]\d|$)(\d{4}|\d{6}|$)")
+"""A year, or as much as is written of 20080304101500."""
+_DATE_NAME = re.compile(r"(?i)date|time|month")
 
 
 @dataclass(frozen=True)
@@ -30,26 +31,28 @@ class Condition:
             raise ValueError(f"In the condition {self.written!r}, {error}") from None
 
     def refuse_dates_as_numbers(self, layout: Layout) -> None:
-        """Raises if a year or a day would be compared with the digits of longer or shorter dates.
+        """Raises if a period would be compared with the digits of longer or shorter dates.
 
         They could be large numbers as well, so the user has to say which is meant.
         """
-        operands = [x for x in self.values if _YEAR_OR_DAY.fullmatch(x) and _core.is_date(x)]
+        operands = [x for x in self.values if len(x) <= 8 and _COMPACT_DATE.fullmatch(x)]
         name, period = layout.split_period(self.field)
         if not operands or period or (index := layout.find(name, "field")) is None:
             return
         # Any five digits are a spreadsheet's count of days, so there the name has to tell.
-        shortest = 5 if _DATE_NAME.search(layout.names[index]) else 8
+        shortest, operand = 5 if _DATE_NAME.search(layout.names[index]) else 8, operands[0]
         values = [x.partition(".")[0] for x in layout.sample(index) if not _core.is_missing(x)]
-        if values and all(
-            x.isdecimal() and shortest <= len(x) != len(operands[0]) and _core.is_date(x)
-            for x in values
-        ):
+        numbers = [x for x in values if x.isdecimal() and shortest <= len(x) != len(operand)]
+        dates = [x for x in numbers if _core.is_date(x) or _COMPACT_DATE.fullmatch(x)]
+        # Not all, since 0 or 99999999 often stands for an unknown date.
+        if 2 * len(dates) > len(values):
+            as_dates = f"{self.field}:{'year' if len(operand) == 4 else 'day'}"
+            if len(operand) == 6 or not _core.is_date(dates[0]):
+                as_dates = "the value in that same form"
             raise ValueError(
-                f"{self.field!r} seems to hold dates, such as {values[0]}, but {self.written!r} "
-                f"would compare them as numbers. Write {self.field}:"
-                f"{'year' if len(operands[0]) == 4 else 'day'} to compare dates, or "
-                f"{operands[0]}.0 to compare numbers."
+                f"{self.field!r} seems to hold dates, such as {dates[0]}, but {self.written!r} "
+                f"would compare them as numbers. Write {as_dates} to compare dates, or "
+                f"{operand}.0 to compare numbers."
             )
 
 

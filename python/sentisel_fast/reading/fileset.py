@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from ..common.groups import Regrouping
 from ..report import Report
 from . import planning, sources
 from .conditions import Condition
-from .fields import Layout
+from .fields import Layout, listing
 from .files import File
 from .options import Field, Options
 from .passes import IDS_REMEDY, Checks, Dedupe, Pass, Policy
@@ -93,7 +94,22 @@ class FileSet:
         label_is_guessed = bool(labelled) and options.label is None
         checks = Checks(not self.is_part, label_is_guessed, options.exact_labels)
         paths = [file.shown for file in self.files]
-        return Pass(paths, plans, request, policy, self.regrouping, checks)
+        rows = Pass(paths, plans, request, policy, self.regrouping, checks)
+        if preferred_text and not labelled and (options.dedupe or self.drops_gaps):
+            self._refuse_other_text(rows.text_fields)
+        return rows
+
+    def _refuse_other_text(self, text_fields: list[tuple[Field, ...]]) -> None:
+        """Answers must pair with the rows of iterating, and the text decides which those are."""
+        own = text_fields
+        with suppress(ValueError):
+            if all(file.can_reopen for file in self.files):
+                own = self.open(labelled=False).text_fields
+        if own != text_fields:
+            raise ValueError(
+                f"The model reads {listing(text_fields[0])}, but dedupe or dropna picks this "
+                f"corpus's rows by {listing(own[0])}. Pass text= to read, to say which is meant."
+            )
 
     def field_names(self) -> list[Field]:
         """Those of all the files, in order of appearance."""

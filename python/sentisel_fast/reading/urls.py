@@ -15,6 +15,10 @@ _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+(://|::)")
 # Layers such as `simplecache::` may come first.
 _WEB = re.compile(r"(\w+::)*https?://")
 _NEXT_LAYER = re.compile(r"::(?=\w+(://|::))")
+# Pasted without escapes, a password may hold any character. Digits after the colon are a port.
+_LOGIN = re.compile(r"(?<=://)(?:[^/?]*|[^/?:@]+:(?!:|\d*[/?])[^@]*)@")
+# Outside the web, a question mark is a wildcard unless `name=` follows it.
+_QUERY = re.compile(r"(?is)(https?://[^?#]*(?=[?#])|://[^?]*(?=\?[\w-]+=[^/]*(?:&|$))).*")
 _LINK = r"""(?i)<a\s(?:[^>]*?\s)?href=(["'])(.*?)\1"""
 _BLOCK = 256 << 10
 # Seconds before each further try, if the server is busy or failing.
@@ -49,7 +53,7 @@ def without_secrets(path: str) -> str:
     """A URL's login and query are no part of its name."""
     if "://" not in path:
         return path
-    return re.sub(r"(?s)(https?://[^?]*)\?.*", r"\1", re.sub(r"(?<=://)[^/]*@", "", path))
+    return _QUERY.sub(r"\1", _LOGIN.sub("", path))
 
 
 def decoded(path: str) -> str:

@@ -9,13 +9,14 @@ from .. import fields
 from .roles import LABEL_NAMES
 
 _REGION = re.compile("eu|us|uk|sa|af|as|oc|za|emea|apac|apj|anz|latam|mena|europe|asia")
-_QUOTED_LIST = re.compile(r"""\[\s*(['"]).*\1\s*,\s*(['"]).*\2\s*\]""")
+# As Python prints strings, or more numbers than a decimal comma or thousands could explain.
+_CERTAIN_LIST = re.compile(r"""\[\s*(['"]).*\1\s*,\s*(['"]).*\2\s*\]|\d\d?(, ?\d\d?){2,}""")
 
 
 def lists_of_tags(spellings: Sequence[str]) -> tuple[list[str], str]:
     """The labels that seem to join others, as `1,2` beside `1` and `2`, and their separator."""
-    if quoted := list(filter(_QUOTED_LIST.fullmatch, spellings)):
-        return quoted, ","
+    if certain := list(filter(_CERTAIN_LIST.fullmatch, spellings)):
+        return certain, ","
     for separator in ",;|":
         if not (joined := [label for label in spellings if separator in label]):
             continue
