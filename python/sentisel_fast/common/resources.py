@@ -1,10 +1,10 @@
 """Threads, memory and the progress bar of one call to the core."""
 
 import re
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
+from time import monotonic
 
 from .. import _core
 from . import checks
@@ -26,25 +26,28 @@ def limits(
     n_jobs: int | None = -1, memory_limit: float | str | None = None, progress: bool | None = False
 ) -> AbstractContextManager[_core.Limits]:
     """The threads and the one memory budget of a call, with a progress bar while it is open."""
-    wanted, limit = threads(n_jobs), memory_bytes(memory_limit)
-    allowed, is_given = min(wanted, max(limit // _BYTES_PER_THREAD, 2)), memory_limit is not None
     if progress:
-        return _with_bar(allowed, limit, is_given)
-    return nullcontext(_core.Limits(allowed, limit, None, is_given))
+        return _with_bar(n_jobs, memory_limit)
+    return nullcontext(default_limits(memory_limit, n_jobs))
 
 
-def default_limits(memory_limit: float | str | None = None) -> _core.Limits:
-    """For short work, on every core and with no progress bar."""
-    with limits(memory_limit=memory_limit) as settings:
-        return settings
+def default_limits(
+    memory_limit: float | str | None = None,
+    n_jobs: int | None = -1,
+    on_progress: Callable[..., None] | None = None,
+) -> _core.Limits:
+    """``limits`` for work that needs no progress bar."""
+    wanted, limit = threads(n_jobs), memory_bytes(memory_limit)
+    allowed = min(wanted, max(limit // _BYTES_PER_THREAD, 2))
+    return _core.Limits(allowed, limit, on_progress, memory_limit is not None)
 
 
 @contextmanager
-def _with_bar(threads: int, memory_limit: int, is_given: bool) -> Iterator[_core.Limits]:
+def _with_bar(n_jobs: int | None, memory_limit: float | str | None) -> Iterator[_core.Limits]:
     from .progress import Bar
 
     with Bar("Working") as bar:
-        yield _core.Limits(threads, memory_limit, bar.update, is_given)
+        yield default_limits(memory_limit, n_jobs, bar.update)
 
 
 def threads(n_jobs: int | None) -> int:
@@ -55,7 +58,7 @@ def threads(n_jobs: int | None) -> int:
         n_jobs = checks.whole_number("n_jobs", n_jobs, lowest=-(2**31))
     if n_jobs == 0:
         raise ValueError("n_jobs=0 has no meaning. Pass a number of threads, or -1 for all cores.")
-    return min(n_jobs, 1024) if n_jobs > 0 else max(_machine(_second())[0] + 1 + n_jobs, 1)
+    return min(n_jobs, 1024) if n_jobs > 0 else max(_machine(monotonic() // 1)[0] + 1 + n_jobs, 1)
 
 
 def memory_bytes(memory_limit: float | str | None) -> int:
@@ -64,7 +67,7 @@ def memory_bytes(memory_limit: float | str | None) -> int:
     (2000000000, 1536)
     """
     if memory_limit is None:
-        return _machine(_second())[1]
+        return _machine(monotonic() // 1)[1]
     if isinstance(memory_limit, str):
         if not (size := _SIZE.fullmatch(memory_limit)):
             raise ValueError(f"memory_limit={memory_limit!r} is not a size such as '2GB'.")
@@ -75,11 +78,7 @@ def memory_bytes(memory_limit: float | str | None) -> int:
     return min(checks.whole_number("memory_limit", memory_limit), 2**62)
 
 
-def _second() -> int:
-    return int(time.monotonic())
-
-
 @lru_cache(maxsize=1)
-def _machine(second: int) -> tuple[int, int]:
+def _machine(second: float) -> tuple[int, int]:
     """Cores and the default memory limit. Asking takes longer than transforming a review."""
     return _core.cpu_count(), int(_SHARE_OF_AVAILABLE * max(available_memory(), 1 << 20))

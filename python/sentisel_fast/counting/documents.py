@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from operator import length_hint
@@ -21,8 +20,7 @@ from ..reading.side import Side
 from ..report import Report
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """One pass over documents. Call ``finish`` after the core has drained ``input``."""
 
     input: _core.Input

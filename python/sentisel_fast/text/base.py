@@ -69,20 +69,17 @@ class DropIn:
         if not documents.is_repeatable:
             self._log_fallback("a generator's documents are not strings or paths")
             return None
-        untried = [x.escaping if escapes else x for x in reversed(self._current_routes())]
-        cause = None
-        with resources.limits(self.n_jobs) as limits:
-            while untried:
-                if (route := untried.pop()) is None:
-                    continue
+        limits, cause = resources.default_limits(None, self.n_jobs), None
+        for plain in self._current_routes():
+            route = plain.escaping if escapes else plain
+            while route:
                 self._log_route(route.description, cause or route.cause)
                 try:
                     return work(route, documents, limits)
                 except Inexact as error:
-                    cause = str(error)
+                    route, cause = None, str(error)
                 except UnicodeEncodeError:
-                    cause = "a document holds a lone surrogate"
-                    untried.append(route.escaping)
+                    route, cause = route.escaping, "a document holds a lone surrogate"
         self._log_fallback(cause or "a subclass replaces how terms are counted")
         return None
 

@@ -298,13 +298,12 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
                 raise Inexact("a term holds a stand-in for a lone surrogate")
             lengths = route.ngram_range
             route.builder = terms, _core.Transformer(route.analyzer, terms.terms, lengths, limits)
-        n_terms, dtype = len(terms.terms), self._dtype()
-        build = partial(matrices.build, route.builder[1], rows, n_terms, limits, self.binary)
-        if tfidf is None:
-            return build(dtype)
-        if (weights := weighting.for_core(tfidf, dtype, n_terms)) is None:
-            return tfidf.transform(build(dtype), copy=False)
-        matrix = build(weighting.float_type(dtype), weights)
+        builder, n_terms, dtype = route.builder[1], len(terms.terms), self._dtype()
+        if tfidf is None or (weights := weighting.for_core(tfidf, dtype, n_terms)) is None:
+            counts = matrices.build(builder, rows, n_terms, limits, self.binary, dtype)
+            return counts if tfidf is None else tfidf.transform(counts, copy=False)
+        weight_type = weighting.float_type(dtype)
+        matrix = matrices.build(builder, rows, n_terms, limits, self.binary, weight_type, weights)
         if not weighting.is_finite(matrix, weights[1]):
             raise Inexact("a weight is not finite")
         # scikit-learn refuses a matrix without rows.

@@ -13,10 +13,12 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from .. import _core
 
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
-def float_type(dtype: Any) -> type[np.floating[Any]]:
+
+def float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The type of the weights, for counts of ``dtype``."""
-    return np.float32 if np.dtype(dtype).char == "f" else np.float64
+    return _FLOAT32 if dtype.char == "f" else _FLOAT64
 
 
 def fit(
@@ -26,7 +28,7 @@ def fit(
     tfidf.n_features_in_ = len(patterns)
     if tfidf.use_idf:
         # The same operations as scikit-learn's, so that they round alike.
-        dtype, smoothing = float_type(dtype), int(tfidf.smooth_idf)
+        dtype, smoothing = float_type(dtype).type, int(tfidf.smooth_idf)
         idf = df.astype(dtype)
         idf += smoothing
         np.log(np.divide(dtype(n_docs + smoothing), idf, out=idf), out=idf)
@@ -47,7 +49,7 @@ def for_core(tfidf: TfidfTransformer, dtype: Any, n_terms: int) -> "_core.Weight
         and getattr(tfidf, "n_features_in_", None if idf is None else n_terms) == n_terms
         and is_usual_idf
         and tfidf.norm in ("l1", "l2", None)
-        and np.dtype(dtype).char in "fdilq"
+        and dtype.char in "fdilq"
     ):
         return None
     return partial(_sublinear, weight_type) if tfidf.sublinear_tf else None, idf, tfidf.norm
@@ -61,6 +63,6 @@ def is_finite(matrix: Any, idf: NDArray[Any] | None) -> bool:
     return math.isfinite(matrix.data.dot(matrix.data))
 
 
-def _sublinear(dtype: type, highest_count: int) -> NDArray[Any]:
+def _sublinear(dtype: np.dtype[Any], highest_count: int) -> NDArray[Any]:
     """The weight of each count from 1 on. Only NumPy's logarithm rounds as scikit-learn's does."""
     return np.log(np.arange(1, highest_count + 1).astype(dtype)) + 1
