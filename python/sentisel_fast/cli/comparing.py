@@ -20,7 +20,7 @@ _ENDINGS = (*(x for x in FORMATS if x != ".txt"), *PICTURE_ENDINGS)
 
 
 def _one_field(name: str, help: str) -> click.Option:
-    """Of several, click would keep the last, and the others would not be allowed for."""
+    """An option that refuses a second use. click would keep the last value in silence."""
 
     def only(_: click.Context, __: click.Parameter, fields: tuple[str, ...]) -> str | None:
         if len(fields) > 1:

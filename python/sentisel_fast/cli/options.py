@@ -90,8 +90,8 @@ resources = bundle(
 class Output(click.Path):
     """A file to write, whose name must have one of ``endings`` if there are any.
 
-    One that ``holds_edits`` is never replaced without ``--force``. Where the ``columns_vary``, the
-    command itself must call ``refuse_foreign`` once it knows them.
+    A file that ``holds_edits`` is never replaced without ``--force``. Where the ``columns_vary``,
+    the command itself must call ``refuse_foreign`` once it knows them.
     """
 
     def __init__(

@@ -66,8 +66,7 @@ def top(
     """
     from ..common import resources
     from ..counts import ranker_of
-    from ..output import terms
-    from ..scoring.columns import term_columns
+    from ..scoring.columns import term_columns, with_shares
     from ..scoring.methods import check_score
 
     params = options.given(
@@ -79,10 +78,9 @@ def top(
         ranker = ranker_of(counts, limits)
         columns = term_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
 
-    def table(for_programs: bool) -> tables.Table:
-        return tables.Table(columns) if for_programs else terms.with_shares(columns, counts.table)
-
+    exact, shown = tables.Table(columns), with_shares(columns, counts.table)
+    readable = tables.Table(shown, numeric=[name for name, _ in shown if name.startswith("%")])
     if output:
-        table(output.suffix.lower() in tables.EXACT_FORMATS).save(output)
-    print_table(table(as_json), as_json)
+        (exact if output.suffix.lower() in tables.EXACT_FORMATS else readable).save(output)
+    print_table(exact if as_json else readable, as_json)
     note(f"{counts.report}; {counts.n_terms:,} terms")

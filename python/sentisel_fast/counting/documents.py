@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from ..common import labels
-from ..common.inputs import in_memory as in_memory
-from ..common.inputs import is_arrow_column, single_column
+from ..common.inputs import in_memory, is_arrow_column, single_column
 from ..corpus import Corpus, file_set
 from ..reading.about import About
 from ..reading.options import Field

@@ -115,11 +115,11 @@ class Table:
         write([self], path, replaceable=replaceable)
 
     def to_csv(self) -> str:
-        return self._written(".csv")
+        return self._as_string(".csv")
 
     def to_json(self) -> str:
         """An array with an object for each row."""
-        return self._written(".json")
+        return self._as_string(".json")
 
     def to_text(self, escape: Escape = escaping.visible) -> str:
         """Aligned columns that are never cut or wrapped."""
@@ -152,7 +152,7 @@ class Table:
         """A ``<table>`` element. A page gets the same by including table.html."""
         return pages.render(pages.TEMPLATES / "table.html", table=self)
 
-    def _written(self, ending: str) -> str:
+    def _as_string(self, ending: str) -> str:
         write([self], file := io.BytesIO(), ending)
         return file.getvalue().decode()
 
@@ -215,7 +215,7 @@ def _json_array(parts: Iterator[Table], file: IO[bytes]) -> None:
     file.write(b"]\n" if is_open else b"[]\n")
 
 
-def _whole(layout: Callable[[Table], str]) -> Sink:
+def _buffered_sink(layout: Callable[[Table], str]) -> Sink:
     """A sink for a format that people read, whose layout depends on all the rows."""
 
     def sink(parts: Iterator[Table], file: IO[bytes]) -> None:
@@ -235,11 +235,13 @@ def _whole(layout: Callable[[Table], str]) -> Sink:
 _TEXT_SINKS: dict[str, Sink] = {
     ".csv": _csv,
     ".json": _json_array,
-    ".md": _whole(Table.to_markdown),
-    ".tex": _whole(Table.to_latex),
-    ".txt": _whole(lambda table: table.to_text() + "\n"),
+    ".md": _buffered_sink(Table.to_markdown),
+    ".tex": _buffered_sink(Table.to_latex),
+    ".txt": _buffered_sink(lambda table: table.to_text() + "\n"),
     ".jsonl": _json_lines,
-    ".html": _whole(lambda table: pages.render(pages.TEMPLATES / "table_page.html", table=table)),
+    ".html": _buffered_sink(
+        lambda table: pages.render(pages.TEMPLATES / "table_page.html", table=table)
+    ),
 }
 FORMATS = (*_TEXT_SINKS, *binary.SINKS)
 EXACT_FORMATS = (*binary.SINKS, ".csv", ".json", ".jsonl")

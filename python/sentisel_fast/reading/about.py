@@ -26,7 +26,7 @@ class About:
     """Empty for documents that are not a `Corpus`."""
 
     conditions: tuple[str, ...] = ()
-    """Those of `where`, such as "rating ≤ 2"."""
+    """The conditions of `where`, such as "rating ≤ 2"."""
     classes: dict[Hashable, str] = field(default_factory=dict)
     """What `relabel` made each class of, such as "product 148598"."""
     rating: str | None = None
@@ -45,7 +45,9 @@ class About:
         for old, new in named.items():
             if new is not None and new != rest:
                 members.setdefault(new, []).append(old)
-        classes = {new: f"{label} {', '.join(map(_worded, olds))}" for new, olds in members.items()}
+        classes = {
+            new: f"{label} {', '.join(map(_describe_label, olds))}" for new, olds in members.items()
+        }
         if rest is not None:
             classes[rest] = f"any other {label}"
         by_numbers = all(isinstance(old, Range) or as_number(old) is not None for old in named)
@@ -63,7 +65,7 @@ class About:
         )
 
 
-def _worded(old: Any) -> str:
+def _describe_label(old: Any) -> str:
     if not isinstance(old, Range):
         return str(old)
     low, high = map(str.strip, old.written.split(".."))
@@ -73,7 +75,7 @@ def _worded(old: Any) -> str:
 
 
 def _is_rating(name: str) -> bool:
-    """A period, as in `rating_date:year`, is none."""
+    """A period of a date, as in `rating_date:year`, is not a rating."""
     return ":" not in name and not _RATING_WORDS.isdisjoint(map(str.lower, _WORD.findall(name)))
 
 

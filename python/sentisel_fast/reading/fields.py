@@ -77,7 +77,9 @@ class Layout(NamedTuple):
             for name, at in columns.items()
         ]
         how = "its column number from 0" if len(columns) < len(found) else "one of them"
-        raise FieldError(f"the {option} could be {' or '.join(rivals)}. Pass {how}{_as(option)}.")
+        raise FieldError(
+            f"the {option} could be {' or '.join(rivals)}. Pass {how}{_option_hint(option)}."
+        )
 
     def label_name(self) -> Field | None:
         """The label's field, as `read` takes it for `label`."""
@@ -129,9 +131,9 @@ def absent(wanted: Field, names: Sequence[Field], option: str = "field") -> str:
     what = describe(wanted) if isinstance(wanted, int) else f"field {wanted!r}"
     return (
         f"no record has the {what}. The fields found are: {listing(names)}. "
-        f"Pass one of them{_as(option)}."
+        f"Pass one of them{_option_hint(option)}."
     )
 
 
-def _as(option: str) -> str:
+def _option_hint(option: str) -> str:
     return f" as {option}= (--{option})" if option in ("text", "label") else ""

@@ -45,12 +45,12 @@ class File:
 
     @property
     def shown(self) -> str:
-        """How results call it."""
+        """Its path in results, without a URL's secrets."""
         return urls.without_secrets(self.typed or self.path)
 
     @property
     def name(self) -> str:
-        """How messages call it."""
+        """Its name in messages, safe to print."""
         return "standard input" if self.path == STDIN else visible(self.shown)
 
     @cached_property
@@ -78,7 +78,7 @@ class File:
     def blamed(self) -> Iterator[None]:
         """Puts the file's name in front of a `ValueError` that lacks it."""
         try:
-            with _named(self.name):
+            with _with_filename(self.name):
                 yield
         except ValueError as error:
             if str(error).startswith(self.name):
@@ -87,10 +87,10 @@ class File:
 
 
 def suffix(path: str) -> str:
-    return os.path.splitext(plain_name(path))[1].lower()
+    return os.path.splitext(base_name(path))[1].lower()
 
 
-def plain_name(path: str) -> str:
+def base_name(path: str) -> str:
     """The file's name without any compression's suffix."""
     return _COMPRESSED.sub("", os.path.basename(urls.decoded(path)))
 
@@ -98,7 +98,7 @@ def plain_name(path: str) -> str:
 def find(paths: Paths) -> dict[str, str]:
     """The files in `paths`, each once, with those of a glob or a folder in name order.
 
-    Each absolute path leads to the same path as it was typed, or would have been.
+    The keys are absolute paths, and the values the same paths as the user would type them.
     """
     is_list = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | Mapping)
     given: Any = paths if is_list and not hasattr(paths, "read") else [paths]
@@ -141,7 +141,7 @@ def _expand(pattern: str) -> list[_Entry]:
     name = urls.without_secrets(pattern)
     if not (matches := _without_clutter(_matches(pattern))):
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", name)
-    if not (found := [file for match in matches for file in _inside(match)]):
+    if not (found := [file for match in matches for file in _files_in(match)]):
         raise FileNotFoundError(errno.ENOENT, "No files in this folder", name)
     return found
 
@@ -196,7 +196,7 @@ def _glob(top: _Entry, parts: Sequence[str]) -> Iterator[_Entry]:
 
 
 def _children(top: _Entry) -> list[_Entry]:
-    with _named(urls.without_secrets(top.typed) or os.curdir):
+    with _with_filename(urls.without_secrets(top.typed) or os.curdir):
         listing = storage.listing(top.path)
     is_url, start = urls.is_url(top.path), os.path.join(top.typed, "")
     return [
@@ -205,15 +205,15 @@ def _children(top: _Entry) -> list[_Entry]:
     ]
 
 
-def _inside(entry: _Entry) -> Iterable[_Entry]:
+def _files_in(entry: _Entry) -> Iterable[_Entry]:
     """The files in a folder or a zip, or else `entry` itself."""
     if entry.is_folder:
         children = _without_clutter(_children(entry._replace(names=())), or_all=False)
-        return [file for child in children for file in _inside(child)]
+        return [file for child in children for file in _files_in(child)]
     start, tail = urls.split_tail(entry.path)
     if not start.lower().endswith(".zip"):
         return [entry]
-    with _named(urls.without_secrets(entry.typed)):
+    with _with_filename(urls.without_secrets(entry.typed)):
         names = storage.members(entry.path)
     typed = entry.typed.removesuffix(tail)
     members = [
@@ -224,7 +224,7 @@ def _inside(entry: _Entry) -> Iterable[_Entry]:
 
 
 def _without_clutter(entries: list[_Entry], or_all: bool = True) -> list[_Entry]:
-    """With `or_all`, clutter stays if there is nothing else, as when the user asked for it."""
+    """Drops hidden files and notes. With `or_all`, they stay if nothing else matched."""
     kept, notes = list[_Entry](), list[_Entry]()
     for entry in entries:
         if _DELTA_LOG in entry.names:
@@ -245,8 +245,8 @@ def _without_clutter(entries: list[_Entry], or_all: bool = True) -> list[_Entry]
 
 
 @contextmanager
-def _named(name: str) -> Iterator[None]:
-    """The system's errors would show the absolute path."""
+def _with_filename(name: str) -> Iterator[None]:
+    """Puts `name` in an `OSError`, which would otherwise show the absolute path."""
     try:
         yield
     except OSError as error:
@@ -256,7 +256,7 @@ def _named(name: str) -> Iterator[None]:
 
 
 def folder(path: str) -> str:
-    """Quicker than `os.path.dirname`, which counts with a file for each review."""
+    """Quicker than `os.path.dirname`, which matters when each review is a file."""
     return urls.decoded(path).replace(os.sep, "/").rpartition("/")[0]
 
 

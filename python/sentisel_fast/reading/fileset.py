@@ -34,8 +34,8 @@ class FileSet:
     """Whether even a pass over every row leaves out those without a text or a label."""
     is_part: bool = False
     """Whether these are only some of a corpus's files, so that a class may be absent from them."""
-    spent_pipes: set[File] = field(default_factory=set)
-    """The pipes that have been read. The sets made from this one share it."""
+    read_pipes: set[File] = field(default_factory=set)
+    """Shared with every `FileSet` made from this one, since a pipe can be read only once."""
 
     @property
     def is_in_memory(self) -> bool:
@@ -64,7 +64,7 @@ class FileSet:
         With `tags`, each set of tags is a class. A pass that `lists_rows` is for showing them: tags
         stay in their order, a row without text keeps its label, and a file may hold only texts.
         """
-        self._spend_pipes()
+        self._mark_pipes_read()
         options = replace(self.options, live=live, preferred_text=preferred_text)
         request = Request("ignored", self.conditions, list(fields))
         if labelled or self.regrouping or (labelled is None and options.label is not None):
@@ -113,7 +113,7 @@ class FileSet:
 
     def field_names(self) -> list[Field]:
         """Those of all the files, in order of appearance."""
-        self._spend_pipes()
+        self._mark_pipes_read()
         names: list[Field] = []
         for run in planning.runs(self.files):
             with run[0].blamed():
@@ -121,13 +121,13 @@ class FileSet:
                     names += source.layout().with_constants(run[0].partitions).shown()
         return list(dict.fromkeys(names))
 
-    def _spend_pipes(self) -> None:
-        if again := self.spent_pipes.intersection(self.files):
+    def _mark_pipes_read(self) -> None:
+        if again := self.read_pipes.intersection(self.files):
             raise ValueError(
                 f"{again.pop().name} can be read only once, and this needs another pass. Save it "
                 "to a file first."
             )
-        self.spent_pipes.update(f for f in self.files if not f.is_document and not f.can_reopen)
+        self.read_pipes.update(f for f in self.files if not f.is_document and not f.can_reopen)
 
     def _values(self, file: File, name: Field) -> Iterator[str]:
         """What a field holds all through one file, unless that is a pipe."""
@@ -154,7 +154,7 @@ class FileSet:
         ]
 
     def check_parts(self, classes: list[Any], sizes: NDArray[np.int64], report: Report) -> None:
-        """What no part of a `split` could check alone, from the sum of their counts."""
+        """Runs the checks that need all the parts of a `split`, on the sum of their counts."""
         if not report.used and self.conditions:
             known = Layout(list(map(str, self.field_names())))
             for condition in self.conditions:

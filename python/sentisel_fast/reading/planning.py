@@ -90,7 +90,7 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
 
 
 def _is_day_first(sample: Sequence[str], rest: Iterable[str]) -> bool | None:
-    """By the first date that reads only one way. `rest` is read only if it could matter."""
+    """The first unambiguous date decides. `rest` is read only if the sample has numeric dates."""
     numeric = filter(_DAY_AND_MONTH.search, sample)
     if any(is_date(value, True) or is_date(value, False) for value in numeric):
         for value in itertools.chain(sample, rest):

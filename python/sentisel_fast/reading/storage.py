@@ -33,7 +33,7 @@ def refresh(url: str) -> None:
 
 
 def exists(path: str) -> bool:
-    """Of a zip at a URL, any member is taken to exist until it is read."""
+    """A member of a zip at a URL is assumed to exist, since checking would download the zip."""
     member = _split_member(path)
     if urls.is_url(path):
         return urls.exists(member[0] if member else path)
@@ -73,7 +73,7 @@ def size(path: str) -> int | None:
 
 
 def blocks(path: str, name: str) -> Iterator[bytes]:
-    """Of a path that is not plain, which errors call `name`. It is opened at the first block."""
+    """The bytes of a URL or a zip member, opened on first use. Errors call it `name`."""
     member = _split_member(path)
     if not member:
         yield from urls.blocks(path)
@@ -118,7 +118,10 @@ def _zip(path: str) -> "zipfile.ZipFile":
 
 @functools.lru_cache(maxsize=4)
 def _open_zip(path: str, version: object, process: int) -> "zipfile.ZipFile":
-    """Kept open, since reading its list of members again for each would take quadratic time."""
+    """Cached, since listing the zip for each member would take quadratic time.
+
+    `version` and `process` are only keys of the cache: a change or a fork opens the zip again.
+    """
     import tempfile
     import zipfile
 

@@ -147,12 +147,12 @@ def blocks(url: str) -> Iterator[bytes]:
 
 
 def _attempt(url: str, step: Callable[[], _Result], pauses: tuple[float, ...] = _PAUSES) -> _Result:
-    """Each file system raises errors of its own, and they quote the URL. So none is chained."""
+    """Runs `step`, with retries. Its error is never chained, since it may quote a secret."""
     try:
         return step()
     except Exception as error:
-        failure, is_passing, asked_pause = _diagnosis(url, error)
-    if not (is_passing and pauses):
+        failure, is_temporary, asked_pause = _diagnosis(url, error)
+    if not (is_temporary and pauses):
         raise failure
     sleep(min(max(pauses[0], asked_pause), _LONGEST_PAUSE))
     return _attempt(url, step, pauses[1:])

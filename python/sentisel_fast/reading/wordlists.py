@@ -43,7 +43,7 @@ def iso_codes() -> frozenset[str]:
 
 def stop_list_name(language: str) -> str | None:
     """The name of the built-in stop list for a language's name or code, if there is one."""
-    # Whoever writes stop_words="no" does not mean Norwegian.
+    # stop_words="no" means none, not Norwegian.
     names = {code: name for name, code in LANGUAGE_CODES.items() if language.lower() != "no"}
     return names.get(language_code(language))
 

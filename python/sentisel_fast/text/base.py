@@ -48,7 +48,7 @@ class DropIn:
     n_jobs: int | None
     _routes: tuple[object, list[Route]] = (None, [])
 
-    def _check_as(self, method: Callable[[Any, Any], Any], X: Any) -> None:
+    def _run_sklearn_checks(self, method: Callable[[Any, Any], Any], X: Any) -> None:
         """Runs scikit-learn's ``method`` until it would read a document.
 
         That gives all its checks, errors and warnings, in whichever version is installed.

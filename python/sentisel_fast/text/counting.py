@@ -107,7 +107,7 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
         self
         """
         if type(self).fit_transform is CountVectorizer.fit_transform:
-            self._check_as(text.CountVectorizer.fit_transform, raw_documents)
+            self._run_sklearn_checks(text.CountVectorizer.fit_transform, raw_documents)
             self._fit(raw_documents, None, keep=False)
         else:
             # A subclass may count on this call, which scikit-learn makes.
@@ -126,7 +126,7 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
         -------
         sparse matrix of documents × terms
         """
-        self._check_as(text.CountVectorizer.fit_transform, raw_documents)
+        self._run_sklearn_checks(text.CountVectorizer.fit_transform, raw_documents)
         return self._fit(raw_documents, None, keep=True)
 
     def transform(self, raw_documents: Any) -> Any:
@@ -263,7 +263,7 @@ class CountVectorizer(DropIn, text.CountVectorizer):  # type: ignore[misc]
 
     def _transform(self, X: Any, tfidf: TfidfTransformer | None) -> Any:
         if isinstance(X, str) or not self._vocabulary:
-            self._check_as(text.CountVectorizer.transform, X)
+            self._run_sklearn_checks(text.CountVectorizer.transform, X)
         return self._matrix_of(Documents(X, self.input), tfidf)
 
     def _matrix_of(self, documents: Documents, tfidf: TfidfTransformer | None) -> Any:

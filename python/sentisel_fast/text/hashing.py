@@ -87,7 +87,7 @@ class HashingVectorizer(DropIn, text.HashingVectorizer, auto_wrap_output_keys=No
         sparse matrix of documents × n_features
         """
         if isinstance(X, str) or self.ngram_range[0] > self.ngram_range[1]:
-            self._check_as(text.HashingVectorizer.transform, X)
+            self._run_sklearn_checks(text.HashingVectorizer.transform, X)
         documents = Documents(X, self.input)
         matrix = self._on_core(documents, self._hash)
         # scikit-learn refuses to make a matrix without rows.

@@ -177,7 +177,7 @@ def _core_route(vectorizer: Any, cause: str) -> Route:
         cause,
         _compiled(grammar, lowercase, stop_words, accents, pattern),
         tuple(vectorizer.ngram_range),
-        lambda: partial(_in_turn, steps),
+        lambda: partial(_apply_all, steps),
         takes_texts=vectorizer.input == "content" and len(steps) == 1,
         is_strict=not is_default,
         allows_controls=pattern is not None
@@ -193,13 +193,13 @@ def _tokenizer_route(vectorizer: Any, cause: str) -> Route:
         cause,
         _compiled("sklearn", stop_words=vectorizer.get_stop_words()),
         tuple(vectorizer.ngram_range),
-        lambda: partial(_in_turn, steps),
+        lambda: partial(_apply_all, steps),
         gives_tokens=True,
         allows_controls=True,
     )
 
 
-def _in_turn(functions: list[Callable[[Any], Any]], value: Any) -> Any:
+def _apply_all(functions: list[Callable[[Any], Any]], value: Any) -> Any:
     for function in functions:
         value = function(value)
     return value

@@ -93,7 +93,7 @@ class TfidfVectorizer(CountVectorizer, text.TfidfVectorizer):  # type: ignore[mi
         -------
         self
         """
-        self._check_as(text.TfidfVectorizer.fit, raw_documents)
+        self._run_sklearn_checks(text.TfidfVectorizer.fit, raw_documents)
         self._fit(raw_documents, self._tfidf, keep=False)
         return self
 
@@ -109,7 +109,7 @@ class TfidfVectorizer(CountVectorizer, text.TfidfVectorizer):  # type: ignore[mi
         -------
         sparse matrix of documents × terms
         """
-        self._check_as(text.TfidfVectorizer.fit_transform, raw_documents)
+        self._run_sklearn_checks(text.TfidfVectorizer.fit_transform, raw_documents)
         return self._fit(raw_documents, self._tfidf, keep=True)
 
     def transform(self, raw_documents: Any) -> Any:

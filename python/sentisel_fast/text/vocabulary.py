@@ -1,7 +1,7 @@
 """A vectorizer's vocabulary: as the core's list of terms, and as the dict ``vocabulary_``.
 
-The dict is made only for those who ask, since that takes longer than fitting. They may then edit it
-at any time, and a plain dict does not tell. So it is compared with a copy before the list is used.
+The dict is made on first access, since making it takes longer than fitting. Users may then edit it
+at any time, so it is compared with a copy before the core's list is used.
 """
 
 import sys

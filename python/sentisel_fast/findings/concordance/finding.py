@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ... import _core
 from ...analyzer import Analyzer, as_analyzer, compiled
 from ...common import checks, resources
+from ...common.inputs import in_memory
 from ...corpus import Corpus, file_set
-from ...counting.documents import in_memory
 from ...output import frame
 from ...reading.passes import Pass
 from ...reading.side import Side, Written

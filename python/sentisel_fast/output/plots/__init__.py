@@ -28,7 +28,7 @@ class Plot(Figure):
     """A figure that a notebook shows once."""
 
     def _repr_mimebundle_(self, **_: object) -> None:
-        """A notebook shows a cell's value and then every open figure, so the value closes."""
+        """Closes the figure, or a notebook would show it again after the cell's value."""
         from matplotlib import pyplot
 
         if "inline" in get_backend():
@@ -62,7 +62,7 @@ def panels(figure: Figure, count: int, columns: int, size: tuple[float, float]) 
 def save(figure: Figure, path: Path) -> None:
     """In the format that the ending of ``path`` names."""
     format = path.suffix[1:].lower()
-    # By this a later command knows that it may replace the file.
+    # This mark tells a later command that it may replace the file.
     metadata = {"Software" if format == "png" else "Creator": "sentisel_fast.plots"}
     with atomic_write(path) as file:
         figure.savefig(file, format=format, dpi=150, metadata=metadata)

@@ -4,7 +4,7 @@ import itertools
 import re
 
 from ..._core import parse_label
-from ..files import folder_name, plain_name
+from ..files import base_name, folder_name
 from ..options import Options
 
 CLASS_WORDS = frozenset({"pos", "neg", "neu", "positive", "negative", "neutral"})
@@ -29,7 +29,7 @@ def is_class(value: str) -> bool:
 
 
 def _words(path: str) -> list[str]:
-    return _WORD.findall(plain_name(path).lower())
+    return _WORD.findall(base_name(path).lower())
 
 
 def class_word(path: str) -> str | None:
@@ -45,36 +45,37 @@ def class_word(path: str) -> str | None:
 def named_classes(paths: list[str], options: Options) -> list[str | None]:
     """The class of each file, which is empty for one such as `unlabeled.txt` beside others."""
     labelled = [path for path in paths if UNLABELLED.isdisjoint(_words(path))] or paths
-    found = dict(zip(labelled, _telling_names(labelled, options), strict=True))
+    found = dict(zip(labelled, _distinctive_names(labelled, options), strict=True))
     return [found.get(path, "" if any(found.values()) else None) for path in paths]
 
 
-def _telling_names(paths: list[str], options: Options) -> list[str | None]:
+def _distinctive_names(paths: list[str], options: Options) -> list[str | None]:
     """What sets each file's name apart, or else its folder's.
 
-    Names such as `train` and `part-1` are classes only if the user has said that these are lines.
+    Names such as `train` and `part-1` are classes only under `format="lines"`.
     """
     words = [class_word(path) for path in paths]
-    trusting = options.format == "lines" and not all(words)
+    any_name_counts = options.format == "lines" and not all(words)
     folders = [folder_name(path) for path in paths]
     if all(words) and len(set(words)) > 1:
         return words
     if CLASS_WORDS.issuperset(map(str.lower, folders)) and not all(words):
         return [folder.lower() for folder in folders]
-    names = [_NAME_PART.findall(re.sub(r"(?i)\.txt$", "", plain_name(path))) for path in paths]
+    names = [_NAME_PART.findall(re.sub(r"(?i)\.txt$", "", base_name(path))) for path in paths]
     shared = set.intersection(*({word.lower() for word in name} for name in names))
-    rests = [
-        "_".join(_spelt(x, options) for x in name if x.lower() not in shared) for name in names
+    remainders = [
+        "_".join(_as_label_word(x, options) for x in name if x.lower() not in shared)
+        for name in names
     ]
     doubtful = any(
-        SPLITS.intersection(rest.lower().split("_")) or rest[-1:].isdigit() for rest in rests
+        SPLITS.intersection(rest.lower().split("_")) or rest[-1:].isdigit() for rest in remainders
     ) and not all(len(name) == 1 and is_number(name[0]) for name in names)
-    if all(rests) and (trusting or not doubtful):
-        return list(rests)
-    return list(folders) if trusting and len(set(folders)) > 1 else words
+    if all(remainders) and (any_name_counts or not doubtful):
+        return list(remainders)
+    return list(folders) if any_name_counts and len(set(folders)) > 1 else words
 
 
-def _spelt(word: str, options: Options) -> str:
+def _as_label_word(word: str, options: Options) -> str:
     """Lower-cases a plain word, since joined by underscores it would pass for a code."""
     return word if parse_label(word, options.exact_labels) == word else word.lower()
 

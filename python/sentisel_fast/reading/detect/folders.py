@@ -21,7 +21,7 @@ def classify(typed: dict[str, str], options: Options) -> tuple[File, ...]:
     ):
         # Beside class folders lie lists and notes, such as the URLs in aclImdb/train.
         if len(inner) < len(paths):
-            outer = sorted(map(files.plain_name, set(paths).difference(inner)))
+            outer = sorted(map(files.base_name, set(paths).difference(inner)))
             message = f"These files are in no class's folder, and are not read: {listing(outer)}."
             warnings.warn(message, stacklevel=3)
         return tuple(File(x, _folder_class(x), is_document=True, typed=typed[x]) for x in inner)
@@ -46,7 +46,7 @@ def _are_documents(paths: list[str], typed: dict[str, str], options: Options) ->
         return False
     if 2 * sum(_is_prose(file, options) for file in tried) < len(tried):
         return False
-    names = set(map(files.plain_name, paths))
+    names = set(map(files.base_name, paths))
     # As in en/good.txt, en/bad.txt, de/good.txt and de/bad.txt. Reviews are mostly numbered.
     names_recur = len(paths) == len(names) * len(distinct) > len(names)
     may_name_classes = names_recur and not any(map(str.isdigit, "".join(names)))

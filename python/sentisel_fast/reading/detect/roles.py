@@ -34,8 +34,8 @@ _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
 def choose(layout: Layout, options: Options, request: Request) -> Layout:
     """`layout` with its text, and its label if that is wanted.
 
-    Files with the same field names follow the first one's guess. Otherwise each could take
-    another field, and a short file none at all.
+    Files with the same field names reuse the first file's guess. Otherwise each could pick a
+    different field, and a short file might have too few rows to pick any.
     """
     if request.named_class in CLASS_WORDS and any(layout.names):
         layout = layout.with_constants({_FILE_NAME: request.named_class})
@@ -65,13 +65,13 @@ def _text(layout: Layout, label: int | None) -> int:
         untitled = [at for at in free if not _NOT_TEXT.search(layout.names[at].lower())]
         if len(free) <= 2 and not _named(layout, USUAL_NAMES, free):
             worded = [at for at in untitled if not mostly(layout.sample(at), is_class)]
-            yield _alone(worded) or _alone([at for at in free if not any(layout.names)])
-            yield _alone([at for at in worded if not holds_classes(layout.sample(at))])
-        yield _alone([at for at in untitled if _is_prose(layout.sample(at))])
+            yield _if_unique(worded) or _if_unique([at for at in free if not any(layout.names)])
+            yield _if_unique([at for at in worded if not holds_classes(layout.sample(at))])
+        yield _if_unique([at for at in untitled if _is_prose(layout.sample(at))])
         ending = _named(layout, TEXT_NAMES[0] | TEXT_NAMES[1], untitled, _last_word)
-        yield _alone([at for at in ending if any(" " in x for x in layout.sample(at))])
+        yield _if_unique([at for at in ending if any(" " in x for x in layout.sample(at))])
 
-    return _first_settled(layout, "text", candidates())
+    return _first_match(layout, "text", candidates())
 
 
 def _label(layout: Layout, text: Sequence[int]) -> int:
@@ -80,21 +80,21 @@ def _label(layout: Layout, text: Sequence[int]) -> int:
 
     def candidates() -> Iterator[list[int]]:
         yield from (_named(layout, rank, free) for rank in LABEL_NAMES)
-        yield _alone(_named(layout, LABEL_NAMES[0], free, _last_word))
+        yield _if_unique(_named(layout, LABEL_NAMES[0], free, _last_word))
         if len(free) == 1 and not _named(layout, USUAL_NAMES, text):
             yield [] if look_like_ids(list(Counter(layout.sample(free[0])).values())) else free
         yield of_file
-        yield _alone([at for at in free if holds_classes(layout.sample(at))])
+        yield _if_unique([at for at in free if holds_classes(layout.sample(at))])
 
-    return _first_settled(layout, "label", candidates())
+    return _first_match(layout, "label", candidates())
 
 
-def _alone(found: list[int]) -> list[int]:
-    """`found` if it is one field. Several usual names are an error, but weak signs just fail."""
+def _if_unique(found: list[int]) -> list[int]:
+    """`found` if it is one field. A weak clue that fits several is ignored, and is no error."""
     return found if len(found) == 1 else []
 
 
-def _first_settled(layout: Layout, option: str, candidates: Iterator[list[int]]) -> int:
+def _first_match(layout: Layout, option: str, candidates: Iterator[list[int]]) -> int:
     if found := next(filter(None, candidates), None):
         return layout.only(found, option)
     if any(layout.names):

@@ -19,7 +19,7 @@ def open_source(run: Sequence[File], options: Options) -> Source | None:
     """
     file = run[0]
     if file.is_document:
-        return text.Documents(run, options)
+        return text.ReviewFiles(run, options)
     if file.frame is not None:
         from .columnar import InMemory
 

@@ -30,7 +30,7 @@ class Source(ABC):
     has_fields = True
     """Whether the user can choose the text and the label."""
     marks_are_labels = False
-    """Whether `NA` and `nan` are labels, since nobody writes them there for a missing one."""
+    """Whether `NA` and `nan` are real labels, as in a file's name, and not missing values."""
 
     def __init__(self, file: File, options: Options) -> None:
         self.file, self.options = file, options

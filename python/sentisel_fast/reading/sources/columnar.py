@@ -123,7 +123,7 @@ class Parquet(_Columnar):
         with extras.needed("parquet", "Reading Parquet files"):
             import_module("pyarrow.parquet")
         self.file = file
-        # A map outlives the copy, and lets each part read from a position of its own.
+        # A memory map outlives the temporary copy, and lets each part seek by itself.
         with seekable(file, stream) as copy:
             self._copy = mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ) if copy else None
         self._metadata: Any = None

@@ -105,7 +105,7 @@ class Lines(TextSource, _NamedForItsClass):
         return layout
 
 
-class Documents(_NamedForItsClass):
+class ReviewFiles(_NamedForItsClass):
     """Files of one class that each hold one review."""
 
     _review = "file"

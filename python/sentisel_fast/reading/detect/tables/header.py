@@ -31,7 +31,7 @@ def layout(table: TableSample) -> Layout:
             "stand above it. If it is the header, move it to the top. Otherwise pass header=True "
             "(--header) if the first row is the header, or header=False (--no-header)."
         )
-    header = _find(table)
+    header = _find_header(table)
     rows = [*table.rows[bool(header) :], *(table.rows_above if table.named_header else ())]
     names = header.values if header else [""] * table.width
     return Layout(names, lambda column: [row.values[column] for row in rows])
@@ -39,14 +39,14 @@ def layout(table: TableSample) -> Layout:
 
 def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]:
     """How to parse the table, and how many rows of title that passes over."""
-    header, syntax = _find(table), table.syntax
+    header, syntax = _find_header(table), table.syntax
     if table.options.sep and table.width == 2 and len(chosen.text) == 1:
         syntax = syntax._replace(loose_column=chosen.text[0])
     columns = zip(*(row.values for row in ([header] if header else table.rows)), strict=True)
     width = max((at + 1 for at, column in enumerate(columns) if filled(column)), default=1)
     syntax = syntax._replace(width=(width, table.width))
     if not header:
-        _refuse_doubt(table, head, chosen)
+        _refuse_possible_header(table, head, chosen)
         return syntax, 0
     start = head.data.rfind(b"\n", 0, header.at) + 1
     height = 1 + sum(name.count("\n") for name in header.values)
@@ -61,7 +61,7 @@ def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]
     return syntax._replace(preamble=preamble), titles + table.described_rows
 
 
-def _find(table: TableSample) -> Record | None:
+def _find_header(table: TableSample) -> Record | None:
     """The header, if there certainly is one."""
     if table.named_header is not None or table.options.header:
         return table.rows[0] if table.rows else None
@@ -70,13 +70,13 @@ def _find(table: TableSample) -> Record | None:
     first, *below = ([value.strip() for value in row.values] for row in table.rows)
     is_header = _numbers_columns(first) or (
         _could_be_header(first)
-        and (_tops_index(first, below) or _tops_classes(first, below, table.class_columns))
+        and (_is_above_index(first, below) or _is_above_classes(first, below, table.class_columns))
     )
     return table.rows[0] if is_header else None
 
 
-def _refuse_doubt(table: TableSample, head: Head, chosen: Layout) -> None:
-    """Raises unless the first row, in which `_find` saw no header, looks like the others."""
+def _refuse_possible_header(table: TableSample, head: Head, chosen: Layout) -> None:
+    """Raises unless the first row, in which `_find_header` saw no header, looks like the others."""
     if table.options.header is False or len(table.rows) < 2:
         return
     first = table.rows[0].values
@@ -86,7 +86,9 @@ def _refuse_doubt(table: TableSample, head: Head, chosen: Layout) -> None:
     if chosen.label is not None and chosen.label not in chosen.constants:
         labels = [chosen.label]
     # A rare class may not come again within the table's own few rows.
-    if _stands_out(table.rows, labels) and _stands_out(_more_rows(table, head), labels):
+    if _first_row_differs(table.rows, labels) and _first_row_differs(
+        _more_rows(table, head), labels
+    ):
         raise FieldError(
             f"cannot tell whether the first row is a header: {fields.listing(first)}. Pass "
             "header=True (--header) if it is, and header=False (--no-header) if it is not."
@@ -98,7 +100,7 @@ def _more_rows(table: TableSample, head: Head) -> list[Record]:
     return [r for r in records if r.at >= table.rows[0].at and len(r.values) == table.width]
 
 
-def _stands_out(rows: Sequence[Record], labels: Sequence[int]) -> bool:
+def _first_row_differs(rows: Sequence[Record], labels: Sequence[int]) -> bool:
     first, *below = ([value.strip().lower() for value in row.values] for row in rows)
     below = [row for row in below if row != first]
     if not below:
@@ -134,12 +136,12 @@ def _numbers_columns(first: Sequence[str]) -> bool:
     return len(first) > 1 and _counts_from_zero(first if first[0] else first[1:])
 
 
-def _tops_index(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+def _is_above_index(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a blank stands above 0, 1, 2, as above the index that pandas writes."""
     return not first[0] and len(below) > 2 and _counts_from_zero([row[0] for row in below])
 
 
-def _tops_classes(
+def _is_above_classes(
     first: Sequence[str], below: Sequence[Sequence[str]], columns: Sequence[int]
 ) -> bool:
     """Whether a word stands above a column of numbers, or a short name above usual classes."""

@@ -125,10 +125,10 @@ def split(
                 return split(head, as_r, separator)
             records[0].values.insert(0, "")
         if separator == "\t" and (as_orange := dialects.orange_options(records, options)):
-            return _described(TableSample(syntax, records, as_orange), head, 0, 2)
+            return _without_description_rows(TableSample(syntax, records, as_orange), head, 0, 2)
         if options.header is not False and (survey := dialects.survey_header(records)):
             as_survey = replace(options, header=True)
-            return _described(TableSample(syntax, records, as_survey), head, *survey)
+            return _without_description_rows(TableSample(syntax, records, as_survey), head, *survey)
         return TableSample(syntax, records, options)
 
     if options.quoting is not None or options.quotechar or separator in ",;|":
@@ -140,7 +140,9 @@ def split(
     return bare if is_bare and (bare := table(False)).evenness == 1 else either
 
 
-def _described(table: TableSample, head: Head, header: int, rows: int) -> TableSample:
+def _without_description_rows(
+    table: TableSample, head: Head, header: int, rows: int
+) -> TableSample:
     """From the `header` on, without the `rows` below it that describe the columns."""
     first, second = table.records[header : header + 2]
     body = table.records[header + 1 + rows :]
