@@ -136,7 +136,7 @@ def test_recovery(name, n_topics, capsys):
         rows = list(map(json.loads, lines))
     texts, labels = [row["text"] for row in rows], np.array([row["label"] for row in rows])
     scores = []
-    for seed in range(100, 108):
+    for seed in range(200, 216):
         drawn = np.random.default_rng(seed).choice(np.unique(labels), n_topics, replace=False)
         is_own = np.isin(labels, drawn)
         own = [texts[at] for at in np.flatnonzero(is_own)]
@@ -146,5 +146,5 @@ def test_recovery(name, n_topics, capsys):
         scores.append([mean_f1(tags, labels[is_own]) for tags in (ours, theirs)])
     ours, theirs = np.mean(scores, axis=0)
     with capsys.disabled():
-        print(f"\n{name}, mean F1 of 8 draws: themes {ours:.3f}, NMF {theirs:.3f}")
+        print(f"\n{name}, mean F1 of 16 draws: themes {ours:.3f}, NMF {theirs:.3f}")
     assert ours > theirs + 0.02

@@ -45,6 +45,10 @@ def test_a_saved_codebook_opens_as_it_was(tmp_path, ending):
     assert sf.themes(texts, codebook=path).codebook == found.codebook == codebook
 
 
+def test_a_phrase_may_be_a_list_of_tokens():
+    assert sf.themes(TEXTS, codebook={"noise": [["so", "noisy"]]}).table["documents"][0] == 1
+
+
 def test_a_frame_is_a_codebook(tmp_path):
     for table in (pd.read_csv(written(tmp_path, CLEAN)), pl.read_csv(written(tmp_path, CLEAN))):
         assert sf.tag(TEXTS, table).to_dict("list") == {"noise": NOISE, "bugs": BUGS}

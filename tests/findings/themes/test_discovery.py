@@ -61,6 +61,17 @@ def test_in_short_answers_the_lists_tell_verdicts_and_filler_from_causes():
     assert set().union(*words_of(found.verdicts)) >= {"terrible", "worst", "waste"}
 
 
+@pytest.mark.parametrize("n_sentences", [0, 1])
+def test_answers_of_one_word_are_each_a_theme(n_sentences):
+    texts, labels, _ = reviews(300 * n_sentences + 1)
+    answers = ["Price"] * 90 + ["Staff"] * 60 + ["Parking"] * 40 + ["They are"] * 30
+    found = sf.themes(
+        [*texts, *answers, *["Quality"] * 200], [*labels, *["unhappy"] * 220, *["happy"] * 200]
+    )
+    assert words_of(found.table)[:3] == [{"price"}, {"staff"}, {"parking"}]
+    assert "they" not in set().union(*words_of(found.table))
+
+
 def test_a_small_survey_has_themes_whose_words_are_each_too_rare():
     rows = pd.read_csv(MEAL_KITS).query("score <= 6")
     found = sf.themes(survey())

@@ -54,7 +54,11 @@ def matches(hotels, codebook, other):
 def test_unhappy_guests_have_seven_causes_each_a_theme_of_its_own(hotels):
     found = complaints(hotels)
     assert matches(hotels, found, CAUSES) >= 7
-    assert not VERDICTS_AND_FILLER & set().union(*found.values())
+    phrases = set().union(*found.values())
+    assert not VERDICTS_AND_FILLER & phrases
+    # All are significant, but only the first is nearly always about one cause.
+    assert "loud" in phrases
+    assert not {"door", "front", "desk", "wall"} & phrases
 
 
 def test_a_language_with_no_lists_has_the_same_causes_and_its_verdicts_set_aside(hotels):

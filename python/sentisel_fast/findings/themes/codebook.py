@@ -80,7 +80,7 @@ def _checked(name: Any, given: Any, analyzer: Analyzer) -> list[Phrase]:
     phrases = query.phrase_list([given] if isinstance(given, str) else given, where)
     for phrase in phrases:
         query.parse(phrase, analyzer, f"In {where}, the phrase")
-    return list({as_text(phrase): phrase for phrase in phrases}.values())
+    return list(dict.fromkeys(x if isinstance(x, str) else tuple(x) for x in phrases))
 
 
 def _from_table(table: Corpus, analyzer: Analyzer) -> Codebook:

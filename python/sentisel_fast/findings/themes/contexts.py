@@ -167,7 +167,8 @@ def unit(vectors: NDArray[Any]) -> Vectors:
 
 
 def centered(vectors: Vectors) -> Vectors:
-    return unit(vectors - _CENTERING * vectors.mean(axis=0))
+    """A phrase with no context keeps its zero vector, which is like no other."""
+    return unit(vectors - _CENTERING * vectors.mean(axis=0) * vectors.any(axis=1, keepdims=True))
 
 
 def _sample(texts: ComparedTexts) -> list[Indices]:

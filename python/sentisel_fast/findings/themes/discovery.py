@@ -23,7 +23,9 @@ _ALL_NGRAMS, _FEWEST_NGRAMS, _MOST_NGRAMS = 30_000, 300, 2400
 # A theme needs one significant phrase. Its other wordings need only be this unlikely by chance.
 _HIGHEST_P = 0.001
 # A phrase must be this many times as common in its class, or nearly as the best phrases are.
-_TELLING_RATIO, _POWER_OF_USUAL_RATIO, _BEST_PHRASES = 2.5, 0.8, 100
+_TELLING_RATIO, _POWER_OF_USUAL_RATIO, _BEST_PHRASES = 3, 0.8, 100
+# One with less may only join a theme that others have made, and needs this.
+_WEAK_RATIO = 1.5
 # Of one phrase. The rest are rare variations on a denial, as in "never closed properly".
 _MOST_FORMS = 4
 # The mean cosine distance within which phrases are synonyms. Nobody acts on a verdict, so their
@@ -62,7 +64,7 @@ def discover(texts: ComparedTexts, k: int) -> Discovery:
     kin, n_tests = families(texts, contexts.words, general, _HIGHEST_P)
     n_tests += found.n_tests
     pooled = [_distinct([*x, *chain(*y)]) for x, y in zip(found.by_class, kin, strict=True)]
-    by_class, characters = _telling(texts, pooled)
+    by_class, are_weak, characters = _telling(texts, pooled)
     groups: list[_Group] = []
     if any(by_class):
         contexts.learn([[x.forms for x in own] for own in by_class])
@@ -72,7 +74,8 @@ def discover(texts: ComparedTexts, k: int) -> Discovery:
         family_of = {x.forms[0]: at for at, family in enumerate(kin[class_id]) for x in family}
         family_ids = np.array([family_of.get(phrase, -1) for phrase in phrases])
         namer = naming.Namer(texts.language, usage, own)
-        for group, is_verdict in _themes_and_verdicts(usage, family_ids, *general.sort(phrases)):
+        kinds = *general.sort(phrases), are_weak[class_id]
+        for group, is_verdict in _themes_and_verdicts(usage, family_ids, *kinds):
             members = [own[at] for at in np.sort(group)]
             forms = [form for member in members for form in member.forms]
             forms += [x for x in _shared_words(members) if x in characters[class_id]]
@@ -100,8 +103,8 @@ def _distinct(found: Sequence[Candidate]) -> list[Candidate]:
 
 def _telling(
     texts: ComparedTexts, by_class: list[list[Candidate]]
-) -> tuple[list[list[Candidate]], list[set[Words]]]:
-    """Each class's phrases, less those such as "door" that only keep a cause company.
+) -> tuple[list[list[Candidate]], list[Mask], list[set[Words]]]:
+    """Each class's phrases, and which are weak, as "door" is: those may only keep a cause company.
 
     Also its telling words of one character, such as 凉 (cold), which are never candidates. One may
     join a theme whose phrases share it.
@@ -114,11 +117,14 @@ def _telling(
     ends = np.cumsum([*map(len, by_class), *map(len, lone)])
     ratios_of, documents_of = np.split(ratios, ends), np.split(figures["documents"], ends)
     kept: list[list[Candidate]] = []
+    are_weak: list[Mask] = []
     characters: list[set[Words]] = []
     for at, own in enumerate(by_class):
         usual = np.median(ratios_of[at][:_BEST_PHRASES]) if own else 1
         least = min(usual**_POWER_OF_USUAL_RATIO, _TELLING_RATIO)
-        kept.append([own[x] for x in np.flatnonzero(ratios_of[at] >= least)])
+        chosen = np.flatnonzero(ratios_of[at] >= min(least, _WEAK_RATIO))
+        kept.append([own[x] for x in chosen])
+        are_weak.append(ratios_of[at][chosen] < least)
         columns = lone[at], ratios_of[len(lone) + at], documents_of[len(lone) + at]
         characters.append(
             {
@@ -129,7 +135,7 @@ def _telling(
                 and all(2 * x.documents < n for x in own if character in x.forms[0])
             }
         )
-    return kept, characters
+    return kept, are_weak, characters
 
 
 def _shared_words(found: Sequence[Candidate]) -> list[Words]:
@@ -138,12 +144,13 @@ def _shared_words(found: Sequence[Candidate]) -> list[Words]:
 
 
 def _themes_and_verdicts(
-    usage: Usage, family_ids: Indices, is_listed: Mask, is_filler: Mask
+    usage: Usage, family_ids: Indices, is_listed: Mask, is_filler: Mask, is_weak: Mask
 ) -> Iterator[tuple[Indices, bool]]:
     """Groups of phrases, and whether each is a verdict. The words of a family start together."""
     weights = grouping.weights(usage)
     # A phrase may be denied, or absent, throughout the sample.
-    usable, is_verdict = np.flatnonzero(~is_filler & (weights > 0)), is_listed & (weights > 0)
+    is_used = ~is_filler & (weights > 0)
+    usable, is_verdict = np.flatnonzero(is_used & ~is_weak), is_listed & is_used
     groups = grouping.synonyms(usage, usable[family_ids[usable] < 0], _SYNONYMS)
     groups += [usable[family_ids[usable] == x] for x in np.unique(family_ids[usable]) if x >= 0]
     for group in groups:
@@ -153,7 +160,7 @@ def _themes_and_verdicts(
     for group, is_one in zip(groups, judged, strict=True):
         is_verdict[group] = is_one
     themes = [group for group in groups if not is_verdict[group[0]]]
-    for group in grouping.without_ambiguous(usage, themes):
+    for group in grouping.sharpened(usage, themes, np.flatnonzero(is_used & is_weak & ~is_listed)):
         yield group, False
     for group in grouping.synonyms(usage, np.flatnonzero(is_verdict), _ONE_VERDICT):
         yield group, True

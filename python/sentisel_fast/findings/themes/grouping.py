@@ -9,9 +9,9 @@ from .contexts import Usage, Vectors, unit
 
 # Two groups join if the cosine of their contexts is above this, plus the share of the class that
 # they would tag. So the pieces of a small theme join more easily than two large themes do.
-_LEAST_COSINE, _COST_OF_SHARE = 0.25, 1.1
+_LEAST_COSINE, _COST_OF_SHARE = 0.28, 1.1
 # A phrase stays if this many times as many of its sentences resemble its theme as any one other.
-_LEAD = 2
+_LEAD, _NEARLY_ALL = 2, 0.7
 # A theme with a smaller share of the class, or fewer texts, is no rival.
 _RIVAL_SHARE, _RIVAL_TEXTS = 0.02, 20
 
@@ -52,20 +52,28 @@ def joined(usage: Usage, groups: list[Indices]) -> list[Indices]:
     return list(members.values())
 
 
-def without_ambiguous(usage: Usage, groups: list[Indices]) -> list[Indices]:
-    """Drops the phrases whose sentences are often about another theme, as "my card" or "walls"."""
+def sharpened(usage: Usage, groups: list[Indices], spare: Indices) -> list[Indices]:
+    """Each sentence votes for the theme that it resembles most.
+
+    A phrase whose sentences often vote for another, as those of "walls" do, is dropped. A ``spare``
+    phrase joins the theme that nearly all of its sentences vote for.
+    """
     fewest = max(_RIVAL_SHARE * usage.texts.shape[1], _RIVAL_TEXTS)
     rivals = np.flatnonzero(sizes(usage, groups) > fewest)
     if len(rivals) < 2:
         return groups
     centres = unit(summed_contexts(usage, [groups[at] for at in rivals]))
     nearest = (usage.sentence_words @ (usage.word_vectors @ centres.T)).argmax(axis=1)
-    votes = usage.sentences @ np.eye(len(rivals), dtype=np.float32)[nearest]
+    ballots = np.eye(len(rivals), dtype=np.float32)[nearest]
+    # An answer of one word, such as "Price", has no context to go by.
+    ballots[np.diff(usage.sentence_words.indptr) < 2] = 0
+    votes = usage.sentences @ ballots
     kept = list(groups)
     for column, at in enumerate(rivals):
         own = votes[groups[at]]
-        leads = own[:, column] > _LEAD * np.delete(own, column, axis=1).max(axis=1)
-        kept[at] = groups[at][leads]
+        leads = own[:, column] >= _LEAD * np.delete(own, column, axis=1).max(axis=1)
+        is_sure = votes[spare, column] > _NEARLY_ALL * votes[spare].sum(axis=1)
+        kept[at] = np.concatenate([groups[at][leads], spare[is_sure]])
     return [group for group in kept if len(group)]
 
 

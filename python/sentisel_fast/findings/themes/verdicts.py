@@ -59,7 +59,9 @@ class GeneralWords:
             rest = _IDENTIFIER.sub(" ", rest)
             has_verdict |= not any(map(str.isalnum, text))
             # Alone, an object such as "money" may well be a cause.
-            if self._is_blank(self._objects.sub(" ", rest)) and (has_verdict or rest != text):
+            if self._is_blank(self._objects.sub(" ", rest)) and (
+                has_verdict or rest != text or self._is_blank(text)
+            ):
                 (is_verdict if has_verdict else is_filler)[at] = True
         return is_verdict, is_filler
 
