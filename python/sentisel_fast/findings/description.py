@@ -49,7 +49,9 @@ def describe(
         figures = texts.figures([row.class_id for row in some], unions, n_words)
         sizes = texts.sizes[[row.class_id for row in some]]
         with np.errstate(invalid="ignore"):
-            shares = figures.documents / sizes, figures.documents_rest / (texts.sizes.sum() - sizes)
+            # An empty sum is -0.0 in Rust.
+            inside, outside = np.abs([figures.documents, figures.documents_rest])
+            shares = inside / sizes, outside / (texts.sizes.sum() - sizes)
         columns = figures.documents.astype(int), *shares, *figures.ratios(z)
 
         ordered = [_in_order(texts, row, postings) for row in some]

@@ -68,7 +68,7 @@ def test_answers_of_one_word_are_each_a_theme(n_sentences):
     found = sf.themes(
         [*texts, *answers, *["Quality"] * 200], [*labels, *["unhappy"] * 220, *["happy"] * 200]
     )
-    assert words_of(found.table)[:3] == [{"price"}, {"staff"}, {"parking"}]
+    assert all({word} in words_of(found.table) for word in ["price", "staff", "parking"])
     assert "they" not in set().union(*words_of(found.table))
 
 

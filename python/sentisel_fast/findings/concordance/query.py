@@ -3,7 +3,7 @@
 import itertools
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ... import _core
@@ -83,6 +83,12 @@ def parse(
     """
     if not isinstance(phrase, str):
         return [tuple(map(Token, phrase_tokens(phrase, analyzer, name)))]
+    return list(_parse_text(phrase, analyzer, name))
+
+
+# A codebook's phrases are looked for several times in one call.
+@lru_cache(maxsize=4096)
+def _parse_text(phrase: str, analyzer: Analyzer, name: str) -> list[tuple[Token, ...]]:
     marked = phrase
     for start, end in reversed(list(_signs(phrase, analyzer))):
         if phrase[start:end] == "*" and start and _is_letter(phrase[start - 1]):

@@ -15,10 +15,12 @@ from .verdicts import GeneralWords
 
 # In more texts, words pass alone. In longer ones, words that share a text have little in common.
 _MOST_TEXTS, _MOST_MEAN_WORDS = 3000, 50
-_MOST_WORDS, _WORDS_PER_DIMENSION, _MOST_DIMENSIONS = 800, 16, 30
+_MOST_WORDS, _WORDS_PER_DIMENSION = 800, 16
+_FEWEST_DIMENSIONS, _MOST_DIMENSIONS = 12, 30
 # A commoner word would drown the rest of its set, and needs no help.
 _HIGHEST_SHARE = 0.06
-_MOST_MEMBERS = 40
+# Of a family: its words, and the mean distance between the unit vectors of its two halves.
+_MOST_MEMBERS, _WIDEST = 40, 1.1
 # Two sets that are each this significant are not taken as one.
 _STANDS_ALONE = 1e-5
 # Of a family's class, for a word to be shown.
@@ -41,11 +43,11 @@ def families(
     is_general = np.logical_or(*general.sort([forms[0] for forms in words]))
     sizes = np.array(list(map(len, postings)))
     chosen = np.flatnonzero(~is_general & (sizes > 1) & (sizes < _HIGHEST_SHARE * n_texts))
-    if len(chosen) < 2 * _WORDS_PER_DIMENSION:
+    if len(chosen) < 2 * _FEWEST_DIMENSIONS:
         return found, 0
     tree = hierarchy.linkage(_latent_vectors(texts, postings)[chosen], "average")
-    pairs = tree[:, :2].astype(int).tolist()
     sets, unions = [[word] for word in chosen.tolist()], [postings[word] for word in chosen]
+    pairs = tree[tree[:, 2] < _WIDEST, :2].astype(int).tolist()
     for left, right in pairs:
         sets.append(sets[left] + sets[right])
         unions.append(np.union1d(unions[left], unions[right]))
@@ -56,13 +58,10 @@ def families(
     n_standing = (p < _STANDS_ALONE).astype(int)
     for at, (left, right) in enumerate(pairs, len(chosen)):
         n_standing[at] = max(n_standing[at], n_standing[left] + n_standing[right])
+    p = np.where(n_standing < 2, p, 1)
     is_taken = np.zeros(len(words), dtype=bool)
     for at in np.argsort(p, kind="stable")[: np.count_nonzero(p < highest_p)]:
-        if (
-            n_standing[at] < 2
-            and 1 < len(sets[at]) <= _MOST_MEMBERS
-            and not is_taken[sets[at]].any()
-        ):
+        if 1 < len(sets[at]) <= _MOST_MEMBERS and not is_taken[sets[at]].any():
             is_taken[sets[at]] = True
             own = texts.figures([class_ids[at]] * len(sets[at]), [postings[x] for x in sets[at]])
             family = [
@@ -82,5 +81,6 @@ def _latent_vectors(texts: ComparedTexts, postings: list[Postings]) -> np.ndarra
     values, offsets = np.repeat(idf, sizes), np.append(0, np.cumsum(sizes))
     values /= np.sqrt(np.bincount(columns, values**2) + 1e-9)[columns]
     matrix = sparse.csr_array((values, columns, offsets)).sorted_indices()
-    wanted = len(sizes) - min(len(sizes) // _WORDS_PER_DIMENSION, _MOST_DIMENSIONS), len(sizes) - 1
+    n_dimensions = np.clip(len(sizes) // _WORDS_PER_DIMENSION, _FEWEST_DIMENSIONS, _MOST_DIMENSIONS)
+    wanted = len(sizes) - n_dimensions, len(sizes) - 1
     return centered(unit(linalg.eigh((matrix @ matrix.T).toarray(), subset_by_index=wanted)[1]))
