@@ -28,11 +28,12 @@ pub struct TokenizedCorpus {
     pub n_docs: Vec<u64>,
     /// The number of rows, counted or not.
     pub n_rows: usize,
-    pub(super) n_tokens: u64,
     pub(super) joiner: Option<u8>,
     pub(super) words: Arc<Strings>,
-    /// The words' counts from the pass. A derived corpus has none, and counts them when asked.
-    pub(super) counts: Option<Arc<(WordCounts, Reservation)>>,
+    /// The words' counts from the pass.
+    pub(super) counts: Arc<(WordCounts, Reservation)>,
+    /// Whether the classes or the words have changed since, so that words must be counted again.
+    pub(super) is_derived: bool,
     pub(crate) documents: Documents,
 }
 
@@ -94,7 +95,7 @@ impl Documents {
 impl TokenizedCorpus {
     /// The occurrences of all words in the pass. A derived corpus may have fewer.
     pub fn n_tokens(&self) -> u64 {
-        self.n_tokens
+        self.counts.0.total_tf()
     }
 
     /// The words of the rows that the pass counted.
@@ -118,7 +119,7 @@ impl TokenizedCorpus {
     /// The same rows in other classes. A row of class [`UNCOUNTED`] is left out.
     pub fn with_classes(&self, classes: &[u32], n_classes: usize) -> Result<Self> {
         check_classes(n_classes)?;
-        let mut derived = Self { n_docs: vec![0; n_classes], counts: None, ..self.clone() };
+        let mut derived = Self { n_docs: vec![0; n_classes], is_derived: true, ..self.clone() };
         let is_valid = |&class: &u32| class == UNCOUNTED || (class as usize) < n_classes;
         if classes.len() != self.n_rows || !classes.iter().all(is_valid) {
             return Err(Error::Invalid(format!("each row needs one of {n_classes} classes")));
@@ -145,17 +146,17 @@ impl TokenizedCorpus {
             max_df: filter.max_df.filter(|&most| most < self.n_docs.iter().sum()),
             ..filter
         };
-        let (counts, least_df) = match self.counts.take() {
-            Some(counts) => (counts, filter.min_df),
-            // Some words may have lost all their rows.
-            None => (Arc::new(self.count_words(workers)?), filter.min_df.max(1)),
-        };
+        if self.is_derived {
+            self.counts = Arc::new(self.count_words(workers)?);
+        }
+        // In a derived corpus, some words may have lost all their rows.
+        let least_df = filter.min_df.max(self.is_derived.into());
         let memory = self.memory().clone();
         let patterns = SharedPatterns::new(&memory);
         let of_words =
             || Pruner::new(TermFilter { min_df: least_df, ..filter }, positions, &patterns);
-        let needed = counts.0.select(of_words, filter.max_n > 1, workers)?;
-        drop(counts);
+        let needed = self.counts.0.select(of_words, filter.max_n > 1, workers)?;
+        drop(self.counts);
         if needed.ranks.len() < self.words.len() {
             self.words = Arc::new(self.words.take(needed.ranks.iter().map(|&rank| rank as usize)));
         }

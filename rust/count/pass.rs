@@ -169,10 +169,10 @@ impl TokenizedCorpus {
         Ok(Self {
             n_docs,
             n_rows: n_rows.into_inner(),
-            n_tokens: counts.total_tf(),
             joiner: analyzer.joiner(),
             words: Arc::new(words),
-            counts: Some(Arc::new((counts, reservation))),
+            counts: Arc::new((counts, reservation)),
+            is_derived: false,
             documents: Documents { batches, ranks: ranks.into(), longest, memory },
         })
     }

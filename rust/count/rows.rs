@@ -149,7 +149,7 @@ impl TokenizedCorpus {
         })?;
         // It is as if one thread had met all the words in order.
         let ranks = (0..FIRST_WORD).map(|_| NO_RANK).chain(0..self.words.len() as u32);
-        let mut derived = Self { counts: None, ..self.clone() };
+        let mut derived = Self { is_derived: true, ..self.clone() };
         derived.documents.ranks = Arc::new([ranks.collect()]);
         for (batch, ids) in derived.documents.batches.iter_mut().zip(blocks) {
             (batch.thread, batch.ids) = (0, Arc::new(ids));
