@@ -99,8 +99,8 @@ fn allocations_hold_what_a_vec_does_and_are_given_back() {
     let middling = Layout::from_size_align(HUGE_PAGE - 5000, 8).unwrap();
     // SAFETY: the size is not zero, and each block is freed with its layout.
     unsafe {
-        let blocks: Vec<_> = (0..40).map(|_| ALLOCATOR.alloc(middling)).collect();
-        assert!(pool::unit_of(blocks[0]).is_some() && pool::unit_of(blocks[39]).is_none());
+        let blocks: Vec<_> = (0..140).map(|_| ALLOCATOR.alloc(middling)).collect();
+        assert!(pool::unit_of(blocks[0]).is_some() && pool::unit_of(blocks[139]).is_none());
         blocks.into_iter().for_each(|block| ALLOCATOR.dealloc(block, middling));
     }
     super::trim();
