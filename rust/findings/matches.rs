@@ -183,9 +183,12 @@ pub fn near(
 mod tests {
     use super::super::testing::{corpus, spelt};
     use super::*;
+    use crate::analyze::Token;
 
     fn sets(words: &[&[&str]]) -> Arc<PhraseSets> {
-        let set = |set: &&[&str]| set.iter().map(|&word| vec![word.into()]).collect();
+        let set = |set: &&[&str]| {
+            set.iter().map(|&word| vec![Token { word: word.into(), ..Token::default() }]).collect()
+        };
         Arc::new(PhraseSets::new(words.iter().map(set).collect(), Vec::new()).unwrap())
     }
 

@@ -80,7 +80,7 @@ def candidates(texts: ComparedTexts, n: int, highest_p: float = 0) -> Candidates
 
 
 def _readable(ngrams: list[_Ngram], language: Language) -> list[_Ngram]:
-    whole = (x for x in ngrams if not language.dangles(x.words) and not language.has_id(x.words))
+    whole = (x for x in ngrams if not language.dangles(x.words))
     telling = [x for x in whole if not language.says_nothing(x.words)]
     if len(telling) >= _FEW_NGRAMS:
         return telling
@@ -101,6 +101,7 @@ def _tested(texts: ComparedTexts, ngrams: list[_Ngram]) -> list[Candidate]:
     for ngram, (shares, is_denied), documents, *rest in zip(ngrams, grown, *columns, strict=True):
         # A longer phrase is a template that was too rare to be learnt as boilerplate.
         forms = [tuple(words) for words, _ in shares if len(words) < language.long]
+        forms = [words for words in forms if not language.has_id(words)]
         agreeing = sum(share for _, share in shares)
         if language.says_nothing(ngram.words):
             # What function words grow to is a candidate by its own words.
