@@ -147,6 +147,12 @@ def test_an_error_names_the_status_and_no_secret(server, layer, status):
     assert len(server.pauses) == (3 if status in (429, 500, 503) else 0)
 
 
+def test_endless_redirects_are_named(server):
+    server.pages["/a.csv"] = lambda _: (302, {"Location": "/a.csv"}, b"")
+    with pytest.raises(OSError, match="TooManyRedirects"):
+        list(sf.read(f"{server.url}/a.csv"))
+
+
 def test_a_busy_server_is_asked_again_when_it_says(server):
     busy = [(429, {"Retry-After": 2, "Content-Length": 0}, b"")] * 3
     server.pages["/a.jsonl"] = lambda _: busy.pop() if busy else (200, None, BODY)

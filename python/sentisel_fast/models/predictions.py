@@ -13,7 +13,9 @@ from ..output.columns import Cells, Coded, Column, as_column, json_object, json_
 from .tags import LISTS, distinct_rows, in_form
 from .trained import Model
 
-_THREE_DIGITS = np.array([f"{n:03}" for n in range(1000)], dtype="S3")
+# The first five and the last three characters of "0.123456", with NULs in place of the others.
+_THOUSANDTHS = np.array([f"{n / 1000:.3f}" for n in range(1001)], "S8").view(np.uint64)
+_MILLIONTHS = np.array([f"{n:03}".rjust(8, "\0") for n in range(1000)], "S8").view(np.uint64)
 _CACHED_TERMS = 1 << 18
 
 
@@ -63,11 +65,9 @@ class Probability(Column):
     """Numbers from 0 to 1, which CSV and JSON Lines give to six decimal places."""
 
     def csv(self) -> list[Cells]:
-        millionths = np.rint(self.items * 1e6).astype(np.int32)
-        digits = np.empty(len(self), dtype=[("whole", "S2"), ("high", "S3"), ("low", "S3")])
-        digits["whole"] = np.where(millionths == 10**6, b"1.", b"0.")
-        digits["high"] = _THREE_DIGITS[millionths // 1000 % 1000]
-        digits["low"] = _THREE_DIGITS[millionths % 1000]
+        millionths = np.rint(self.items * 1e6).astype(np.intp)
+        thousandths = millionths // 1000
+        digits = _THOUSANDTHS.take(thousandths) | _MILLIONTHS.take(millionths - 1000 * thousandths)
         return [digits.view("S8")]
 
     json = csv

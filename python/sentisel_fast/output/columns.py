@@ -217,7 +217,7 @@ def json_object(members: Iterable[tuple[str, Column]]) -> list[Cells]:
     return [*cells, "}"]
 
 
-def lines(stretches: Sequence[Cells], n_rows: int) -> bytes:
+def lines(stretches: Sequence[Cells], n_rows: int) -> bytes | bytearray:
     """Each row's stretches, one after another, and then the next row's."""
     runs = [list(run) for _, run in groupby(stretches, lambda cells: isinstance(cells, list))]
     if len(runs) == 1 and not isinstance(runs[0][0], list):
@@ -236,15 +236,17 @@ def lines(stretches: Sequence[Cells], n_rows: int) -> bytes:
     return "".join(interleaved).encode()
 
 
-def _joined(stretches: Sequence[Any], n_rows: int) -> bytes:
+def _joined(stretches: Sequence[Any], n_rows: int) -> bytearray:
     """`lines` of stretches that are constants or arrays."""
     import numpy as np
 
     # The constants make a template of a line, with a gap for each array.
     pieces = [x.encode() if isinstance(x, str) else bytes(x.itemsize) for x in stretches]
-    rows = np.tile(np.frombuffer(b"".join(pieces), np.uint8), (n_rows, 1))
+    template = bytearray().join(pieces)
+    text = template * n_rows
+    rows = np.frombuffer(text, np.uint8).reshape(n_rows, len(template))
     for cells, end in zip(stretches, accumulate(map(len, pieces)), strict=True):
         if not isinstance(cells, str):
             rows[:, end - cells.itemsize : end].view(cells.dtype)[:, 0] = cells
     # NumPy pads an array's items to one length with NULs.
-    return rows.tobytes().replace(b"\0", b"")
+    return text.replace(b"\0", b"")

@@ -172,7 +172,9 @@ def _diagnosis(url: str, error: BaseException) -> tuple[OSError, bool, int]:
         asked = (getattr(error, "headers", None) or {}).get("Retry-After", "")
         failure = _failure(url, f"the server answered {status} {responses.get(status, '')}".strip())
         return failure, status == 429 or status >= 500, int(asked) if asked.isdecimal() else 0
-    why = re.sub(r"\w+://[^\s'\"]+", lambda found: without_secrets(found[0]), str(error))
+    # Too many redirects have the status 0, and only the error's name says so.
+    message = "" if status == 0 else str(error)
+    why = re.sub(r"\w+://[^\s'\"]+", lambda found: without_secrets(found[0]), message)
     return _failure(url, visible(why) or type(error).__name__), False, 0
 
 

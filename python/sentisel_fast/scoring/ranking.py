@@ -113,21 +113,21 @@ class Ranker:
 
     def _scores_against_rest(self, method: Method, params: Mapping[str, Any]) -> Scores:
         """Of the favoured class or, with two classes, of the second."""
-        classes = np.ones(self.table.patterns.n_patterns, dtype=np.int32)
+        n_patterns, favour = self.table.patterns.n_patterns, method.favour
+        classes, must_choose = np.ones(n_patterns, dtype=np.int32), False
         if len(self.table.classes) > 2:
-            classes = self._favoured.get(method.favour, classes)
-        must_choose = len(self.table.classes) > 2 and method.favour not in self._favoured
+            classes, must_choose = self._favoured.get(favour, classes), favour not in self._favoured
 
         def score(f: SparseFrequencies) -> Scores:
             own = classes[f.block.patterns]
             if must_choose:
                 # In the same pass, since choosing and scoring read the same sums.
-                own[:] = self._choose_classes(method.favour, f)
+                own[:] = self._choose_classes(favour, f)
             return method.function(f.against_rest(own, f.block.cells_of(own)), **params)
 
         scores = self._by_block(score, self.table.patterns)
         if must_choose:
-            self._favoured[method.favour] = classes
+            self._favoured[favour] = classes
         scores[classes == NO_CLASS] = np.inf if method.lowest_is_best else 0
         return scores
 

@@ -32,7 +32,7 @@ def llr(f: Frequencies) -> Scores:
     """The log-likelihood ratio G² of term presence against class (Dunning 1993)."""
     present = f.sum(f.df)
     bits = _information(f, f.df, present) + _information(f, f.n_docs - f.df, f.n - present)
-    return np.maximum(2 * np.log(2) * bits, 0)
+    return np.asarray(np.maximum(2 * np.log(2) * bits, 0))
 
 
 def saig(f: Frequencies, *, eta: Eta = 0.01, balance: Balance = True) -> Scores:
@@ -117,7 +117,7 @@ def share_of_tokens(f: Frequencies) -> Scores:
 
 def _ocfs_evidence(f: Frequencies) -> Scores:
     """None from a single document, whose distance from the mean outweighs that of a large class."""
-    return ocfs(f) * (f.df[1] > 1)
+    return np.where(f.df[1] > 1, ocfs(f), 0)
 
 
 class Favour(NamedTuple):

@@ -65,4 +65,4 @@ def is_finite(matrix: Any, idf: NDArray[Any] | None) -> bool:
 
 def _sublinear(dtype: np.dtype[Any], highest_count: int) -> NDArray[Any]:
     """The weight of each count from 1 on. Only NumPy's logarithm rounds as scikit-learn's does."""
-    return np.log(np.arange(1, highest_count + 1).astype(dtype)) + 1
+    return np.asarray(np.log(np.arange(1, highest_count + 1).astype(dtype)) + 1)
