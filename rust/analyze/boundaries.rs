@@ -1,11 +1,11 @@
-//! The ends of clauses, lines and fields, which n-grams ignore or treat all alike.
+//! Keeps the ends of clauses, lines and fields apart, which plain word ids do not.
 
 use std::sync::Arc;
 
 use super::Analyzer;
 use super::piece_cache::{BREAK, CLAUSE_END, FIELD_END, FIRST_WORD, LINE_END};
 
-/// What ends just before a token. Each also ends all those before it in this list.
+/// What ends just before a token. Each variant implies the ones above it.
 #[derive(
     Clone,
     Copy,

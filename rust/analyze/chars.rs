@@ -36,7 +36,7 @@ impl<T: Copy> CharTable<T> {
 pub enum Kind {
     /// A letter or digit of a script that puts spaces between words.
     Letter,
-    /// One of a script that does not.
+    /// A letter or digit of a script without spaces between words.
     Unspaced,
     Mark,
     /// Punctuation that UAX 29 keeps between two letters, as in `col·lecció` and `צה״ל`.

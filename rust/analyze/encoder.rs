@@ -132,7 +132,7 @@ impl Encoder {
     }
 }
 
-/// A token that will be part of `phrases` must not hold what joins their words.
+/// If n-grams (`phrases`) will be made, a token must not hold their joiner.
 #[inline]
 fn as_one_word<'a>(token: Cow<'a, str>, analyzer: &Analyzer, phrases: bool) -> Cow<'a, str> {
     let joiner = analyzer.grammar.joiner();

@@ -70,7 +70,7 @@ struct Node {
 #[derive(Default)]
 pub struct PhraseSets {
     n_sets: usize,
-    /// Each with its set.
+    /// Each phrase, with the number of its set.
     phrases: Vec<(usize, Vec<Token>)>,
     /// The number of each pattern.
     words: HashMap<Vec<u8>, u32>,

@@ -117,7 +117,7 @@ impl Tokenizer {
             for (row, document) in (first..).zip(0..self.page.document_ends.len()) {
                 let pieces = piece..self.page.pieces_through(document);
                 piece = pieces.end;
-                // Its counterpart in the next page.
+                // Prefetches the row at the same place in the next page.
                 batch.prefetch(row + self.page.document_ends.len(), PAGE);
                 self.ids.clear();
                 if let Some(tokens) = batch.text(row).strip_prefix(&[TOKEN_START]) {
@@ -290,7 +290,7 @@ impl Analyzer {
         if !is_long(document) {
             return 0;
         }
-        // A copy and the ids, and for a page many times its size. Without spaces, all is one page.
+        // Its copy, its ids and one page's lists. A text without spaces is all one page.
         3 * document.len() + 12 * self.pages(document).map(<[u8]>::len).max().unwrap_or(0)
     }
 }

@@ -31,7 +31,7 @@ impl HeldBatch {
         Self { bytes, rows }
     }
 
-    /// Not the text alone, or a run of empty rows would never fill a chunk.
+    /// Counts each row's entry as well as its text, or empty rows would never fill a chunk.
     fn size(&self) -> usize {
         self.bytes.len() + size_of_val(&self.rows[..])
     }

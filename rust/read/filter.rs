@@ -137,7 +137,7 @@ impl RowFilter {
         Ok(())
     }
 
-    /// Whether a skipped row still belongs to the corpus, as one that the user left out does not.
+    /// Whether a skipped row keeps its place. Rows that the user filtered out do not.
     fn is_gap(&mut self, reason: Skip, row: &ParsedRow, rows: &ParsedRows) -> Result<bool> {
         Ok(match (reason, row.label) {
             (Skip::NoText, Some(label)) => {

@@ -35,7 +35,7 @@ pub enum ByteSource {
     /// A named pipe or a device, or else standard input.
     Pipe(Option<PathBuf>),
     Memory(Vec<u8>),
-    /// An [`Error`] inside one of its errors comes out as it is.
+    /// Any reader. An [`Error`] wrapped in its I/O error is passed on unchanged.
     Reader(Box<dyn Read + Send>),
 }
 
@@ -54,9 +54,9 @@ pub struct Stream {
     /// How much of `head` the last `peek` gave. The next one waits for a line past it.
     shown: usize,
     consumed: Arc<AtomicU64>,
-    /// The length and the hash of the bytes that it must start with.
+    /// The length and the hash of the bytes that the stream must start with.
     expected: Option<(usize, u64)>,
-    /// Of a local file, as it was first opened.
+    /// A local file's version when it was first opened.
     version: Option<Version>,
 }
 
@@ -84,7 +84,7 @@ impl Stream {
         Self { live: live && matches!(self.origin, Some(ByteSource::Pipe(_))), ..self }
     }
 
-    /// Refuses to read on unless it starts as `earlier` did, from whose start its layout is known.
+    /// Fails unless the stream starts as `earlier` did, since the layout was guessed from that.
     #[must_use]
     pub fn starting_as(self, earlier: &Self) -> Self {
         let start = earlier.peeked(INPUT_BUFFER);
@@ -270,7 +270,7 @@ fn changed(name: &str) -> Error {
     ))
 }
 
-/// What a write to a file changes.
+/// The metadata that shows whether a file has been written to.
 #[derive(Clone, Copy, PartialEq)]
 struct Version {
     size: u64,

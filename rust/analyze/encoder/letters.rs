@@ -15,7 +15,7 @@ const CHARACTERS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Letters {
-    /// A bit for each character in both: whether it has been asked about, and the answer.
+    /// Two bit sets of characters: those already checked, and those found plain.
     asked: Vec<u64>,
     plain: Vec<u64>,
 }

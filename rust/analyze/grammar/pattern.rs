@@ -114,7 +114,7 @@ impl TokenPattern {
 
 pub struct PatternRules {
     preprocessor: Preprocessor,
-    /// Without one, a token is a run of anything but whitespace.
+    /// With no expression, a token is a run of anything but whitespace.
     pattern: Option<TokenPattern>,
     /// The ASCII characters at which text is cut. The space is among them.
     separators: Vec<RangeInclusive<u8>>,
@@ -147,7 +147,7 @@ impl PatternRules {
         }
     }
 
-    /// The piece, if it is plain to see that the pattern matches all of it, as it does most.
+    /// The piece, if a quick test shows that the pattern matches all of it. Most pass.
     #[inline]
     pub(super) fn whole_token<'a>(&self, piece: &'a [u8]) -> Option<&'a str> {
         let (pattern, text) = (self.pattern.as_ref()?, str::from_utf8(piece).ok()?);

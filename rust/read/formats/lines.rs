@@ -73,7 +73,7 @@ fn write_json_list<'a>(items: impl Iterator<Item = &'a [u8]>, list: &mut Vec<u8>
 }
 
 /// A CSV writer, with which these files are often made, quotes each line that has a comma. The
-/// quotes are its own if one of them touches the label.
+/// quotes are the writer's if one of them touches the label.
 fn unquoted(line: &[u8]) -> Cow<'_, [u8]> {
     let [b'"', inner @ .., b'"'] = line else { return line.into() };
     let last_word = inner.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
