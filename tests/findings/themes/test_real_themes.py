@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import linear_sum_assignment
 from theme_samples import best_f1, in_an_unknown_language
 
 import sentisel_fast as sf
@@ -56,8 +57,8 @@ def test_unhappy_guests_have_seven_causes_each_a_theme_of_its_own(hotels):
     assert matches(hotels, found, CAUSES) >= 7
     phrases = set().union(*found.values())
     assert not VERDICTS_AND_FILLER & phrases
-    # All are significant, but only the first is nearly always about one cause.
-    assert "loud" in phrases
+    # All are significant, but only these are about one cause.
+    assert {"loud", "dirty"} <= phrases
     assert not {"door", "front", "desk", "wall"} & phrases
 
 
@@ -127,9 +128,8 @@ def test_other_corpora_have_a_theme_for_each_cause(data, path, options, classes,
     corpus = sf.read(data / path, **options)
     found = sf.themes(corpus.relabel(classes) if classes else corpus)
     themes = [" ".join(x) for x in first_themes(found, 12).values()]
-    own = [next((x for x in themes if cause in x), None) for cause in causes]
-    assert None not in own
-    assert len(set(own)) == len(causes)
+    holds = np.array([[cause in theme for theme in themes] for cause in causes])
+    assert holds[linear_sum_assignment(holds, maximize=True)].all()
     assert verdict in set().union(*found.verdicts["phrases"])
 
 

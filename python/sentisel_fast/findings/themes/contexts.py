@@ -146,7 +146,7 @@ class Contexts:
 
     def _ppmi(self, counts: Vectors) -> Vectors:
         """Positive pointwise mutual information."""
-        ratios = counts / self._rates
+        ratios: Vectors = counts / self._rates
         ratios /= np.maximum(counts.sum(axis=1, keepdims=True), 1)
         np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
         return ratios

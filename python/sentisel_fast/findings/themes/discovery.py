@@ -23,14 +23,14 @@ _ALL_NGRAMS, _FEWEST_NGRAMS, _MOST_NGRAMS = 30_000, 300, 2400
 # A theme needs one significant phrase. Its other wordings need only be this unlikely by chance.
 _HIGHEST_P = 0.001
 # A phrase must be this many times as common in its class, or nearly as the best phrases are.
-_TELLING_RATIO, _POWER_OF_USUAL_RATIO, _BEST_PHRASES = 3, 0.8, 100
+_TELLING_RATIO, _POWER_OF_USUAL_RATIO, _BEST_PHRASES = 2.5, 0.8, 100
 # One with less may only join a theme that others have made, and needs this.
 _WEAK_RATIO = 1.5
 # Of one phrase. The rest are rare variations on a denial, as in "never closed properly".
 _MOST_FORMS = 4
 # The mean cosine distance within which phrases are synonyms. Nobody acts on a verdict, so their
 # groups are coarser.
-_SYNONYMS, _ONE_VERDICT = 0.5, 0.85
+_SYNONYMS, _ONE_VERDICT = 0.42, 0.85
 # A group of synonyms is a verdict as a whole if listed verdicts have this share of its weight.
 _MOSTLY_LISTED = 2 / 3
 
@@ -132,6 +132,7 @@ def _telling(
                 for (character,), ratio, n in zip(*columns, strict=True)
                 # One that is mostly part of one phrase is no word.
                 if ratio >= least
+                and not texts.language.is_function(character)
                 and all(2 * x.documents < n for x in own if character in x.forms[0])
             }
         )

@@ -9,9 +9,11 @@ from .contexts import Usage, Vectors, unit
 
 # Two groups join if the cosine of their contexts is above this, plus the share of the class that
 # they would tag. So the pieces of a small theme join more easily than two large themes do.
-_LEAST_COSINE, _COST_OF_SHARE = 0.28, 1.1
+_LEAST_COSINE, _COST_OF_SHARE = 0.25, 1.1
 # A phrase stays if this many times as many of its sentences resemble its theme as any one other.
 _LEAD, _NEARLY_ALL = 2, 0.7
+# The class's best phrases always stay: "dirty" is said of many things, but is the heart of a theme.
+_NEVER_DROPPED = 20
 # A theme with a smaller share of the class, or fewer texts, is no rival.
 _RIVAL_SHARE, _RIVAL_TEXTS = 0.02, 20
 
@@ -72,6 +74,9 @@ def sharpened(usage: Usage, groups: list[Indices], spare: Indices) -> list[Indic
     for column, at in enumerate(rivals):
         own = votes[groups[at]]
         leads = own[:, column] >= _LEAD * np.delete(own, column, axis=1).max(axis=1)
+        # Cold food is mostly late too. If even its best phrases lose, a theme stays whole.
+        is_best = groups[at] < _NEVER_DROPPED
+        leads |= is_best | (is_best.any() and not leads[is_best].any())
         is_sure = votes[spare, column] > _NEARLY_ALL * votes[spare].sum(axis=1)
         kept[at] = np.concatenate([groups[at][leads], spare[is_sure]])
     return [group for group in kept if len(group)]
