@@ -55,9 +55,10 @@ def describe(
         columns = figures.documents.astype(int), *shares, *figures.ratios(z)
 
         ordered = [_in_order(texts, row, postings) for row in some]
-        wanted = [(row.class_id, [x], _TEXTS_PER_FORM) for row in ordered for x in row.phrases]
+        wanted: list[tuple[int, tuple[Phrase, ...], int]]
+        wanted = [(row.class_id, (x,), _TEXTS_PER_FORM) for row in ordered for x in row.phrases]
         wanted += [(x.class_id, _quoted(x), n_searched) for x in ordered]
-        own_postings = [postings[tuple(phrases)] for _, phrases, _ in wanted]
+        own_postings = [postings[phrases] for _, phrases, _ in wanted]
         found = quotes.occurrences(texts, wanted, own_postings, skip_denied)
         of_phrases = iter(found)
         values = zip(*(column.tolist() for column in columns), strict=True)
@@ -69,7 +70,8 @@ def describe(
                 [row.name, *dict.fromkeys(forms)] if row.name else dict.fromkeys(forms)
             )
             best = _quotes(texts, judge.best_first(own))
-            findings.append(Finding(row.class_id, name, *row_values, row.q, tuple(variants), best))
+            fields = row.class_id, name, *row_values, row.q, tuple(variants), best
+            findings.append(Finding(*fields))
     return findings, trends.finish()
 
 
@@ -112,8 +114,8 @@ def _quotes(texts: ComparedTexts, found: Sequence[quotes.Occurrence]) -> tuple[Q
         for codes, values in texts.fields.values()
     ]
     return tuple(
-        Quote(x.left, x.match, x.right, *origin, x.start, x.end, tuple(own))
-        for x, origin, *own in zip(found, texts.origins(rows), *fields, strict=True)
+        Quote(x.left, x.match, x.right, file, row, x.start, x.end, tuple(own))
+        for x, (file, row), *own in zip(found, texts.origins(rows), *fields, strict=True)
     )
 
 
