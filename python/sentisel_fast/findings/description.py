@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,7 +70,7 @@ def describe(
                 [row.name, *dict.fromkeys(forms)] if row.name else dict.fromkeys(forms)
             )
             best = _quotes(texts, judge.best_first(own))
-            fields = row.class_id, name, *row_values, row.q, tuple(variants), best
+            fields: Any = row.class_id, name, *row_values, row.q, tuple(variants), best
             findings.append(Finding(*fields))
     return findings, trends.finish()
 
