@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
@@ -89,6 +90,14 @@ def _products(rows_per_class):
     parts = slice(rows_per_class), slice(rows_per_class, 3 * rows_per_class)
     sides = ([(f"hotel{x} {text}", x) for x, texts in chosen for text in texts[p]] for p in parts)
     return tuple(list(column) for rows in sides for column in zip(*rows, strict=True))
+
+
+def goemotions():
+    """Training texts and their matrix of tags, then those to test on."""
+    records = _records("topics/goemotions.jsonl.gz")
+    texts, splits = (np.array([row[x] for row in records], object) for x in ("text", "split"))
+    tags = MultiLabelBinarizer().fit_transform([row["labels"] for row in records])
+    return tuple(x[splits == part] for part in ("train", "test") for x in (texts, tags))
 
 
 def rare_positives(n):

@@ -1,5 +1,8 @@
 """Classifier beside fastText and the usual scikit-learn recipe. docs/models.md has the method."""
 
+import subprocess
+import sys
+
 import corpora
 import model_tasks as tasks
 import numpy as np
@@ -8,7 +11,8 @@ from conftest import OURS, RESULTS
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, f1_score
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -19,18 +23,18 @@ OWN_SIZES = {"default": {}, "k=300": {"k": 300}, "k=1000": {"k": 1000}, "k=3000"
 
 # The table of docs/models.md, with a figure for each of OWN_SIZES.
 PUBLISHED = {
-    "imdb": (0.9184, 0.8792, 0.8991, 0.9075),
-    "hotels polarity": (0.9609, 0.9474, 0.9544, 0.9566),
-    "hotels stars": (0.6616, 0.6195, 0.6425, 0.6512),
-    "korean polarity": (0.8813, 0.857, 0.8638, 0.8754),
-    "korean ratings": (0.4995, 0.4845, 0.4939, 0.4949),
-    "chinese": (0.9028, 0.884, 0.8965, 0.9015),
-    "tweets": (0.5854, 0.5066, 0.5342, 0.5496),
-    "turkish": (0.8224, 0.7887, 0.7907, 0.8115),
-    "arabic": (0.8222, 0.8164, 0.8175, 0.8129),
+    "imdb": (0.9191, 0.8792, 0.8991, 0.9075),
+    "hotels polarity": (0.9613, 0.9474, 0.9544, 0.9566),
+    "hotels stars": (0.663, 0.6195, 0.6425, 0.6512),
+    "korean polarity": (0.8801, 0.857, 0.8638, 0.8754),
+    "korean ratings": (0.4999, 0.4845, 0.4939, 0.4949),
+    "chinese": (0.9007, 0.884, 0.8965, 0.9015),
+    "tweets": (0.5886, 0.5066, 0.5342, 0.5496),
+    "turkish": (0.8204, 0.7887, 0.7907, 0.8115),
+    "arabic": (0.8246, 0.8164, 0.8175, 0.8129),
     "hindi": (0.6872, 0.6536, 0.6704, 0.6983),
-    "polarity2": (0.9, 0.8575, 0.8725, 0.8975),
-    "kitchen": (0.8853, 0.8479, 0.8778, 0.8728),
+    "polarity2": (0.8925, 0.8575, 0.8725, 0.8975),
+    "kitchen": (0.8903, 0.8479, 0.8778, 0.8728),
 }
 
 
@@ -202,8 +206,11 @@ def predictors(request, tmp_path_factory):
     """The task, and each tool's ``predict`` and texts. fastText's are prepared for it."""
     texts, labels, new, _ = tasks.load(request.param)
     tasks.write_fasttext(path := tmp_path_factory.mktemp("fasttext") / "train.txt", texts, labels)
+    model = sf.Classifier().fit(texts, labels)
+    model.save(path.with_name("model.npz"))
     return request.param, {
-        OURS: (sf.Classifier().fit(texts, labels).predict, new),
+        OURS: (model.predict, new),
+        "Predictor": (sf.Predictor(path.with_name("model.npz")).predict, new),
         "k=1000": (sf.Classifier(k=1000).fit(texts, labels).predict, new),
         "fastText": (tasks.fit_fasttext(path).predict, tasks.fasttext_lines(new)),
         "usual": (tasks.usual_recipe(cost=0.3).fit(texts, labels).predict, new),
@@ -217,7 +224,7 @@ def test_predict(measure, predictors, tool):
     measure(f"predict, {task}", tool, predict, lambda: (texts,), **options)
 
 
-@pytest.mark.parametrize("tool", [OURS, "k=1000", "fastText", "usual"])
+@pytest.mark.parametrize("tool", [OURS, "Predictor", "k=1000", "fastText", "usual"])
 def test_predict_one(measure, predictors, tool):
     task, (predict, texts) = predictors[0], predictors[1][tool]
 
@@ -226,3 +233,37 @@ def test_predict_one(measure, predictors, tool):
             predict([text])
 
     measure(f"predict, 1,000 of {task} one at a time", tool, one_at_a_time)
+
+
+@pytest.mark.parametrize("tool", [OURS, "fastText"])
+def test_first_answer(measure, tmp_path, tool):
+    """From the start of Python, with the model of banking77."""
+    texts, labels, *_ = tasks.load("banking77")
+    path = str(tmp_path / "model")
+    if tool == OURS:
+        sf.Classifier().fit(texts, labels).save(path)
+        script = f"import sentisel_fast; model = sentisel_fast.Predictor({path!r})"
+    else:
+        tasks.write_fasttext(tmp_path / "train.txt", texts, labels)
+        tasks.fit_fasttext(tmp_path / "train.txt").save_model(path)
+        script = f"import fasttext; model = fasttext.load_model({path!r})"
+    script += "; model.predict(['where is my card']); print(open('/proc/self/status').read())"
+
+    def peak():
+        status = subprocess.check_output([sys.executable, "-c", script], text=True)
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1e3
+
+    measure("first answer, banking77", tool, peak, summarize=float, note="{:.0f} MB".format)
+
+
+@pytest.mark.parametrize("tool", [OURS, "a Classifier for each tag"])
+def test_tags(measure, tool):
+    texts, tags, test_texts, test_tags = tasks.goemotions()
+    model = sf.Classifier(optimize="f1")
+
+    def macro_f1(fitted):
+        return f1_score(test_tags, fitted.predict(test_texts), average="macro")
+
+    fit = (model if tool == OURS else MultiOutputClassifier(model)).fit
+    options = {"rounds": 1, "summarize": macro_f1, "note": "macro F1 {:.4f}".format}
+    measure("fit, goemotions", tool, fit, lambda: (texts, tags), **options)

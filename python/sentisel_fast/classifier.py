@@ -423,7 +423,7 @@ class Classifier(Parameters, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         state = archive.current("Classifier", state)
         if "_header" in state:
             self._with(Model.unpickled(state))
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _with(self, model: Model) -> Self:
         self._model = model

@@ -116,6 +116,13 @@ def test_balancing_the_classes_finds_more_of_a_rare_one(monkeypatch, data):
     assert balanced > area() + 0.005
 
 
+def test_doubting_the_idf_prior_helps_on_new_films(monkeypatch, data):
+    train, test = (sf.read(data / f"imdb/{x}.jsonl.gz", label="label") for x in ("train", "test"))
+    doubting = sf.Classifier().fit(train).score(test)
+    monkeypatch.setattr(tuning, "_LEAST_GAIN_OF_IDF", 0)
+    assert doubting > sf.Classifier().fit(train).score(test) + 0.001
+
+
 def test_a_large_corpus_is_fitted_once_and_still_learns_from_its_held_out_rows(monkeypatch):
     # Each word has two rows, so a word of a held-out row is known by half.
     classes = np.random.default_rng(0).integers(2, size=3000).repeat(2)

@@ -111,7 +111,7 @@ def class_coupling(table: CountTable, terms: Indices) -> Floats:
     n_classes = len(table.classes)
     if n_classes == 2:
         return np.ones((1, 1), np.float32)
-    unrelated = np.eye(n_classes, dtype=np.float32) / 2
+    unrelated = np.eye(n_classes, dtype=np.float32) * np.float32(0.5)
     if n_classes > _MOST_COUPLED:
         return unrelated
     terms = terms[: _CELLS_FOR_COUPLING // n_classes]

@@ -95,7 +95,7 @@ def _pick_terms(
     if not (kept := copies.first_copies(classes, digests)).all():
         rows = rows.take(np.arange(n_columns), kept, limits)
         classes, scales = classes[kept], scales[kept]
-    ridges = 1 / problem.variances
+    ridges = np.reciprocal(problem.variances)
     picked, gains = np.empty(0, dtype=np.intp), np.empty(0)
     most_rows = min(_MOST_ROWS, _MOST_RESIDUALS // len(problem.coupling), len(rows))
     while len(picked) < min(k, n_columns, MOST_PICKS):

@@ -213,7 +213,7 @@ class Performance:
             truth, predicted = tag_sets[truth], tag_sets[predicted]
             return [weights @ x for x in (truth & predicted, truth, predicted)]
         parts = (truth, weights * (truth == predicted)), (truth, weights), (predicted, weights)
-        return [np.bincount(*part, len(self._labels)).astype(weights.dtype) for part in parts]
+        return [np.bincount(x, w, len(self._labels)).astype(weights.dtype) for x, w in parts]
 
     def _columns(self) -> dict[str, list[Any]]:
         hits, sizes, given = self._sums(self._weights())
@@ -229,7 +229,7 @@ class Performance:
             return list(map(self._labels.__getitem__, answers.tolist()))
         return in_form(tag_sets[answers], self._labels, LISTS)
 
-    def _index(self, name: str) -> "pd.Index[Any]":
+    def _index(self, name: str) -> Any:
         import pandas as pd
 
         return pd.Index(self._labels, name=name, tupleize_cols=False)

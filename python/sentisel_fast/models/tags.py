@@ -41,7 +41,7 @@ def read_tags(y: Any, columns: Sequence[Any] | None = None) -> tuple[Any, TagFor
     >>> read_tags([["late", "broken"], "late", []])[0]
     [('broken', 'late'), ('late',), ()]
     """
-    shape = getattr(y, "shape", ())
+    shape: tuple[int, ...] = getattr(y, "shape", ())
     if len(shape) == 2 and shape[1] > 1:
         return _of_matrix(y, columns)
     values = None if y is None else column_values(y, "y")
@@ -73,13 +73,14 @@ def _of_matrix(y: Any, columns: Sequence[Any] | None) -> tuple[list[Tags], TagFo
     names = list(range(y.shape[1]) if names is None else names)
     if not len(set(names)) == len(names) == y.shape[1]:
         raise ValueError(f"y has {y.shape[1]} columns, and needs one for each of {names!r:.200}.")
-    values = sparse.csr_array(y).data if sparse.issparse(y) else np.asarray(y)
+    is_sparse = hasattr(y, "tocsr")
+    values = y.tocsr().data if is_sparse else np.asarray(y)
     if not np.isin(values, (0, 1)).all():
         raise ValueError(
             f"y has shape {tuple(y.shape)}, so it must hold only 0 and 1, with a column for each "
             "tag. For one label a row, pass that column alone, as in frame['label']."
         )
-    matrix = sparse.lil_array(y != 0 if sparse.issparse(y) else values.astype(bool))
+    matrix = sparse.lil_array(y != 0 if is_sparse else values.astype(bool))
     distinct, codes = _core.factorize(list(map(tuple, matrix.rows)))
     return _repeated([[names[at] for at in x] for x in distinct], codes), TagForm(MATRIX, names)
 

@@ -34,7 +34,7 @@ class Tally(NamedTuple):
     # Three rows: each true and predicted answer that occur together, and in how many rows.
     pairs: NDArray[Any]
     # The total weight of each pair, if the rows have weights.
-    weights: NDArray[np.float64] | None = None
+    weights: NDArray[Any] | None = None
     # With tags, an answer is a row of this matrix, which has a column for each tag.
     tag_sets: Mask | None = None
     # How many independent rows would tell the accuracy as precisely.
@@ -88,7 +88,8 @@ class Tally(NamedTuple):
 def _coverage(
     probabilities: NDArray[Any], is_right: Mask, weights: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    probabilities, is_right, weights = (x[weights > 0] for x in (probabilities, is_right, weights))
+    counted = weights > 0
+    probabilities, is_right, weights = probabilities[counted], is_right[counted], weights[counted]
     bins = np.searchsorted(_MIN_PROBABILITIES, probabilities, side="right") - 1
     answered, right = (
         np.bincount(bins, x)[::-1].cumsum()[::-1] for x in (weights, weights * is_right)

@@ -49,7 +49,7 @@ def train(
     terms, subwords = np.split(columns[order], [np.count_nonzero(columns < counts.n_terms)])
     n_copies = int(np.count_nonzero(data.weights) - np.count_nonzero(used))
     return Model(
-        analyzer=counts.analyzer,
+        analyzer=data.analyzer,
         ngram_range=counts.ngram_range,
         terms=counts.table.terms.take(terms),
         subwords=data.subwords.take(subwords - counts.n_terms),
@@ -59,7 +59,7 @@ def train(
         weights=rounded(weights.take(np.append(order, -1), axis=0)),
         offsets=tuning.offsets,
         text_fields=data.text_fields,
-        parameters=saved_parameters(parameters, counts.analyzer),
+        parameters=saved_parameters(parameters, data.analyzer),
         cost=float(parameters.C or tuning.cost),
         report=counts.report + Report(0, -n_copies, {"duplicate": n_copies}),
         held_out=held_out,
@@ -74,8 +74,8 @@ def _fit(data: TrainingSet, tuning: Tuning, parameters: Parameters) -> tuple[Ind
         return ensemble.columns, ensemble.blend(ensemble.solve(tuning.cost), tuning.calibration)
     ensemble, solved = tuning.fitted
     weights, held_out = ensemble.blend(solved, tuning.calibration), data.mask(tuning.held_out)
-    variances = ensemble.regressions[0].times(tuning.cost).variances
-    variances = variances * tuning.calibration.scales[0].astype(np.float32)
+    first = np.flatnonzero(scales := tuning.calibration.scales)[0]
+    variances = ensemble.regressions[first].times(tuning.cost * scales[first]).variances
     _update(weights, data, ensemble.columns, held_out, variances)
     return ensemble.columns, weights
 
@@ -85,7 +85,7 @@ def _fit_repeats(weights: Floats, data: TrainingSet, columns: Indices, used: Mas
     repeated = used & splits.is_among(data.digests, data.digests[used & ~data.learnt])
     if repeated.any():
         # A term of only a few copies, such as an id, would fit those and leave the text as it was.
-        ones = 1 / data.scales[repeated, np.newaxis]
+        ones = np.reciprocal(data.scales[repeated, np.newaxis])
         is_shared = data.take(columns, repeated).correlate(ones, data.limits)[:, 0] > FEW_COPIES
         variances = _VARIANCE_OF_REPEATS * (is_shared & (data.kinds[columns] != SUBWORD))
         _update(weights, data, columns, repeated, variances, _TOLERANCE_OF_REPEATS)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..analyzer import as_analyzer, compiled
+from ..analyzer import Analyzer, as_analyzer, compiled
 from ..common import checks, splits
 from ..common.arrays import Floats, Indices, Mask
 from ..common.labels import Tags
@@ -55,6 +55,7 @@ class TrainingSet:
     table: CountTable
     kinds: NDArray[np.uint8]
 
+    analyzer: Analyzer
     counts: Counts
     subwords: _core.Terms
     pivot: float
@@ -117,6 +118,7 @@ class TrainingSet:
             units=splits.units(digests, None if group_ids is None else group_ids[ids]),
             table=table,
             kinds=np.pad(kinds, (0, len(subwords)), constant_values=SUBWORD),
+            analyzer=tokenized.analyzer,
             counts=counts,
             subwords=subwords,
             pivot=words.pivot,

@@ -25,6 +25,8 @@ _FEWEST_FOLDS, _MOST_FOLDS = 5, 50
 _SHARE_TO_SKIP_REFIT = 0.05
 # Calibration and thresholds hold so many values for each held-out row and output.
 _VALUES_PER_DECISION = 12
+# With this many rows in every class, the IDF prior must divide the loss by this much to be used.
+_ROWS_TO_DOUBT_IDF, _LEAST_GAIN_OF_IDF = 1000, 1.12
 # So little regularization that a handful of examples are all learnt.
 _UNTUNED_COST = 30.0
 # C is the variance that we expect of the decisions, so it grows with what a text tells of its
@@ -85,6 +87,13 @@ def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) ->
 
     expected = [1 / n_regressions] * n_regressions
     calibration = Calibration.fit([*models, bayes], [*expected, 0], truth, weights)
+    has_rows = truth.ndim == 1 and data.table.n_docs.min() >= _ROWS_TO_DOUBT_IDF
+    if has_rows and n_regressions == 2 and not len(data.subwords):
+        # Held-out rows flatter the IDF prior, which learns the names of the products that they
+        # share with the other rows. On IMDb's new films that costs a quarter of a point.
+        without = Calibration.fit([models[1], bayes], [1, 0], truth, weights)
+        if without.loss < _LEAST_GAIN_OF_IDF * calibration.loss:
+            calibration = without._replace(scales=np.append(0, without.scales))
     blended, offsets = calibration.blend([*models, bayes]), no_offsets
     if parameters.optimize == "f1":
         offsets = _offsets_for_f1(blended, truth, own_weights, data.class_weights)
@@ -130,7 +139,7 @@ def _cost(bayes: Floats, truth: NDArray[Any], weights: Floats) -> float:
     """From naive Bayes' decisions. The classes count equally, or a rare one would tell nothing."""
     if truth.ndim == 1:
         totals = np.bincount(truth, weights)
-        balanced, n_outcomes = weights / totals[truth], np.count_nonzero(totals)
+        balanced, n_outcomes = weights / totals[truth], int(np.count_nonzero(totals))
     else:
         by_row = weights[:, np.newaxis]
         tagged = (truth * by_row).sum(axis=0)
@@ -148,4 +157,4 @@ def _offsets_for_f1(
         plain = decisions.softmax(decisions.by_class(blended) - tilt)
         return np.asarray(best_offsets(plain, truth, weights) - tilt)
     by_tag = zip(decisions.logistic(blended).T, truth.T, strict=True)
-    return np.array([best_tag_offset(*x, weights) for x in by_tag]) - tilt
+    return np.asarray([best_tag_offset(x, has_tag, weights) for x, has_tag in by_tag] - tilt)
