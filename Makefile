@@ -8,10 +8,9 @@ export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 
 .PHONY: demo test lint bench wheel check-wheel check-cpus check-targets check-oldest check-memory
 
-DEMO := examples/kettles.jsonl --class unhappy=1,2 --class happy=4,5
 demo: .venv/built
-	$(BIN)/sentisel contrast $(DEMO)
-	$(BIN)/sentisel top $(DEMO) --method saig --stop-words english -k 10
+	$(BIN)/sentisel themes examples/meal_kits.csv --class detractor=0..6 --class promoter=9..10 \
+		--within brand --trend date:quarter
 
 test: .venv/built .venv/group-test
 	cargo test --locked
@@ -57,12 +56,13 @@ check-memory:
 	cargo test --locked --lib \
 		--config 'target."cfg(unix)".runner="valgrind -q --error-exitcode=1"' $(TESTS)
 
-# Needs these Rust targets. Clippy links nothing, so zstd's C is skipped, and with it any SDK.
+# Needs these Rust targets. Clippy links nothing, so the C of zstd and xz is skipped, and with it any SDK.
 TARGETS ?= aarch64-apple-darwin x86_64-apple-darwin x86_64-pc-windows-msvc
 check-targets: | .venv/pip
 	for target in $(TARGETS); do \
 		cargo clippy --locked --all-targets --all-features --target $$target \
-			--config "target.$$target.zstd.rustc-link-lib=[]" -- -D warnings || exit; \
+			--config "target.$$target.zstd.rustc-link-lib=[]" \
+			--config "target.$$target.lzma.rustc-link-lib=[]" -- -D warnings || exit; \
 	done
 
 check-oldest: wheel

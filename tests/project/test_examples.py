@@ -1,5 +1,7 @@
 """The whole jobs in examples/ run, and find what is in the samples."""
 
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,11 +16,32 @@ def output(script, sample, *arguments, cwd):
     return subprocess.check_output(command, cwd=cwd, encoding="utf-8")
 
 
-def test_one_products_complaints(tmp_path):
-    printed = output("complaints.py", "kettles.jsonl", "Brio", cwd=tmp_path)
-    assert "leaks" in printed.partition("\nothers:")[0]
-    assert "2024" in printed
-    assert "<mark>leaks</mark>" in (tmp_path / "complaints.html").read_text("utf-8")
+def test_a_survey_and_then_the_next_export_with_its_codebook(tmp_path):
+    answers = pd.read_csv(EXAMPLES / "meal_kits.csv")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    def run(export):
+        export.to_csv(tmp_path / "export.csv", index=False)
+        command = ["sh", EXAMPLES / "survey.sh", "export.csv"]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+        tagged = pd.read_excel(tmp_path / "answers.xlsx", engine="calamine")
+        assert tagged["id"].tolist() == export["id"].tolist()
+        assert "missing" in (tmp_path / "report.html").read_text("utf-8")
+        return set(pd.read_excel(tmp_path / "report.xlsx", engine="calamine")["theme"]), tagged
+
+    themes, _ = run(answers[answers["date"] < "2025-12"])
+    codebook = (tmp_path / "themes.csv").read_bytes()
+    again, tagged = run(answers[answers["date"] >= "2025-12"])
+    assert (again, (tmp_path / "themes.csv").read_bytes()) == (themes, codebook)
+    missing = next(name for name in themes if name.startswith("missing"))
+    assert tagged.loc[tagged["comment"].str.contains("was missing"), missing].all()
+
+
+def test_a_brand_against_its_rivals(tmp_path):
+    printed = output("rivals.py", "meal_kits.csv", "Larder", cwd=tmp_path)
+    assert re.search("^Worse: .*(late|delay)", printed, re.MULTILINE)
+    assert re.search("^Rising: .*(late|delay)", printed, re.MULTILINE)
+    assert "Larder" in (tmp_path / "rivals.html").read_text("utf-8")
 
 
 def test_the_ported_pipeline_scores_as_the_original(tmp_path):
@@ -31,10 +54,14 @@ def test_the_ported_pipeline_scores_as_the_original(tmp_path):
     assert float(ours.split()[1]) > 0.6
 
 
-def test_predictions_join_back_by_id(tmp_path):
-    printed = output("intent_model.py", "intents.csv", cwd=tmp_path)
-    joined = pd.read_csv(tmp_path / "joined.csv")
-    accuracy = (joined["predicted"] == joined["intent"]).mean()
-    assert (len(joined), joined["id"].is_unique) == (90, True)
-    assert printed.startswith(f"accuracy {accuracy:.2f}")
-    assert accuracy > 0.6
+def test_unsure_tickets_go_to_a_person_and_the_model_is_served(tmp_path):
+    output("route_tickets.py", "meal_kits.csv", cwd=tmp_path)
+    routed = pd.read_csv(tmp_path / "routed.csv", keep_default_na=False)
+    truth, tags = (routed[name].str.split(";").map(set) for name in ("problems", "tags"))
+    is_right = (truth == tags).groupby(routed["to_person"]).mean()
+    assert is_right[False] > 0.9 > is_right[True]
+
+    command = [sys.executable, EXAMPLES / "serve.py", "tags.npz"]
+    line = "It came late, and the rice was missing\n"
+    answer = subprocess.check_output(command, cwd=tmp_path, input=line, encoding="utf-8")
+    assert answer == "['late', 'missing']\n"

@@ -1,0 +1,36 @@
+"""One brand against its rivals: what is worse, what is better, and what is changing.
+
+    python examples/rivals.py examples/meal_kits.csv Larder
+
+It writes rivals.html in the current folder, a page to send.
+"""
+
+import argparse
+
+import sentisel_fast as sf
+
+parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+parser.add_argument("survey", help="a file with the fields comment, score, brand and date")
+parser.add_argument("brand")
+arguments = parser.parse_args()
+
+# One brand has too few answers to find themes in, so all the brands supply them.
+moods = sf.read(arguments.survey).relabel({"detractor": "0..6", "promoter": "9..10"})
+codebook = sf.themes(moods, within="brand").codebook
+
+brands = sf.read(arguments.survey, label="brand")
+sides = brands.relabel({arguments.brand: [arguments.brand]}, rest="rivals")
+found = sf.themes(sides, codebook=codebook, outcome="score", fields=["date:quarter"])
+found.to_html("rivals.html")
+
+# A positive impact means that the score would be higher without the theme.
+ours = found.table[(found.table["class"] == arguments.brand) & (found.table["q"] < 0.05)]
+is_worse = (ours["ratio"] > 1) == (ours["impact"] > 0)
+for verdict, rows in ("Worse", ours[is_worse]), ("Better", ours[~is_worse]):
+    for row in rows.itertuples():
+        print(f"{verdict}: {row.theme} ({row.share:.0%}, rivals {row.share_rest:.0%})")
+
+trend = found.trend("date:quarter")
+changing = trend[(trend["class"] == arguments.brand) & (trend["direction"] != "none")]
+for (theme, direction), rows in changing.groupby(["theme", "direction"]):
+    print(f"{direction.capitalize()}: {theme} ({', '.join(f'{x:.0%}' for x in rows['share'])})")
