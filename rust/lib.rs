@@ -6,7 +6,6 @@
 
 #![deny(unsafe_code)]
 
-#[allow(unsafe_code, reason = "the tokenizer loads and stores vectors with no bounds checks")]
 pub mod analyze;
 pub mod batch;
 pub mod collections;

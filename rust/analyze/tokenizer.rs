@@ -14,6 +14,8 @@
 //! Documents are taken a *page* of a few kilobytes at a time, so that the vector loops run long and
 //! their cache misses overlap, however short each document is.
 
+#![allow(unsafe_code, reason = "vectors are loaded and stored with no bounds checks")]
+
 use std::ops::Range;
 use std::sync::Arc;
 

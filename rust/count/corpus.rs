@@ -32,7 +32,7 @@ pub struct TokenizedCorpus {
     pub(super) words: Arc<Strings>,
     /// The words' counts from the pass.
     pub(super) counts: Arc<(WordCounts, Reservation)>,
-    /// Whether the classes or the words have changed since, so that words must be counted again.
+    /// Whether the classes or the words have changed since the pass, which outdates `counts`.
     pub(super) is_derived: bool,
     pub(crate) documents: Documents,
 }
@@ -71,7 +71,7 @@ pub struct TokenizedBatch {
 /// Terms, each with the number of its pattern of counts.
 pub struct Counts {
     pub terms: Terms,
-    pub of_terms: Vec<u32>,
+    pub term_patterns: Vec<u32>,
     pub patterns: Patterns,
 }
 
@@ -153,25 +153,25 @@ impl TokenizedCorpus {
         let least_df = filter.min_df.max(self.is_derived.into());
         let memory = self.memory().clone();
         let patterns = SharedPatterns::new(&memory);
-        let of_words =
+        let word_pruner =
             || Pruner::new(TermFilter { min_df: least_df, ..filter }, positions, &patterns);
-        let needed = self.counts.0.select(of_words, filter.max_n > 1, workers)?;
+        let needed = self.counts.0.select(word_pruner, filter.max_n > 1, workers)?;
         drop(self.counts);
         if needed.ranks.len() < self.words.len() {
             self.words = Arc::new(self.words.take(needed.ranks.iter().map(|&rank| rank as usize)));
         }
-        let (terms, of_terms) = if filter.max_n == 1 {
+        let (terms, term_patterns) = if filter.max_n == 1 {
             (Terms::Spelt(self.words), needed.patterns)
         } else {
             let shape = (positions.len(), filter.max_n);
             let pruner = || Pruner::new(filter, positions, &patterns);
             let parts = ngrams::count(self.documents, &needed, shape, pruner, workers)?;
             drop(needed);
-            let (phrases, of_terms) =
+            let (phrases, term_patterns) =
                 ngrams::assemble(self.words, self.joiner, parts, &memory, workers)?;
-            (Terms::Phrases(phrases), of_terms)
+            (Terms::Phrases(phrases), term_patterns)
         };
-        Ok(Counts { terms, of_terms, patterns: patterns.into_inner() })
+        Ok(Counts { terms, term_patterns, patterns: patterns.into_inner() })
     }
 
     fn count_words(&self, workers: &Workers) -> Result<(WordCounts, Reservation)> {

@@ -43,7 +43,7 @@ impl TokenizedCorpus {
 }
 
 struct Replay {
-    /// Each with its first row.
+    /// Each batch's text, with the number of its first row.
     blocks: Vec<(usize, Arc<TextBlock>)>,
     rows: Vec<u32>,
     next: AtomicUsize,

@@ -39,7 +39,7 @@ struct WordCounter<'a> {
     boundaries: Vec<Boundary>,
     text: Vec<u8>,
     spill: SpillWriter,
-    /// Each with its position in the source.
+    /// The kept batches, each with its position in the source.
     batches: Vec<((u32, u32), TokenizedBatch)>,
     reservation: Reservation,
 }
@@ -138,10 +138,10 @@ impl TokenizedCorpus {
             batches: Vec::new(),
             reservation: memory.reserve(),
         };
-        let (n_rows, for_source) = (AtomicUsize::new(0), Mutex::new(memory.reserve()));
+        let (n_rows, source_reservation) = (AtomicUsize::new(0), Mutex::new(memory.reserve()));
         let states = workers.drain(source, worker, |worker, batch| {
             let remedy = "Raise memory_limit, or remove the duplicates beforehand.";
-            for_source.lock().unwrap().resize(source.memory(), "the digests for dedupe", remedy)?;
+            source_reservation.lock().unwrap().resize(source.memory(), "the digests for dedupe", remedy)?;
             if n_rows.fetch_add(batch.len(), Relaxed) + batch.len() > MOST_DOCUMENTS {
                 return Err(Error::Invalid(format!(
                     "one call counts at most {MOST_DOCUMENTS} documents. Count in parts and add them."

@@ -79,21 +79,21 @@ impl SharedPatterns {
     }
 }
 
-/// A row-major array of classes × terms. `of_terms` has each term's pattern, and `values` the DF or
+/// A row-major array of classes × terms. `term_patterns` has each term's pattern, and `values` the DF or
 /// the TF of each cell.
 pub fn dense<T: Copy + Into<u64> + Sync>(
-    of_terms: &[u32],
+    term_patterns: &[u32],
     (offsets, classes, values): (&[i64], &[u16], &[T]),
     n_classes: usize,
     workers: &Workers,
 ) -> Result<Vec<i64>> {
-    let mut dense = vec![0; n_classes * of_terms.len()];
+    let mut dense = vec![0; n_classes * term_patterns.len()];
     let workers = workers.sized_for(dense.len());
     // One stretch for each thread, because two that touch a fresh page at once both clear it.
     let length = dense.len().div_ceil(workers.threads()).max(1);
     let stretches = (0..).step_by(length).zip(dense.chunks_mut(length)).collect();
     workers.map(stretches, |(start, mut rest): (usize, &mut [i64])| {
-        let (mut class, mut term) = (start / of_terms.len(), start % of_terms.len());
+        let (mut class, mut term) = (start / term_patterns.len(), start % term_patterns.len());
         let cells = |bounds: &[i64]| &classes[bounds[0] as usize..bounds[1] as usize];
         let passed = |bounds| cells(bounds).partition_point(|&at| usize::from(at) < class);
         // For each pattern, its first cell in this class or a later one, and its value in this one.
@@ -108,8 +108,8 @@ pub fn dense<T: Copy + Into<u64> + Sync>(
                 *next += usize::from(is_here);
             }
             let row;
-            (row, rest) = rest.split_at_mut(rest.len().min(of_terms.len() - term));
-            for (to, &pattern) in row.iter_mut().zip(&of_terms[term..]) {
+            (row, rest) = rest.split_at_mut(rest.len().min(term_patterns.len() - term));
+            for (to, &pattern) in row.iter_mut().zip(&term_patterns[term..]) {
                 *to = by_pattern[pattern as usize];
             }
             (class, term) = (class + 1, 0);

@@ -147,7 +147,7 @@ impl TokenizedCorpus {
             }
             spill.put(block)
         })?;
-        // It is as if one thread had met all the words in order.
+        // The new ids are the ranks, as if one thread had met all the words in order.
         let ranks = (0..FIRST_WORD).map(|_| NO_RANK).chain(0..self.words.len() as u32);
         let mut derived = Self { is_derived: true, ..self.clone() };
         derived.documents.ranks = Arc::new([ranks.collect()]);
@@ -178,14 +178,14 @@ impl TokenizedCorpus {
         self.digests_ignoring(&[], workers)
     }
 
-    /// The digests without the words that are `ignored`, in rows of which they are at most a
-    /// quarter. Ignoring rare words makes "No comment from user 4711" a copy of its like.
+    /// The digests without the `ignored` words, in rows where those are at most a quarter of the
+    /// words. Ignoring rare words makes "No comment from user 4711" a copy of "... user 4712".
     pub fn digests_ignoring(&self, ignored: &[bool], workers: &Workers) -> Result<Vec<u64>> {
         // Hashes of the words, unlike their ranks, let the rows of two corpora be compared.
         let mut hashes: Vec<u64> = self.words.iter().map(|word| xxh3_64(word).to_le()).collect();
-        let of_all = self.documents.by_id(&hashes, 0);
+        let all_hashes = self.documents.by_id(&hashes, 0);
         hashes.iter_mut().zip(ignored).for_each(|(hash, &ignored)| *hash *= u64::from(!ignored));
-        let of_some = (!ignored.is_empty()).then(|| self.documents.by_id(&hashes, 0));
+        let kept_hashes = (!ignored.is_empty()).then(|| self.documents.by_id(&hashes, 0));
         self.column(workers, |words: &mut Vec<u64>, thread, _, ids| {
             let mut hash_words = |hashes: &[u64]| {
                 words.clear();
@@ -196,8 +196,8 @@ impl TokenizedCorpus {
                 words.len()
             };
             let n_words = || ids.iter().filter(|&&id| id >= FIRST_WORD).count();
-            if of_some.as_ref().is_none_or(|x| 4 * hash_words(&x[thread]) < 3 * n_words()) {
-                hash_words(&of_all[thread]);
+            if kept_hashes.as_ref().is_none_or(|x| 4 * hash_words(&x[thread]) < 3 * n_words()) {
+                hash_words(&all_hashes[thread]);
             }
             xxh3_64(bytemuck::cast_slice(words))
         })

@@ -28,7 +28,7 @@ const SHORTEST_COMPACTED: usize = 1 << 19;
 /// The document that an occurrence is in.
 #[derive(Clone, Copy, Default)]
 pub struct Document {
-    /// From 1, and rising from each document to the next.
+    /// Documents are numbered from 1, in the order in which they are added.
     pub number: u32,
     pub class: u32,
 }
@@ -69,12 +69,12 @@ pub struct Tally {
     /// The log up to the last [`Tally::group`]. An id has `grouped[starts[id]..starts[id + 1]]`.
     grouped: Vec<Entry>,
     starts: Vec<usize>,
-    /// More than any class so far.
+    /// A bound above every class added so far.
     classes: usize,
 }
 
 impl Tally {
-    /// With a place in the records for the first `record_classes` classes.
+    /// An empty tally whose records have a place for the first `record_classes` classes.
     pub fn new(record_classes: usize) -> Self {
         Self {
             records: Vec::new(),

@@ -14,7 +14,7 @@ use crate::runtime::workers::Workers;
 /// The key of a trie that has no node left to merge.
 const DONE: u64 = u64::MAX;
 
-/// One shard in the making.
+/// A shard that is being built.
 #[derive(Clone, Default)]
 struct Shard {
     nodes: Vec<Pair>,

@@ -48,10 +48,10 @@ pub fn screen(
     }
     let positions: Vec<usize> = (0..pools.cells.len()).collect();
     let by_cell = corpus.with_classes(&cell_ids, positions.len())?;
-    let Counts { terms, of_terms, patterns } = by_cell.count(filter, &positions, workers)?;
+    let Counts { terms, term_patterns, patterns } = by_cell.count(filter, &positions, workers)?;
 
     // By chance, about one term of a class has a squared normal deviate above this.
-    let least_deviance = 2.0 * (of_terms.len() as f64).ln() - 6.0;
+    let least_deviance = 2.0 * (term_patterns.len() as f64).ln() - 6.0;
     let n_texts = f64::from(strata.comparable());
     let jobs =
         |n: usize| (0..n).step_by(VALUES_PER_JOB).map(|x| x..n.min(x + VALUES_PER_JOB)).collect();
@@ -75,9 +75,9 @@ pub fn screen(
     for (at, hit) in of_patterns.iter().enumerate().rev() {
         first_hit[hit.number as usize] = at as u32;
     }
-    let hits = workers.map(jobs(of_terms.len()), |some| {
+    let hits = workers.map(jobs(term_patterns.len()), |some| {
         let mut hits = Vec::new();
-        for (term, &pattern) in (some.start as u32..).zip(&of_terms[some]) {
+        for (term, &pattern) in (some.start as u32..).zip(&term_patterns[some]) {
             let later = of_patterns.get(first_hit[pattern as usize] as usize..).unwrap_or_default();
             let own = later.iter().take_while(|hit| hit.number == pattern);
             hits.extend(own.map(|&hit| Hit { number: term, ..hit }));
@@ -89,11 +89,11 @@ pub fn screen(
     let by_class = hits.chunk_by(|a, b| a.class == b.class);
     let best: Vec<&Hit> = by_class.flat_map(|own| own.iter().take(per_class)).collect();
     Ok(Screened {
-        n_terms: of_terms.len(),
+        n_terms: term_patterns.len(),
         terms: terms.take(best.iter().map(|hit| hit.number as usize)).spelt().into_owned(),
         classes: best.iter().map(|hit| hit.class).collect(),
         texts: best.iter().map(|hit| hit.texts).collect(),
-        background: background(&of_terms, &patterns, &pools),
+        background: background(&term_patterns, &patterns, &pools),
     })
 }
 
@@ -142,11 +142,11 @@ impl Tallier {
 }
 
 /// An equal number of terms from each power of two of DF, as far as there are any.
-fn background(of_terms: &[u32], patterns: &Patterns, pools: &Partition) -> Vec<[u32; 3]> {
+fn background(term_patterns: &[u32], patterns: &Patterns, pools: &Partition) -> Vec<[u32; 3]> {
     let mut octaves = vec![Vec::new(); 33];
     let octave = |x: usize| cells(patterns, x).map(|cell| cell.1).sum::<u64>().max(1).ilog2() as u8;
     let of_patterns: Vec<u8> = (0..patterns.offsets.len() - 1).map(octave).collect();
-    for &pattern in of_terms {
+    for &pattern in term_patterns {
         octaves[usize::from(of_patterns[pattern as usize])].push(pattern);
     }
     let each = BACKGROUND / octaves.iter().filter(|own| !own.is_empty()).count().max(1);

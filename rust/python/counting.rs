@@ -20,12 +20,16 @@ type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type PatternArrays<'py> =
     (Array<'py, u32>, Array<'py, i64>, Array<'py, u16>, Bound<'py, PyAny>, Bound<'py, PyAny>);
 
-pub fn pattern_arrays(py: Python<'_>, of_terms: Vec<u32>, patterns: Patterns) -> PatternArrays<'_> {
+pub fn pattern_arrays(
+    py: Python<'_>,
+    term_patterns: Vec<u32>,
+    patterns: Patterns,
+) -> PatternArrays<'_> {
     let Patterns { offsets, classes, df, tf } = patterns;
     let narrow =
         |counts| with_values!(Narrow, counts, values => values.into_pyarray(py).into_any());
     let (offsets, classes) = (offsets.into_pyarray(py), classes.into_pyarray(py));
-    (of_terms.into_pyarray(py), offsets, classes, narrow(df), narrow(tf))
+    (term_patterns.into_pyarray(py), offsets, classes, narrow(df), narrow(tf))
 }
 
 #[pyclass(frozen, module = "sentisel_fast._core")]
@@ -132,9 +136,9 @@ impl TokenizedCorpus {
         let filter =
             TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
         let corpus = self.take()?;
-        let Counts { terms, of_terms, patterns } =
+        let Counts { terms, term_patterns, patterns } =
             limits.run(py, None, |workers| corpus.count(filter, &positions, workers))?;
-        Ok((Terms(terms), pattern_arrays(py, of_terms, patterns)))
+        Ok((Terms(terms), pattern_arrays(py, term_patterns, patterns)))
     }
 
     fn classes<'py>(&self, py: Python<'py>, limits: &Limits) -> PyResult<Array<'py, u32>> {
@@ -165,18 +169,18 @@ pub enum Unsigned<'py> {
 #[pyfunction]
 pub fn dense_counts<'py>(
     py: Python<'py>,
-    of_terms: PyReadonlyArray1<u32>,
+    term_patterns: PyReadonlyArray1<u32>,
     offsets: PyReadonlyArray1<i64>,
     classes: PyReadonlyArray1<u16>,
     values: Unsigned,
     n_classes: usize,
     limits: &Limits,
 ) -> PyResult<Bound<'py, PyArray2<i64>>> {
-    let (of_terms, offsets, classes) =
-        (of_terms.as_slice()?, offsets.as_slice()?, classes.as_slice()?);
+    let (term_patterns, offsets, classes) =
+        (term_patterns.as_slice()?, offsets.as_slice()?, classes.as_slice()?);
     let dense = with_values!(Unsigned, &values, values => {
         let cells = (offsets, classes, values.as_slice()?);
-        limits.run(py, None, |workers| patterns::dense(of_terms, cells, n_classes, workers))?
+        limits.run(py, None, |workers| patterns::dense(term_patterns, cells, n_classes, workers))?
     });
-    dense.into_pyarray(py).reshape([n_classes, of_terms.len()])
+    dense.into_pyarray(py).reshape([n_classes, term_patterns.len()])
 }

@@ -91,7 +91,7 @@ impl Iterable {
         Ok(())
     }
 
-    /// Returns whether there may be more.
+    /// Returns whether the iterable may have more items.
     fn fill(&self, py: Python, producer: &mut Producer, batch: &mut Batch) -> Result<bool> {
         let started = Instant::now();
         let mut iterator = producer.iterator.bind(py).clone();

@@ -21,7 +21,7 @@ pub struct Limits {
 
 #[pymethods]
 impl Limits {
-    /// `is_given` is false if the limit is only the default.
+    /// `is_given` is false for the default limit, which errors do not call `memory_limit`.
     #[new]
     #[pyo3(signature = (threads, memory_limit, progress=None, is_given=true))]
     fn py_new(

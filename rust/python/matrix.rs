@@ -62,7 +62,7 @@ impl Transformer {
             let corpus = documents.cast::<TokenizedCorpus>()?.get().take()?;
             limits.run(py, None, |workers| self.0.transform_corpus(corpus, workers))?
         };
-        Output { py, rows, binary, limits }.of_type(dtype, weighting)
+        Output { py, rows, binary, limits }.into_arrays(dtype, weighting)
     }
 }
 
@@ -90,7 +90,7 @@ impl Hasher {
         let memory = &limits.memory;
         let rows =
             limits.run(py, Some(source), |workers| self.0.transform(source, memory, workers))?;
-        Output { py, rows, binary, limits }.of_type(dtype, weighting)
+        Output { py, rows, binary, limits }.into_arrays(dtype, weighting)
     }
 }
 
@@ -135,7 +135,7 @@ impl StoredRows {
         let columns = columns.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
         let rows =
             limits.run(py, None, |workers| self.0.take(rows, columns, &limits.memory, workers))?;
-        Output { py, rows, binary, limits }.of_type('i', None)
+        Output { py, rows, binary, limits }.into_arrays('i', None)
     }
 }
 
@@ -147,7 +147,7 @@ struct Output<'a, 'py> {
 }
 
 impl<'py> Output<'_, 'py> {
-    fn of_type(self, dtype: char, weighting: Option<Weighting<'py>>) -> Arrays<'py> {
+    fn into_arrays(self, dtype: char, weighting: Option<Weighting<'py>>) -> Arrays<'py> {
         let weighting = weighting.unwrap_or(Weighting(None, None, None));
         match dtype {
             'f' => self.weighted::<f32>(weighting),

@@ -64,7 +64,7 @@ pub struct PatternArrays<'py>(
 impl PatternArrays<'_> {
     fn view(&self) -> PyResult<PatternsView<'_>> {
         Ok(PatternsView {
-            of_terms: self.0.as_slice()?,
+            term_patterns: self.0.as_slice()?,
             offsets: self.1.as_slice()?,
             classes: self.2.as_slice()?,
             df: self.3.as_slice()?,
@@ -145,7 +145,7 @@ fn sum_patterns<'py>(
 /// The `k` best terms of each group in turn, and how many each group has.
 #[pyfunction]
 fn best_terms<'py>(
-    of_terms: PyReadonlyArray1<'py, u32>,
+    term_patterns: PyReadonlyArray1<'py, u32>,
     keys: PyReadonlyArray1<f64>,
     df: PyReadonlyArray1<i64>,
     groups: PyReadonlyArray1<u16>,
@@ -153,9 +153,9 @@ fn best_terms<'py>(
     k: usize,
     limits: &Limits,
 ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
-    let py = of_terms.py();
+    let py = term_patterns.py();
     let candidates = Candidates {
-        of_terms: of_terms.as_slice()?,
+        term_patterns: term_patterns.as_slice()?,
         keys: keys.as_slice()?,
         df: df.as_slice()?,
         groups: groups.as_slice()?,
@@ -196,7 +196,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 }
 
 fn table_arrays(py: Python<'_>, table: SparseTable) -> PyResult<Bound<'_, PyTuple>> {
-    pattern_arrays(py, table.of_terms, table.patterns).into_pyobject(py)
+    pattern_arrays(py, table.term_patterns, table.patterns).into_pyobject(py)
 }
 
 fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyAny> {

@@ -10,6 +10,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::filter::{Dedupe, Policy, RowFilter, digest};
@@ -17,7 +18,6 @@ use super::projection::Projection;
 use super::rows::{ParsedRows, Rules};
 use crate::batch::{Batch, Source, batch_bytes};
 use crate::error::{Error, Result};
-use crate::runtime::spares::Spares;
 use crate::runtime::workers::Workers;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -102,6 +102,25 @@ impl Schedule {
             self.ready.retain(|block| block.position < position);
             self.failure = Some((position, error));
         }
+    }
+}
+
+/// Buffers for reuse. A thread gets back its own buffer if it can, because writing to memory that
+/// another core has cached is slow, above all on a CPU of several chips.
+#[derive(Default)]
+struct Spares<T>(Vec<(ThreadId, T)>);
+
+impl<T: Default> Spares<T> {
+    fn put(&mut self, spare: T) {
+        self.0.push((thread::current().id(), spare));
+    }
+
+    fn take(&mut self) -> T {
+        let me = thread::current().id();
+        let own = self.0.iter().position(|(owner, _)| *owner == me);
+        own.map(|at| self.0.swap_remove(at))
+            .or_else(|| self.0.pop())
+            .map_or_else(T::default, |x| x.1)
     }
 }
 

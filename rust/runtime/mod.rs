@@ -5,7 +5,6 @@ mod allocator;
 pub mod memory;
 pub(crate) mod scatter;
 pub mod simd;
-pub(crate) mod spares;
 pub(crate) mod spill;
 pub mod workers;
 

@@ -41,7 +41,7 @@ pub enum BlockValues<'a, T> {
     Copied(&'a [T]),
 }
 
-/// Where the blocks of one writer are.
+/// Where each of one writer's blocks is: in memory or on disk.
 pub(super) struct Store {
     memory: Arc<Memory>,
     state: Mutex<StoreState>,

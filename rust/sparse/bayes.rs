@@ -24,9 +24,9 @@ const NO_ROW: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
 struct Term {
-    /// 1 more than the first prefix that has it, or 0 if none does.
+    /// 1 more than the first prefix that has the term, or 0 if none does.
     prefix: u32,
-    /// Its row of `weights`, or `NO_ROW` if its cells are read instead.
+    /// The term's row of `weights`, or `NO_ROW` if its cells are read instead.
     row: u32,
 }
 
@@ -54,7 +54,7 @@ impl<'a> NestedBayes<'a> {
         let all = (n_docs.iter().sum::<i64>() as f64).ln();
         let mut model = Self {
             patterns,
-            terms: vec![Term::default(); patterns.of_terms.len()],
+            terms: vec![Term::default(); patterns.term_patterns.len()],
             weights: Vec::new(),
             small_weights: (1..=SMALL_COUNTS).map(|smoothed| (smoothed as f64).ln()).collect(),
             totals: Vec::new(),
@@ -64,7 +64,7 @@ impl<'a> NestedBayes<'a> {
         let mut start = 0;
         for (prefix, &size) in (1..).zip(sizes) {
             for &column in &ranking[start..size] {
-                let pattern = patterns.of_terms[column as usize] as usize;
+                let pattern = patterns.term_patterns[column as usize] as usize;
                 for at in patterns.cells(pattern) {
                     sums[usize::from(patterns.classes[at])] += patterns.tf.get(at);
                 }
@@ -164,7 +164,7 @@ impl<'a> NestedBayes<'a> {
 
     #[inline(never)]
     fn add_cells(&self, sums: &mut [f64], column: usize, count: f64) {
-        for at in self.patterns.cells(self.patterns.of_terms[column] as usize) {
+        for at in self.patterns.cells(self.patterns.term_patterns[column] as usize) {
             sums[usize::from(self.patterns.classes[at])] += count * self.weight(at);
         }
         sums[sums.len() - 1] += count;

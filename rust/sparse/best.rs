@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
-/// What ranks a term. All but `of_terms` have an entry for each pattern.
+/// What ranks a term. All but `term_patterns` have an entry for each pattern.
 pub struct Candidates<'a> {
-    pub of_terms: &'a [u32],
-    /// Lower is better. None is NaN.
+    pub term_patterns: &'a [u32],
+    /// A lower key ranks higher. No key is NaN.
     pub keys: &'a [f64],
     pub df: &'a [i64],
     pub groups: &'a [u16],
@@ -28,7 +28,7 @@ pub fn best_terms(
     workers: &Workers,
 ) -> Result<Vec<Vec<u32>>> {
     let rank = |term: u32| {
-        let pattern = candidates.of_terms[term as usize] as usize;
+        let pattern = candidates.term_patterns[term as usize] as usize;
         (candidates.keys[pattern], -candidates.df[pattern])
     };
     let order = |a: &(_, u32), b: &(_, u32)| a.partial_cmp(b).unwrap_or(Ordering::Equal);
@@ -40,7 +40,7 @@ pub fn best_terms(
     };
     let empty = |_| Shortlist { terms: Vec::new(), bar: (f64::INFINITY, i64::MAX) };
     let mut lists: Vec<_> = (0..n_groups).map(empty).collect();
-    for (term, &pattern) in (0..).zip(candidates.of_terms) {
+    for (term, &pattern) in (0..).zip(candidates.term_patterns) {
         let list = &mut lists[usize::from(candidates.groups[pattern as usize])];
         if rank(term) < list.bar {
             list.terms.push(term);

@@ -24,7 +24,7 @@ use crate::collections::narrow::NarrowSlice;
 /// A borrowed [`SparseTable`].
 #[derive(Clone, Copy)]
 pub struct PatternsView<'a> {
-    pub of_terms: &'a [u32],
+    pub term_patterns: &'a [u32],
     pub offsets: &'a [i64],
     pub classes: &'a [u16],
     pub df: NarrowSlice<'a>,

@@ -89,8 +89,8 @@ fn link(
     heads: &mut [u32],
     links: &mut Vec<Link>,
 ) -> usize {
-    let PatternsView { of_terms, offsets, .. } = addend.patterns;
-    for (term, &pattern) in of_terms.iter().enumerate().skip(first) {
+    let PatternsView { term_patterns, offsets, .. } = addend.patterns;
+    for (term, &pattern) in term_patterns.iter().enumerate().skip(first) {
         let Ok(place) = addend.places.map_or(Ok(term), |places| places[term].try_into()) else {
             continue;
         };
@@ -100,5 +100,5 @@ fn link(
             *head = links.len() as u32 - 1;
         }
     }
-    of_terms.len()
+    term_patterns.len()
 }

@@ -50,14 +50,14 @@ impl Documents {
     }
 }
 
-fn view(SparseTable { of_terms, patterns }: &SparseTable) -> PatternsView<'_> {
+fn view(SparseTable { term_patterns, patterns }: &SparseTable) -> PatternsView<'_> {
     let (df, tf) = (patterns.df.as_slice(), patterns.tf.as_slice());
-    PatternsView { of_terms, offsets: &patterns.offsets, classes: &patterns.classes, df, tf }
+    PatternsView { term_patterns, offsets: &patterns.offsets, classes: &patterns.classes, df, tf }
 }
 
 fn dense(table: &SparseTable, n_classes: usize) -> Dense {
     let (table, mut dense) = (view(table), vec![vec![(0, 0); TERMS]; n_classes]);
-    for (term, &pattern) in table.of_terms.iter().enumerate() {
+    for (term, &pattern) in table.term_patterns.iter().enumerate() {
         for at in table.cells(pattern as usize) {
             dense[usize::from(table.classes[at])][term] = (table.df.get(at), table.tf.get(at));
         }
@@ -99,12 +99,13 @@ fn a_sum_subtracts_some_rows_and_regroups_the_classes() {
 #[test]
 fn the_best_terms_are_the_first_of_a_full_sort() {
     let mut random = Rng::with_seed(3);
-    let of_terms: Vec<u32> = (0..2000).map(|_| random.u32(..60)).collect();
+    let term_patterns: Vec<u32> = (0..2000).map(|_| random.u32(..60)).collect();
     let keys: Vec<f64> = (0..60).map(|_| random.u8(..6).into()).collect();
     let df: Vec<i64> = (0..60).map(|_| random.i64(1..4)).collect();
     let groups: Vec<u16> = (0..60).map(|_| random.u16(..3)).collect();
-    let candidates = Candidates { of_terms: &of_terms, keys: &keys, df: &df, groups: &groups };
-    let pattern = |term: u32| of_terms[term as usize] as usize;
+    let candidates =
+        Candidates { term_patterns: &term_patterns, keys: &keys, df: &df, groups: &groups };
+    let pattern = |term: u32| term_patterns[term as usize] as usize;
     let mut sorted: Vec<u32> = (0..2000).collect();
     sorted.sort_by_key(|&term| (keys[pattern(term)] as u8, -df[pattern(term)]));
     for k in [1, 7, 5000] {

@@ -17,7 +17,7 @@ pub(super) const TERMS_PER_CHECK: usize = 1 << 12;
 
 pub struct SparseTable {
     /// Each term's pattern.
-    pub of_terms: Vec<u32>,
+    pub term_patterns: Vec<u32>,
     pub patterns: Patterns,
 }
 
@@ -44,7 +44,7 @@ impl Patterns {
 }
 
 pub(super) struct PatternWriter {
-    of_terms: Vec<u32>,
+    term_patterns: Vec<u32>,
     patterns: Patterns,
     /// The hash and the number of each short pattern.
     shared: HashTable<(u32, u32)>,
@@ -55,7 +55,7 @@ impl PatternWriter {
     pub fn new(n_terms: usize) -> Self {
         let (df, tf) = Default::default();
         Self {
-            of_terms: Vec::with_capacity(n_terms),
+            term_patterns: Vec::with_capacity(n_terms),
             patterns: Patterns { offsets: vec![0], classes: Vec::new(), df, tf },
             shared: HashTable::new(),
             random: RandomState::default(),
@@ -73,11 +73,11 @@ impl PatternWriter {
     /// Adds a term with a pattern that `push` returned.
     #[inline(always)]
     pub fn repeat(&mut self, pattern: u32) {
-        self.of_terms.push(pattern);
+        self.term_patterns.push(pattern);
     }
 
     pub fn finish(self) -> SparseTable {
-        SparseTable { of_terms: self.of_terms, patterns: self.patterns }
+        SparseTable { term_patterns: self.term_patterns, patterns: self.patterns }
     }
 
     fn intern(&mut self, cells: &[Cell]) -> u32 {

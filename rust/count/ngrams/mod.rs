@@ -52,7 +52,7 @@ use crate::runtime::scatter::gather;
 use crate::runtime::workers::Workers;
 
 const POSITIONS_PER_PARTITION: u64 = 1 << 15;
-/// With more, the scatter's staging areas would not fit in the cache.
+/// With more partitions, the scatter's staging areas would not fit in the cache.
 const MOST_PARTITIONS: u64 = 2048;
 
 /// Steps 1 to 3, for n-grams of up to `max_n` words. They are made only of the needed `words`,

@@ -28,7 +28,7 @@ pub struct Route {
 }
 
 impl Route {
-    /// For what no n-gram may hold: the end of a sentence, or a word below `min_df`.
+    /// The route of what no n-gram may hold: the end of a sentence, or a word below `min_df`.
     pub const NONE: Self = Self { rank: NO_RANK, partition: 0, offset: 0 };
 
     pub fn new(rank: usize, partition: usize, offset: usize) -> Self {
@@ -39,7 +39,7 @@ impl Route {
 /// One thread's state.
 pub struct OccurrenceWriter {
     layout: Layout,
-    /// With a bucket for each partition.
+    /// Holds the records, in a bucket for each partition.
     pub scatter: Scatter,
     /// The number of the document being written, from 1.
     document: u32,

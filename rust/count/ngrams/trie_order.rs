@@ -13,7 +13,7 @@ const DIGIT_BITS: u32 = 9;
 
 #[derive(Clone, Copy)]
 struct Subtree {
-    /// Its number of nodes.
+    /// The number of nodes in the subtree.
     size: u32,
     /// The offset from this node at which its next child goes.
     next_child: u32,

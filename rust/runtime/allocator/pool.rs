@@ -28,7 +28,7 @@ static USED: [AtomicU64; UNITS / 64] = [const { AtomicU64::new(0) }; _];
 /// Which pages the system may have filled.
 static TOUCHED: Mutex<[bool; PAGES]> = Mutex::new([false; _]);
 
-/// Nobody sleeps on the lock: after a fork, its holder may not exist.
+/// Spins and then gives up, because after a fork the thread that holds the lock may not exist.
 fn lock() -> Option<MutexGuard<'static, [bool; PAGES]>> {
     (0..LOCK_ATTEMPTS).find_map(|_| TOUCHED.try_lock().map_err(|_| std::hint::spin_loop()).ok())
 }
