@@ -14,6 +14,7 @@ from ..reading.files import STDIN, find
 from .binary import MARK
 
 _COUNTS = r"((df_.*|tf_.*|%.*|documents)\n)+"
+_METRIC = r"(accuracy|precision|recall|f1|f1_micro)\n"
 _FIGURES = r"(share|ratio|impact)(_rest|_low|_high)?|q|interval|trend|example|documents"
 # The columns of each table that we write, with a line break after each name. A table to which a
 # user has added a column is no longer ours.
@@ -23,11 +24,15 @@ _OWN_HEADERS = (
     r"(answered\n)?(intercept\nterms\n)?",
     # top
     rf"term\nscore\nclass\n{_COUNTS}",
-    # evaluate, some of whose tables have a column for each method
-    r"dataset\nselection\n(.*\n)+",
-    rf"dataset\nmethod\n(rank\nterm\nscore\nclass\n{_COUNTS}|fold\ncorpus\ninflation\n)",
-    r"dataset\n(method\nk\nstop_words\npunctuation|documents\nclasses\nterms)\nsparsity\n",
-    r"dataset\nk\nmethod\nother\noverlap\n",
+    # evaluate's scores, tests, and descriptions of the terms
+    rf"dataset\nselection\nmethod\nk\nclassifier\n({_METRIC}std\n|repeat\nfold\n({_METRIC}){{5}})",
+    r"dataset\nmethod\nfold\ncorpus\ninflation\n",
+    r"dataset\nselection\n(F\np_value|method\nother\ndifference\np_value(\np_holm)?)\n",
+    r"dataset\nselection\nmethod\nk\nshared\nstability\n",
+    rf"dataset\n(selection\n)?method\nrank\nterm\nscore\nclass\n({_COUNTS})?",
+    r"dataset\n(selection\n)?method\nk\nstop_words\npunctuation\nsparsity\n",
+    r"dataset\n(selection\n)?documents\nclasses\nterms\nsparsity\n(removed\n)?",
+    r"dataset\n(selection\n)?k\nmethod\nother\noverlap\n",
     # find
     r"row\nstart\nend\nleft\nmatch\nright\nfile\nlabel\n(.*_field\n)*",
     # contrast and themes
@@ -86,12 +91,24 @@ def _is_own(path: Path, names: Sequence[str]) -> bool:
     if _OWN_STARTS.match(start):
         return True
     header = _header(start.decode(errors="replace"))
+    if _has_a_column_for_each_method(header):
+        return True
     # In CSV, a name that looks like a formula has an apostrophe before it.
     expected = {mark + escaping.visible(name) for name in names for mark in ("", "'")}
     # Kept fields come last.
     n_own = max((at + 1 for at, name in enumerate(header) if name not in expected), default=0)
     starts = ("".join(f"{name}\n" for name in header[:n]) for n in range(n_own, len(header) + 1))
     return (not n_own and 0 < len(header) == len(names)) or any(map(_OWN_HEADER.fullmatch, starts))
+
+
+def _has_a_column_for_each_method(header: list[str]) -> bool:
+    """Whether this is evaluate's ``by_dataset``."""
+    if header[:2] != ["dataset", "selection"] or len(header) == 2:
+        return False
+    # Most commands start sooner without the scores.
+    from ..scoring import methods, scores
+
+    return set(header[2:]) <= {*scores.METHODS, methods.GREEDY, "all terms"}
 
 
 def _header(text: str) -> list[str]:
