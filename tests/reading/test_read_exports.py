@@ -1,5 +1,7 @@
 """Files as survey tools, trackers and app stores export them."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -51,6 +53,57 @@ def test_rows_about_the_columns_are_not_reviews(tmp_path, tool, name):
         assert list(sf.read(path, **options)) == ANSWERS
     report = sf.count(sf.read(path)).report
     assert (report.read, report.title_rows) == (len(ANSWERS), len(HEADS[tool]) - 1)
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize("tool", [tool for tool in HEADS if "title" not in tool])
+def test_joined_exports_give_the_rows_of_each(tmp_path, tool, mark):
+    path = export(tmp_path / "a.csv", HEADS[tool])
+    first = mark + path.read_bytes().replace(b"\n", b"\r\n")
+    path.write_bytes(first + first.replace(b",R_", b",S_"))
+    for options in {}, {"text": 3, "label": "Was it slow?"}:
+        assert list(sf.read(path, **options)) == 2 * ANSWERS
+
+
+@pytest.mark.parametrize("tool", [tool for tool in HEADS if "title" not in tool])
+def test_a_frame_with_such_rows_is_refused_with_a_remedy(tmp_path, tool):
+    path, rows = export(tmp_path / "a.csv", HEADS[tool]), list(range(1, len(HEADS[tool])))
+    with pytest.raises(ValueError, match=re.escape(f"skiprows={rows}")):
+        list(sf.read(pd.read_csv(path), text=3, label=2))
+    assert list(sf.read(pd.read_csv(path, skiprows=rows), text=3, label=2)) == ANSWERS
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "frame"])
+def test_rows_with_nothing_like_a_label_have_none(tmp_path, name):
+    texts = [text for text, _ in ANSWERS]
+    frame = pd.DataFrame({"id": range(len(texts)), "text": texts})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    corpus = sf.read(frame if name == "frame" else tmp_path / name)
+    assert list(corpus) == [(text, None) for text in texts]
+    with pytest.raises(ValueError, match="usual name for the label"):
+        sf.count(corpus)
+
+
+def test_unix_times_with_an_exponent_are_dates(read):
+    corpus = read("a.csv", "text,label,posted\nold,1,1.2046e9\nnew,1,1.357E+09\n")
+    with pytest.raises(ValueError, match="posted:year"):
+        list(corpus.where("posted >= 2012"))
+    for condition in "posted:year >= 2012", "posted:day = 2013-01-01", "posted > 1300000000":
+        assert list(corpus.where(condition)) == [("new", 1)]
+
+
+def test_a_trend_does_not_guess_the_order_of_day_and_month(read):
+    def periods(days, field, **options):
+        rows = [f"{x} no {n},{y},{days[n % 2]}\n" for n, (x, y) in enumerate(ANSWERS * 5)]
+        corpus = read("a.csv", "text,label,date\n" + "".join(rows), **options)
+        return list(sf.contrast(corpus, fields=[field]).contrast.trends[field].values)
+
+    days = ["01/02/2008", "02/01/2008"]
+    with pytest.raises(ValueError, match=r"date:day.*dayfirst"):
+        periods(days, "date")
+    assert periods(days, "date:day", dayfirst=True) == ["2008-01-02", "2008-02-01"]
+    assert periods(["01/02/2008", "13/01/2008"], "date") == ["13/01/2008", "01/02/2008"]
 
 
 def test_a_first_answer_is_not_taken_for_such_a_row(read):

@@ -154,7 +154,7 @@ def test_other_quoting_is_named_and_never_skipped(read, row, remedy, text):
         ("a.csv", "text,label" + ",x" * 16_383 + "\na,1" + ",x" * 16_383, {}, "16,384 columns"),
         ("a.csv", "feedback,label\n1,pos\n0,neg\n", {}, "usual name for the text"),
         ("a.csv", "text,shop,topic\n" + lines("{x},Lux,{y}"), {}, "usual name for the label"),
-        ("a.csv", "id,text\n" + lines("{n},{x}"), {}, "usual name for the label"),
+        ("a.csv", "text,label,rating\nFine,pos,5\n", {}, "could be 'label' or 'rating'"),
     ],
     ids=range(8),
 )

@@ -2,6 +2,7 @@
 
 import pytest
 
+import sentisel_fast as sf
 from sentisel_fast.corpus import file_set
 
 TURKISH = [("çok iyi", "olumlu"), ("kötü", "olumsuz"), ("harika", "olumlu"), ("bozuk", "olumsuz")]
@@ -79,7 +80,8 @@ def test_usual_names_can_be_a_row(read):
 def test_an_index_is_not_taken_for_the_label(read):
     corpus = read("a.csv", "".join(f"{n},review {n}\n" for n in range(30)))
     with pytest.raises(ValueError, match="which columns"):
-        list(corpus)
+        sf.count(corpus)
+    assert {label for _, label in corpus} == {None}
     assert to_predict(corpus) == [f"review {n}" for n in range(30)]
 
 

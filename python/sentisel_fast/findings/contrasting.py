@@ -6,6 +6,7 @@ from typing import Any
 
 from ..analyzer import Analyzer
 from ..common import checks, resources
+from ..reading.side import ambiguous_date
 from .candidates import candidates
 from .compared import ComparedTexts, Options
 from .description import Row, describe
@@ -122,8 +123,14 @@ def _first(rows: Sequence[Row], k: int) -> list[Row]:
 
 
 def check_trends(texts: ComparedTexts, k: int) -> None:
-    """Refuses a field with too many values for ``k`` rows of each class."""
+    """Refuses a field with too many values for ``k`` rows of each class, or in no sure order."""
     for field, column in texts.fields.items():
+        if doubtful := ambiguous_date(column.values):
+            raise ValueError(
+                f"The dates in {field!r}, such as {doubtful}, could be day-first or month-first. "
+                f"Follow {field}:day or {field}:month, and pass dayfirst=True (--dayfirst) or "
+                "dayfirst=False (--no-dayfirst) for the file."
+            )
         if len(column.values) * len(texts.classes) * min(k, 1000) > _MOST_TREND_CELLS:
             raise ValueError(
                 f"{field!r} has {len(column.values):,} values, too many to keep a trend for each "

@@ -12,6 +12,7 @@ _CONDITION = re.compile(rf"\s*({_QUOTED}|[^<>=]*[^<>=!\s])\s*(!=|<=|>=|==?|<|>)(
 _VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*)\s*(,|\Z)")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2]|$)([0-3]\d|$)(\d{4}|\d{6}|$)")
 """A year, or as much as is written of 20080304101500."""
+_EXPONENT = re.compile(r"\d+(\.\d*)?[eE]\+?\d+")
 _DATE_NAME = re.compile(r"(?i)date|time|month")
 
 
@@ -41,7 +42,7 @@ class Condition:
             return
         # Any five digits are a spreadsheet's count of days, so there the name has to tell.
         shortest, operand = 5 if _DATE_NAME.search(layout.names[index]) else 8, operands[0]
-        values = [x.partition(".")[0] for x in layout.sample(index) if not _core.is_missing(x)]
+        values = [_whole_part(x) for x in layout.sample(index) if not _core.is_missing(x)]
         numbers = [x for x in values if x.isdecimal() and shortest <= len(x) != len(operand)]
         dates = [x for x in numbers if _core.is_date(x) or _COMPACT_DATE.fullmatch(x)]
         # Not all, since 0 or 99999999 often stands for an unknown date.
@@ -83,6 +84,14 @@ def split_values(text: str) -> list[str]:
         if not match[2]:
             break
     return values
+
+
+def _whole_part(number: str) -> str:
+    """
+    >>> _whole_part("39511.75"), _whole_part("1.357e9")
+    ('39511', '1357000000')
+    """
+    return (f"{float(number):f}" if _EXPONENT.fullmatch(number) else number).partition(".")[0]
 
 
 def _unquoted(text: str) -> str:

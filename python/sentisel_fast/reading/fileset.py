@@ -62,7 +62,7 @@ class FileSet:
         is taken from each file that has it. `fields` and `origins` are kept in a `Side`.
 
         With `tags`, each set of tags is a class. A pass that `lists_rows` is for showing them: tags
-        stay in their order, a row without text keeps its label, and a file may hold only texts.
+        stay in their order, a row without text keeps its label, and a file need have no label.
         """
         self._mark_pipes_read()
         options = replace(self.options, live=live, preferred_text=preferred_text)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .._core import is_date
 from . import sources
+from .detect.roles import may_have_label
 from .fields import FieldError, Layout
 from .files import File
 from .options import Field, Options
@@ -61,8 +62,7 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
         if request.labels in ("required", "ignored"):
             raise
         layout = source.settle(replace(request, labels="ignored"))
-        is_only_text = source.has_fields and len(layout.names) == len(layout.text)
-        if request.labels == "expected" and not is_only_text:
+        if request.labels == "expected" and (not source.has_fields or may_have_label(layout)):
             raise
 
     for condition in request.conditions:

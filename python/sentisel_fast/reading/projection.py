@@ -16,7 +16,7 @@ class Request:
     """What a pass wants of every file, besides its text."""
 
     labels: Literal["required", "expected", "optional", "ignored"]
-    """Labels are "expected" of each file that has any field beside its text."""
+    """Labels are "expected" of each file in which some field could be one."""
     conditions: Sequence[Condition] = ()
     kept: Sequence[Field] = ()
     settled: dict[tuple[str, ...], Layout] = field(default_factory=dict)

@@ -42,6 +42,17 @@ class Column(NamedTuple):
         return cls(places[codes].astype(np.int32), np.asarray(values[has_value].infer_objects()))
 
 
+def ambiguous_date(values: NDArray[Any]) -> str | None:
+    """A date such as 03/04/2008, if `values` are all dates and none tells its day from its month.
+
+    >>> ambiguous_date(["01/01/2008", "03/04/2008"]), ambiguous_date(["03/04/2008", "13/04/2008"])
+    ('03/04/2008', None)
+    """
+    if not all(_core.is_date(str(x), True) and _core.is_date(str(x), False) for x in values):
+        return None
+    return next((str(x) for x in values if _core.is_date(str(x)) is None), None)
+
+
 class Written(NamedTuple):
     """A field exactly as the rows have it."""
 

@@ -33,7 +33,7 @@ class Syntax(NamedTuple):
     wrapper: str = ""
     """The path of the list of records inside a JSON object."""
     width: tuple[int, int] = (0, 1 << 15)
-    header: bytes = b""
+    header_rows: tuple[bytes, ...] = ()
     preamble: int = 0
     """Bytes before the first record."""
     mac_lines: bool = False

@@ -24,7 +24,7 @@ pub struct Syntax {
     loose_column: Option<usize>,
     wrapper: String,
     width: (usize, usize),
-    header: Vec<u8>,
+    header_rows: Vec<Vec<u8>>,
     pub preamble: usize,
     pub mac_lines: bool,
 }
@@ -53,7 +53,7 @@ impl Syntax {
                 loose_column: self.loose_column,
                 arff: self.parser == "arff",
                 width: self.width.0..=self.width.1,
-                header: self.header.clone(),
+                header_rows: self.header_rows.clone(),
             }),
             other => return Err(PyValueError::new_err(format!("no parser is called {other:?}"))),
         })

@@ -113,7 +113,9 @@ impl Date {
     fn from_number(text: &str) -> Option<Self> {
         let (digits, fraction) = text.split_once('.').unwrap_or((text, ""));
         if !digits.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit()) {
-            return None;
+            // R, NumPy and spreadsheets write a Unix time as `1.357e+09`.
+            let time = text.parse::<f64>().ok().filter(|time| (1e8..9e18).contains(time))?;
+            return Self::from_number(&(time as i64).to_string());
         }
         let number: i64 = digits.parse().ok()?;
         let day = |year, month, day| NaiveDate::from_ymd_opt(year as i32, month as u32, day as u32);

@@ -35,8 +35,8 @@ pub struct Dialect {
     pub arff: bool,
     /// The fields that a row may have, not counting empty ones past the end.
     pub width: RangeInclusive<usize>,
-    /// The header's line, which files joined with `cat` repeat. Empty if there is none.
-    pub header: Vec<u8>,
+    /// The header and any rows that describe its columns, which files joined with `cat` repeat.
+    pub header_rows: Vec<Vec<u8>>,
 }
 
 /// What a quote at the start of a field turns out to be.
@@ -74,7 +74,7 @@ impl Dialect {
             loose_column: None,
             arff: false,
             width,
-            header: Vec::new(),
+            header_rows: Vec::new(),
         }
     }
 
@@ -233,7 +233,8 @@ impl Dialect {
                 continue;
             }
             // In one column, the header's word may be a review.
-            if without_bom(record) == self.header && !self.is_one_column() {
+            let line = without_bom(record);
+            if self.header_rows.iter().any(|row| row == line) && !self.is_one_column() {
                 continue;
             }
             let fits = self.fits(bytes, &cells);

@@ -89,6 +89,14 @@ def _label(layout: Layout, text: Sequence[int]) -> int:
     return _first_match(layout, "label", candidates())
 
 
+def may_have_label(layout: Layout) -> bool:
+    """Whether any field beside the text has the name or the values of a label."""
+    free = _filled(layout, layout.text)
+    named = _named(layout, LABEL_NAMES[0] | LABEL_NAMES[1], free)
+    named += _named(layout, LABEL_NAMES[0], free, _last_word)
+    return bool(named) or any(holds_classes(layout.sample(at)) for at in free)
+
+
 def _if_unique(found: list[int]) -> list[int]:
     """`found` if it is one field. A weak clue that fits several is ignored, and is no error."""
     return found if len(found) == 1 else []

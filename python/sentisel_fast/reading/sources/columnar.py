@@ -17,10 +17,11 @@ from ... import _core
 from ...common import extras
 from ...common.escaping import visible
 from .. import frames
+from ..detect.tables import dialects
 from ..fields import Layout
 from ..files import File
 from ..options import Options
-from ..projection import Projection
+from ..projection import Projection, Request
 from ..streams import seekable
 from .base import Piece, RestoreLabels, Source
 
@@ -215,6 +216,21 @@ class InMemory(_Columnar):
     def __init__(self, file: File, options: Options) -> None:
         self._frame: frames.Frame = file.frame
         super().__init__(file, options, self._frame.schema())
+
+    def settle(self, request: Request) -> Layout:
+        """Refuses a survey's rows about its columns. Skipping them would shift the predictions."""
+        layout = super().settle(request)
+        own = [at for at, name in enumerate(layout.names) if name in dialects.QUALTRICS_WORDING]
+        columns = [
+            (layout.names[at], *layout.sample(at), "", "")[:3] for at in (*layout.text, *own)
+        ]
+        if rows := dialects.survey_rows(*map(list, zip(*columns, strict=True))):
+            raise ValueError(
+                f"the first {'row describes' if rows == 1 else 'two rows describe'} the columns, "
+                "as in an export from Qualtrics or SurveyMonkey. Pass the file itself to read, or "
+                f"load it with skiprows={list(range(1, rows + 1))}."
+            )
+        return layout
 
     def pieces(self, projection: Projection) -> list[Piece]:
         batches = _sliced(self._frame.batches(self._columns(projection)))

@@ -11,6 +11,7 @@ from ...streams import Record
 EXCEL_HINT = re.compile(rb"sep=([\t -~])\r?\n")
 R_HEADER = re.compile(rb'("[^"\n]*" )+"[^"\n]*"\r?\n')
 """By default `write.table` quotes every name, and separates by spaces."""
+QUALTRICS_WORDING = {"StartDate": "Start Date", "ResponseId": "Response ID"}
 
 _ROWS_ABOVE_A_SURVEY = 5
 _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time|")
@@ -32,21 +33,20 @@ def survey_header(records: list[Record]) -> tuple[int, int] | None:
     """The index of a survey tool's header, and how many rows below it describe the columns."""
     rows = [record.values for record in records[: _ROWS_ABOVE_A_SURVEY + 3]]
     for index, (names, second) in enumerate(itertools.pairwise(rows)):
-        if described := _survey_rows(names, second, next(iter(rows[index + 2 :]), [])):
+        if described := survey_rows(names, second, next(iter(rows[index + 2 :]), [])):
             return index, described
     return None
 
 
-def _survey_rows(names: list[str], second: list[str], third: list[str]) -> int:
+def survey_rows(names: list[str], second: list[str], third: list[str]) -> int:
+    """How many of the two rows below the `names` describe the columns."""
     if len(second) != len(names):
         return 0
     # Qualtrics gives each question's wording and then, except in a workbook, its id.
     if third and third[0].startswith(('{"ImportId', "{'ImportId")):
         return 2
     pairs = set(zip(names, second, strict=True))
-    is_qualtrics = not pairs.isdisjoint(
-        [("StartDate", "Start Date"), ("ResponseId", "Response ID")]
-    )
+    is_qualtrics = not pairs.isdisjoint(QUALTRICS_WORDING.items())
     # SurveyMonkey gives the kind of each answer, and leaves its own columns blank.
     is_survey_monkey = "Open-Ended Response" in second or (
         "Response" in second and plain_name(names[0]) == "respondentid" and not second[0]

@@ -51,7 +51,8 @@ def settle(table: TableSample, head: Head, chosen: Layout) -> tuple[Syntax, int]
     start = head.data.rfind(b"\n", 0, header.at) + 1
     height = 1 + sum(name.count("\n") for name in header.values)
     lines = head.data[start:].split(b"\n", height)
-    syntax = syntax._replace(header=b"\n".join(lines[:height]).removesuffix(b"\r"))
+    written = b"\n".join(lines[:height]).removesuffix(b"\r")
+    syntax = syntax._replace(header_rows=syntax.header_rows or (written,))
     if table.named_header and table.rows_above:
         # A sorted file has its header among the rows. The parser passes over that line.
         preamble = head.data.rfind(b"\n", 0, table.rows_above[0].at) + 1

@@ -1,6 +1,7 @@
 """The separator and the quoting of a table."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from ...fields import matches
 from ...options import Options
@@ -144,14 +145,24 @@ def _without_description_rows(
     table: TableSample, head: Head, header: int, rows: int
 ) -> TableSample:
     """From the `header` on, without the `rows` below it that describe the columns."""
-    first, second = table.records[header : header + 2]
-    body = table.records[header + 1 + rows :]
+    top, body = table.records[header : header + 1 + rows], table.records[header + 1 + rows :]
+    first, second = top[:2]
     given = [x for x in (*(table.options.text or ()), table.options.label) if isinstance(x, str)]
     # A survey's columns may be named by the wording of their questions.
     by_wording = any(matches(x, second.values) and not matches(x, first.values) for x in given)
-    start = head.data.rfind(b"\n", 0, body[0].at) + 1 if body else len(head.data)
-    records = [second if by_wording else first, *body]
-    return replace(table, records=records, described_rows=header + rows, body_start=start)
+    starts = [head.data.rfind(b"\n", 0, record.at) + 1 for record in (*top, *body[:1])]
+    starts += [] if body else [len(head.data)]
+    written = tuple(head.data[start:end].rstrip(b"\r\n") for start, end in pairwise(starts))
+    # Files joined with `cat` repeat these rows, perhaps after a byte-order mark.
+    repeated = [record.values[1:] for record in top]
+    body = [record for record in body if record.values[1:] not in repeated]
+    return replace(
+        table,
+        syntax=table.syntax._replace(header_rows=written),
+        records=[second if by_wording else first, *body],
+        described_rows=header + rows,
+        body_start=starts[-1],
+    )
 
 
 def _as_r_writes(options: Options) -> Options:
