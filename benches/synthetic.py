@@ -79,15 +79,28 @@ def reviews(rows, seed=0, mean_words=MEAN_WORDS):
     return texts, 1 + random.choice(len(STARS), rows, p=STARS)
 
 
-def write(folder, rows):
+def _complaints(stars, seed):
+    """A sentence about one of ten causes, for half of the low ratings and a tenth of the rest."""
+    random = np.random.default_rng([seed, 1])
+    wordings = np.array([[f" {cause}q{word}" for word in "abcdefgh"] for cause in "klmnoprstu"])
+    causes = random.integers(len(wordings), size=len(stars))
+    words = wordings[causes, random.integers(wordings.shape[1], size=(3, len(stars)))]
+    has_one = random.random(len(stars)) < np.where(stars <= 2, 0.5, 0.1)
+    return np.where(has_one, "." + words[0] + words[1] + words[2], "")
+
+
+def write(folder, rows, complaints=False):
     """JSON Lines files in ``folder``, unless they are there already. A shorter run is a prefix."""
     import polars as pl
 
     Path(folder).mkdir(parents=True, exist_ok=True)
-    paths = [Path(folder, f"{seed:04}.jsonl") for seed in range(-(-rows // REVIEWS_PER_FILE))]
+    seeds = range(-(-rows // REVIEWS_PER_FILE))
+    paths = [Path(folder, f"{'complaints-' * complaints}{seed:04}.jsonl") for seed in seeds]
     for seed, path in enumerate(paths):
         if not path.exists():
             texts, stars = reviews(REVIEWS_PER_FILE, seed)
+            if complaints:
+                texts = pl.Series(texts) + pl.Series(_complaints(stars, seed))
             pl.DataFrame({"rating": stars, "text": texts}).write_ndjson(
                 path.with_suffix(".partial")
             )

@@ -51,7 +51,8 @@ def test_page(measure, tool):
 
 @pytest.mark.parametrize("millions", [1, 10])
 def test_millions(measure, tmp_path, millions):
-    paths = synthetic.write(os.environ.get("SENTISEL_SYNTHETIC") or tmp_path, millions * 10**6)
+    folder = os.environ.get("SENTISEL_SYNTHETIC") or tmp_path
+    paths = synthetic.write(folder, millions * 10**6, complaints=True)
     reviews = sf.read(paths).relabel(POLARITY)
 
     def run():

@@ -113,7 +113,8 @@ def test_codebook(measure, codebook, tool):
 
 @pytest.mark.parametrize("millions", [1, 10])
 def test_millions(measure, tmp_path, millions):
-    paths = synthetic.write(os.environ.get("SENTISEL_SYNTHETIC") or tmp_path, millions * 10**6)
+    folder = os.environ.get("SENTISEL_SYNTHETIC") or tmp_path
+    paths = synthetic.write(folder, millions * 10**6, complaints=True)
 
     def run():
         return sf.themes(sf.read(paths).relabel(POLARITY), memory_limit="4GB")
