@@ -15,6 +15,8 @@ from .statistics.trends import Trends
 _USUAL_SEARCHED, _FEWEST_SEARCHED, _MOST_SEARCHED = 6000, 8, 20
 # The texts that show how a phrase is written.
 _TEXTS_PER_FORM = 3
+# The memory that a passage takes.
+_POSTINGS_PER_PASSAGE = 80
 
 
 class Row(NamedTuple):
@@ -36,8 +38,12 @@ def describe(
     trends = Trends(texts.class_ids, len(texts.classes), texts.lengths, texts.fields)
     findings: list[Finding] = []
     n_searched = min(max(_USUAL_SEARCHED // max(len(rows), 1), _FEWEST_SEARCHED), _MOST_SEARCHED)
-    judge = quotes.Judge(texts.language)
-    for batch in texts.batches([2 * row.postings for row in rows]):
+    judge = quotes.Judge(texts, [x for row in rows if row.name for x in row.phrases])
+    n_passages = (n_searched + _TEXTS_PER_FORM * len(row.phrases) for row in rows)
+    room = [
+        2 * x.postings + _POSTINGS_PER_PASSAGE * n for x, n in zip(rows, n_passages, strict=True)
+    ]
+    for batch in texts.batches(room):
         some = rows[batch]
         sets = [(x,) for row in some for x in row.phrases] + [tuple(row.phrases) for row in some]
         sets = list(dict.fromkeys(sets + [_quoted(row) for row in some]))
@@ -57,20 +63,23 @@ def describe(
         ordered = [_in_order(texts, row, postings) for row in some]
         wanted: list[tuple[int, tuple[Phrase, ...], int]]
         wanted = [(row.class_id, (x,), _TEXTS_PER_FORM) for row in ordered for x in row.phrases]
-        wanted += [(x.class_id, _quoted(x), n_searched) for x in ordered]
         own_postings = [postings[phrases] for _, phrases, _ in wanted]
+        wanted += [(x.class_id, _quoted(x), n_searched) for x in ordered]
+        own_postings += [_searched(texts, row, postings, n_searched) for row in ordered]
         found = quotes.occurrences(texts, wanted, own_postings, skip_denied)
         of_phrases = iter(found)
         values = zip(*(column.tolist() for column in columns), strict=True)
-        for row, own, row_values in zip(ordered, found[-len(some) :], values, strict=True):
+        of_rows = found[-len(some) :]
+        ranked = judge.best_first(of_rows, [row.phrases for row in ordered])
+        for row, own, best, row_values in zip(ordered, of_rows, ranked, values, strict=True):
             samples = list(itertools.islice(of_phrases, len(row.phrases)))
             samples[0] = samples[0] if row.name else own
             forms = map(quotes.written_form, row.phrases, samples)
             name, *variants = (
                 [row.name, *dict.fromkeys(forms)] if row.name else dict.fromkeys(forms)
             )
-            best = _quotes(texts, judge.best_first(own))
-            fields: Any = row.class_id, name, *row_values, row.q, tuple(variants), best
+            shown = _quotes(texts, best)
+            fields: Any = row.class_id, name, *row_values, row.q, tuple(variants), shown
             findings.append(Finding(*fields))
     return findings, trends.finish()
 
@@ -87,6 +96,16 @@ def _quoted(row: Row) -> tuple[Phrase, ...]:
     if not row.name:
         return (row.phrases[0],)
     return tuple(x for x in row.name.split(", ") if x in row.phrases) or tuple(row.phrases)
+
+
+def _searched(
+    texts: ComparedTexts, row: Row, postings: dict[tuple[Phrase, ...], Postings], n: int
+) -> Postings:
+    """The texts to quote from. One phrase alone may mean something else than its theme does."""
+    rows = postings[_quoted(row)]
+    if not row.name:
+        return rows
+    return quotes.richest(texts, row.class_id, rows, [postings[x,] for x in row.phrases], n)
 
 
 def _in_order(texts: ComparedTexts, row: Row, postings: dict[tuple[Phrase, ...], Postings]) -> Row:

@@ -1,17 +1,18 @@
 """How each phrase is really written, and the passages that show it best."""
 
-import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import _core
 from ..analyzer import compiled
-from .compared import ComparedTexts, Phrase, Postings
-from .language import NEGATED, Language, joined
+from ..counting.documents import open_documents
+from .compared import ComparedTexts, Phrase, Postings, without_addresses
+from .language import NEGATED, joined
 
 _CONTEXT = 200
 # In words. Tracing a match back to its text takes ten times the text's size.
@@ -22,7 +23,7 @@ _SENTENCE_END = re.compile(
     r"|(?=[\r\n](?!\n?[ >]*[a-z])|\\n|</?(?:br|p|div|li)\b| {3})"
 )
 _TO_LAST_SENTENCE_END = re.compile(f"(?s:.*)(?:{_SENTENCE_END.pattern})")
-_LEADING_BREAKS = re.compile(r"(?:\s|\\n|</?(?:br|p|div|li)\b[^<>]*>)*")
+_LEADING_BREAKS = re.compile(r"(?:\s|(?<=\.)\.|\\n|</?(?:br|p|div|li)\b[^<>]*>)*")
 # The tokens that stand for any address or emoticon, and for no one spelling.
 _LABELS = frozenset(["URL", "EMAIL", "EMO_POS", "EMO_NEG", "EMO_NEUTRAL"])
 _WORD = re.compile(r"[\w']+")
@@ -32,6 +33,10 @@ _CLUTTER = re.compile(r"[\d<>(){}\[\]_=;|/\\*#@]|(?<=[a-z] )[A-Z][a-z]")
 _BEST_LENGTHS = 40, 90
 # A negator this few words before a phrase may turn it round: "didn't feel like they were rude".
 _NEGATOR_REACH = 7
+# More of a theme's phrases in one text or passage make it no clearer.
+_ENOUGH_PHRASES = 3
+# For each text that is searched for a theme's quote, so many have their phrases counted.
+_COUNTED_PER_SEARCHED = 10
 
 
 class Occurrence(NamedTuple):
@@ -67,7 +72,18 @@ def occurrences(
     columns = _core.lines_at(source, analyzer, starts[order], ends[order], _CONTEXT, limits)
     by_row = list(map(Occurrence._make, zip(rows[order].tolist(), *columns, strict=True)))
     found = map(by_row.__getitem__, np.argsort(order).tolist())
-    return [list(itertools.islice(found, len(sample))) for sample in samples]
+    return [list(islice(found, len(sample))) for sample in samples]
+
+
+def richest(
+    texts: ComparedTexts, class_id: int, rows: Postings, of_phrases: Sequence[Postings], n: int
+) -> Postings:
+    """Of a sample of the class's ``rows``, the ``n`` that hold most of a theme's phrases."""
+    (sample,) = texts.strata.samples([class_id], [rows], [n * _COUNTED_PER_SEARCHED], texts.limits)
+    counts = np.zeros(len(sample), dtype=int)
+    for own in filter(len, of_phrases):
+        counts += own.take(own.searchsorted(sample), mode="clip") == sample
+    return np.sort(sample[np.argsort(-counts.clip(max=_ENOUGH_PHRASES), kind="stable")[:n]])
 
 
 def written_form(phrase: Phrase, found: Sequence[Occurrence]) -> str:
@@ -98,17 +114,48 @@ def _in_sentence(found: Occurrence) -> Occurrence:
     return found._replace(left=left, right=right.rstrip())
 
 
+def _off_theme(held: set[Phrase], own: set[Phrase]) -> float:
+    return 0.4 * len(held - own) - 0.6 * min(len(held & own), _ENOUGH_PHRASES)
+
+
 class Judge:
-    """Ranks the passages of one finding after another."""
+    """Ranks the passages of one finding after another.
 
-    def __init__(self, language: Language) -> None:
-        self._negators = language.negators
+    Of themes, ``phrases`` has those of them all. A passage is then better for each phrase of its
+    own theme, and worse for each of another.
+    """
+
+    def __init__(self, texts: ComparedTexts, phrases: Sequence[Phrase] = ()) -> None:
+        self._negators, self._limits = texts.language.negators, texts.limits
         self._quoted: set[int] = set()
+        self._phrases = list(dict.fromkeys(phrases))
+        if phrases:
+            sets = texts.phrase_sets([[x] for x in self._phrases], skip_denied=True)
+            analyzer = compiled(without_addresses(texts.options.analyzer))
+            self._concordance = _core.Concordance(analyzer, sets)
 
-    def best_first(self, found: Sequence[Occurrence]) -> list[Occurrence]:
-        """Cut to their sentences, and without repeats."""
+    def best_first(
+        self, found: Sequence[Sequence[Occurrence]], phrases: Sequence[Sequence[Phrase]]
+    ) -> Iterator[list[Occurrence]]:
+        """For each row, of these ``phrases``: its passages cut to sentences, without repeats."""
+        by_row = [list(map(_in_sentence, own)) for own in found]
+        held = iter(self._phrases_in([x.left + x.match + x.right for x in chain(*by_row)]))
+        for passages, own in zip(by_row, map(set, phrases), strict=True):
+            flaws = {x: self._flaws(x) + _off_theme(next(held), own) for x in passages}
+            yield self._distinct(sorted(passages, key=flaws.__getitem__))
+
+    def _phrases_in(self, passages: list[str]) -> list[set[Phrase]]:
+        held: list[set[Phrase]] = [set() for _ in passages]
+        if self._phrases and passages:
+            _, postings = self._concordance.postings(open_documents(passages).input, self._limits)
+            for phrase, places in zip(self._phrases, postings, strict=True):
+                for at in places.tolist():
+                    held[at].add(phrase)
+        return held
+
+    def _distinct(self, passages: list[Occurrence]) -> list[Occurrence]:
         by_text: dict[str, Occurrence] = {}
-        for passage in sorted(map(_in_sentence, found), key=self._flaws):
+        for passage in passages:
             by_text.setdefault(f"{passage.left}\n{passage.right}".lower(), passage)
         best = list(by_text.values())
         self._quoted.update(passage.row for passage in best[:2])
