@@ -137,4 +137,7 @@ def test_a_word_of_one_character_joins_the_theme_whose_phrases_share_it(data):
     found = sf.themes(sf.read(data / "languages/chinese_takeaway.csv"))
     phrases = set().union(*found.table["phrases"])
     assert "凉" in phrases
-    assert not phrases & {"电", "般"}
+    # Nor do "very", "good" and "all", which would make every theme a large one.
+    assert not phrases & {"电", "般", "很", "好", "全"}
+    characters = [x for own in found.table["phrases"] for x in own if len(x) == 1]
+    assert len(characters) == len(set(characters))

@@ -33,10 +33,13 @@ _MOST_FORMS = 4
 _SYNONYMS, _ONE_VERDICT = 0.42, 0.85
 # A group of synonyms is a verdict as a whole if listed verdicts have this share of its weight.
 _MOSTLY_LISTED = 2 / 3
+# A character joins a theme whose phrases have this share of its texts. With less, most of the texts
+# that it added would be about something else.
+_OWN_SHARE = 1 / 3
 
 
 class Discovery(NamedTuple):
-    # By class, and then by how many more of its texts hold them than would be expected.
+    # By class, and then by how many more of its texts hold them than at the others' rate.
     themes: list[Row]
     verdicts: list[Row]
     n_tests: int
@@ -64,7 +67,7 @@ def discover(texts: ComparedTexts, k: int) -> Discovery:
     kin, n_tests = families(texts, contexts.words, general, _HIGHEST_P)
     n_tests += found.n_tests
     pooled = [_distinct([*x, *chain(*y)]) for x, y in zip(found.by_class, kin, strict=True)]
-    by_class, are_weak, characters = _telling(texts, pooled)
+    by_class, are_weak, characters = _telling(texts, pooled, general)
     groups: list[_Group] = []
     if any(by_class):
         contexts.learn([[x.forms for x in own] for own in by_class])
@@ -78,7 +81,7 @@ def discover(texts: ComparedTexts, k: int) -> Discovery:
         for group, is_verdict in _themes_and_verdicts(usage, family_ids, *kinds):
             members = [own[at] for at in np.sort(group)]
             forms = [form for member in members for form in member.forms]
-            forms += [x for x in _shared_words(members) if x in characters[class_id]]
+            forms += _own_characters(members, characters[class_id])
             row = Row(class_id, forms, postings=sum(x.postings for x in members))
             groups.append(_Group(row, is_verdict, min(x.p for x in members), namer.leaders(group)))
 
@@ -102,12 +105,12 @@ def _distinct(found: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _telling(
-    texts: ComparedTexts, by_class: list[list[Candidate]]
-) -> tuple[list[list[Candidate]], list[Mask], list[set[Words]]]:
+    texts: ComparedTexts, by_class: list[list[Candidate]], general: GeneralWords
+) -> tuple[list[list[Candidate]], list[Mask], list[dict[Words, float]]]:
     """Each class's phrases, and which are weak, as "door" is: those may only keep a cause company.
 
-    Also its telling words of one character, such as 凉 (cold), which are never candidates. One may
-    join a theme whose phrases share it.
+    Also its telling words of one character, such as 凉 (cold), which are never candidates, each
+    with its number of texts. One may join a theme whose phrases share it.
     """
     lone = [list(filter(texts.language.is_character, _shared_words(own))) for own in by_class]
     rows = [Row(at, x.forms, postings=x.postings) for at, own in enumerate(by_class) for x in own]
@@ -118,25 +121,36 @@ def _telling(
     ratios_of, documents_of = np.split(ratios, ends), np.split(figures["documents"], ends)
     kept: list[list[Candidate]] = []
     are_weak: list[Mask] = []
-    characters: list[set[Words]] = []
+    characters: list[dict[Words, float]] = []
     for at, own in enumerate(by_class):
         usual = np.median(ratios_of[at][:_BEST_PHRASES]) if own else 1
         least = min(usual**_POWER_OF_USUAL_RATIO, _TELLING_RATIO)
         chosen = np.flatnonzero(ratios_of[at] >= min(least, _WEAK_RATIO))
         kept.append([own[x] for x in chosen])
         are_weak.append(ratios_of[at][chosen] < least)
-        columns = lone[at], ratios_of[len(lone) + at], documents_of[len(lone) + at]
+        is_general = np.logical_or(*general.sort(lone[at]))
+        columns = lone[at], is_general, ratios_of[len(lone) + at], documents_of[len(lone) + at]
         characters.append(
             {
-                (character,)
-                for (character,), ratio, n in zip(*columns, strict=True)
+                (character,): n
+                for (character,), is_listed, ratio, n in zip(*columns, strict=True)
                 # One that is mostly part of one phrase is no word.
                 if ratio >= least
-                and not texts.language.is_function(character)
+                and not is_listed
                 and all(2 * x.documents < n for x in own if character in x.forms[0])
             }
         )
     return kept, are_weak, characters
+
+
+def _own_characters(members: Sequence[Candidate], characters: dict[Words, float]) -> list[Words]:
+    return [
+        word
+        for word in _shared_words(members)
+        if word in characters
+        and sum(x.documents for x in members if word[0] in x.forms[0])
+        >= _OWN_SHARE * characters[word]
+    ]
 
 
 def _shared_words(found: Sequence[Candidate]) -> list[Words]:
@@ -173,7 +187,10 @@ def _ranked(texts: ComparedTexts, groups: list[_Group], n_tests: int) -> list[_G
     groups = [x._replace(row=x.row._replace(q=q)) for x, q in zip(groups, rates, strict=True)]
     groups = [group for group in groups if group.row.q < FALSE_DISCOVERY_RATE]
     figures = _figures(texts, [group.row for group in groups])
-    excess = (figures["documents"] - figures["expected"]).round(6)
+    # Beyond the rate of the other classes. The pooled rate would hide a theme of long texts, where
+    # those are nearly all of its class.
+    inverse_ratios = figures["denominator"] / np.maximum(figures["numerator"], 1e-9)
+    excess = (figures["documents"] * (1 - inverse_ratios)).round(6)
     order = np.lexsort((-excess, [x.row.class_id for x in groups], [x.is_verdict for x in groups]))
     return [groups[at] for at in order if excess[at] > 0]
 
