@@ -31,21 +31,32 @@ def _largest(contrast: Contrast) -> Iterator[str]:
     numbers = [number for number, places in by_class.items() if places]
     is_codebook = bool(contrast.theming and contrast.theming.is_codebook)
     n_classes = len(comparison.classes)
-    if len(numbers) > _MOST_CLASSES:
-        numbers = sorted(numbers, key=lambda x: -comparison.sizes[x])[:_MOST_CLASSES]
-    for number in numbers:
+    if is_codebook and n_classes != 2:
+        shares = dict.fromkeys((x.phrase for x in findings), 0.0)
+        for theme in findings:
+            shares[theme.phrase] += theme.documents / sum(comparison.sizes)
+        yield _largest_of(shares, "in all texts") or "No text mentions any of the themes."
+        differing = {x.number for x in findings if wording.difference(x)[1] != "unclear"}
+        numbers = [number for number in numbers if number in differing]
+        if n_classes > 1 and not numbers:
+            yield "No theme is clearly more or less common in any class than in the others."
+    largest = sorted(numbers, key=lambda x: -comparison.sizes[x])[:_MOST_CLASSES]
+    for number in filter(largest.__contains__, numbers):
         themes, name = [findings[at] for at in by_class[number]], quoted(comparison.classes[number])
-        where = f"in {name} texts" if n_classes > 1 else "in all texts"
-        largest = sorted((x for x in themes if x.documents), key=lambda x: -x.share)[:_THEMES_NAMED]
-        named = [f"{quoted(x.phrase)} ({round_percent(x.share)})" for x in largest]
-        if not named:
-            yield f"No theme is mentioned {where}."
-        elif not is_codebook or n_classes <= 2:
-            are = "s " + where + " are" if len(named) > 1 else f" {where} is"
-            yield f"The largest theme{are} {listing(named)}."
-        if is_codebook and n_classes > 1:
+        if not is_codebook or n_classes == 2:
+            shares, where = {x.phrase: x.share for x in themes}, f"in {name} texts"
+            yield _largest_of(shares, where) or f"No theme is mentioned {where}."
+        if is_codebook:
             others = quoted(comparison.classes[1 - number]) if n_classes == 2 else "other"
             yield from _differences(themes, name, others)
+
+
+def _largest_of(shares: dict[str, float], where: str) -> str:
+    """Empty if no theme has a share."""
+    largest = sorted(filter(shares.__getitem__, shares), key=lambda x: -shares[x])[:_THEMES_NAMED]
+    named = [f"{quoted(x)} ({round_percent(shares[x])})" for x in largest]
+    are = f"s {where} are" if len(named) > 1 else f" {where} is"
+    return f"The largest theme{are} {listing(named)}." if named else ""
 
 
 def _differences(themes: Sequence[Finding], name: str, others: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...common.labels import FEW_CLASSES
-from ..result_types import Comparison, Contrast
+from ..result_types import Comparison, Contrast, Finding
 from . import answer, passages, wording
 from .wording import listing, quoted, shortened, texts
 
@@ -12,6 +12,8 @@ _CLASSES_NAMED = 5
 _MANY_NUMBERS = 50
 # Of two percentages, one that is this many times the other looks higher to a reader.
 _CLEARLY = 1.2
+# A reader who divides the percentages distrusts a ratio that is this many times off.
+_FAR_OFF = 2
 
 
 def title(contrast: Contrast) -> str:
@@ -77,15 +79,25 @@ def caveats(contrast: Contrast) -> list[str]:
         return []
     is_codebook = bool(contrast.theming and contrast.theming.is_codebook)
     alike = "length" if comparison.within is None else f"length and {comparison.within}"
+    are_numbers = all(isinstance(x, int | float) for x in comparison.classes)
     if not contrast.findings:
         lines.append(nothing_found(contrast))
-        are_numbers = all(isinstance(x, int | float) for x in comparison.classes)
         if are_numbers and len(comparison.classes) >= _MANY_NUMBERS:
             lines.append(
                 f"The labels are {len(comparison.classes):,} different numbers. If they measure "
                 "something, group them in ranges, as in relabel({'low': '0..6'}, rest='high') or "
                 "--class low=0..6 --rest high."
             )
+    elif (
+        contrast.theming
+        and not contrast.theming.outcome
+        and are_numbers
+        and len(comparison.classes) > 2
+    ):
+        lines.append(
+            "If the labels are ratings, group them to see what each theme costs, as in "
+            "relabel({'low': '1..2', 'high': '4..5'}) or --class low=1..2 --class high=4..5."
+        )
     if not comparison.n_tests and not is_codebook:
         lines.append("No phrase was tested, since none is in as many texts as min_df asks.")
     elif 2 * comparison.comparable < sum(comparison.sizes):
@@ -96,7 +108,7 @@ def caveats(contrast: Contrast) -> list[str]:
             f"{few} of the {sum(comparison.sizes):,} texts have one of another class that is like "
             f"them in {alike}, so {amount} could be compared."
         )
-    if any(x.share > _CLEARLY * x.share_rest and x.ratio < 1 for x in contrast.findings):
+    if any(map(_belies_its_shares, contrast.findings)):
         lines.append(
             f"The classes differ in {alike}, which the plain percentages do not allow for. Go by "
             "the ratio, which compares similar texts."
@@ -108,6 +120,14 @@ def caveats(contrast: Contrast) -> list[str]:
             f"finding. To allow for it, pass within={field!r} (--within {field})."
         )
     return lines
+
+
+def _belies_its_shares(finding: Finding) -> bool:
+    if finding.share > _CLEARLY * finding.share_rest and finding.ratio < 1:
+        return True
+    if not wording.has_estimate(finding):
+        return False
+    return not 1 / _FAR_OFF < finding.share / finding.share_rest / finding.ratio < _FAR_OFF
 
 
 def nothing_found(contrast: Contrast) -> str:

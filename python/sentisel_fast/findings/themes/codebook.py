@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, compress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,22 +13,34 @@ from ...analyzer import Analyzer
 from ...corpus import Corpus, file_set, read
 from ...output import tables
 from ..concordance import query
+from ..results import Themes
 
 Phrase = str | Sequence[str]
 Codebook = dict[str, list[Phrase]]
 
 _COLUMNS = ("theme", "phrase")
 _MOST_NAMED = 5
+_LIST = re.compile(r"[,;|，、]")
 # Our own CSV files put an apostrophe before what a spreadsheet would take for a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 def load(given: Any, analyzer: Analyzer) -> Codebook:
-    """From a dict, a file or a frame. Each phrase is one that ``analyzer`` can look for."""
+    """From a dict, a file, a frame or a result. ``analyzer`` can look for each of its phrases."""
+    if isinstance(given, Themes):
+        given = given.codebook
     if isinstance(given, Mapping):
         codebook = {name: _checked(name, phrases, analyzer) for name, phrases in given.items()}
     elif isinstance(given, str | PathLike) or hasattr(given, "columns"):
-        codebook = _from_table(read(given, text="phrase", header=True), analyzer)
+        try:
+            codebook = _from_table(read(given, text="phrase", header=True), analyzer)
+        except ValueError as error:
+            # The reader's advice is to name an encoding, but that option is the corpus's.
+            place, is_undecodable, _ = str(error).partition("not valid UTF-8")
+            if not is_undecodable:
+                raise
+            advice = 'Save the codebook as "CSV UTF-8" or as .xlsx.'
+            raise ValueError(f"{place}not valid UTF-8. {advice}") from None
     else:
         raise TypeError(
             "codebook must be a dict from each theme to its phrases, or a file or a frame with "
@@ -63,10 +76,13 @@ def warn_of_unmatched(codebook: Codebook, has_match: Sequence[bool]) -> None:
     unmatched = [x for x, is_matched in zip(named, has_match, strict=True) if not is_matched]
     if unmatched:
         more = len(unmatched) - _MOST_NAMED
+        phrases = compress(chain(*codebook.values()), (not x for x in has_match))
+        has_list = any(_LIST.search(as_text(x)) for x in phrases)
         warnings.warn(
             f"No text matches {len(unmatched):,} of the codebook's {len(has_match):,} phrases: "
             + ", ".join(unmatched[:_MOST_NAMED])
-            + (f" and {more:,} more." if more > 0 else "."),
+            + (f" and {more:,} more." if more > 0 else ".")
+            + " A cell is one phrase, so give each of a list its own row." * has_list,
             stacklevel=3,
         )
 
