@@ -85,7 +85,8 @@ impl Memory {
     fn evict(&self) -> Result<()> {
         let stores = self.stores.lock().unwrap();
         stores.iter().filter_map(Weak::upgrade).try_for_each(|store| store.evict())?;
-        super::trim_memory();
+        // The blocks that left share their pages with others that stay.
+        super::trim_memory_fully();
         Ok(())
     }
 }

@@ -11,5 +11,11 @@ pub mod workers;
 /// Gives the memory that a call has freed back to the system.
 pub fn trim_memory() {
     #[cfg(all(any(feature = "python", test), target_os = "linux"))]
-    allocator::trim();
+    allocator::trim(false);
+}
+
+/// Also gives back the free parts of huge pages that are still in use, which makes those slower.
+fn trim_memory_fully() {
+    #[cfg(all(any(feature = "python", test), target_os = "linux"))]
+    allocator::trim(true);
 }

@@ -250,10 +250,13 @@ class ComparedTexts:
         return postings
 
     def batches(self, n_postings: Sequence[int]) -> Iterator[slice]:
-        """Cuts a list of sets into runs whose postings fit in memory together."""
+        """Cuts a list of sets into runs whose postings fit in memory, and reserves it for each."""
         room = max(self.limits.free // 2 // _BYTES_PER_POSTING, 1)
         starts = np.flatnonzero(np.diff(np.cumsum(n_postings) // room, prepend=-1)).tolist()
-        return map(slice, starts, [*starts[1:], len(n_postings)])
+        for batch in map(slice, starts, [*starts[1:], len(n_postings)]):
+            needed = _BYTES_PER_POSTING * min(int(sum(n_postings[batch])), room)
+            with self.limits.reserve(needed, "The texts of the phrases", "Raise memory_limit."):
+                yield batch
 
     def figures(
         self, class_ids: Sequence[int], postings: Sequence[Postings], n_words: Sequence[int] = ()

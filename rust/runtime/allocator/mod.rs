@@ -29,8 +29,8 @@ const WORTH_SPLITTING: usize = 8 << 20;
 
 struct HugePages;
 
-pub fn trim() {
-    pool::trim(false);
+pub fn trim(parts: bool) {
+    pool::trim(parts);
 }
 
 #[derive(PartialEq)]

@@ -103,7 +103,7 @@ fn allocations_hold_what_a_vec_does_and_are_given_back() {
         assert!(pool::unit_of(blocks[0]).is_some() && pool::unit_of(blocks[139]).is_none());
         blocks.into_iter().for_each(|block| ALLOCATOR.dealloc(block, middling));
     }
-    super::trim();
+    super::trim(false);
     assert!(pool::is_empty());
 
     let large = Layout::from_size_align(2 * HUGE_PAGE, 8).unwrap();
