@@ -20,13 +20,13 @@ use crate::error::Result;
 use crate::runtime::workers::Workers;
 
 const SEED: usize = 4;
-/// The fewest different texts that make a template, and the most that are compared to find it.
-const FEWEST_WITH_TEMPLATE: usize = 5;
+/// The fewest different texts that make a template or a line boilerplate.
+const FEWEST_TEXTS: usize = 5;
+/// The most texts that are compared to find a template.
 const MOST_COMPARED: usize = 30;
 /// A template ends where more than this many words in a row differ.
 const WIDEST_SLOT: usize = 2;
-/// A line must be in this many different texts, and in one of so many.
-const FEWEST_WITH_LINE: usize = 10;
+/// A line must also be in one of so many texts.
 const TEXTS_PER_LINE: usize = 500;
 /// Of a longer text, the sample has only this many words from each end.
 pub const SAMPLED_AT_EACH_END: usize = 2000;
@@ -158,7 +158,7 @@ impl Boilerplate {
             sample(corpus, digests, highest, workers)?.into_iter().unzip();
         let mut lines = HashMap::new();
         line_hashes.iter().flatten().for_each(|&hash| *lines.entry(hash).or_default() += 1);
-        lines.retain(|_, count| *count >= FEWEST_WITH_LINE.max(texts.len() / TEXTS_PER_LINE));
+        lines.retain(|_, count| *count >= FEWEST_TEXTS.max(texts.len() / TEXTS_PER_LINE));
         let (starts_seed, templates) = (vec![false; corpus.words().len()], HashMap::new());
         let mut this = Self { long, n_sampled: texts.len(), lines, templates, starts_seed };
         // For each position, the most texts that a seed over it has.
@@ -166,7 +166,7 @@ impl Boilerplate {
         // The commonest first. Once a footer is blanked, the words before it cannot join it.
         for (seed, mut places) in recurring_seeds(&texts, workers)? {
             places.retain(|&(text, at)| texts[text][at..at + SEED] == seed);
-            if places.len() < FEWEST_WITH_TEMPLATE {
+            if places.len() < FEWEST_TEXTS {
                 continue;
             }
             let compared =
@@ -210,11 +210,13 @@ impl Boilerplate {
         } else {
             counts.iter().max().map_or(0, |most| most * 9 / 10)
         };
-        // A first line is a title, unless most texts have it, or it heads a form: then another
-        // line is about as common, and has an answer below it.
+        // A short first line is a title, unless most texts have it, or it heads a form: then
+        // another line is about as common, and has an answer below it.
         let is_prompt = |x: &[usize]| x[0] > x[1] && x[0] <= 2 * counts[0] && x[0] >= least;
         let is_title = || 2 * counts[0] <= self.n_sampled && !counts[1..].windows(2).any(is_prompt);
-        let is_blanked = |&(at, _): &(usize, Line)| counts[at] >= least && !(at == 0 && is_title());
+        let is_blanked = |(at, line): &(usize, Line)| {
+            counts[*at] >= least && !(*at == 0 && line.places.len() < self.long && is_title())
+        };
         lines.into_iter().enumerate().filter(is_blanked).map(|(_, line)| line.places).collect()
     }
 
@@ -300,7 +302,7 @@ fn recurring_seeds(texts: &[Vec<u32>], workers: &Workers) -> Result<Vec<(Seed, P
         keys.sort_unstable();
         keys.dedup_by_key(|key| *key >> 12);
         let equal = keys.chunk_by(|a, b| a >> 32 == b >> 32);
-        let seeds = equal.filter(|own| own.len() >= FEWEST_WITH_TEMPLATE).map(|own| {
+        let seeds = equal.filter(|own| own.len() >= FEWEST_TEXTS).map(|own| {
             let places: Vec<_> =
                 own.iter().map(|&x| (x as u32 as usize >> 12, x as usize & 0xFFF)).collect();
             (*texts[places[0].0][places[0].1..].first_chunk().unwrap(), places)

@@ -16,8 +16,9 @@ use crate::count::{Boundary, NO_WORD, Row, TokenizedCorpus};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
-/// A negator among this many words before a phrase, in its clause, denies it.
-const NEGATOR_REACH: usize = 3;
+/// A negator among this many words before a phrase, in its clause, denies it, as in "can't get my
+/// new card to work".
+const NEGATOR_REACH: usize = 6;
 /// Words that start with the same so many characters are taken for inflections of one.
 const STEM_LENGTH: usize = 6;
 /// Up to this many words may fill the opening of a fragment: "waste" and "save" for "your money".
