@@ -150,10 +150,10 @@ def write_fasttext(path, texts, labels):
     path.write_text("".join(f"__label__{labels[row]} {lines[row]}\n" for row in order))
 
 
-def fit_fasttext(path, learning_rate=0.5):
+def fit_fasttext(path, learning_rate=0.5, longest_ngram=2):
     import fasttext
 
-    options = {"wordNgrams": 2, "epoch": 10, "thread": 2, "verbose": 0}
+    options = {"wordNgrams": longest_ngram, "epoch": 10, "thread": 2, "verbose": 0}
     return fasttext.train_supervised(str(path), lr=learning_rate, **options)
 
 

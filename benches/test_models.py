@@ -213,6 +213,10 @@ def predictors(request, tmp_path_factory):
         "Predictor": (sf.Predictor(path.with_name("model.npz")).predict, new),
         "k=1000": (sf.Classifier(k=1000).fit(texts, labels).predict, new),
         "fastText": (tasks.fit_fasttext(path).predict, tasks.fasttext_lines(new)),
+        "fastText, words": (
+            tasks.fit_fasttext(path, longest_ngram=1).predict,
+            tasks.fasttext_lines(new),
+        ),
         "usual": (tasks.usual_recipe(cost=0.3).fit(texts, labels).predict, new),
     }
 
@@ -224,7 +228,9 @@ def test_predict(measure, predictors, tool):
     measure(f"predict, {task}", tool, predict, lambda: (texts,), **options)
 
 
-@pytest.mark.parametrize("tool", [OURS, "Predictor", "k=1000", "fastText", "usual"])
+@pytest.mark.parametrize(
+    "tool", [OURS, "Predictor", "k=1000", "fastText", "fastText, words", "usual"]
+)
 def test_predict_one(measure, predictors, tool):
     task, (predict, texts) = predictors[0], predictors[1][tool]
 
@@ -237,7 +243,7 @@ def test_predict_one(measure, predictors, tool):
 
 @pytest.mark.parametrize("tool", [OURS, "fastText"])
 def test_first_answer(measure, tmp_path, tool):
-    """From the start of Python, with the model of banking77."""
+    """From the start of Python, with banking77. Bigrams would make fastText's file 800 MB."""
     texts, labels, *_ = tasks.load("banking77")
     path = str(tmp_path / "model")
     if tool == OURS:
@@ -245,7 +251,7 @@ def test_first_answer(measure, tmp_path, tool):
         script = f"import sentisel_fast; model = sentisel_fast.Predictor({path!r})"
     else:
         tasks.write_fasttext(tmp_path / "train.txt", texts, labels)
-        tasks.fit_fasttext(tmp_path / "train.txt").save_model(path)
+        tasks.fit_fasttext(tmp_path / "train.txt", longest_ngram=1).save_model(path)
         script = f"import fasttext; model = fasttext.load_model({path!r})"
     script += "; model.predict(['where is my card']); print(open('/proc/self/status').read())"
 
