@@ -105,8 +105,9 @@ def column_values(values: Any, name: str) -> Any:
 
 def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
     """One pass for the core over documents that are not a `Corpus`."""
-    if type(X) is list:
-        return _core.Input.from_iterable(_checked_for_table_rows(X), classes)
+    if type(X) is list and X and type(X[0]) is str:
+        # The checks below would take as long as predicting a short text.
+        return _core.Input.from_iterable(X, classes)
     if isinstance(X, str | bytes | PathLike):
         raise TypeError(
             f"X is a single {type(X).__name__}, but must hold many documents. "
