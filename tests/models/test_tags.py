@@ -116,6 +116,26 @@ def test_odd_sets_of_tags_are_learnt():
     assert metrics.roc_auc_score(matrix, shares) > 0.8
 
 
+def test_a_tag_of_one_text_is_not_given_to_every_unknown_text():
+    texts, matrix = tagged(300)
+    model = sf.Classifier(optimize="f1").fit([*texts, "card stolen"], [*as_lists(matrix), ["a"]])
+    assert model.thresholds_[0] == 0.5
+    assert ["a" in x for x in model.predict(["card stolen", "hello", ""])] == [True, False, False]
+
+
+def test_the_tags_0_and_1_are_no_matrix_to_a_model_of_four():
+    texts, matrix = tagged(300)
+    model = sf.Classifier().fit(texts, [np.flatnonzero(row) for row in matrix])
+    assert model.test(texts[:2], [[0, 1], [0, 1]]).by_class.rows.tolist() == [2, 2, 0, 0]
+
+
+def test_lists_of_one_item_test_a_model_of_classes():
+    model = sf.Classifier().fit(["good", "bad"], ["pos", "neg"])
+    assert model.score(["good", "bad"], [["pos"], ["pos"]]) == 0.5
+    with pytest.raises(ValueError, match="one label a row"):
+        model.score(["good", "bad"], [["pos"], []])
+
+
 def test_a_tags_weight_multiplies_its_odds():
     texts, matrix = tagged(300)
     plain, tilted = (sf.Classifier(class_weight=x).fit(texts, matrix) for x in (None, {3: 5}))
@@ -147,7 +167,10 @@ def test_the_commands_take_tags(model, tmp_path):
     assert f"macro F1 {model.held_out_.macro_f1:.4f}" in printed
     result = json.loads(run("test", saved, path, "--label-sep", ";", "--json").stdout)
     assert result["micro_f1"] == model.test(texts, as_lists(matrix)).micro_f1
-    lines = list(map(json.loads, run("predict", saved, path, "--top", "1").stdout.splitlines()))
+    lines = list(map(json.loads, run("predict", saved, path, "--explain").stdout.splitlines()))
     assert [line["label"] for line in lines] == model.predict(texts)
+    assert [line["explained"] for line in lines[:20]] == [
+        model.explain(text).attrs["label"] for text in texts[:20]
+    ]
     lines = run("predict", saved, path, "--min-probability", "0.8").stdout.splitlines()
     assert {(x["label"] is None, x["answered"]) for x in map(json.loads, lines)} == {(1, 0), (0, 1)}

@@ -97,6 +97,12 @@ def test_bad_groups_are_refused(groups, error, message):
         sf.Classifier().fit(["good", "bad"], [1, 0], groups=groups)
 
 
+def test_groups_that_are_the_classes_are_refused():
+    texts, labels = made_up(200)
+    with pytest.raises(ValueError, match="each class in one group"):
+        sf.Classifier().fit(texts, labels, groups=labels)
+
+
 def test_predict_leaves_unsure_rows_unanswered_and_keeps_the_likeliest_classes(model, tmp_path):
     texts, _ = made_up(200, len(model.classes_), seed=1)
     model.save(saved := tmp_path / "m.npz")

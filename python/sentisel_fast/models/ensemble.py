@@ -110,7 +110,8 @@ class Ensemble:
         # The first regression has every column.
         weights = solved.pop(0)
         weights *= scales.pop(0)
-        while solved:
+        # An untuned model has a scale only for the first.
+        while solved and scales:
             part = solved.pop(0)
             part *= scales.pop(0)
             weights[: len(part) - 1] += part[:-1]

@@ -53,6 +53,9 @@ def predictions(
         columns["answered"] = as_column(is_answered)
     if matches:
         order, outputs = matches.strongest(top), model.explained_outputs(decisions)
+        if model.has_tags:
+            # The label does not tell which tag the terms are for.
+            columns["explained"] = Coded(outputs, classes)
         intercepts, codes = np.unique(model.weights[-1, outputs], return_inverse=True)
         columns["intercept"] = Coded(codes, intercepts.astype(float).round(6).tolist())
         columns["terms"] = Contributions(

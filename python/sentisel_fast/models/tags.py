@@ -56,7 +56,8 @@ def read_tags(y: Any, columns: Sequence[Any] | None = None) -> tuple[Any, TagFor
         values = [x if isinstance(x, (*_COLLECTIONS, tuple)) else [x] for x in values]
     form = TagForm(SETS if kinds <= {set, frozenset} else LISTS)
     distinct, codes = _core.factorize(list(map(tuple, values)))
-    if form.kind == LISTS and _are_indicators(distinct):
+    fits_columns = columns is None or len(columns) == len(distinct[0])
+    if form.kind == LISTS and fits_columns and _are_indicators(distinct):
         return _of_matrix(np.array(distinct)[codes], columns)
     return _repeated(distinct, codes), form
 

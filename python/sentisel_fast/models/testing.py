@@ -1,5 +1,6 @@
 """A model's answers for labelled documents, beside their true labels."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,10 @@ def measure(
     else:
         y, form = tags.read_tags(y, classes if model.has_tags else None)
         if form and not model.has_tags:
-            raise ValueError("y has tags, but the model gives one label a row. Fit it to tags.")
+            if set(map(len, y)) != {1}:
+                raise ValueError("y has tags, but the model gives one label a row. Fit it to tags.")
+            # As `read` takes lists of one item.
+            y = list(chain.from_iterable(y))
         (names, numbers), report = labels.encode(y, is_part=model.has_tags), None
         parts = [(*model.classify(in_memory(X, numbers), limits), numbers)]
     if not names:

@@ -38,6 +38,11 @@ def train(
 
         # The rows' weights average 1, and scaling every weight is the same as scaling C.
         tuning = tune(data, parameters, parameters.C and parameters.C * (data.mean_weight or 1))
+        if groups is not None and data.can_be_tuned and not len(tuning.held_out):
+            raise ValueError(
+                "groups puts each class in one group, so no row could be held out. "
+                "Pass smaller groups, or none."
+            )
         columns, weights = _fit(data, tuning, parameters)
         used = data.first_copies(copies.MOST_COPIES)
         _fit_repeats(weights, data, columns, used)

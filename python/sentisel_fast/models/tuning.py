@@ -97,6 +97,9 @@ def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) ->
     blended, offsets = calibration.blend([*models, bayes]), no_offsets
     if parameters.optimize == "f1":
         offsets = _offsets_for_f1(blended, truth, own_weights, data.class_weights)
+        if targets.tags is not None:
+            # Held out, a tag's only text looks like any unknown one, and all those would get it.
+            offsets[_texts_per_class(data) @ targets.tags < 2] = 0
     return Tuning(cost, calibration, offsets, rows, blended, unspared, fitted)
 
 
@@ -124,6 +127,10 @@ def held_out_rows(data: TrainingSet, seed: int) -> tuple[list[Mask], Indices]:
         if held.any() and not held.all():
             used.append(data.mask(rows[held]))
     return used, rows[unspared]
+
+
+def _texts_per_class(data: TrainingSet) -> NDArray[np.intp]:
+    return np.bincount(data.classes[data.first_copies(1)], minlength=len(data.table.classes))
 
 
 def _numbers_of_folds(sizes: NDArray[np.intp]) -> tuple[int, int]:
