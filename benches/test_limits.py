@@ -33,7 +33,7 @@ def short_rows():
 @pytest.fixture(params=[2, 32], ids="{} threads".format)
 def within(measure, request):
     # Loading a library is not the call's own memory.
-    for name in "evaluate", "Vectorizer", "Classifier":
+    for name in "evaluate", "Vectorizer", "Classifier", "contrast":
         getattr(sf, name)
 
     def within(work, megabytes, run, prepare=tuple, may_refuse=False):
@@ -107,3 +107,36 @@ def test_dedupe(within, tmp_path, megabytes):
         return (sf.read(file.name, dedupe=True),)
 
     within("dedupe, 4 million rows", megabytes, sf.count, prepare, may_refuse=megabytes == 100)
+
+
+def test_contrast_with_one_long_text(within):
+    def prepare():
+        texts, stars = hotels(rows=2000)
+        return [" ".join(hotels()[0])[:20_000_000], *texts[1:]], np.asarray(stars) > 3
+
+    within("contrast, one text of 20 MB among 2,000", 200, sf.contrast, prepare, may_refuse=True)
+
+
+def test_contrast_of_a_file(within):
+    def prepare():
+        return (sf.read(corpora.data_folder() / "hotels_with_fields.jsonl.gz"),)
+
+    within("contrast, hotels with fields", 100, sf.contrast, prepare)
+
+
+def fit_classifier(*data, **limit):
+    sf.Classifier(**limit).fit(*data)
+
+
+def test_classifier_of_small_classes(within):
+    work = "Classifier, 2,000 classes of 10 rows"
+    within(work, 300, fit_classifier, lambda: hotels(2000, 20_000), may_refuse=True)
+
+
+def test_classifier_by_product(within):
+    def prepare():
+        path = corpora.data_folder() / "hotels_with_fields.jsonl.gz"
+        rows = list(sf.read(path, label="product"))[::8][:4000]
+        return [text for text, _ in rows], [product for _, product in rows]
+
+    within("Classifier, 4,000 reviews by product", 100, fit_classifier, prepare, may_refuse=True)
