@@ -201,7 +201,7 @@ def patterns_of_dense(
     df: NDArray[Any], tf: NDArray[Any], shape: tuple[int, ...], limits: Limits
 ) -> _Patterns: ...
 def dense_counts(
-    of_terms: NDArray[np.uint32],
+    term_patterns: NDArray[np.uint32],
     offsets: NDArray[np.int64],
     classes: NDArray[np.uint16],
     values: NDArray[Any],
@@ -214,7 +214,7 @@ def sum_patterns(
     limits: Limits,
 ) -> _Patterns: ...
 def best_terms(
-    of_terms: NDArray[np.uint32],
+    term_patterns: NDArray[np.uint32],
     keys: NDArray[np.float64],
     df: NDArray[np.int64],
     groups: NDArray[np.uint16],

@@ -119,8 +119,8 @@ def _counts(state: State) -> State:
 
     if "df" in state:
         dense = state["df"].astype(np.uint64), state["tf"].astype(np.uint64)
-        of_terms, lengths, *cells = _sparse_counts(*dense, len(state["classes"])).values()
-        state["_patterns"] = of_terms, np.append(0, lengths.cumsum()), *cells
+        term_patterns, lengths, *cells = _sparse_counts(*dense, len(state["classes"])).values()
+        state["_patterns"] = term_patterns, np.append(0, lengths.cumsum()), *cells
         state["labelled"] = _were_labelled(state["classes"].tolist())
     state = _with_plain_terms({"_kept": None} | state)
     if analyzer := state["analyzer"]:

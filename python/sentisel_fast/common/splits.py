@@ -91,6 +91,12 @@ def repeated_texts(digests: NDArray[Any]) -> NDArray[Any]:
     return _larger_than(np.sort(digests), 1)[0]
 
 
+def share_of_repeats(digests: NDArray[np.uint64]) -> float:
+    """The share of rows that repeat an earlier row's text, for ``Report.repeats``."""
+    ordered = np.sort(digests)
+    return int(np.count_nonzero(ordered[1:] == ordered[:-1])) / max(len(ordered), 1)
+
+
 def surplus_copies(
     classes: NDArray[np.integer[Any]], groups: NDArray[np.integer[Any]]
 ) -> NDArray[np.bool_]:
@@ -131,10 +137,10 @@ def is_among(values: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.bool_]:
 def _cut(classes: NDArray[Any], n_folds: int) -> NDArray[np.intp]:
     """The folds of groups that are in order of class, when each class is cut into equal runs."""
     sizes = np.bincount(classes)
-    of_group = np.repeat(np.arange(len(sizes)), sizes)
-    ranks = np.arange(len(classes)) - (sizes.cumsum() - sizes)[of_group]
+    class_ids = np.repeat(np.arange(len(sizes)), sizes)
+    ranks = np.arange(len(classes)) - (sizes.cumsum() - sizes)[class_ids]
     # Each class starts at another place, so that small classes do not all meet in the same folds.
-    places = (ranks + (of_group * 0.618 + 0.1) % 1) / sizes[of_group]
+    places = (ranks + (class_ids * 0.618 + 0.1) % 1) / sizes[class_ids]
     return np.asarray(n_folds * places).astype(np.intp)
 
 
@@ -172,7 +178,7 @@ def _strata(
     starts: NDArray[Any],
     sizes: NDArray[Any],
 ) -> NDArray[Any]:
-    """A key that lines up like groups: by rarest class, whether labels conflict, and size."""
+    """A sort key for each group: its rarest class, whether its labels conflict, and its size."""
     rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
     # NumPy sorts 16-bit keys in linear time.
     dtype = np.min_scalar_type(2 * len(rarity) * (_LARGE_GROUP + 1))

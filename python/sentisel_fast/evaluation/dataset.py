@@ -11,7 +11,7 @@ from .. import _core
 from ..analyzer import Analyzer
 from ..common import checks
 from ..common.arrays import Indices, Mask
-from ..common.splits import is_among, repeated_texts, surplus_copies
+from ..common.splits import is_among, repeated_texts, share_of_repeats, surplus_copies
 from ..counting.documents import Reading, open_documents
 from ..counting.tokenized import Tokenized
 from ..counts import Counts
@@ -101,6 +101,7 @@ class Dataset:
             self.whole = self._used
             self.n_removed = int(self._counted.sum() - self._used.sum())
             self.report += Report(0, -self.n_removed, {"duplicate": self.n_removed})
+            self.report = replace(self.report, repeats=share_of_repeats(self._digests[self._used]))
 
     @cached_property
     def folds(self) -> Folds:

@@ -48,7 +48,7 @@ class TermStatistics(NamedTuple):
             variance = block.sum(logs**2) / n_classes - (block.sum(logs) / n_classes) ** 2
             spread, pairs = 2 * np.sqrt(np.maximum(variance, 0)), block.sum(df * (df - 1) * scale)
             parts.append(np.array([total, spread, n_classes * pairs], np.float32))
-        df, spread, pairs = np.hstack(parts).take(table.patterns.of_terms, axis=1)
+        df, spread, pairs = np.hstack(parts).take(table.patterns.term_patterns, axis=1)
         return cls(df, spread, _purity(pairs, df, n_classes * scales.max()))
 
     @classmethod
@@ -136,7 +136,7 @@ def _log_ratios(table: CountTable, terms: Indices, smoothing: float) -> Floats:
         rows = block.each(np.arange(len(block.lengths)))
         logs[block.patterns][rows, block.classes] = np.log1p(block.df * scales[block.classes])
     logs -= logs.mean(axis=1, keepdims=True)
-    return logs.take(patterns.of_terms, axis=0)
+    return logs.take(patterns.term_patterns, axis=0)
 
 
 def _class_scales(table: CountTable) -> NDArray[Any]:

@@ -68,4 +68,4 @@ class Pruning(NamedTuple):
         least = np.full(len(table.classes), np.inf)
         least[list(self.class_min_df)] = list(self.class_min_df.values())
         found = [block.sum(block.df >= least[block.classes]) for block in table.patterns.blocks()]
-        return (np.concatenate(found) > 0)[table.patterns.of_terms]
+        return (np.concatenate(found) > 0)[table.patterns.term_patterns]

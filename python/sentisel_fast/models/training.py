@@ -1,5 +1,6 @@
 """From labelled documents to a model."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ def train(
     order, counts = np.argsort(columns), data.counts
     terms, subwords = np.split(columns[order], [np.count_nonzero(columns < counts.n_terms)])
     n_copies = int(np.count_nonzero(data.weights) - np.count_nonzero(used))
+    report = replace(counts.report, repeats=splits.share_of_repeats(data.digests[used]))
     return Model(
         analyzer=data.analyzer,
         ngram_range=counts.ngram_range,
@@ -66,7 +68,7 @@ def train(
         text_fields=data.text_fields,
         parameters=saved_parameters(parameters, data.analyzer),
         cost=float(parameters.C or tuning.cost),
-        report=counts.report + Report(0, -n_copies, {"duplicate": n_copies}),
+        report=report + Report(0, -n_copies, {"duplicate": n_copies}),
         held_out=held_out,
         held_out_accuracy=Performance([], held_out).accuracy if held_out else None,
     )

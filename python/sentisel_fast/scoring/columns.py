@@ -41,9 +41,9 @@ def _class_and_rest(table: CountTable, favoured: Classes) -> Columns:
     patterns, columns = table.patterns, Columns()
     # Terms with one pattern favour one class.
     by_pattern = np.full(patterns.n_patterns, NO_CLASS, dtype=np.int32)
-    by_pattern[patterns.of_terms] = favoured
+    by_pattern[patterns.term_patterns] = favoured
     for name, whole in (("df", table.total_df()), ("tf", table.total_tf())):
-        own = patterns.of_class(name, by_pattern)[patterns.of_terms]
+        own = patterns.of_class(name, by_pattern)[patterns.term_patterns]
         columns |= {f"{name}_class": own, f"{name}_rest": whole - own}
     return columns
 

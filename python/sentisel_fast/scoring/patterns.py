@@ -28,7 +28,7 @@ class Patterns(NamedTuple):
     """
 
     # The pattern of each term.
-    of_terms: NDArray[np.uint32]
+    term_patterns: NDArray[np.uint32]
     offsets: NDArray[np.int64]
     classes: NDArray[np.uint16]
     df: NDArray[Any]
@@ -56,7 +56,7 @@ class Patterns(NamedTuple):
     def compacted(self, n_classes: int) -> "Patterns":
         """Only the patterns in use, in a form that depends on the counts alone."""
         addend = Addend(self._replace(tf=_unsigned(self.tf)), None, np.arange(n_classes))
-        return total([addend], n_classes, len(self.of_terms))._with_tf_like(self.tf)
+        return total([addend], n_classes, len(self.term_patterns))._with_tf_like(self.tf)
 
     def blocks(self) -> Iterator["Block"]:
         """All the patterns, a run at a time. There is at least one block."""
@@ -72,7 +72,7 @@ class Patterns(NamedTuple):
     def class_sums(self, name: str, n_classes: int) -> NDArray[Any]:
         """For each class, the sum over the terms of ``"df"`` or ``"tf"``."""
         uses = np.zeros(self.n_patterns, dtype=np.int64)
-        np.add.at(uses, self.of_terms, 1)
+        np.add.at(uses, self.term_patterns, 1)
         sums = np.zeros(n_classes, dtype=widened(getattr(self, name)[:0]).dtype)
         for block in self.blocks():
             values = widened(getattr(block, name)) * block.each(uses[block.patterns])
@@ -93,13 +93,13 @@ class Patterns(NamedTuple):
         """``"df"`` or ``"tf"``, classes × terms."""
         values, limits = getattr(self, name), resources.default_limits()
         cells = self.offsets, self.classes, _unsigned(values)
-        dense = _core.dense_counts(self.of_terms, *cells, n_classes, limits)
+        dense = _core.dense_counts(self.term_patterns, *cells, n_classes, limits)
         return dense.view(np.float64) if values.dtype.kind == "f" else dense
 
     def term_cells(self) -> tuple[Indices, Indices]:
         """Each term's number of cells, and the places of all terms' cells in turn."""
-        starts = self.offsets[self.of_terms]
-        lengths = self.offsets[1:][self.of_terms] - starts
+        starts = self.offsets[self.term_patterns]
+        lengths = self.offsets[1:][self.term_patterns] - starts
         places = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
         places += np.arange(len(places))
         return lengths, places

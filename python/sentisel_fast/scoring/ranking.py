@@ -49,9 +49,11 @@ class Ranker:
         """The position of the class that each of ``terms`` favours under ``method``."""
         favour, patterns = _favour_of(method), self.table.patterns
         if favour in self._favoured:
-            return self._favoured[favour][patterns.of_terms[terms]]
+            return self._favoured[favour][patterns.term_patterns[terms]]
         patterns = self.table.take(terms).patterns
-        return self._by_block(partial(self._choose_classes, favour), patterns)[patterns.of_terms]
+        return self._by_block(partial(self._choose_classes, favour), patterns)[
+            patterns.term_patterns
+        ]
 
     def favoured_by_pattern(self, method: MethodLike | None) -> Classes:
         if (favour := _favour_of(method)) not in self._favoured:
@@ -140,7 +142,7 @@ class Ranker:
             return _checked(method(self._as_counts(table), **params), table.n_terms)
         totals = table.n_docs.sum(), table.total_df(), table.total_tf()
         scores = np.full(table.n_terms, np.nan)
-        favoured = self.favoured_by_pattern(method)[table.patterns.of_terms]
+        favoured = self.favoured_by_pattern(method)[table.patterns.term_patterns]
         for number in np.unique(favoured[favoured != NO_CLASS]).tolist():
             counts: list[Any] = [table.n_docs[number], *table.of_class(number)]
             parts = zip(totals, counts, strict=True)
@@ -163,7 +165,7 @@ class Ranking:
     _per_class: bool
 
     def scores(self, terms: Indices | slice = slice(None)) -> Scores:
-        patterns = self._ranker.table.patterns.of_terms
+        patterns = self._ranker.table.patterns.term_patterns
         return self._scores[patterns[terms] if self._builtin else terms]
 
     def best(self, k: int) -> tuple[Indices, Scores]:
@@ -191,7 +193,7 @@ class Ranking:
     ) -> tuple[Indices, Indices]:
         """Each group's ``k`` best terms, and how many it has. ``groups`` is by pattern."""
         ranker, groups = self._ranker, groups.astype(np.uint16)
-        scored, df = ranker.table.patterns.of_terms, ranker.pattern_df
+        scored, df = ranker.table.patterns.term_patterns, ranker.pattern_df
         if not self._builtin:
             scored, df, groups = np.arange(len(scored), dtype=np.uint32), df[scored], groups[scored]
         k, keys = min(k, max(len(scored), 1)), self._keys(self._scores)

@@ -17,7 +17,7 @@ _IMPOSSIBLE = "it holds counts that no documents could have"
 def to_arrays(table: CountTable) -> dict[str, NDArray[Any]]:
     patterns = table.compacted().patterns
     return {
-        "term_patterns": narrowed(patterns.of_terms),
+        "term_patterns": narrowed(patterns.term_patterns),
         "pattern_lengths": narrowed(np.diff(patterns.offsets)),
         "cell_classes": narrowed(patterns.classes),
         "cell_df": patterns.df,
@@ -40,20 +40,20 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], n_docs: Integers, n_terms: i
 
 def _patterns(arrays: Mapping[str, NDArray[Any]], n_classes: int, n_terms: int) -> Patterns:
     names = "term_patterns", "pattern_lengths", "cell_classes", "cell_df", "cell_tf"
-    of_terms, lengths, classes, df, tf = (_whole_numbers(arrays[name]) for name in names)
+    term_patterns, lengths, classes, df, tf = (_whole_numbers(arrays[name]) for name in names)
     offsets = np.zeros(len(lengths) + 1, dtype=np.int64)
     np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
-    shaped = of_terms.shape == (n_terms,) and classes.shape == df.shape == tf.shape == (
+    shaped = term_patterns.shape == (n_terms,) and classes.shape == df.shape == tf.shape == (
         offsets[-1],
     )
-    bounds = (of_terms, len(lengths)), (classes, n_classes), (lengths, n_classes + 1)
+    bounds = (term_patterns, len(lengths)), (classes, n_classes), (lengths, n_classes + 1)
     if not shaped or any(len(values) and int(values.max()) >= end for values, end in bounds):
         raise ValueError(_MISFIT)
-    of_terms, classes = (
-        of_terms.astype(np.uint32, copy=False),
+    term_patterns, classes = (
+        term_patterns.astype(np.uint32, copy=False),
         classes.astype(np.uint16, copy=False),
     )
-    return Patterns(of_terms, offsets, classes, df, tf)
+    return Patterns(term_patterns, offsets, classes, df, tf)
 
 
 def _whole_numbers(values: NDArray[Any]) -> NDArray[Any]:

@@ -48,7 +48,7 @@ class CountTable:
 
     @property
     def n_terms(self) -> int:
-        return len(self.patterns.of_terms)
+        return len(self.patterns.term_patterns)
 
     @property
     def total_docs(self) -> int:
@@ -83,15 +83,15 @@ class CountTable:
 
     def total_df(self) -> Integers:
         """Each term's documents in all classes."""
-        return self.patterns.term_sums("df")[self.patterns.of_terms]
+        return self.patterns.term_sums("df")[self.patterns.term_patterns]
 
     def total_tf(self) -> Integers:
-        return self.patterns.term_sums("tf")[self.patterns.of_terms]
+        return self.patterns.term_sums("tf")[self.patterns.term_patterns]
 
     def of_class(self, position: int) -> tuple[Integers, Integers]:
         """Each term's DF and TF in one class."""
         df, tf = (self.patterns.of_class(name, position) for name in ("df", "tf"))
-        return df[self.patterns.of_terms], tf[self.patterns.of_terms]
+        return df[self.patterns.term_patterns], tf[self.patterns.term_patterns]
 
     def cells(self) -> Cells:
         patterns = self.patterns
@@ -109,7 +109,7 @@ class CountTable:
         return replace(self, patterns=self.patterns.compacted(len(self.classes)))
 
     def take(self, columns: Indices) -> Self:
-        patterns = self.patterns._replace(of_terms=self.patterns.of_terms[columns])
+        patterns = self.patterns._replace(term_patterns=self.patterns.term_patterns[columns])
         # Selector's columns have no terms.
         terms = self.terms.take(columns) if len(self.terms) else self.terms
         table = replace(self, terms=terms, patterns=patterns)
@@ -120,14 +120,14 @@ class CountTable:
         """Tables of different terms, dealt out by their first word. Only for fresh counts."""
         patterns, shards = self.patterns, []
         for terms, columns in self.terms.split(n_shards):
-            own = patterns._replace(of_terms=patterns.of_terms[columns])
+            own = patterns._replace(term_patterns=patterns.term_patterns[columns])
             shards.append(replace(self, terms=terms, patterns=own).compacted())
         return shards
 
     def within(self, wanted: DfRange) -> tuple[Indices, Self]:
         """The columns whose DF is in the ``wanted`` range, and the table of just those."""
         is_wanted = wanted.holds(self.patterns.term_sums("df"))
-        columns = np.flatnonzero(is_wanted[self.patterns.of_terms])
+        columns = np.flatnonzero(is_wanted[self.patterns.term_patterns])
         table = self if len(columns) == self.n_terms else self.take(columns)
         if wanted.prunes(self.total_docs):
             low, high = self.kept or wanted
