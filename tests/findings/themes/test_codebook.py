@@ -133,3 +133,10 @@ def test_every_theme_is_tested_in_every_class_in_both_directions():
     np.testing.assert_allclose(table["ratio"], [3, 1, 1, 1 / 3])
     exact = 2 * stats.fisher_exact([[30, 70], [10, 90]]).pvalue
     assert table["q"].tolist() == pytest.approx([exact, 1, 1, exact], rel=0.6)
+
+
+def test_a_theme_is_one_in_any_unicode_form(tmp_path):
+    path = tmp_path / "themes.csv"
+    path.write_text("theme,phrase\nCaf\xe9,tea\ncafe\u0301,milk\n\uff43af\xe9,cake\n", "utf-8")
+    tags = sf.tag(["tea", "milk", "cake", "bed"], path)
+    assert tags.to_dict("list") == {"Caf\xe9": [True, True, True, False]}

@@ -1,6 +1,7 @@
 """Codebooks: themes and their phrases, from a dict or a table, and back to a table."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -119,7 +120,8 @@ def _from_table(table: Corpus, analyzer: Analyzer) -> Codebook:
             query.parse(phrase, analyzer, "the phrase")
         except ValueError as error:
             raise ValueError(f"{place()}: {error}") from None
-        codebook.setdefault(spellings.setdefault(name.casefold(), name), []).append(phrase)
+        plain = unicodedata.normalize("NFKC", name).casefold()
+        codebook.setdefault(spellings.setdefault(plain, name), []).append(phrase)
     return {name: list(dict.fromkeys(phrases)) for name, phrases in codebook.items()}
 
 
