@@ -165,7 +165,7 @@ impl<const N: usize> WeightMatrix<N> {
     pub fn multiply_squares(&self, row: Row) -> [f32; N] {
         let (terms, mut sums) = (self.values[self.start..].as_chunks().0, [0.0; N]);
         row.for_each_square(self.damped, |term, square| {
-            add_scaled(&mut sums, square, &terms[term])
+            add_scaled(&mut sums, square, &terms[term]);
         });
         sums
     }

@@ -48,16 +48,16 @@ impl LetterTrie {
     /// for those in no term. There is no trie if too many edges have a rare letter, as in Korean.
     pub fn new(phrases: &Phrases, nodes: &[u32], letter_nodes: &[u32]) -> Option<Self> {
         let used = || phrases.nodes.iter().enumerate().filter(|&(at, _)| nodes[at] != NO_NODE);
-        let mut uses = vec![0_usize; letter_nodes.len()];
-        used().for_each(|(_, edge)| uses[edge[1] as usize] += 1);
-        let mut commonest: Vec<usize> = (0..uses.len()).collect();
-        commonest.sort_by_key(|&rank| std::cmp::Reverse(uses[rank]));
-        let n_edges = uses.iter().sum::<usize>();
-        let n_rare = commonest.iter().skip(64).map(|&rank| uses[rank]).sum::<usize>();
-        if n_rare > n_edges / 8 || uses.len() >= u16::MAX.into() {
+        let mut edge_counts = vec![0_usize; letter_nodes.len()];
+        used().for_each(|(_, edge)| edge_counts[edge[1] as usize] += 1);
+        let mut commonest: Vec<usize> = (0..edge_counts.len()).collect();
+        commonest.sort_by_key(|&rank| std::cmp::Reverse(edge_counts[rank]));
+        let n_edges = edge_counts.iter().sum::<usize>();
+        let n_rare = commonest.iter().skip(64).map(|&rank| edge_counts[rank]).sum::<usize>();
+        if n_rare > n_edges / 8 || edge_counts.len() >= u16::MAX.into() {
             return None;
         }
-        let mut letters = vec![(DEAD, 0); 1 + uses.len()];
+        let mut letters = vec![(DEAD, 0); 1 + edge_counts.len()];
         commonest.iter().zip(0..64).for_each(|(&rank, bit)| letters[1 + rank].1 = 1 << bit);
         let mut children = vec![0; nodes.len()];
         for (_, &[parent, rank]) in used().filter(|(_, edge)| edge[0] != NO_PARENT) {

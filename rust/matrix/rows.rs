@@ -181,12 +181,12 @@ impl StoredRows {
             let (writer, buffers, kept) = state;
             for mut row in block.read(rows, buffers)? {
                 if let Some(places) = &places {
-                    let placed =
+                    let renumbered =
                         row.iter().map(|&[column, count]| (places[column as usize], count));
                     kept.clear();
                     extend_if(
                         kept,
-                        placed.map(|(at, count)| ([at.wrapping_sub(1), count], at > 0)),
+                        renumbered.map(|(at, count)| ([at.wrapping_sub(1), count], at > 0)),
                     );
                     row = kept;
                 }
