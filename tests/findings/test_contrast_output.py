@@ -32,7 +32,7 @@ def frame():
     random = np.random.default_rng(0)
     bad, years = np.arange(3000) % 2 == 1, random.integers(2015, 2021, 3000)
     texts = planted(noise(3000), "The strap snapped <script>alert(1)</b \x1b[31m.", 0.1 * bad)
-    texts = planted(texts, "Strap snapped again.", 0.01 + 0.04 * bad * (years - 2014), seed=2)
+    texts = planted(texts, "Strap snapped.", 0.01 + 0.04 * bad * (years - 2014), seed=2)
     texts = planted(texts, f"{ARABIC}.", 0.1 * bad, seed=3)
     texts = planted(texts, "送餐很快，味道不错。", 0.1 * ~bad, seed=4)
     labels = np.where(bad, HOSTILE, "=good")

@@ -228,3 +228,21 @@ def test_many_numbers_may_need_ranges_but_numeric_ids_work():
     ids = 1000 + np.arange(3000) % 100
     found = sf.contrast(planted(texts, "Leaks.", ids == 1042), ids)
     assert (phrases(found, 1042), "ranges" in str(found)) == (["leaks"], False)
+
+
+def test_where_every_text_is_a_log_its_codes_are_findings():
+    labels, codes = np.arange(600) % 2, np.random.default_rng(0).integers(10**4, size=(600, 24))
+    texts = [" ".join(f"arg_{n}" for n in row) for row in codes]
+    assert phrases(sf.contrast(planted(texts, "err_5031", 0.3 * labels), labels)) == ["err_5031"]
+
+
+def test_a_few_answers_that_happen_to_be_equally_common_are_no_copied_file():
+    table = sf.contrast(["Price"] * 30 + ["Staff"] * 30, [0] * 30 + [1] * 30).table
+    assert table["documents"].tolist() == [30, 30]
+
+
+def test_a_long_first_line_is_no_title():
+    texts, labels = leaky()
+    notice = "Read this first. Fill in each part. Be brief. Be kind. Thank you"
+    texts = [f"{notice}\n{text}" if row % 10 == 1 else text for row, text in enumerate(texts)]
+    assert phrases(sf.contrast(texts, labels)) == ["leaks"]

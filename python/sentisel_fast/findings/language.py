@@ -27,9 +27,9 @@ _LAST_WORDS = "again all down here it more off once out over there through too u
 _NO_FIRST_WORDS = "a an and are as because been but had has have is it of or that the to was were"
 # Japanese has no built-in stop list.
 _PARTICLES = "は が を に の で と も へ や"
-# A stop list must hold this many of the ten commonest words, and cover this many times the tokens
-# that the English one does. Hindi has no list, and shares a few words with Nepali.
-_FEWEST_OF_TEN, _MARGIN_OVER_ENGLISH = 3, 1.5
+# A stop list must hold this many of the ten commonest words. Hindi has no list, and shares a few
+# words with Nepali.
+_FEWEST_OF_TEN = 3
 _FUNCTION_WORDS_IN_PROSE = 0.15
 # A text or a run of this many words is too long for people to write alike by chance.
 _LONG_WORDS, _CHARACTERS_PER_WORD = 11, 2.5
@@ -64,7 +64,7 @@ def detect(shares: Mapping[str, float]) -> str | None:
     best = max(covered, key=covered.__getitem__)
     commonest = sorted(shares, key=shares.__getitem__)[-10:]
     listed = set(commonest).intersection(_core.stop_words(wordlists.LANGUAGE_CODES[best]) or ())
-    is_ahead = covered[best] >= _MARGIN_OVER_ENGLISH * covered["english"]
+    is_ahead = covered[best] > covered["english"]
     return best if is_ahead and len(listed) >= _FEWEST_OF_TEN else None
 
 

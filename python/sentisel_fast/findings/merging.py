@@ -66,7 +66,7 @@ def _groups(
             merger.add(candidate)
     had_rows = bool(merger.groups)
     # "Did not" says something, but beside other rows "the" is only what is left of them.
-    for candidate in sorted(slight, key=lambda x: len(x.forms[0]) == 1):
+    for candidate in slight:
         is_telling = not had_rows or any(map(language.is_negator, candidate.forms[0]))
         if len(merger.groups) < _FEW_ROWS and is_telling:
             merger.add(candidate, may_merge=False)
@@ -77,15 +77,14 @@ class _Merger:
     def __init__(self, roots: dict[Words, Words], language: Language) -> None:
         self.groups: list[_Group] = []
         self._roots, self._language = roots, language
-        # Those that were too weak to take a row over, in case another inflection joins it.
-        self._passed_over: dict[Words, list[Candidate]] = defaultdict(list)
         # By their roots: the phrases that lead groups, and the parts of those phrases.
         self._with_phrase: dict[Words, _Group] = {}
         self._with_part: dict[Words, list[_Group]] = defaultdict(list)
 
     def add(self, candidate: Candidate, may_merge: bool = True) -> None:
         roots = [self._roots[form] for form in candidate.forms]
-        held = (self._with_phrase.get(part) for own in roots for part in _parts(own))
+        # A rare form, such as "can't get my card to work", must not tie "won't work" to "card".
+        held = map(self._with_phrase.get, [*_parts(roots[0]), *roots])
         if group := next(filter(None, held), None):
             group.members.append(candidate)
             return
@@ -98,13 +97,11 @@ class _Merger:
         elif may_merge and self._outweighs(candidate, around[0].leader):
             group = self._merged(around, candidate)
         else:
-            self._passed_over[roots[0]].append(candidate)
             return
-        group.members += [*self._passed_over.pop(roots[0], ()), candidate]
-        for own in roots:
-            self._with_phrase[own] = group
-            for part in _parts(own):
-                self._with_part[part].append(group)
+        group.members.append(candidate)
+        self._with_phrase |= dict.fromkeys(roots, group)
+        for part in _parts(roots[0]):
+            self._with_part[part].append(group)
 
     def _outweighs(self, part: Candidate, whole: Candidate) -> bool:
         """Whether ``part`` says something itself, as "time" does not beside "waste of time"."""
