@@ -32,6 +32,17 @@ def test_a_phrase_takes_one_place():
     assert set(chosen(by_greedy)[1:]) == {"superb", "dull"}
 
 
+def test_a_signature_of_65_words_does_not_fill_the_shortlist():
+    random = np.random.default_rng(0)
+    classes = random.integers(2, size=1000)
+    phrases = {" ".join(f"w{n}" for n in range(65)): (0.6, 0.02), "superb": (0.02, 0.2)}
+    texts = [
+        " ".join(["film " * (99 + row), *(p for p, x in phrases.items() if random.random() < x[c])])
+        for row, c in enumerate(classes)
+    ]
+    assert "superb" in chosen(sf.Vectorizer("greedy", k=8).fit(texts, classes))
+
+
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_a_smaller_k_is_a_prefix_whatever_the_row_order(n_classes):
     texts, classes = made_up(1500, n_classes)

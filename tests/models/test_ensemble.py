@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sentisel_fast as sf
-from sentisel_fast.linear import priors
+from sentisel_fast.linear import priors, selection
 from sentisel_fast.models import targets, training, training_set, tuning
 from sentisel_fast.scoring.patterns import Patterns
 
@@ -158,6 +158,13 @@ def test_few_rows_of_many_topics_are_learnt_as_well_as_by_tfidf(corpus, n_rows, 
     assert sf.Classifier(k).fit(*train).score(*test) >= peer.fit(*train).score(*test)
 
 
+@pytest.mark.parametrize("without", [("_MOST_RATINGS", 99), ("_MEAN_VARIANCE_OF_TOPICS", 1)])
+def test_greedy_selection_has_a_loose_prior_for_topics(monkeypatch, without):
+    ours = loss(wordy_topics, 96, k=100)
+    monkeypatch.setattr(selection, *without)
+    assert ours < loss(wordy_topics, 96, k=100) - 0.02
+
+
 def test_one_more_row_changes_few_predictions():
     (texts, classes), (new, _) = made_up(3005, signal=0.1), made_up(4000, seed=1, signal=0.1)
     first = sf.Classifier().fit(texts[5:], classes[5:]).predict(new)
@@ -179,6 +186,18 @@ def test_min_df_grows_with_the_corpus(large):
     texts, labels = large
     assert "twice7" in sf.Classifier().fit(texts[:1000], labels[:1000]).terms_
     assert "twice7" not in sf.Classifier().fit(texts, labels).terms_
+
+
+def test_a_few_long_documents_do_not_raise_min_df():
+    texts = [f"twice{n // 2} {'good' if n % 2 else 'bad'}" + " a" * 6000 for n in range(1000)]
+    assert "twice7" in sf.Classifier().fit(texts, ["bad", "good"] * 500).terms_
+
+
+def test_a_phrase_that_occurs_once_is_kept_only_among_few_rows():
+    texts, classes = made_up(200)
+    texts[0] = "not good"
+    assert "not good" in sf.Classifier().fit(texts[:40], classes[:40]).terms_
+    assert "not good" not in sf.Classifier().fit(texts, classes).terms_
 
 
 def test_copies_do_not_raise_min_df(large):

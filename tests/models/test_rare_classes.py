@@ -61,6 +61,20 @@ def test_thresholds_raise_f1_and_leave_the_probabilities(shares, class_weight):
     )
 
 
+def test_a_second_sweep_improves_the_thresholds(monkeypatch):
+    random = np.random.default_rng(0)
+    shares = random.dirichlet(np.geomspace(20, 0.3, 10), 8000)
+    classes = (random.random((8000, 1)) > shares.cumsum(axis=1)).sum(axis=1)
+
+    def f1():
+        offsets = best_offsets(shares, classes, np.ones(8000))
+        return metrics.f1_score(classes, (np.log(shares) + offsets).argmax(axis=1), average="macro")
+
+    ours = f1()
+    monkeypatch.setattr("sentisel_fast.models.thresholds._SWEEPS", 1)
+    assert ours > f1() + 0.002
+
+
 def test_two_lucky_rows_do_not_set_a_threshold():
     # Keeping only the first group has a slightly higher F1 than keeping two, by those rows alone.
     sizes = [2, 300, 9000]
