@@ -50,8 +50,12 @@ def hotels(data, part):
         ("chinese", "再也不", "死"),
         ("japanese", "残念", "残念で"),
         ("japanese", "過ごすことができました", "ができました"),
+        ("japanese", "また利用したい", "ちょっ"),
+        ("banking", "account for my child", "up an account"),
+        ("banking", "without any additional", "any additional"),
         # A commoner part takes a row over if it is strong, and otherwise stays out of it.
         ("turkish", "basarili", "basarili bir"),
+        ("japanese", "ゆっくり", "ゆっくりできました"),
         ("chinese", "不会", "不会再"),
         ("chinese", "速度", "速度快"),
         ("hindi", "अच्छी", "बहुत अच्छी"),
@@ -80,14 +84,16 @@ def test_a_row_counts_its_name_without_the_function_words(data):
     assert "called" in variants(findings(data, "electronics"), "i called")
 
 
-def test_a_row_has_at_most_eleven_variants(data):
-    found = findings(data, "banking")
-    assert found.table["variants"].map(len).max() == 11
+def test_a_row_has_at_most_eleven_variants_and_keeps_those_that_add_texts(data):
+    table = findings(data, "banking").table
+    assert table["variants"].map(len).max() == 11
+    assert table.query("phrase == 'refund'")["share"].max() > 0.7
 
 
-def test_an_interval_that_the_test_puts_above_one_is_shown_so(data):
-    table = findings(data, "tickets").table
-    assert table["ratio"].min() >= 1
+def test_no_name_lies_inside_another_of_its_class(data):
+    for _, names in findings(data, "banking").table.groupby("class")["phrase"]:
+        spaced = [f" {' '.join(sf.Analyzer()(name))} " for name in names]
+        assert not [(a, b) for a in spaced for b in spaced if a in b and a is not b]
 
 
 def test_turkish_disappointment_is_not_a_dream(data):

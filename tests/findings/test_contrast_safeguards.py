@@ -6,6 +6,7 @@ import pytest
 from planting import POLARITY, WORDS, noise, phrases, planted
 
 import sentisel_fast as sf
+from sentisel_fast.findings.statistics.figures import Figures
 
 FOOTER = "This message was sent through our secure help centre, please keep it for reference."
 TWO_SENTENCES = "Sent from the mobile help centre. Replies to this address are never read here."
@@ -246,3 +247,25 @@ def test_a_long_first_line_is_no_title():
     notice = "Read this first. Fill in each part. Be brief. Be kind. Thank you"
     texts = [f"{notice}\n{text}" if row % 10 == 1 else text for row, text in enumerate(texts)]
     assert phrases(sf.contrast(texts, labels)) == ["leaks"]
+
+
+def test_what_is_left_of_length_explains_a_part_of_a_ratio():
+    figures = Figures(*np.array([[40, 10, 20, 9, 5, -5, 20, 5, 25, 2.0]]).T)
+    assert figures.ratios(2)[0].tolist() == [2]
+
+
+def test_a_large_corpus_tests_only_terms_of_one_text_in_2000():
+    texts, labels = (
+        [f"w{row} x{row % 4000}" for row in range(24_000)],
+        np.arange(24_000) // 12_000,
+    )
+    texts[:5] = ["rare"] * 5
+    n_tests = [
+        sf.contrast(texts, labels, min_df=x).contrast.comparison.n_tests for x in (None, 6, 5)
+    ]
+    assert n_tests[0] == n_tests[1] < n_tests[2]
+
+
+def test_no_lower_bound_is_below_one_where_the_test_is_surer_than_the_interval():
+    sure, unsure = ([9, 0, 4, 9, z, -z, 4, 0, 4, 1.0] for z in (4.5, 3))
+    assert (Figures(*np.array([sure, unsure]).T).ratios(4)[1] >= 1).tolist() == [True, False]

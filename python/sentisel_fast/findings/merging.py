@@ -47,11 +47,15 @@ def significant_rows(found: Candidates, language: Language) -> list[Row]:
         for group in _groups(own, roots, language)
     ]
     rates = q_values(np.array([group.p for _, group in groups]), found.n_tests).tolist()
-    return [
-        Row(class_id, _phrases(group, language), q, sum(x.postings for x in group.members))
-        for (class_id, group), q in zip(groups, rates, strict=True)
-        if q < FALSE_DISCOVERY_RATE
-    ]
+    kept = [(*pair, q) for pair, q in zip(groups, rates, strict=True) if q < FALSE_DISCOVERY_RATE]
+    # A variant may come to name its row, so none may lie inside another row's name.
+    owners = {(class_id, x): own for class_id, own, _ in kept for x in _parts(own.leader.forms[0])}
+    rows = []
+    for class_id, group, q in kept:
+        name, *others = _phrases(group, language)
+        others = [x for x in others if owners.get((class_id, x), group) is group]
+        rows.append(Row(class_id, (name, *others), q, sum(x.postings for x in group.members)))
+    return rows
 
 
 def _groups(
