@@ -153,7 +153,9 @@ def write_fasttext(path, texts, labels):
 def fit_fasttext(path, learning_rate=0.5, longest_ngram=2):
     import fasttext
 
-    options = {"wordNgrams": longest_ngram, "epoch": 10, "thread": 2, "verbose": 0}
+    # Without bigrams, and on two threads, training sometimes stops at a NaN.
+    threads = 2 if longest_ngram > 1 else 10
+    options = {"wordNgrams": longest_ngram, "epoch": 10, "thread": threads, "verbose": 0}
     return fasttext.train_supervised(str(path), lr=learning_rate, **options)
 
 
