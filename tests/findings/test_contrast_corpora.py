@@ -87,7 +87,7 @@ def test_a_row_counts_its_name_without_the_function_words(data):
 def test_a_row_has_at_most_eleven_variants_and_keeps_those_that_add_texts(data):
     table = findings(data, "banking").table
     assert table["variants"].map(len).max() == 11
-    assert table.query("phrase == 'refund'")["share"].max() > 0.7
+    assert table.set_index(["class", "phrase"])["share"]["request_refund", "refund"] > 0.7
 
 
 def test_no_name_lies_inside_another_of_its_class(data):

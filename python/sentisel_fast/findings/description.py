@@ -118,9 +118,6 @@ def _in_order(texts: ComparedTexts, row: Row, postings: dict[tuple[Phrase, ...],
         return row
     n_fixed = int(not row.name and 2 * documents(row.phrases[0]) > documents(*row.phrases))
     others = sorted(row.phrases[n_fixed:], key=documents, reverse=True)
-    if n_fixed and len(union := postings[tuple(row.phrases)]) == len(postings[row.phrases[0],]):
-        # One that is in all the same texts is only a piece of the first.
-        others = [phrase for phrase in others if len(postings[phrase,]) < len(union)]
     phrases = (*row.phrases[:n_fixed], *others)
     postings[phrases] = postings[tuple(row.phrases)]
     return row._replace(phrases=phrases)
