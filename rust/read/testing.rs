@@ -30,7 +30,8 @@ pub fn dialects() -> impl Iterator<Item = Format> {
     })
 }
 
-fn projection(format: &Format) -> Projection {
+/// Each condition tests the label.
+fn projection(format: &Format, n_conditions: usize) -> Projection {
     let name = |name: &str| Field::Name(name.into());
     let (text, label) = match format {
         Format::Table(_) => (Field::Column(0), Field::Column(1)),
@@ -40,7 +41,13 @@ fn projection(format: &Format) -> Projection {
         _ => (name("text"), name("label")),
     };
     let view = View { field: 1, ..View::default() };
-    Projection { fields: vec![text, label], texts: 1, label: Some(view), ..Projection::default() }
+    Projection {
+        fields: vec![text, label],
+        texts: 1,
+        label: Some(view),
+        tested: vec![view; n_conditions],
+        ..Projection::default()
+    }
 }
 
 pub fn read(
@@ -58,7 +65,7 @@ pub fn read(
         );
         (
             Box::new(TextFile::new(stream, format.clone(), 0, false)) as Box<dyn CorpusPart>,
-            projection(format),
+            projection(format, policy.conditions.len()),
         )
     });
     let reader = CorpusReader::new(parts.collect(), policy, None).with_block_bytes(block);
