@@ -1,14 +1,14 @@
 import json
 import os
 import signal
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pandas as pd
 import pytest
 import reference
 from commands import run
+from loopback import serving
 
 import sentisel_fast as sf
 
@@ -72,15 +72,10 @@ def test_character_ngrams_give_the_local_result(client, folder, many_parts, anal
 
 
 def test_workers_read_urls(client, folder, many_parts):
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            paths = sorted(folder.iterdir())
-            urls = [f"http://127.0.0.1:{server.server_port}/{path.name}" for path in paths]
-            counts = sf.distributed.count(sf.read(urls), client=client)
-        finally:
-            server.shutdown()
+    paths = sorted(folder.iterdir())
+    with serving(partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        urls = [f"{server.url}/{path.name}" for path in paths]
+        counts = sf.distributed.count(sf.read(urls), client=client)
     assert counts == sf.count(sf.read(paths))
 
 

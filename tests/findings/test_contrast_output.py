@@ -264,10 +264,14 @@ def test_the_keyboard_searches_and_opens(page):
     assert quote.value_of_css_property("direction") == "rtl"
 
 
-def test_nothing_runs_off_a_phone(page):
+def width_on_a_phone(page):
     phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": True}
     page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     page.execute_script("document.querySelectorAll('details').forEach(x => x.open = true)")
     width = page.execute_script("return document.documentElement.scrollWidth")
     page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    assert width <= 360
+    return width
+
+
+def test_nothing_runs_off_a_phone(page):
+    assert width_on_a_phone(page) <= 360

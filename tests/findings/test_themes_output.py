@@ -8,7 +8,7 @@ import pytest
 from matplotlib import pyplot
 from rich.cells import cell_len
 from selenium.webdriver import ActionChains, Keys
-from test_contrast_output import HOSTILE, browser, texts  # noqa: F401
+from test_contrast_output import HOSTILE, browser, texts, width_on_a_phone  # noqa: F401
 
 import sentisel_fast as sf
 from sentisel_fast.findings.presentation import terminal
@@ -191,9 +191,4 @@ def test_the_keyboard_finds_a_verdict(page):
 
 
 def test_nothing_runs_off_a_phone(page):
-    phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": True}
-    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    page.execute_script("document.querySelectorAll('details').forEach(x => x.open = true)")
-    width = page.execute_script("return document.documentElement.scrollWidth")
-    page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    assert width <= 360
+    assert width_on_a_phone(page) <= 360

@@ -6,9 +6,8 @@ import gzip
 import json
 import lzma
 import random
-import threading
 import zipfile
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import duckdb
 import pandas as pd
@@ -16,6 +15,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from commands import run
+from loopback import serving
 
 import sentisel_fast as sf
 
@@ -83,13 +83,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(folder):
-    handler = functools.partial(QuietHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as served:
-        # The first look at a file hangs up before its end.
-        served.handle_error = lambda *_: None
-        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{served.server_port}"
-        served.shutdown()
+    with serving(functools.partial(QuietHandler, directory=folder)) as served:
+        yield served.url
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,8 @@ import json
 import lzma
 import os
 import pickle
-import threading
 import zipfile
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import fsspec
 import pandas as pd
@@ -18,6 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from commands import SAMPLE, run
+from loopback import serving
 
 import sentisel_fast as sf
 from sentisel_fast.corpus import file_set
@@ -73,13 +73,8 @@ class Handler(SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def server(tmp_path):
-    handler = functools.partial(Handler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as served:
-        # The first look at a file hangs up before its end.
-        served.handle_error = lambda *_: None
-        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{served.server_port}"
-        served.shutdown()
+    with serving(functools.partial(Handler, directory=tmp_path)) as served:
+        yield served.url
 
 
 @pytest.fixture

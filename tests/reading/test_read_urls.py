@@ -2,13 +2,13 @@
 
 import gzip
 import json
-import threading
 import traceback
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import fsspec
 import pytest
 from fsspec.implementations.memory import MemoryFileSystem
+from loopback import serving
 
 import sentisel_fast as sf
 from sentisel_fast.reading import urls
@@ -41,15 +41,10 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     for name in "http_proxy", "HTTP_PROXY", "no_proxy", "NO_PROXY":
         monkeypatch.delenv(name, raising=False)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:
+    with serving(Handler) as served:
         served.pages, served.requests, served.pauses = {}, [], []
-        served.url = f"http://127.0.0.1:{served.server_port}"
         monkeypatch.setattr(urls, "sleep", served.pauses.append)
-        # The first look at a file hangs up before its end.
-        served.handle_error = lambda *_: None
-        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
         yield served
-        served.shutdown()
 
 
 def index(*links):
