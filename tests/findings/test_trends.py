@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from statsmodels.stats.contingency_tables import StratifiedTable, Table
 from statsmodels.stats.proportion import proportion_confint
 
@@ -125,7 +126,7 @@ def test_the_tests_and_the_band_are_those_of_statsmodels():
     random, periods, _ = sample(0, 4, n=2000)
     holds = random.random(2000) < 0.1 + 0.02 * periods
     observed, totals = np.bincount(periods[holds]), np.bincount(periods)
-    pooled = trends._Table(trends.sparse.csr_array(totals[:, None]))
+    pooled = trends._Table(sparse.csr_array(totals[:, None]))
     linear = Table([totals - observed, observed]).test_ordinal_association()
     corrected = (linear.statistic - linear.null_mean - 0.5) / linear.null_sd
     assert pooled.tests(observed, observed.sum(keepdims=True))[0, 0] == pytest.approx(corrected)
@@ -133,7 +134,7 @@ def test_the_tests_and_the_band_are_those_of_statsmodels():
     late, bands = periods // 2, (periods + random.integers(4, size=2000)) // 3
     counts = np.zeros((2, 2, 3))
     np.add.at(counts, (late, holds.astype(int), bands), 1)
-    by_band = trends._Table(trends.sparse.csr_array(counts.sum(axis=1)))
+    by_band = trends._Table(sparse.csr_array(counts.sum(axis=1)))
     z = by_band.tests(counts[:, 1].sum(axis=1), counts[:, 1].sum(axis=0))[0, 0]
     assert z**2 == pytest.approx(StratifiedTable(counts).test_null_odds(correction=True).statistic)
 

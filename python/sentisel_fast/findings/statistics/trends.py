@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, special
 
 from ...common.arrays import Indices, Scores
 from ..result_types import Trend
@@ -102,6 +101,9 @@ class _Field:
         n_classes: int,
         bands: NDArray[np.uint8],
     ) -> None:
+        # SciPy takes longer to import than a small contrast without trends takes to run.
+        from scipy import sparse
+
         self._codes, self._bands = codes, bands
         self._values = values.astype("M8[s]" if values.dtype.kind == "M" else values.dtype).tolist()
         known = (codes >= 0) & (class_ids >= 0)
@@ -187,6 +189,8 @@ class _Table:
 
     def tests(self, observed: Indices, holding: Indices) -> Scores:
         """The z-scores and then the p-values of a rise, a fall and a spike, by Mantel's test."""
+        from scipy import special
+
         expected, variances = self.expected(holding), self._variances(holding)
         excess = observed - expected
         dispersion = self._dispersion(excess, self._counts @ variances)
