@@ -7,7 +7,6 @@ It writes tags.npz, which serve.py answers from, and routed.csv in the current f
 
 import argparse
 
-import numpy as np
 import pandas as pd
 
 import sentisel_fast as sf
@@ -26,10 +25,7 @@ print(model.held_out_)
 coverage = model.held_out_.coverage
 bar = coverage.loc[coverage["accuracy"] >= 0.95, "min_probability"].min()
 
-# An answer is right if each tag is rightly given or withheld.
-probabilities = model.predict_proba(new["comment"])
-is_given = probabilities > model.thresholds_
-is_sure = np.where(is_given, probabilities, 1 - probabilities).prod(axis=1) >= bar
+is_sure = model.confidence(new["comment"]) >= bar
 tags = [";".join(own) for own in model.predict(new["comment"])]
 new.assign(tags=tags, to_person=~is_sure).to_csv("routed.csv", index=False)
-print(f"{is_sure.sum()} of {len(new)} new tickets were tagged, and the rest go to a person.")
+print(f"{is_sure.sum()} of {len(new)} new tickets were tagged. Those below {bar:.2f} go to a person.")

@@ -149,6 +149,20 @@ class Classifier(Parameters, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         return self._fitted().probabilities(self._read(X, Model.decide))
 
+    def confidence(self, X: Any) -> NDArray[np.float64]:
+        """The probability that each answer of ``predict`` is right; for tags, that all of them are.
+
+        Parameters
+        ----------
+        X : Corpus, iterable of str, or a column
+
+        Returns
+        -------
+        array
+            A number for each text, to compare with a ``min_probability`` of ``coverage``.
+        """
+        return self._read(X, Model.classify)[1]
+
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
         """The log of ``predict_proba``, which stays finite where that rounds to 0.
 

@@ -75,6 +75,20 @@ class Predictor:
         """
         return self._model.probabilities(self._model.decide(in_memory(X), self._limits))
 
+    def confidence(self, X: Iterable[str | None]) -> NDArray[np.float64]:
+        """The probability that each answer of ``predict`` is right; for tags, that all of them are.
+
+        Parameters
+        ----------
+        X : list or column of str
+
+        Returns
+        -------
+        array
+            A number for each text, to compare with a ``min_probability`` of ``coverage``.
+        """
+        return self._model.classify(in_memory(X), self._limits)[1]
+
     def _serve(self, model: Model, n_jobs: int | None) -> None:
         self._model, self._n_jobs = model, n_jobs
         # Made once, since that takes as long as predicting a short text.

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from commands import run
+from commands import EXAMPLES, run
 from reviews import made_up
 
 import sentisel_fast as sf
@@ -55,3 +55,16 @@ def test_a_model_reads_its_own_fields_wherever_read_only_guessed(tmp_path):
         assert model.predict(corpus).tolist() == expected
         assert model.score(corpus) == model.score(summaries, classes)
     assert model.predict(sf.read(path, text="Text")).tolist() == model.predict(bodies).tolist()
+
+
+@pytest.mark.parametrize("has_tags", [False, True])
+def test_confidence_is_the_probability_of_the_whole_answer(has_tags, tmp_path):
+    answers = pd.read_csv(EXAMPLES / "meal_kits.csv", keep_default_na=False)
+    texts, tags = answers["comment"], [x.split(";") if x else [] for x in answers["problems"]]
+    model = sf.Classifier(optimize="f1").fit(texts, tags if has_tags else answers["brand"])
+    model.save(tmp_path / "model.npz")
+    p = model.predict_proba(texts)
+    is_given = np.array([np.isin(model.classes_, own) for own in model.predict(texts)])
+    expected = np.where(is_given, p, 1 - p).prod(axis=1) if has_tags else p[is_given]
+    for each in model, sf.Predictor(tmp_path / "model.npz"):
+        assert each.confidence(texts) == pytest.approx(expected, abs=1e-6)

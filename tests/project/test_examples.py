@@ -61,7 +61,7 @@ def test_unsure_tickets_go_to_a_person_and_the_model_is_served(tmp_path):
     is_right = (truth == tags).groupby(routed["to_person"]).mean()
     assert is_right[False] > 0.9 > is_right[True]
 
-    command = [sys.executable, EXAMPLES / "serve.py", "tags.npz"]
-    line = "It came late, and the rice was missing\n"
-    answer = subprocess.check_output(command, cwd=tmp_path, input=line, encoding="utf-8")
-    assert answer == "['late', 'missing']\n"
+    command = [sys.executable, EXAMPLES / "serve.py", "tags.npz", "0.8"]
+    lines = "It came late, and the rice was missing\nLate or wrong, I forget\n"
+    answer = subprocess.check_output(command, cwd=tmp_path, input=lines, encoding="utf-8")
+    assert answer == "['late', 'missing']\nto a person\n"
