@@ -172,7 +172,7 @@ def test_files_beside_class_folders_are_pointed_out(tmp_path):
 def test_doubtful_names_need_a_format(tmp_path, names):
     write(tmp_path, dict.fromkeys(names, "One\nTwo\n"))
     with pytest.raises(ValueError, match="format="):
-        list(sf.read(tmp_path))
+        sf.count(sf.read(tmp_path))
     assert sorted(Counter(y for _, y in sf.read(tmp_path, format="lines")).values()) == [2, 2]
 
 

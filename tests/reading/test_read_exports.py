@@ -68,20 +68,24 @@ def test_joined_exports_give_the_rows_of_each(tmp_path, tool, mark):
 @pytest.mark.parametrize("tool", [tool for tool in HEADS if "title" not in tool])
 def test_a_frame_with_such_rows_is_refused_with_a_remedy(tmp_path, tool):
     path, rows = export(tmp_path / "a.csv", HEADS[tool]), list(range(1, len(HEADS[tool])))
-    with pytest.raises(ValueError, match=re.escape(f"skiprows={rows}")):
-        list(sf.read(pd.read_csv(path), text=3, label=2))
+    (frame := pd.read_csv(path)).to_parquet(tmp_path / "a.parquet")
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    for source in frame, tmp_path / "a.parquet", tmp_path / "a.jsonl":
+        with pytest.raises(ValueError, match=re.escape(f"skiprows={rows}")):
+            list(sf.read(source, text=frame.columns[3], label=frame.columns[2]))
     assert list(sf.read(pd.read_csv(path, skiprows=rows), text=3, label=2)) == ANSWERS
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "frame"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.txt", "frame"])
 def test_rows_with_nothing_like_a_label_have_none(tmp_path, name):
     texts = [text for text, _ in ANSWERS]
     frame = pd.DataFrame({"id": range(len(texts)), "text": texts})
     frame.to_csv(tmp_path / "a.csv", index=False)
     frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    (tmp_path / "a.txt").write_text("\n".join(texts))
     corpus = sf.read(frame if name == "frame" else tmp_path / name)
     assert list(corpus) == [(text, None) for text in texts]
-    with pytest.raises(ValueError, match="usual name for the label"):
+    with pytest.raises(ValueError, match=r"usual name for the label|no labels"):
         sf.count(corpus)
 
 
@@ -172,3 +176,25 @@ def test_no_period_is_compared_with_digits_of_another_length(values, operand):
 def test_other_numbers_compare_with_one_that_could_be_a_year(values):
     corpus = sf.read(pd.DataFrame({"text": ["a", "b"], "label": 1, "votes": values}))
     assert len(list(corpus.where("votes >= 2012"))) == sum(x >= 2012 for x in values)
+
+
+def survey(score, other="Store"):
+    rows = [f"{'AB'[n % 2]},{n % 11},I waited at desk {n} for long" for n in range(40)]
+    return "\n".join([f'{other},"{score}",Tell us why', *rows])
+
+
+@pytest.mark.parametrize(
+    "names", [("Q1", "Q1_NPS_GROUP"), ("NPS",), ("From 0-10, how likely are you to recommend us?",)]
+)
+def test_a_surveys_score_is_its_label_and_its_outcome(read, names):
+    moods = read("a.csv", survey(*names)).relabel({"low": "0..6", "high": "7.."})
+    assert sf.count(moods).n_docs.tolist() == [12, 28]
+    assert "impact" in sf.themes(moods, codebook={"first": ["desk 1"]}).table
+
+
+def test_an_error_shows_what_the_likely_labels_hold_and_its_names_can_be_passed(read):
+    contents = survey("Of the visits in the last year, in how many did you wait?")
+    with pytest.raises(ValueError, match=r"'Store' has 'A', 'B'; '.*' has '0', '1', '2'") as error:
+        sf.count(read("a.csv", contents))
+    (shown,) = set(re.findall(r"Of the[^']*", str(error.value)))
+    assert sf.count(read("a.csv", contents, label=shown)).classes.tolist() == [*range(11)]

@@ -119,7 +119,6 @@ def test_awkward_contents(rows, name, contents, expected):
         ("a.jsonl", '{"text": "a", "label": 1, "x": ' + "[" * 300, "limit of 200 levels"),
         ("a.json", '[{"text": "a", "label": 1},', "never closes"),
         ("a.jsonl", '{"text": ["a", "b"], "label": 1}', "line 1: .* a list of several"),
-        ("a.txt", "Fine, thanks.\nNot so good\n", "no labels"),
         (
             "a.txt",
             "review/score: 1\nreview/text: a\nreview/score: 2\n",

@@ -140,7 +140,6 @@ def test_joined_tags_are_refused_until_label_sep_is_given(read, labels, separato
 @pytest.mark.parametrize(
     "labels",
     [
-        ["1", "1,5", "2", "2,5", "4,5", "4", "5"],
         [f"{tenths / 10:g}".replace(".", ",") for tenths in range(10, 101)],
         ["1,0", "1,3", "1,7", "2,0", "2,3", "2,7", "3,0"],
         ["washington, dc", "washington", "bath"],
@@ -149,6 +148,14 @@ def test_joined_tags_are_refused_until_label_sep_is_given(read, labels, separato
 )
 def test_other_labels_with_commas_are_classes(read, labels):
     assert len(sf.count(read("a.tsv", column(labels * 2))).classes) == len(labels)
+
+
+def test_what_may_be_half_stars_or_lists_gets_a_warning_unless_it_is_named_a_rating(read, recwarn):
+    labels = ["1", "1,5", "2", "2,5", "4", "4,5", "5"]
+    stars = sf.count(read("a.tsv", column(labels * 2).replace("label", "stars")))
+    assert (stars.classes.tolist(), len(recwarn)) == ([1, 1.5, 2, 2.5, 4, 4.5, 5], 0)
+    with pytest.warns(UserWarning, match="'1,5'.* half stars.*label_sep"):
+        assert len(sf.count(read("a.tsv", column(labels * 2))).classes) == len(labels)
 
 
 def test_the_command_takes_label_sep(tmp_path):

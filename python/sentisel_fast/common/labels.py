@@ -17,6 +17,10 @@ FEW_CLASSES = 20
 _FEW_ROWS = 2000
 
 
+class TooFewClassesError(ValueError):
+    """The documents have no labels, or all have the same one."""
+
+
 class Tags(tuple[Any, ...]):
     """The distinct tags of a row, sorted. Rows with the same tags share a class number."""
 

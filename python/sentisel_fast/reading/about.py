@@ -8,13 +8,12 @@ from typing import Any
 
 from .._core import plain_name
 from ..common.groups import Range, as_number
+from .detect.roles import names_a_rating
 from .fields import Layout
 from .fileset import FileSet
 from .passes import Pass
 
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_RATING_WORDS = frozenset("rating ratings star stars score overall points nps csat".split())
 _PRODUCT = re.compile(
     "(parent)?asin|sku|(product|item|hotel|business|listing|offering|app|restaurant|movie|book"
     "|game|brand|beer|wine)(id|name)?"
@@ -51,7 +50,7 @@ class About:
         if rest is not None:
             classes[rest] = f"any other {label}"
         by_numbers = all(isinstance(old, Range) or as_number(old) is not None for old in named)
-        is_rating = labels and all(map(_is_rating, map(str, labels)))
+        is_rating = labels and all(names_a_rating(x) for x in layouts if x.label is not None)
         pinned = [x.field for x in files.conditions if x.operator == "=" and len(x.values) == 1]
         used = [*labels, *pinned, *rows.kept_fields]
         return cls(
@@ -72,11 +71,6 @@ def _describe_label(old: Any) -> str:
     if math.isinf(old.low):
         return f"≤ {high}"
     return f"≥ {low}" if math.isinf(old.high) else f"{low} to {high}"
-
-
-def _is_rating(name: str) -> bool:
-    """A period of a date, as in `rating_date:year`, is not a rating."""
-    return ":" not in name and not _RATING_WORDS.isdisjoint(map(str.lower, _WORD.findall(name)))
 
 
 def _products(names: Sequence[Any]) -> tuple[str, ...]:

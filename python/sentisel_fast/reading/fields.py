@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from .._core import plain_name
+from ..common.labels import TooFewClassesError
 from .options import Field
 
 PERIODS = ("year", "quarter", "month", "day")
@@ -14,6 +15,10 @@ _NAMES_SHOWN = 30
 
 class FieldError(ValueError):
     """The fields do not settle where the text or the label is."""
+
+
+class NoLabelError(FieldError, TooFewClassesError):
+    """No field is known to hold the label."""
 
 
 class Layout(NamedTuple):
@@ -110,11 +115,17 @@ def matches(wanted: Field, names: Sequence[str]) -> list[int]:
         [index for index, name in enumerate(names) if name.strip() == wanted]
         or [index for index, name in enumerate(names) if plain_name(name) == plain]
         or [index for index, name in enumerate(names) if name.endswith(f"/{wanted}")]
+        or [index for index, name in enumerate(names) if _shortened(name.strip()) == wanted]
     )
 
 
+def _shortened(name: Field) -> Field:
+    """As an error lists it. A user may pass that back."""
+    return name if len(str(name)) <= 40 else f"{name!s:.40}..."
+
+
 def listing(names: Sequence[Field]) -> str:
-    shown = [repr(name if len(str(name)) <= 40 else f"{name!s:.40}...") for name in names]
+    shown = [repr(_shortened(name)) for name in names]
     more = f" and {len(shown) - _NAMES_SHOWN} more" if len(shown) > _NAMES_SHOWN else ""
     return ", ".join(shown[:_NAMES_SHOWN]) + more if shown else "none"
 

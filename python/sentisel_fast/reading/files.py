@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from ..common.escaping import visible
 from . import storage, urls
+from .fields import FieldError
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -83,7 +84,8 @@ class File:
         except ValueError as error:
             if str(error).startswith(self.name):
                 raise
-            raise ValueError(f"{self.name}: {error}") from error.__cause__
+            kind = type(error) if isinstance(error, FieldError) else ValueError
+            raise kind(f"{self.name}: {error}") from error.__cause__
 
 
 def suffix(path: str) -> str:

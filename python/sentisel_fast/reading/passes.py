@@ -12,7 +12,7 @@ from ..common import labels
 from ..common.groups import GroupNumbers, Regrouping
 from ..report import Report
 from . import fields
-from .detect import suspect_labels
+from .detect import roles, suspect_labels
 from .options import LABEL
 from .planning import Plan
 from .projection import Request
@@ -209,7 +209,8 @@ class Pass:
     def _refuse_joined_tags(self, found: list[Any]) -> None:
         spellings = [str(label) for label in found if not isinstance(label, float)]
         lists, separator = suspect_labels.lists_of_tags(
-            sorted(spellings + self._reader.fractions())
+            sorted(spellings + self._reader.fractions()),
+            any(roles.names_a_rating(plan.layout) for plan in self.plans),
         )
         as_read = (_core.parse_label(label, self._policy.exact_labels) for label in lists)
         if lists and not any(map(self._regrouping.names, as_read)):
@@ -250,10 +251,10 @@ def _may_have(plan: Plan, index: int, found: list[bool]) -> bool:
 
 def _refuse_absent_text_or_label(plan: Plan, found: list[bool]) -> None:
     projection = plan.projection
-    roles = dict.fromkeys(range(projection.texts), "text")
+    options = dict.fromkeys(range(projection.texts), "text")
     if projection.label:
-        roles[projection.label.field] = "label"
-    for index, option in roles.items():
+        options[projection.label.field] = "label"
+    for index, option in options.items():
         if plan.layout.by_name and not found[index]:
             name = str(projection.fields[index])
             others = [other for other in plan.layout.shown() if other != name]

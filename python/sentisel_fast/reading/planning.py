@@ -62,7 +62,7 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
         if request.labels in ("required", "ignored"):
             raise
         layout = source.settle(replace(request, labels="ignored"))
-        if request.labels == "expected" and (not source.has_fields or may_have_label(layout)):
+        if request.labels == "expected" and may_have_label(layout):
             raise
 
     for condition in request.conditions:

@@ -12,7 +12,7 @@ from ..common import resources
 from ..common.arrays import Indices, read_only
 from ..common.checks import DfRange
 from ..common.csr import Csr
-from ..common.labels import FEW_CLASSES
+from ..common.labels import FEW_CLASSES, TooFewClassesError
 from .patterns import Addend, Patterns, total, widened
 
 Integers = NDArray[np.int64]
@@ -172,7 +172,7 @@ class CountTable:
 def require_two_classes(classes: NDArray[Any], labelled: bool) -> None:
     if len(classes) == 1:
         cause = f"are all {classes.tolist()[0]!r}" if labelled else "have no labels"
-        raise ValueError(
+        raise TooFewClassesError(
             f"There is only one class: the documents {cause}. "
             "Telling classes apart needs labels y with at least two."
         )

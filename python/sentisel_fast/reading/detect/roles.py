@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from ... import _core
 from ...common.labels import look_like_ids
 from .. import fields
-from ..fields import FieldError, Layout
+from ..fields import FieldError, Layout, NoLabelError
 from ..options import Options
 from ..projection import Request
 from .classes import CLASS_WORDS, is_class, is_number
@@ -27,7 +27,13 @@ LABEL_NAMES = (
 USUAL_NAMES = frozenset[str]().union(*TEXT_NAMES, *LABEL_NAMES)
 # "Five Stars" gives the label away, so a title is never the default.
 _NOT_TEXT = re.compile(r"title|summary|headline|subject|name|address")
+_SURVEY_SCORE = re.compile(
+    r"(?<![a-z])(nps|csat|how (likely|satisfied)|(would|do) you rate|on a scale)(?![a-z])", re.I
+)
 _FILE_NAME = "file name"
+_LIKELY_SHOWN = 5
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RATING_WORDS = frozenset("rating ratings star stars score overall points nps csat".split())
 _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$|[A-Z]+$")
 
 
@@ -85,8 +91,24 @@ def _label(layout: Layout, text: Sequence[int]) -> int:
             yield [] if look_like_ids(list(Counter(layout.sample(free[0])).values())) else free
         yield of_file
         yield _if_unique([at for at in free if holds_classes(layout.sample(at))])
+        scores = [at for at in free if _names_a_survey_score(layout, at)]
+        yield _if_unique([at for at in scores if holds_numbers(layout, at)])
 
     return _first_match(layout, "label", candidates())
+
+
+def _names_a_survey_score(layout: Layout, index: int) -> bool:
+    """A form names a column by its question. Qualtrics numbers it, and adds its NPS group."""
+    name = layout.names[index]
+    return bool(_SURVEY_SCORE.search(name)) or f"{name}_NPS_GROUP" in layout.names
+
+
+def names_a_rating(layout: Layout) -> bool:
+    """Of the label's field. A period of a date, as in `rating_date:year`, is not a rating."""
+    if layout.label is None or layout.label_period:
+        return False
+    words = {word.lower() for word in _WORD.findall(layout.names[layout.label])}
+    return bool(words & _RATING_WORDS) or _names_a_survey_score(layout, layout.label)
 
 
 def may_have_label(layout: Layout) -> bool:
@@ -106,9 +128,10 @@ def _first_match(layout: Layout, option: str, candidates: Iterator[list[int]]) -
     if found := next(filter(None, candidates), None):
         return layout.only(found, option)
     if any(layout.names):
-        raise FieldError(
+        raise (NoLabelError if option == "label" else FieldError)(
             f"no field has a usual name for the {option}. The fields found are: "
             f"{fields.listing(layout.shown())}. Pass one of them as {option}= (--{option})."
+            + _likely_fields(layout, option)
         )
     first_row = [value for at in range(len(layout.names)) for value in layout.sample(at)[:1]]
     raise FieldError(
@@ -116,6 +139,18 @@ def _first_match(layout: Layout, option: str, candidates: Iterator[list[int]]) -
         f"{fields.listing(first_row)}. Pass text= and label= (--text, --label) as names from the "
         "header, or as column numbers from 0."
     )
+
+
+def _likely_fields(layout: Layout, option: str) -> str:
+    """Names such as Q1 say nothing, so this shows what the likely fields hold."""
+    fits, n_values = (holds_classes, 3) if option == "label" else (_is_prose, 1)
+    samples = zip(layout.shown(), map(layout.sample, range(len(layout.names))), strict=True)
+    held = [
+        f"{fields.listing([name])} has {fields.listing([*dict.fromkeys(values)][:n_values])}"
+        for name, values in samples
+        if fits(values) and len(set(values)) > 1
+    ]
+    return f" {'; '.join(held[:_LIKELY_SHOWN])}." if held else ""
 
 
 def _named(

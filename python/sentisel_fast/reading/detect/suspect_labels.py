@@ -13,8 +13,11 @@ _REGION = re.compile("eu|us|uk|sa|af|as|oc|za|emea|apac|apj|anz|latam|mena|europ
 _CERTAIN_LIST = re.compile(r"""\[\s*(['"]).*\1\s*,\s*(['"]).*\2\s*\]|\d\d?(, ?\d\d?){2,}""")
 
 
-def lists_of_tags(spellings: Sequence[str]) -> tuple[list[str], str]:
-    """The labels that seem to join others, as `1,2` beside `1` and `2`, and their separator."""
+def lists_of_tags(spellings: Sequence[str], is_rating: bool) -> tuple[list[str], str]:
+    """The labels that seem to join others, as `1,2` beside `1` and `2`, and their separator.
+
+    Those that all end in `,5` are half stars, with a warning unless the field `is_rating`.
+    """
     if certain := list(filter(_CERTAIN_LIST.fullmatch, spellings)):
         return certain, ","
     for separator in ",;|":
@@ -24,11 +27,18 @@ def lists_of_tags(spellings: Sequence[str]) -> tuple[list[str], str]:
         alone = {parts[0] for parts in tags.values() if len(parts) == 1}
         joined = [label for label in joined if len(tags[label]) > 1]
         found = [label for label in joined if alone.issuperset(tags[label])]
-        # With a decimal comma, 4,4 is no list, and nor are half stars.
+        # With a decimal comma, 4,4 is no list.
         repeats = any(len(set(tags[label])) < len(tags[label]) for label in joined)
-        are_halves = all(re.fullmatch(r"\d+,5", label) for label in joined)
-        if 2 * len(found) > len(joined) and not (repeats or are_halves):
+        if 2 * len(found) <= len(joined) or repeats:
+            continue
+        if not all(re.fullmatch(r"\d+,5", label) for label in joined):
             return found, separator
+        if not is_rating and len(found) == len(joined):
+            warnings.warn(
+                f"Labels such as {fields.listing(found[:3])} were read as half stars. If they are "
+                "lists of tags, pass label_sep=',' (--label-sep ',').",
+                stacklevel=2,
+            )
     return [], ""
 
 

@@ -57,6 +57,10 @@ class _Columnar(Source):
             strings=self._strings,
         )
 
+    def settle(self, request: Request) -> Layout:
+        dialects.refuse_survey_rows(layout := super().settle(request))
+        return layout
+
     def has_class_names(self, layout: Layout) -> bool:
         return layout.label is not None and bool(self._class_names.get(layout.names[layout.label]))
 
@@ -216,21 +220,6 @@ class InMemory(_Columnar):
     def __init__(self, file: File, options: Options) -> None:
         self._frame: frames.Frame = file.frame
         super().__init__(file, options, self._frame.schema())
-
-    def settle(self, request: Request) -> Layout:
-        """Refuses a survey's rows about its columns. Skipping them would shift the predictions."""
-        layout = super().settle(request)
-        own = [at for at, name in enumerate(layout.names) if name in dialects.QUALTRICS_WORDING]
-        columns = [
-            (layout.names[at], *layout.sample(at), "", "")[:3] for at in (*layout.text, *own)
-        ]
-        if rows := dialects.survey_rows(*map(list, zip(*columns, strict=True))):
-            raise ValueError(
-                f"the first {'row describes' if rows == 1 else 'two rows describe'} the columns, "
-                "as in an export from Qualtrics or SurveyMonkey. Pass the file itself to read, or "
-                f"load it with skiprows={list(range(1, rows + 1))}."
-            )
-        return layout
 
     def pieces(self, projection: Projection) -> list[Piece]:
         batches = _sliced(self._frame.batches(self._columns(projection)))

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from ... import _core
 from ..detect import classes, records, tables
-from ..fields import FieldError, Layout
+from ..detect.tables import dialects
+from ..fields import Layout, NoLabelError
 from ..files import File
 from ..options import Options
 from ..projection import Projection, Request
@@ -62,7 +63,9 @@ class Records(TextSource):
             named = "" if self.file.named_class == "" else classes.class_word(self.file.path)
             if named is not None:
                 options, constants = replace(options, label="class"), {**constants, "class": named}
-        return records.settle(self.head, self.syntax, options, request, constants)
+        layout = records.settle(self.head, self.syntax, options, request, constants)
+        dialects.refuse_survey_rows(layout)
+        return layout
 
 
 class _NamedForItsClass(Source):
@@ -83,7 +86,7 @@ class _NamedForItsClass(Source):
             )
         index = layout.find(label or "label", "label")
         if request.labelled and index is None:
-            raise FieldError(
+            raise NoLabelError(
                 "found lines of text but no labels. Give a file for each class, named for it "
                 "(pos.txt, neg.txt), or pass sep= (--sep) for a table, or format= (--format): "
                 '"lines" to take any file names as classes, or "folders" if each file is one '

@@ -5,14 +5,15 @@ import re
 from dataclasses import replace
 
 from ...._core import plain_name
+from ...fields import Layout
 from ...options import Options
 from ...streams import Record
 
 EXCEL_HINT = re.compile(rb"sep=([\t -~])\r?\n")
 R_HEADER = re.compile(rb'("[^"\n]*" )+"[^"\n]*"\r?\n')
 """By default `write.table` quotes every name, and separates by spaces."""
-QUALTRICS_WORDING = {"StartDate": "Start Date", "ResponseId": "Response ID"}
 
+_QUALTRICS_WORDING = {"StartDate": "Start Date", "ResponseId": "Response ID"}
 _ROWS_ABOVE_A_SURVEY = 5
 _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time|")
 _ORANGE_FLAG = re.compile(r"[cimw]|class|ignore|meta|weight|\w+=\S+")
@@ -33,12 +34,24 @@ def survey_header(records: list[Record]) -> tuple[int, int] | None:
     """The index of a survey tool's header, and how many rows below it describe the columns."""
     rows = [record.values for record in records[: _ROWS_ABOVE_A_SURVEY + 3]]
     for index, (names, second) in enumerate(itertools.pairwise(rows)):
-        if described := survey_rows(names, second, next(iter(rows[index + 2 :]), [])):
+        if described := _survey_rows(names, second, next(iter(rows[index + 2 :]), [])):
             return index, described
     return None
 
 
-def survey_rows(names: list[str], second: list[str], third: list[str]) -> int:
+def refuse_survey_rows(layout: Layout) -> None:
+    """In a frame, or a file saved from one. Skipping its rows would shift the predictions."""
+    own = [at for at, name in enumerate(layout.names) if name in _QUALTRICS_WORDING]
+    columns = [(layout.names[at], *layout.sample(at), "", "")[:3] for at in (*layout.text, *own)]
+    if rows := _survey_rows(*map(list, zip(*columns, strict=True))):
+        raise ValueError(
+            f"the first {'row describes' if rows == 1 else 'two rows describe'} the columns, "
+            "as in an export from Qualtrics or SurveyMonkey. Pass the export itself to read, or "
+            f"load it with skiprows={list(range(1, rows + 1))}."
+        )
+
+
+def _survey_rows(names: list[str], second: list[str], third: list[str]) -> int:
     """How many of the two rows below the `names` describe the columns."""
     if len(second) != len(names):
         return 0
@@ -46,7 +59,7 @@ def survey_rows(names: list[str], second: list[str], third: list[str]) -> int:
     if third and third[0].startswith(('{"ImportId', "{'ImportId")):
         return 2
     pairs = set(zip(names, second, strict=True))
-    is_qualtrics = not pairs.isdisjoint(QUALTRICS_WORDING.items())
+    is_qualtrics = not pairs.isdisjoint(_QUALTRICS_WORDING.items())
     # SurveyMonkey gives the kind of each answer, and leaves its own columns blank.
     is_survey_monkey = "Open-Ended Response" in second or (
         "Response" in second and plain_name(names[0]) == "respondentid" and not second[0]
