@@ -6,6 +6,7 @@ It writes rivals.html in the current folder, a page to send.
 """
 
 import argparse
+import warnings
 
 import sentisel_fast as sf
 
@@ -30,7 +31,13 @@ for verdict, rows in ("Worse", ours[is_worse]), ("Better", ours[~is_worse]):
     for row in rows.itertuples():
         print(f"{verdict}: {row.theme} ({row.share:.0%}, rivals {row.share_rest:.0%})")
 
-trend = found.trend("date:quarter")
-changing = trend[(trend["class"] == arguments.brand) & (trend["direction"] != "none")]
-for (theme, direction), rows in changing.groupby(["theme", "direction"]):
-    print(f"{direction.capitalize()}: {theme} ({', '.join(f'{x:.0%}' for x in rows['share'])})")
+# A direction is that of all the texts that were read, so the brand's own needs a call of its own.
+warnings.filterwarnings("ignore", "No text matches")  # One brand lacks some of the phrases.
+own = brands.where(f'brand = "{arguments.brand}"')
+alone = sf.themes(own, codebook=codebook, outcome="score", fields=["date:quarter"])
+for who, result in ("all brands", found), (arguments.brand, alone):
+    means = result.outcome_trend("date:quarter")["mean"]
+    print(f"Mean score of {who}, by quarter: {', '.join(f'{x:.1f}' for x in means)}")
+    trend = result.trend("date:quarter").drop_duplicates(["theme", "date:quarter"])
+    for (theme, way), rows in trend.query("direction != 'none'").groupby(["theme", "direction"]):
+        print(f"{way.capitalize()}: {theme} ({', '.join(f'{x:.0%}' for x in rows['share_all'])})")

@@ -28,4 +28,6 @@ bar = coverage.loc[coverage["accuracy"] >= 0.95, "min_probability"].min()
 is_sure = model.confidence(new["comment"]) >= bar
 tags = [";".join(own) for own in model.predict(new["comment"])]
 new.assign(tags=tags, to_person=~is_sure).to_csv("routed.csv", index=False)
-print(f"{is_sure.sum()} of {len(new)} new tickets were tagged. Those below {bar:.2f} go to a person.")
+print(
+    f"{is_sure.sum()} of {len(new)} new tickets were tagged. Those below {bar:.2f} go to a person."
+)

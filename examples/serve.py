@@ -1,6 +1,6 @@
 """Answers each line of standard input from a saved model. It needs no library but NumPy.
 
-echo "The box came late, and the rice was missing" | python examples/serve.py tags.npz 0.8
+echo "The box came late, and the rice was missing" | python examples/serve.py tags.npz 0.9
 
 A line whose answer is less probable than the second argument goes to a person.
 """

@@ -41,6 +41,9 @@ def test_a_brand_against_its_rivals(tmp_path):
     printed = output("rivals.py", "meal_kits.csv", "Larder", cwd=tmp_path)
     assert re.search("^Worse: .*(late|delay)", printed, re.MULTILINE)
     assert re.search("^Rising: .*(late|delay)", printed, re.MULTILINE)
+    own = pd.read_csv(EXAMPLES / "meal_kits.csv", parse_dates=["date"]).query("brand == 'Larder'")
+    means = own.groupby(own["date"].dt.to_period("Q"))["score"].mean()
+    assert ", ".join(f"{x:.1f}" for x in means) in printed
     assert "Larder" in (tmp_path / "rivals.html").read_text("utf-8")
 
 
@@ -61,7 +64,7 @@ def test_unsure_tickets_go_to_a_person_and_the_model_is_served(tmp_path):
     is_right = (truth == tags).groupby(routed["to_person"]).mean()
     assert is_right[False] > 0.9 > is_right[True]
 
-    command = [sys.executable, EXAMPLES / "serve.py", "tags.npz", "0.8"]
+    command = [sys.executable, EXAMPLES / "serve.py", "tags.npz", "0.9"]
     lines = "It came late, and the rice was missing\nLate or wrong, I forget\n"
     answer = subprocess.check_output(command, cwd=tmp_path, input=lines, encoding="utf-8")
     assert answer == "['late', 'missing']\nto a person\n"

@@ -46,12 +46,20 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise
 
 
+class _Written(str):
+    """A notebook shows a cell's last value, and a whole page would flood it."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} characters, written to the file>"
+
+
 def write_text(path: str | os.PathLike[str] | None, text: str) -> str:
     """Returns ``text``, and writes it in UTF-8 if there is a ``path``."""
-    if path is not None:
-        with atomic_write(path) as file:
-            file.write(text.encode(errors="backslashreplace"))
-    return text
+    if path is None:
+        return text
+    with atomic_write(path) as file:
+        file.write(text.encode(errors="backslashreplace"))
+    return _Written(text)
 
 
 def is_stream(path: str | os.PathLike[str]) -> bool:

@@ -52,6 +52,12 @@ def is_arrow_column(value: Any) -> bool:
     return hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__")
 
 
+def spread_sample(X: Any, n: int) -> Any:
+    """Up to `n` evenly spaced documents, or None if `X` cannot be sliced, as a generator cannot."""
+    can_slice = isinstance(X, Sequence | np.ndarray) or hasattr(X, "slice") or hasattr(X, "iloc")
+    return X[:: len(X) // n + 1] if can_slice else None
+
+
 def is_transformed(dataset: Any) -> bool:
     """Whether a Hugging Face data set makes its rows with a function, so its table is not them."""
     return bool(getattr(dataset, "format", {}).get("type") == "custom")

@@ -29,6 +29,8 @@ class Row(NamedTuple):
     postings: int = 0
     # Without one, a phrase names the row.
     name: str | None = None
+    # Those of its phrases that a found theme's name is made of.
+    leaders: tuple[Phrase, ...] = ()
 
 
 def describe(
@@ -93,9 +95,7 @@ def written_forms(texts: ComparedTexts, phrases: Sequence[tuple[int, Phrase]]) -
 
 def _quoted(row: Row) -> tuple[Phrase, ...]:
     """The phrases in its name or, if that has none, all of them."""
-    if not row.name:
-        return (row.phrases[0],)
-    return tuple(x for x in row.name.split(", ") if x in row.phrases) or tuple(row.phrases)
+    return (row.leaders or tuple(row.phrases)) if row.name else (row.phrases[0],)
 
 
 def _searched(

@@ -66,6 +66,16 @@ class Trend(NamedTuple):
     directions: list[str] | None = None
 
 
+class OutcomeTrend(NamedTuple):
+    """The mean outcome by the values of one field. It is NaN where no text has an outcome."""
+
+    sizes: NDArray[np.int64]
+    means: NDArray[np.float64]
+    # Half of each mean's 95% interval.
+    margins: NDArray[np.float64]
+    direction: str
+
+
 class Background(NamedTuple):
     """A sample of all the terms, among which the findings are drawn."""
 
@@ -114,6 +124,8 @@ class Theming(NamedTuple):
     outcome: str | None = None
     # Whether the themes were given, so that each has a row in every class.
     is_codebook: bool = False
+    # With an outcome, one for each field that has a trend.
+    outcome_trends: Mapping[str, OutcomeTrend] = {}
 
 
 class Contrast(NamedTuple):

@@ -2,6 +2,7 @@
 
 import difflib
 import html
+import re
 import shutil
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -108,12 +109,7 @@ class Findings:
             ``"spike"`` if the last value stands out, or ``"none"``. Only dates and numbers have
             one, and at most one in twenty is expected by chance.
         """
-        if field not in self.contrast.trends:
-            call = "themes" if self.contrast.theming else "contrast"
-            raise ValueError(
-                f"No trend was kept for {field!r}, only for {list(self.contrast.trends)}. "
-                f"Run {call} again with {field!r} among its fields (--trend {field})."
-            )
+        self._require_trend(field)
         places = list(range(len(self.contrast.findings)))
         if phrase is not None:
             wanted = self._finding(phrase, None).phrase
@@ -161,6 +157,8 @@ class Findings:
         sentences = [*summary.introduction(self.contrast), *summary.notes(self.contrast), *more]
         text = "<br>".join(html.escape(escaping.visible(x)) for x in sentences)
         table = export.table_to_read(self.contrast, shown).to_html() if shown else ""
+        # Jupyter would align the words to the right, as it does the numbers.
+        table = re.sub("<(t[dh])>", r'<\1 style="text-align:left">', table)
         # The classes keep Jupyter and Colab from reading $...$ as mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{text}</p>{table}</div>'
 
@@ -169,6 +167,14 @@ class Findings:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.contrast = pickling.restored(archive.current("Findings", state))
+
+    def _require_trend(self, field: str) -> None:
+        if field not in self.contrast.trends:
+            call = "themes" if self.contrast.theming else "contrast"
+            raise ValueError(
+                f"No trend was kept for {field!r}, only for {list(self.contrast.trends)}. "
+                f"Run {call} again with {field!r} among its fields (--trend {field})."
+            )
 
     def _shown(self) -> tuple[list[int], list[str]]:
         """The places of the findings to print, and a line that says so if they are not all."""
@@ -218,6 +224,34 @@ class Themes(Findings):
     def codebook(self) -> dict[str, list[str]]:
         """The phrases of each theme, by its name, as ``themes`` and ``tag`` take them."""
         return {theme.phrase: list(theme.variants) for theme in self.contrast.findings}
+
+    def outcome_trend(self, field: str) -> "pd.DataFrame":
+        """The mean outcome of the compared texts, for each value of a field.
+
+        Parameters
+        ----------
+        field : str
+            One of the ``fields`` that the call was given, such as ``"date:quarter"``.
+
+        Returns
+        -------
+        DataFrame
+            A row for each value in order, with its ``documents``, their ``mean``, its 95% interval
+            from ``low`` to ``high``, and a ``direction`` as in ``trend``, which is never a spike.
+        """
+        self._require_trend(field)
+        if not (self.contrast.theming and self.contrast.theming.outcome_trends):
+            raise ValueError("There is no outcome. Run themes again with outcome= (--outcome).")
+        sizes, means, margins, direction = self.contrast.theming.outcome_trends[field]
+        figures = {
+            "documents": sizes,
+            "mean": means,
+            "low": means - margins,
+            "high": means + margins,
+        }
+        figures |= {"direction": np.full(len(sizes), direction, dtype=object)}
+        name = f"{field} (field)" if field in figures else field
+        return frame({name: self.contrast.trends[field].values, **figures})
 
     def save_codebook(self, path: str | PathLike[str], force: bool = False) -> None:
         """Writes the themes as a table with the columns ``theme`` and ``phrase``, to edit.

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from ..result_types import Contrast, Finding
 from ..statistics.trends import is_ordered
 from . import charts, trend_charts, wording
@@ -15,7 +17,12 @@ def sentences(contrast: Contrast) -> list[str]:
     """The largest themes, those that go most with the outcome, and those that are changing."""
     if not contrast.theming or not contrast.findings:
         return []
-    return [*_largest(contrast), *_costliest(contrast), *_changing(contrast)]
+    return [
+        *_largest(contrast),
+        *_costliest(contrast),
+        *_mean_outcome(contrast),
+        *_changing(contrast),
+    ]
 
 
 def emphasized(sentence: str, contrast: Contrast) -> list[str]:
@@ -86,6 +93,24 @@ def _costliest(contrast: Contrast) -> Iterator[str]:
         + f"Next come{'s' * (len(named) == 1)} {listing(named)}. " * bool(named)
         + "This is an association, not proof of a cause."
     )
+
+
+def _mean_outcome(contrast: Contrast) -> Iterator[str]:
+    if not contrast.theming:
+        return
+    outcome = shortened(contrast.theming.outcome, 60)
+    for field, (sizes, means, _, direction) in contrast.theming.outcome_trends.items():
+        trend = contrast.trends[field]
+        if np.count_nonzero(sizes) > 1 and is_ordered(field, trend.values):
+            ends = [
+                f"{np.average(means[x], weights=sizes[x]):,.2f} in {trend_charts.span(trend, x)}"
+                for x in trend_charts.end_periods(sizes)
+            ]
+            change = "shows no clear change" if direction == "none" else f"is {direction}"
+            yield (
+                f"The mean {outcome} of these texts {change} by {wording.field_name(field)}: "
+                f"{', and '.join(ends)}."
+            )
 
 
 def _changing(contrast: Contrast) -> Iterator[str]:

@@ -97,6 +97,8 @@ def caveats(contrast: Contrast) -> list[str]:
         lines.append(
             "If the labels are ratings, group them to see what each theme costs, as in "
             "relabel({'low': '1..2', 'high': '4..5'}) or --class low=1..2 --class high=4..5."
+            + " To count all the texts together, make one class: --class all=1..5."
+            * is_codebook
         )
     if not comparison.n_tests and not is_codebook:
         lines.append("No phrase was tested, since none is in as many texts as min_df asks.")

@@ -55,29 +55,39 @@ def _is_spike(trend: Trend, at: int) -> bool:
     return bool(trend.directions and trend.directions[at] == "spike")
 
 
-def ends(trend: Trend, at: int) -> tuple[End, End]:
+def end_periods(totals: Indices, is_spike: bool = False) -> tuple[Indices, Indices]:
     """The first periods and the last, which are one if only one has texts.
 
-    Each end takes in enough periods that a handful of texts cannot decide its share.
+    Each end takes in enough periods that a handful of texts cannot decide its figure.
     """
-    totals = trend.sizes.sum(axis=0)
     periods, enough = np.flatnonzero(totals), _END_SHARE * totals.sum()
     n_first, n_last = (
         int(np.searchsorted(totals[x].cumsum(), enough)) + 1 for x in (periods, periods[::-1])
     )
-    if _is_spike(trend, at):
+    if is_spike:
         n_first, n_last = len(periods), 1
     n_last = min(n_last, max(len(periods) - 1, 1))
     n_first = min(n_first, max(len(periods) - n_last, 1))
+    return periods[:n_first], periods[-n_last:]
+
+
+def span(trend: Trend, periods: Indices) -> str:
+    return " to ".join(
+        dict.fromkeys(wording.field_value(trend.values[x]) for x in periods[[0, -1]])
+    )
+
+
+def ends(trend: Trend, at: int) -> tuple[End, End]:
+    totals = trend.sizes.sum(axis=0)
 
     def end(own: Indices) -> End:
         starts = np.unique([0, own[0], own[-1] + 1])
         (shares, *_), sizes, _ = _of_all(trend, at, starts[starts < len(totals)])
-        names = dict.fromkeys(wording.field_value(trend.values[x]) for x in own[[0, -1]])
         place = int(own[0] > 0)
-        return End(float(shares[place]), int(sizes[place]), " to ".join(names))
+        return End(float(shares[place]), int(sizes[place]), span(trend, own))
 
-    return end(periods[:n_first]), end(periods[-n_last:])
+    first, last = end_periods(totals, _is_spike(trend, at))
+    return end(first), end(last)
 
 
 def lines(trend: Trend, at: int, number: int) -> list[Line]:

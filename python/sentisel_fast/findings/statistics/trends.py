@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...common.arrays import Indices, Scores
-from ..result_types import Trend
+from ..result_types import OutcomeTrend, Trend
 from .significance import FALSE_DISCOVERY_RATE, q_values
 
 # The longest text of a band of length over its shortest.
@@ -56,6 +56,31 @@ def adjusted_shares(
         margins = _Z_95 * np.sqrt(documents * (1 - shares) + z2 / 4) / (totals + z2)
     band = np.minimum(middles - margins, shares), np.maximum(middles + margins, shares)
     return [(factors * x).clip(0, 1) for x in (shares, *band)]
+
+
+def outcome_trend(
+    outcome: Scores, codes: NDArray[np.int32], n_values: int, is_tested: bool
+) -> OutcomeTrend:
+    """``outcome`` is NaN, or ``codes`` -1, for a document that is left out.
+
+    The direction is by the same test for a linear trend as a theme's, without the bands of length.
+    """
+    known = (codes >= 0) & ~np.isnan(outcome)
+    # In this order, the sums do not depend on that of the rows.
+    order = np.argsort(outcome[known])
+    codes, outcome = codes[known][order], outcome[known][order]
+    sizes, sums = (np.bincount(codes, x, n_values) for x in (None, outcome))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means = sums / sizes
+        squares = np.bincount(codes, (outcome - means[codes]) ** 2, n_values)
+        margins = special.stdtrit(sizes - 1, 0.975) * np.sqrt(squares / (sizes - 1) / sizes)
+    direction = "none"
+    if is_tested and np.count_nonzero(sizes) > 1 and np.ptp(outcome):
+        excess, variances = sums - sizes * outcome.mean(), sizes * outcome.var(ddof=1)
+        times = np.arange(n_values) - codes.mean()
+        z = times @ excess / np.sqrt(_dispersion(excess, variances) * (times**2 @ variances))
+        direction = "rising" if z > _Z_95 else "falling" if z < -_Z_95 else "none"
+    return OutcomeTrend(sizes.astype(np.int64), means, margins, direction)
 
 
 class Trends:
@@ -193,7 +218,7 @@ class _Table:
 
         expected, variances = self.expected(holding), self._variances(holding)
         excess = observed - expected
-        dispersion = self._dispersion(excess, self._counts @ variances)
+        dispersion = _dispersion(excess, self._counts @ variances)
         deviations = np.sqrt(dispersion * (self._spreads @ variances)).clip(1e-9)
         sums = self._shapes @ excess
         # Half a document is the correction for continuity.
@@ -207,17 +232,18 @@ class _Table:
         p[2] = max(p[2], tail)
         return np.array([z, p])
 
-    def _dispersion(self, excess: Scores, variances: Scores) -> float:
-        """How many times chance's variance there is between periods, as with seasons or events.
 
-        It is taken from the steps between neighbours, less the slope and the largest step, so that
-        the change that is tested does not count against itself.
-        """
-        times = np.flatnonzero(variances > 0)
-        if len(times) < _FEWEST_FOR_DISPERSION:
-            return 1
-        weights, levels = variances[times], excess[times] / variances[times]
-        centred = times - np.average(times, weights=weights)
-        slope = (weights * centred) @ levels / (weights @ centred**2)
-        steps = np.diff(levels - slope * centred) ** 2 / (1 / weights[1:] + 1 / weights[:-1])
-        return max(float(np.sort(steps)[:-1].mean()), 1)
+def _dispersion(excess: Scores, variances: Scores) -> float:
+    """How many times chance's variance there is between periods, as with seasons or events.
+
+    It is taken from the steps between neighbours, less the slope and the largest step, so that
+    the change that is tested does not count against itself.
+    """
+    times = np.flatnonzero(variances > 0)
+    if len(times) < _FEWEST_FOR_DISPERSION:
+        return 1
+    weights, levels = variances[times], excess[times] / variances[times]
+    centred = times - np.average(times, weights=weights)
+    slope = (weights * centred) @ levels / (weights @ centred**2)
+    steps = np.diff(levels - slope * centred) ** 2 / (1 / weights[1:] + 1 / weights[:-1])
+    return max(float(np.sort(steps)[:-1].mean()), 1)

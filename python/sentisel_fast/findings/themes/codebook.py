@@ -84,7 +84,7 @@ def warn_of_unmatched(codebook: Codebook, has_match: Sequence[bool]) -> None:
             + ", ".join(unmatched[:_MOST_NAMED])
             + (f" and {more:,} more." if more > 0 else ".")
             + " A cell is one phrase, so give each of a list its own row." * has_list,
-            stacklevel=3,
+            stacklevel=4,
         )
 
 

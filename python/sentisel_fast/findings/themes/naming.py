@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import cast
 
 import numpy as np
@@ -59,10 +60,10 @@ def named(texts: ComparedTexts, rows: list[Row], leaders: list[list[Words]]) -> 
     done = []
     for row, phrases, own in zip(rows, kept, leaders, strict=True):
         names = _names([written[row.class_id, x] for x in own], texts.classes[row.class_id])
-        name = next(x for x in names if x.casefold() not in taken)
+        name, parts = next(x for x in names if x[0].casefold() not in taken)
         taken.add(name.casefold())
         forms = tuple(dict.fromkeys(written[row.class_id, words] for words in phrases))
-        done.append(row._replace(phrases=forms, name=name))
+        done.append(row._replace(phrases=forms, name=name, leaders=tuple(parts)))
     return done
 
 
@@ -78,10 +79,10 @@ def _needed(language: Language, row: Row, leaders: list[Words]) -> list[Words]:
     return [words for words in phrases if words in leaders or not is_redundant(words)]
 
 
-def _names(leaders: list[str], label: object) -> Iterator[str]:
-    """The best name, and then others for when it is taken."""
+def _names(leaders: list[str], label: object) -> Iterator[tuple[str, list[str]]]:
+    """The best name with its phrases, and then others for when it is taken."""
     n = _PHRASES_IN_A_NAME - (len(", ".join(leaders[:_PHRASES_IN_A_NAME])) > _LONG_NAME)
-    yield (name := ", ".join(leaders[:n]))
-    yield from (", ".join([*leaders[: n - 1], last]) for last in leaders[n:])
-    while True:
-        yield (name := f"{name} ({label})")
+    for parts in leaders[:n], *([*leaders[: n - 1], last] for last in leaders[n:]):
+        yield ", ".join(parts), parts
+    for times in count(1):
+        yield ", ".join(leaders[:n]) + f" ({label})" * times, leaders[:n]

@@ -1,6 +1,5 @@
 """``tag``: which of a codebook's themes each text holds."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from ... import _core
 from ...analyzer import Analyzer, as_analyzer, compiled, require_words
 from ...common import labels, resources
 from ...common.arrays import Mask
+from ...common.inputs import spread_sample
 from ...corpus import Corpus, file_set
 from ...counting.documents import Reading, open_documents
 from ...counting.tokenized import Tokenized
@@ -65,8 +65,8 @@ def tag(
             rows.finish()
         else:
             documents = open_documents(X).input
-            if isinstance(X, Sequence | np.ndarray) or hasattr(X, "slice") or hasattr(X, "iloc"):
-                tagger.learn_language(open_documents(X[:: len(X) // _SAMPLE + 1]).input, limits)
+            if (sample := spread_sample(X, _SAMPLE)) is not None:
+                tagger.learn_language(open_documents(sample).input, limits)
             parts = [tagger.tags(documents, limits)]
     tagger.warn_of_unmatched()
     empty = np.zeros(0, dtype=bool)

@@ -1,6 +1,5 @@
 """``themes``, from its arguments to its table."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from ...analyzer import Analyzer
 from ...common import checks, resources
+from ...common.labels import TooFewClassesError
 from ...corpus import Corpus, file_set
 from ...reading.options import LABEL
 from ...reading.side import Column
@@ -19,11 +19,8 @@ from ..description import Row, describe
 from ..result_types import Contrast, Finding, Theming
 from ..results import Themes
 from ..statistics.significance import FALSE_DISCOVERY_RATE, q_values
+from ..statistics.trends import is_ordered, outcome_trend
 from . import codebook as codebooks
-
-_OR_A_CODEBOOK = (
-    "Or pass codebook= (--codebook) to count themes of your own, which needs no labels."
-)
 
 
 def themes(
@@ -98,22 +95,15 @@ def themes(
         title=title,
     )
     given = None if codebook is None else codebooks.load(codebook, options.analyzer)
-    if given is None and y is None and not isinstance(X, Corpus):
-        raise ValueError(
-            f"Themes are found by comparing classes, so pass labels y. {_OR_A_CODEBOOK}"
-        )
     may_be_rating = isinstance(X, Corpus) and file_set(X).regrouping
     column = LABEL if outcome is None and may_be_rating else outcome
     with resources.limits(n_jobs, memory_limit, progress) as limits:
         extra = {} if column is None else {"outcome": column}
         try:
             texts = ComparedTexts(X, y, options, limits, extra, labelled=given is None)
-        except ValueError as error:
-            if given is None and re.search(
-                "name for the label|no labels|only one class", str(error)
-            ):
-                raise ValueError(f"{error} {_OR_A_CODEBOOK}") from None
-            raise
+        except TooFewClassesError as error:
+            hint = " Or pass codebook= (--codebook), whose themes are counted without labels."
+            raise ValueError(f"{error}{hint * (given is None)}") from None
         check_trends(texts, len(given) if given else 2 * k)
         name = texts.about.rating if outcome is None else column_name(outcome, "outcome")
         values = None if name is None else _numbers(texts, texts.columns["outcome"], name)
@@ -121,7 +111,14 @@ def themes(
         if values is not None and found.findings:
             found = found._replace(findings=_with_impact(texts, found.findings, values))
     verdicts = found.theming.verdicts if found.theming else ()
-    return Themes(found._replace(theming=Theming(verdicts, name, is_codebook=bool(given))))
+    means = {
+        field: outcome_trend(
+            values, texts.fields[field].codes, len(x.values), is_ordered(field, x.values)
+        )
+        for field, x in found.trends.items()
+        if values is not None
+    }
+    return Themes(found._replace(theming=Theming(verdicts, name, bool(given), means)))
 
 
 def _discover(texts: ComparedTexts, k: int) -> Contrast:
