@@ -65,6 +65,8 @@ def outcome_trend(
 
     The direction is by the same test for a linear trend as a theme's, without the bands of length.
     """
+    from scipy import special
+
     known = (codes >= 0) & ~np.isnan(outcome)
     # In this order, the sums do not depend on that of the rows.
     order = np.argsort(outcome[known])
@@ -80,7 +82,7 @@ def outcome_trend(
         times = np.arange(n_values) - codes.mean()
         z = times @ excess / np.sqrt(_dispersion(excess, variances) * (times**2 @ variances))
         direction = "rising" if z > _Z_95 else "falling" if z < -_Z_95 else "none"
-    return OutcomeTrend(sizes.astype(np.int64), means, margins, direction)
+    return OutcomeTrend(sizes.astype(np.int64), means, margins.astype(float), direction)
 
 
 class Trends:
