@@ -4,14 +4,14 @@ import gc
 import os
 import sys
 
-# These multiply no matrices, so they need none of the threads that NumPy's BLAS starts on import.
-_WITHOUT_BLAS = ("count", "find", "tag", "tokens", "top")
+# Only these multiply large matrices, and so use the threads that NumPy's BLAS starts on import.
+_WITH_BLAS = frozenset({"evaluate", "themes", "train"})
 
 
 def run() -> None:
     # Searching the modules for cycles while they are imported is a tenth of a short command.
     gc.set_threshold(100_000)
-    if any(name in _WITHOUT_BLAS for name in sys.argv[1:2]):
+    if _WITH_BLAS.isdisjoint(sys.argv[1:2]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from .cli import main
 

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from commands import SAMPLE, SENTISEL, run
@@ -9,6 +10,7 @@ from commands import SAMPLE, SENTISEL, run
 import sentisel_fast as sf
 
 POLARITY = ["--class", "neg=1,2", "--class", "pos=4,5"]
+SAVED_MODEL = Path(__file__).parents[1] / "saved" / "model-1.npz"
 
 
 def test_top_prints_a_table_and_a_summary():
@@ -104,21 +106,26 @@ def test_no_standard_output_is_no_error():
 @pytest.mark.parametrize(
     ("arguments", "also_unused"),
     [
-        (["top", SAMPLE], "zipfile shutil sentisel_fast.findings"),
-        (["count", SAMPLE, "-o", os.devnull], "sentisel_fast.findings"),
-        (["find", "great", SAMPLE], "zipfile shutil sentisel_fast.counts sentisel_fast.cli.top"),
+        (["top", SAMPLE], "zipfile shutil sentisel_fast.findings sentisel_fast.models"),
+        (["count", SAMPLE, "-o", os.devnull], "csv sentisel_fast.findings sentisel_fast.models"),
+        (["find", "great", SAMPLE], "zipfile shutil sentisel_fast.counts sentisel_fast.models"),
         (["tokens", "a"], "numpy"),
+        (["contrast", SAMPLE], ""),
+        (["tag", "themes.csv", SAMPLE], ""),
+        (["predict", SAVED_MODEL, SAMPLE], "sentisel_fast.findings"),
     ],
 )
-def test_a_command_imports_nothing_slow_that_it_does_not_use(arguments, also_unused):
+def test_a_command_imports_nothing_slow_that_it_does_not_use(tmp_path, arguments, also_unused):
+    (tmp_path / "themes.csv").write_text("theme,phrase\npraise,great\n")
     script = (
         "import sys, sentisel_fast.cli as cli; cli.sentisel(sys.argv[1:], standalone_mode=False);"
         "print(*sys.modules)"
     )
-    printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+    command = [sys.executable, "-c", script, *arguments]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
     unused = f"""
         sklearn pandas scipy pyarrow matplotlib jinja2 xlsxwriter fsspec psutil logging tempfile
-        concurrent.futures sentisel_fast.models sentisel_fast.cli.contrast {also_unused}
+        concurrent.futures sentisel_fast.models.training sentisel_fast.cli.themes {also_unused}
     """
     assert not set(unused.split()).intersection(printed.splitlines()[-1].split())
 

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -125,7 +124,7 @@ def _datasets(files: Files, test: tuple[str, ...], separate: bool) -> tuple[Any,
     from ..reading.urls import without_secrets
 
     def corpus(*paths: str) -> Any:
-        return replace(files, paths=paths).corpus()
+        return files._replace(paths=paths).corpus()
 
     if not separate:
         return files.corpus(), corpus(*test) if test else None

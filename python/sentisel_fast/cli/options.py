@@ -158,7 +158,7 @@ def check_outputs(force: bool) -> None:
     if len({path.resolve() for path, _ in outputs}) < len(outputs):
         raise ValueError("Two outputs name the same file, so one would replace the other.")
     for path, kind in outputs:
-        if path.exists() and not force:
+        if path.is_file() and not force:
             from ..output import overwriting
 
             overwriting.refuse_input(path, inputs)

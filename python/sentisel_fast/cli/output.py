@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,16 +44,15 @@ def print_table(table: Table, as_json: bool) -> None:
         click.echo(rows)
 
 
-@dataclass
 class RowOutput:
-    """Where a command such as ``predict`` streams its answer for each row of its input."""
+    """Where a command such as ``predict`` streams its answer for each row of its input.
 
-    path: Path | None
-    format: str
-    keep: tuple[str, ...]
-    """Fields to copy beside the answers."""
-    force: bool
-    _formulas: int = 0
+    ``keep`` names the fields to copy beside the answers.
+    """
+
+    def __init__(self, path: Path | None, format: str, keep: tuple[str, ...], force: bool) -> None:
+        self.path, self.format, self.keep, self.force = path, format, keep, force
+        self._formulas = 0
 
     def write(
         self,

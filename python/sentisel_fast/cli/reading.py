@@ -1,7 +1,6 @@
 """The options of every command that reads review files."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -15,8 +14,7 @@ if TYPE_CHECKING:
     from ..counts import Counts
 
 
-@dataclass(frozen=True)
-class Files:
+class Files(NamedTuple):
     """The files named on the command line, and how to read them."""
 
     paths: tuple[str, ...]

@@ -5,7 +5,6 @@ import math
 import re
 import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._core import fold_label
@@ -14,7 +13,7 @@ from .labels import sort
 Groups = Mapping[Any, Any]
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
-_RANGE = re.compile(rf"\s*({_NUMBER})?\s*\.\.\s*({_NUMBER})?\s*")
+_RANGE = rf"\s*({_NUMBER})?\s*\.\.\s*({_NUMBER})?\s*"
 _UNNAMED = object()
 """Stands for every label that no group names."""
 
@@ -25,8 +24,7 @@ def as_number(label: Any) -> float | None:
     return None if isinstance(number, str) else number
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(NamedTuple):
     """Numbers from `low` to `high`, both included, and a label that is spelt as the range is."""
 
     written: str
@@ -39,7 +37,7 @@ class Range:
         >>> Range.parse("0..6").high, Range.parse("..-1.5").low, Range.parse("so..so")
         (6.0, -inf, None)
         """
-        ends = _RANGE.fullmatch(label) if isinstance(label, str) else None
+        ends = re.fullmatch(_RANGE, label) if isinstance(label, str) else None
         if not ends or not any(ends.groups()):
             return None
         low, high = float(ends[1] or -math.inf), float(ends[2] or math.inf)
@@ -68,8 +66,7 @@ class GroupNumbers(NamedTuple):
     rest: int | None
 
 
-@dataclass(frozen=True)
-class _Stage:
+class _Stage(NamedTuple):
     """One call of `relabel`."""
 
     new_classes: dict[Hashable, Hashable]
@@ -110,18 +107,17 @@ class _Stage:
                 )
 
 
-@dataclass(frozen=True)
-class Regrouping:
+class Regrouping(NamedTuple):
     """Any number of calls of `relabel`, as one mapping. It is false if there were none."""
 
-    _stages: tuple[_Stage, ...] = ()
+    stages: tuple[_Stage, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self._stages)
+        return bool(self.stages)
 
     @property
     def classes(self) -> list[Hashable]:
-        return self._stages[-1].classes
+        return self.stages[-1].classes
 
     @property
     def rest(self) -> Hashable | None:
@@ -131,11 +127,11 @@ class Regrouping:
     @property
     def named(self) -> dict[Hashable, Hashable | None]:
         """The class in which each label or `Range` of the first call ends."""
-        return {old: self.apply(old) for stage in self._stages[:1] for old in stage.new_classes}
+        return {old: self.apply(old) for stage in self.stages[:1] for old in stage.new_classes}
 
     def names(self, label: Hashable) -> bool:
         """Whether the first call names `label`, or has it in a range."""
-        return any(stage.matching(label) is not _UNNAMED for stage in self._stages[:1])
+        return any(stage.matching(label) is not _UNNAMED for stage in self.stages[:1])
 
     def then(
         self, groups: Groups, rest: Hashable = None, form: Callable[[Any], Any] = lambda old: old
@@ -160,11 +156,11 @@ class Regrouping:
                     raise ValueError(f"The label {old!r} is in both {other!r} and {new!r}.")
         stage = _Stage(new_classes, [x for x in new_classes if isinstance(x, Range)], rest)
         stage.refuse_overlaps()
-        return Regrouping((*self._stages, stage))
+        return Regrouping((*self.stages, stage))
 
     def apply(self, label: Hashable) -> Hashable | None:
         """The class of `label`, or None if it is left out."""
-        for stage in self._stages:
+        for stage in self.stages:
             label = stage.apply(label)
         return label
 
@@ -182,7 +178,7 @@ class Regrouping:
 
         `has_rest` says that some rows fell to the rest, as one with no tag does without a label.
         """
-        for stage in self._stages:
+        for stage in self.stages:
             classes = set(map(stage.apply, [*found, *[_UNNAMED] * has_rest])) - {None}
             stage.refuse_empty_classes(classes, found)
             if missed := stage.new_classes.keys() - set(map(stage.matching, found)):
@@ -196,5 +192,5 @@ class Regrouping:
 
     def check_classes(self, found: Collection[Any]) -> None:
         """Refuses a class of the last call that is not among those `found`."""
-        for stage in self._stages[-1:]:
+        for stage in self.stages[-1:]:
             stage.refuse_empty_classes(found, [])

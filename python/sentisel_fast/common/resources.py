@@ -11,7 +11,7 @@ from . import checks
 from .machine import available_memory
 
 _UNITS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
-_SIZE = re.compile(r"\s*(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
+_SIZE = r"(?i)\s*(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?\s*"
 # The rest is for Python, for the user's next step, and for what other processes take meanwhile.
 _SHARE_OF_AVAILABLE = 0.7
 # Each thread has its own words, tables and buffers, so a limit has room for only so many.
@@ -69,7 +69,7 @@ def memory_bytes(memory_limit: float | str | None) -> int:
     if memory_limit is None:
         return _machine(monotonic() // 1)[1]
     if isinstance(memory_limit, str):
-        if not (size := _SIZE.fullmatch(memory_limit)):
+        if not (size := re.fullmatch(_SIZE, memory_limit)):
             raise ValueError(f"memory_limit={memory_limit!r} is not a size such as '2GB'.")
         number, unit, binary = size.groups("")
         memory_limit = int(float(number) * (1024 if binary else 1000) ** _UNITS[unit.lower()])

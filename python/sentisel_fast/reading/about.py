@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from .._core import plain_name
 from ..common.groups import Range, as_number
@@ -14,19 +13,18 @@ from .fileset import FileSet
 from .passes import Pass
 
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
-_PRODUCT = re.compile(
+_PRODUCT = (
     "(parent)?asin|sku|(product|item|hotel|business|listing|offering|app|restaurant|movie|book"
     "|game|brand|beer|wine)(id|name)?"
 )
 
 
-@dataclass(frozen=True)
-class About:
+class About(NamedTuple):
     """Empty for documents that are not a `Corpus`."""
 
     conditions: tuple[str, ...] = ()
     """The conditions of `where`, such as "rating ≤ 2"."""
-    classes: dict[Hashable, str] = field(default_factory=dict)
+    classes: Mapping[Hashable, str] = {}
     """What `relabel` made each class of, such as "product 148598"."""
     rating: str | None = None
     """The label's field, if it is named as a rating and `relabel` named every class by numbers."""
@@ -76,4 +74,4 @@ def _describe_label(old: Any) -> str:
 def _products(names: Sequence[Any]) -> tuple[str, ...]:
     """SNAP's names have a prefix, as in `product/productId`."""
     texts = dict.fromkeys(name for name in names if isinstance(name, str))
-    return tuple(x for x in texts if _PRODUCT.fullmatch(plain_name(x.rpartition("/")[2])))
+    return tuple(x for x in texts if re.fullmatch(_PRODUCT, plain_name(x.rpartition("/")[2])))

@@ -1,23 +1,22 @@
 """The conditions of `where`, and the lists of values that they and `--class` take."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .. import _core
 from .fields import Layout
 from .options import Options
 
 _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
-_CONDITION = re.compile(rf"\s*({_QUOTED}|[^<>=]*[^<>=!\s])\s*(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
-_VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*)\s*(,|\Z)")
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2]|$)([0-3]\d|$)(\d{4}|\d{6}|$)")
+_CONDITION = rf"(?s)\s*({_QUOTED}|[^<>=]*[^<>=!\s])\s*(!=|<=|>=|==?|<|>)(.*)"
+_VALUE = rf"\s*({_QUOTED}|[^,]*)\s*(,|\Z)"
+_COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2]|$)([0-3]\d|$)(\d{4}|\d{6}|$)"
 """A year, or as much as is written of 20080304101500."""
-_EXPONENT = re.compile(r"\d+(\.\d*)?[eE]\+?\d+")
-_DATE_NAME = re.compile(r"(?i)date|time|month")
+_EXPONENT = r"\d+(\.\d*)?[eE]\+?\d+"
+_DATE_NAME = r"(?i)date|time|month"
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     written: str
     field: str
     operator: str
@@ -36,15 +35,15 @@ class Condition:
 
         They could be large numbers as well, so the user has to say which is meant.
         """
-        operands = [x for x in self.values if len(x) <= 8 and _COMPACT_DATE.fullmatch(x)]
+        operands = [x for x in self.values if len(x) <= 8 and re.fullmatch(_COMPACT_DATE, x)]
         name, period = layout.split_period(self.field)
         if not operands or period or (index := layout.find(name, "field")) is None:
             return
         # Any five digits are a spreadsheet's count of days, so there the name has to tell.
-        shortest, operand = 5 if _DATE_NAME.search(layout.names[index]) else 8, operands[0]
+        shortest, operand = 5 if re.search(_DATE_NAME, layout.names[index]) else 8, operands[0]
         values = [_whole_part(x) for x in layout.sample(index) if not _core.is_missing(x)]
         numbers = [x for x in values if x.isdecimal() and shortest <= len(x) != len(operand)]
-        dates = [x for x in numbers if _core.is_date(x) or _COMPACT_DATE.fullmatch(x)]
+        dates = [x for x in numbers if _core.is_date(x) or re.fullmatch(_COMPACT_DATE, x)]
         # Not all, since 0 or 99999999 often stands for an unknown date.
         if 2 * len(dates) > len(values):
             as_dates = f"{self.field}:{'year' if len(operand) == 4 else 'day'}"
@@ -65,7 +64,7 @@ def parse(written: str) -> Condition:
     """
     if not isinstance(written, str):
         raise TypeError(f"A condition is a string such as 'stars >= 4', not {written!r:.60}.")
-    match = _CONDITION.fullmatch(written)
+    match = re.fullmatch(_CONDITION, written)
     if not match or re.search("[<>=]", re.sub(_QUOTED, "", match[3])):
         raise ValueError(
             f"{written!r} is not FIELD OP VALUE, where OP is =, !=, <, <=, > or >=. Give each "
@@ -79,7 +78,7 @@ def parse(written: str) -> Condition:
 def split_values(text: str) -> list[str]:
     """Commas separate values, except within quotes."""
     values = []
-    for match in _VALUE.finditer(text):
+    for match in re.finditer(_VALUE, text):
         values.append(_unquoted(match[1].rstrip()))
         if not match[2]:
             break
@@ -91,7 +90,7 @@ def _whole_part(number: str) -> str:
     >>> _whole_part("39511.75"), _whole_part("1.357e9")
     ('39511', '1357000000')
     """
-    return (f"{float(number):f}" if _EXPONENT.fullmatch(number) else number).partition(".")[0]
+    return (f"{float(number):f}" if re.fullmatch(_EXPONENT, number) else number).partition(".")[0]
 
 
 def _unquoted(text: str) -> str:

@@ -20,13 +20,11 @@ STDIN = "-"
 
 _COMPRESSED = re.compile(r"(?i)\.(gz|gzip|zst|zstd|bz2|xz)$")
 # Spark and Hadoop start the names of their own files with _, but so may a review's id or a class.
-_HIDDEN = re.compile(r"(?i)\..*|~\$.*|_(?!_label__|.*=|.*\.txt$).*|thumbs\.db|desktop\.ini")
+_HIDDEN = r"(?i)\..*|~\$.*|_(?!_label__|.*=|.*\.txt$).*|thumbs\.db|desktop\.ini"
 # Only files: a folder called `license` is a class.
-_LICENCE = re.compile(r"(?i:(licen[cs]e|copying)(\.\w+)?)")
-_NOTES = re.compile(
-    rf"(?i)dataset_(infos?|dict)\.json|.*\.py|(.*\.)?readme(\..*)?|{_LICENCE.pattern}"
-)
-_PARTITIONS = re.compile(r"(?:[/\\][^/\\=]+=[^/\\]*)+(?=[/\\][^/\\]*$)")
+_LICENCE = r"(?i:(licen[cs]e|copying)(\.\w+)?)"
+_NOTES = rf"(?i)dataset_(infos?|dict)\.json|.*\.py|(.*\.)?readme(\..*)?|{_LICENCE}"
+_PARTITIONS = r"(?:[/\\][^/\\=]+=[^/\\]*)+(?=[/\\][^/\\]*$)"
 _NO_PARTITION_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _DELTA_LOG = "_delta_log"
 
@@ -65,7 +63,7 @@ class File:
     def partitions(self) -> dict[str, str]:
         """The fields that the `key=value` folders right above the file give."""
         path = urls.decoded(self.path)
-        if not (found := "=" in path and _PARTITIONS.search(path)):
+        if not (found := "=" in path and re.search(_PARTITIONS, path)):
             return {}
         from urllib.parse import unquote
 
@@ -235,10 +233,10 @@ def _without_clutter(entries: list[_Entry], or_all: bool = True) -> list[_Entry]
                 f"{visible(table)} is a Delta table, whose files include deleted rows. Pass it as "
                 "a table, as in read(polars.scan_delta(path))."
             )
-        if not any(map(_HIDDEN.fullmatch, entry.names)):
-            is_note = entry.names and not entry.is_folder and _NOTES.fullmatch(entry.names[-1])
+        if not any(re.fullmatch(_HIDDEN, name) for name in entry.names):
+            is_note = entry.names and not entry.is_folder and re.fullmatch(_NOTES, entry.names[-1])
             (notes if is_note else kept).append(entry)
-    licences = [x for x in notes if _LICENCE.fullmatch(x.names[-1])]
+    licences = [x for x in notes if re.fullmatch(_LICENCE, x.names[-1])]
     kinds = {(folder(x.path), suffix(x.path)) for x in kept if licences and not x.is_folder}
     kept += [
         x._replace(may_be_class=True) for x in licences if (folder(x.path), suffix(x.path)) in kinds

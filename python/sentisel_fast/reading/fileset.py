@@ -68,12 +68,12 @@ class FileSet:
         options = replace(self.options, live=live, preferred_text=preferred_text)
         request = Request("ignored", self.conditions, list(fields))
         if labelled or self.regrouping or (labelled is None and options.label is not None):
-            request = replace(request, labels="required")
+            request = request._replace(labels="required")
             if lists_rows and not self.regrouping and options.label is None:
-                request = replace(request, labels="expected")
+                request = request._replace(labels="expected")
         elif labelled is None or options.dedupe or options.label_sep or self.drops_gaps:
             # The corpus has the same rows whether or not a pass wants their labels.
-            request = replace(request, labels="optional")
+            request = request._replace(labels="optional")
         plans = list(planning.plan(self.files, options, request, self._values))
         has_labels = any(plan.layout.label is not None for plan in plans)
         policy = Policy(

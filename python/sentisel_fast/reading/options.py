@@ -37,6 +37,8 @@ _STANDARD_NAMES = {
 
 @dataclass(frozen=True)
 class Options:
+    """The keywords of `read`, and two more that a pass may set."""
+
     format: str | None = None
     text: tuple[Field, ...] | None = None
     label: Field | None = None

@@ -1,7 +1,6 @@
 """One pass over a corpus."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -53,14 +52,13 @@ class Checks(NamedTuple):
     """The user's option. The reader keeps the labels of a table in memory exact in any case."""
 
 
-@dataclass(frozen=True)
 class Chunk:
     """A few megabytes of consecutive rows."""
 
-    _rows: _core.Chunk
-    class_labels: list[Any]
-    """The label of each class number so far. A chunk need not have rows of them all."""
-    side: Side
+    def __init__(self, rows: _core.Chunk, class_labels: list[Any], side: Side) -> None:
+        self._rows, self.side = rows, side
+        self.class_labels = class_labels
+        """The label of each class number so far. A chunk need not have rows of them all."""
 
     def __len__(self) -> int:
         return len(self.classes)

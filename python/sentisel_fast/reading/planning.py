@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from .._core import is_date
@@ -18,7 +17,7 @@ Scan = Callable[[File, Field], Iterable[str]]
 """Lazily gives all the values that a field has in a file."""
 
 _DOCUMENTS_IN_A_PART = 256
-_DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])\d\d?[-/. ] ?\d\d?[-/. ] ?\d")
+_DAY_AND_MONTH = r"(?<![\d:/.-])\d\d?[-/. ] ?\d\d?[-/. ] ?\d"
 
 
 class Plan(NamedTuple):
@@ -44,14 +43,16 @@ def runs(corpus: Sequence[File]) -> Iterator[tuple[File, ...]]:
 
 
 def plan(corpus: Sequence[File], options: Options, request: Request, scan: Scan) -> Iterator[Plan]:
-    index = 0
+    index, settled = 0, dict[tuple[str, ...], Layout]()
     for run in runs(corpus):
         with run[0].blamed():
             source = sources.open_source(run, options)
-            own = replace(request, named_class=run[0].named_class)
+            own = request._replace(settled=settled, named_class=run[0].named_class)
             planned = source and _plan(source, index, own, scan)
         index += len(run)
         if planned:
+            if planned.has_fields and any(planned.layout.names):
+                settled.setdefault(tuple(planned.layout.names), planned.layout)
             yield planned
 
 
@@ -61,7 +62,7 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
     except FieldError:
         if request.labels in ("required", "ignored"):
             raise
-        layout = source.settle(replace(request, labels="ignored"))
+        layout = source.settle(request._replace(labels="ignored"))
         if request.labels == "expected" and may_have_label(layout):
             raise
 
@@ -75,8 +76,6 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
 
     projection = project(layout, request, day_first, marks_are_labels=source.marks_are_labels)
     layout = layout.without_values()
-    if source.has_fields and any(layout.names):
-        request.settled.setdefault(tuple(layout.names), layout)
     return Plan(
         source.file,
         index,
@@ -91,7 +90,7 @@ def _plan(source: sources.Source, index: int, request: Request, scan: Scan) -> P
 
 def _is_day_first(sample: Sequence[str], rest: Iterable[str]) -> bool | None:
     """The first unambiguous date decides. `rest` is read only if the sample has numeric dates."""
-    numeric = filter(_DAY_AND_MONTH.search, sample)
+    numeric = (value for value in sample if re.search(_DAY_AND_MONTH, value))
     if any(is_date(value, True) or is_date(value, False) for value in numeric):
         for value in itertools.chain(sample, rest):
             if (day_first := is_date(value, True)) != is_date(value, False):

@@ -1,7 +1,7 @@
 """What the Rust reader takes from each record of a file."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from .conditions import Condition
@@ -11,15 +11,14 @@ from .options import LABEL, Field
 _NO_VALUE = b""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """What a pass wants of every file, besides its text."""
 
     labels: Literal["required", "expected", "optional", "ignored"]
     """Labels are "expected" of each file in which some field could be one."""
     conditions: Sequence[Condition] = ()
     kept: Sequence[Field] = ()
-    settled: dict[tuple[str, ...], Layout] = field(default_factory=dict)
+    settled: Mapping[tuple[str, ...], Layout] = MappingProxyType({})
     """By its field names, each layout of the files so far. A file with those names follows it."""
     named_class: str | None = None
     """The class in the name of the file at hand."""
@@ -47,8 +46,7 @@ class View(NamedTuple):
     day_first: bool | None = None
 
 
-@dataclass(frozen=True)
-class Projection:
+class Projection(NamedTuple):
     fields: list[str | int | bytes]
     """Each is a name, a column, or the value of every record. The first `texts` hold the text."""
     texts: int

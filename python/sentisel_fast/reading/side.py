@@ -1,7 +1,6 @@
 """What a pass keeps beside its rows: where each came from, and the fields that were asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -71,16 +70,20 @@ class Starts(NamedTuple):
     """Whether each row of the part is a file."""
 
 
-@dataclass(frozen=True)
 class Side:
     """Origins and kept fields. Each array has an entry for each delivered row, in row order."""
 
-    paths: Sequence[str]
-    """Without a URL's secrets, since results show them."""
-    _kept: _core.Side
-    _fields: Sequence[Field]
-    _starts: Starts
-    _exact: bool
+    def __init__(
+        self,
+        paths: Sequence[str],
+        kept: _core.Side,
+        fields: Sequence[Field],
+        starts: Starts,
+        exact: bool,
+    ) -> None:
+        self.paths = paths
+        """Without a URL's secrets, since results show them."""
+        self._kept, self._fields, self._starts, self._exact = kept, fields, starts, exact
 
     def origins(
         self, some: list[int] | slice = slice(None)

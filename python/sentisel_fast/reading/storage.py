@@ -16,7 +16,7 @@ from . import urls
 if TYPE_CHECKING:
     import zipfile
 
-_MEMBER = re.compile(r"(?is)(.*?\.zip)[/\\](.+)")
+_MEMBER = r"(?is)(.*?\.zip)[/\\](.+)"
 _MAY_BE_MEMBER = re.compile(r"(?i)\.zip[/\\]")
 _BLOCK = 256 << 10
 
@@ -101,7 +101,7 @@ def _split_member(path: str) -> tuple[str, str] | None:
     if not _MAY_BE_MEMBER.search(path):
         return None
     start, tail = urls.split_tail(path)
-    match = _MEMBER.fullmatch(start)
+    match = re.fullmatch(_MEMBER, start)
     return (match[1] + tail, match[2]) if match and not os.path.isdir(match[1]) else None
 
 

@@ -13,12 +13,12 @@ from ..common.escaping import visible
 
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+(://|::)")
 # Layers such as `simplecache::` may come first.
-_WEB = re.compile(r"(\w+::)*https?://")
+_WEB = r"(\w+::)*https?://"
 _NEXT_LAYER = re.compile(r"::(?=\w+(://|::))")
 # Pasted without escapes, a password may hold any character. Digits after the colon are a port.
-_LOGIN = re.compile(r"(?<=://)(?:[^/?]*|[^/?:@]+:(?!:|\d*[/?])[^@]*)@")
+_LOGIN = r"(?<=://)(?:[^/?]*|[^/?:@]+:(?!:|\d*[/?])[^@]*)@"
 # Outside the web, a question mark is a wildcard unless `name=` follows it.
-_QUERY = re.compile(r"(?is)(https?://[^?#]*(?=[?#])|://[^?]*(?=\?[\w-]+=[^/]*(?:&|$))).*")
+_QUERY = r"(?is)(https?://[^?#]*(?=[?#])|://[^?]*(?=\?[\w-]+=[^/]*(?:&|$))).*"
 _LINK = r"""(?i)<a\s(?:[^>]*?\s)?href=(["'])(.*?)\1"""
 _BLOCK = 256 << 10
 # Seconds before each further try, if the server is busy or failing.
@@ -37,7 +37,7 @@ def is_url(path: str) -> bool:
 
 
 def is_web(path: str) -> bool:
-    return bool(_WEB.match(path))
+    return bool(re.match(_WEB, path))
 
 
 def split_tail(path: str) -> tuple[str, str]:
@@ -53,7 +53,7 @@ def without_secrets(path: str) -> str:
     """A URL's login and query are no part of its name."""
     if "://" not in path:
         return path
-    return _QUERY.sub(r"\1", _LOGIN.sub("", path))
+    return re.sub(_QUERY, r"\1", re.sub(_LOGIN, "", path))
 
 
 def decoded(path: str) -> str:

@@ -1,7 +1,7 @@
 """From a table and a method to scores, and from scores to the best terms."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -154,15 +154,19 @@ class Ranker:
         return scores
 
 
-@dataclass(frozen=True)
 class Ranking:
     """One method's scores: of each pattern if it is built in, and otherwise of each term."""
 
-    _ranker: Ranker
-    _method: MethodLike
-    _builtin: Method | None
-    _scores: Scores
-    _per_class: bool
+    def __init__(
+        self,
+        ranker: Ranker,
+        method: MethodLike,
+        builtin: Method | None,
+        scores: Scores,
+        per_class: bool,
+    ) -> None:
+        self._ranker, self._method, self._builtin = ranker, method, builtin
+        self._scores, self._per_class = scores, per_class
 
     def scores(self, terms: Indices | slice = slice(None)) -> Scores:
         patterns = self._ranker.table.patterns.term_patterns

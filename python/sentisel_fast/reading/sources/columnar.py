@@ -9,7 +9,6 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -100,7 +99,7 @@ class _Columnar(Source):
                     columns = [self._as_bytes(batch, index) for index in used]
                     yield columns, int(row_size * batch.num_rows)
 
-        in_order = replace(projection, fields=fields)
+        in_order = projection._replace(fields=fields)
         return _core.Part.columns(self.file.name, blocks(), first_row, in_order)
 
     def _as_bytes(self, batch: Any, index: int) -> tuple[Any, bool]:
