@@ -1,13 +1,17 @@
-"""Labels as users give them, to sorted classes and class numbers."""
+"""Labels as users give them, to sorted classes and class numbers.
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+The options of every command import this, so NumPy is imported only where it is used.
+"""
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from collections.abc import Collection, Iterable, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
-from .inputs import column_values
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 # The one class of documents that have no labels.
 UNLABELLED = "all"
@@ -29,11 +33,15 @@ class Tags(tuple[Any, ...]):
         return cls(_ordered(list(set(tags))))
 
 
-def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]]:
+def encode(y: Any, is_part: bool = False) -> tuple[list[Any], "NDArray[np.uint32]"]:
     """The sorted labels of ``y``, and each row's position among them."""
+    import numpy as np
+
+    from .inputs import column_values
+
     labels, classes = _factorize(column_values(y, "y"))
     if len(labels) > FEW_CLASSES and not is_part:
-        refuse_ids(np.bincount(classes), "Pass the class of each document as y.")
+        refuse_ids(np.bincount(classes).tolist(), "Pass the class of each document as y.")
     if len(labels) > _core.MOST_CLASSES:
         raise ValueError(
             f"y has {len(labels):,} distinct labels, past the limit of {_core.MOST_CLASSES:,} "
@@ -43,21 +51,22 @@ def encode(y: Any, is_part: bool = False) -> tuple[list[Any], NDArray[np.uint32]
     return ordered, np.array(_positions(labels, ordered), dtype=np.uint32).take(classes)
 
 
-def look_like_ids(sizes: ArrayLike) -> bool:
+def look_like_ids(sizes: Collection[int]) -> bool:
     """Whether most documents are alone in their class, given the size of each of many classes."""
-    sizes = np.asarray(sizes)
-    return len(sizes) > FEW_CLASSES and bool(2 * np.count_nonzero(sizes == 1) > sizes.sum())
+    return len(sizes) > FEW_CLASSES and bool(2 * list(sizes).count(1) > sum(sizes))
 
 
-def refuse_ids(sizes: ArrayLike, remedy: str) -> None:
-    if look_like_ids(sizes := np.asarray(sizes)):
+def refuse_ids(sizes: Collection[int], remedy: str) -> None:
+    if look_like_ids(sizes):
         raise ValueError(
-            f"There are {len(sizes):,} distinct labels for {sizes.sum():,} documents, so they look "
+            f"There are {len(sizes):,} distinct labels for {sum(sizes):,} documents, so they look "
             f"like ids or measurements, not classes. {remedy}"
         )
 
 
-def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
+def _factorize(y: Any) -> tuple[list[Any], "NDArray[np.uint32]"]:
+    import numpy as np
+
     if type(y) is not list:
         values = np.asarray(y)
         if len(values) > _FEW_ROWS and values.dtype.kind in "biuf" and not np.isnan(values).any():
@@ -69,8 +78,10 @@ def _factorize(y: Any) -> tuple[list[Any], NDArray[np.uint32]]:
     return _core.factorize(y if type(y) is list else list(y))
 
 
-def sort(labels: Sequence[Any]) -> tuple[NDArray[Any], list[int]]:
+def sort(labels: Sequence[Any]) -> tuple["NDArray[Any]", list[int]]:
     """Distinct ``labels`` as a sorted array, and the position of each in it."""
+    import numpy as np
+
     ordered = _ordered(labels)
     kinds = {type(label) for label in ordered}
     plain = len(kinds) == 1 and issubclass(kinds.pop(), bool | int | float | str | np.generic)
@@ -94,5 +105,4 @@ def _positions(labels: Sequence[Any], ordered: list[Any]) -> list[int]:
 
 
 def _mixed_order(label: Any) -> tuple[str, Any]:
-    is_number = isinstance(label, int | float | np.number)
-    return ("", label) if is_number else (type(label).__name__, repr(label))
+    return ("", label) if isinstance(label, Real) else (type(label).__name__, repr(label))
