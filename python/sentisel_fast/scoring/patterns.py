@@ -17,7 +17,9 @@ from ..common.arrays import Indices
 from ..common.csr import Csr
 
 # Work on this many cells at a time keeps NumPy's temporary arrays in cache.
-_CELLS_PER_BLOCK = 1 << 16
+_CELLS_PER_BLOCK = 1 << 14
+# A table of this many cells is worth threads. With small blocks they would wait for the GIL.
+_LARGE_TABLE, _LARGE_BLOCK_FACTOR = 1 << 20, 4
 
 
 class Patterns(NamedTuple):
@@ -50,6 +52,10 @@ class Patterns(NamedTuple):
         return len(self.offsets) - 1
 
     @property
+    def is_large(self) -> bool:
+        return len(self.df) >= _LARGE_TABLE
+
+    @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self)
 
@@ -60,7 +66,8 @@ class Patterns(NamedTuple):
 
     def blocks(self) -> Iterator["Block"]:
         """All the patterns, a run at a time. There is at least one block."""
-        marks = np.arange(_CELLS_PER_BLOCK, self.offsets[-1], _CELLS_PER_BLOCK)
+        size = _CELLS_PER_BLOCK * (_LARGE_BLOCK_FACTOR if self.is_large else 1)
+        marks = np.arange(size, self.offsets[-1], size)
         cuts = sorted(set(np.searchsorted(self.offsets, marks).tolist()))
         for start, stop in pairwise([0, *cuts, self.n_patterns]):
             yield Block(self, slice(start, stop))

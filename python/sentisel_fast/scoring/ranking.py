@@ -20,8 +20,6 @@ from .table import CountTable, Integers
 Classes = NDArray[np.int32]
 # In place of a class, for a term that favours none.
 NO_CLASS = -1
-# Below this many cells, scoring is over before threads would pay.
-_CELLS_FOR_THREADS = 1 << 20
 
 
 class Ranker:
@@ -51,9 +49,8 @@ class Ranker:
         if favour in self._favoured:
             return self._favoured[favour][patterns.term_patterns[terms]]
         patterns = self.table.take(terms).patterns
-        return self._by_block(partial(self._choose_classes, favour), patterns)[
-            patterns.term_patterns
-        ]
+        classes = self._by_block(partial(self._choose_classes, favour), patterns)
+        return classes[patterns.term_patterns]
 
     def favoured_by_pattern(self, method: MethodLike | None) -> Classes:
         if (favour := _favour_of(method)) not in self._favoured:
@@ -85,7 +82,7 @@ class Ranker:
         self, function: Callable[[SparseFrequencies], NDArray[Any]], patterns: Patterns
     ) -> NDArray[Any]:
         frequencies = (SparseFrequencies(self.table, block) for block in patterns.blocks())
-        if self.limits.threads == 1 or len(patterns.df) < _CELLS_FOR_THREADS:
+        if self.limits.threads == 1 or not patterns.is_large:
             return np.concatenate(list(map(function, frequencies)))
         from concurrent.futures import ThreadPoolExecutor
 
