@@ -181,3 +181,11 @@ def test_dates_are_not_saved_as_numbers(tmp_path):
     counts = sf.count(["good", "bad"], np.array(["2020", "2021"], dtype="datetime64[ns]"))
     with pytest.raises(TypeError, match=r"2020.* cannot be saved"):
         counts.save(tmp_path / "counts")
+
+
+@pytest.mark.parametrize("unit", ["D", "M", "s", "ns"])
+def test_relabel_takes_dates_from_the_classes(unit):
+    months = np.array(["2020-01", "2020-02", "2020-03"], f"M8[{unit}]")
+    counts = sf.count(["good", "bad", "bad"], months)
+    merged = counts.relabel({"early": counts.classes[:2]}, rest="late")
+    assert merged == sf.count(["good", "bad", "bad"], ["early", "early", "late"])

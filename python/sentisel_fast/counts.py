@@ -203,7 +203,10 @@ class Counts:
         -------
         Counts
         """
-        regrouping, old = Regrouping().then(groups, rest), self.classes.tolist()
+        old = self.classes.tolist()
+        # A date taken from `classes` is NumPy's, which a dict does not find by Python's.
+        as_listed = dict(zip(self.classes, old, strict=True))
+        regrouping = Regrouping().then(groups, rest, lambda label: as_listed.get(label, label))
         regrouping.check_labels(old)
         classes, _ = labels.sort(regrouping.classes)
         position_of = {new: position for position, new in enumerate(classes.tolist())}

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+from datetime import date
 from itertools import pairwise
 
 import numpy as np
@@ -65,6 +66,12 @@ def test_lists_are_arrays_where_the_format_has_them(tmp_path):
         table.save(path := tmp_path / f"a{ending}")
         assert READERS[ending](path) == [{"tags": ["late", "broken"]}, {"tags": []}]
     assert table.to_csv() == 'tags\n"late; broken"\n""\n'
+
+
+@pytest.mark.parametrize("ending", [".json", ".jsonl"])
+def test_a_label_that_json_has_no_type_for_is_text(tmp_path, ending):
+    Table({"class": [date(2020, 1, 31)]}).save(path := tmp_path / f"a{ending}")
+    assert path.read_text().strip("[]\n") == '{"class": "2020-01-31"}'
 
 
 def test_parquet_takes_a_type_that_holds_every_part(tmp_path):

@@ -133,9 +133,7 @@ class Regrouping(NamedTuple):
         """Whether the first call names `label`, or has it in a range."""
         return any(stage.matching(label) is not _UNNAMED for stage in self.stages[:1])
 
-    def then(
-        self, groups: Groups, rest: Hashable = None, form: Callable[[Any], Any] = lambda old: old
-    ) -> "Regrouping":
+    def then(self, groups: Groups, rest: Hashable, form: Callable[[Any], Any]) -> "Regrouping":
         """Adds a call. `form` spells a label as the data would, which only the first call needs."""
         if not isinstance(groups, Mapping):
             raise TypeError(

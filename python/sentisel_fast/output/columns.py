@@ -28,7 +28,7 @@ _FORMULA = re.compile(r"\s*(=|[-+@](?![\w.:/+-]*=*\Z))")
 _TOO_LONG_FOR_A_FLOAT = r"^-?\d{16,}$"
 # Escaped text has no control characters, so this one can separate its rows.
 _ROW_BREAK = "\1"
-_readable_json = json.JSONEncoder(ensure_ascii=False).encode
+_readable_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 class Column:
@@ -206,7 +206,7 @@ def finite(value: Any) -> Any:
 def json_text(value: Any) -> str:
     """Readable in any script, but with nothing that could steer a terminal."""
     text = _readable_json(value)
-    return text if text.isprintable() else json.dumps(value)
+    return text if text.isprintable() else json.dumps(value, default=str)
 
 
 def json_object(members: Iterable[tuple[str, Column]]) -> list[Cells]:
