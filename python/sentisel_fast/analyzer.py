@@ -314,8 +314,7 @@ def require_words(analyzer: Analyzer, job: str) -> None:
 
 
 _preset = lru_cache(maxsize=len(PRESETS))(Analyzer)
-
-
+# Pickles up to version 2 name this.
 _from_dict = old_forms.analyzer_from_dict
 
 

@@ -92,8 +92,7 @@ class Predictor:
     def _serve(self, model: Model, n_jobs: int | None) -> None:
         self._model, self._n_jobs = model, n_jobs
         # Made once, since that takes as long as predicting a short text.
-        with resources.limits(n_jobs) as limits:
-            self._limits = limits
+        self._limits = resources.default_limits(n_jobs=n_jobs)
 
     def __getstate__(self) -> dict[str, Any]:
         return archive.versioned(self._model.pickled() | {"n_jobs": self._n_jobs})

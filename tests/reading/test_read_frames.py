@@ -10,16 +10,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.dataset
 import pytest
+from numbered_reviews import COLUMNS, ROWS
 
 import sentisel_fast as sf
 
-ROWS = [(f"review number {number}", number % 5) for number in range(20_000)]
-COLUMNS = {
-    "id": list(range(len(ROWS))),
-    "Review": [text for text, _ in ROWS],
-    "stars": [stars for _, stars in ROWS],
-    "unreadable": [[1, 2]] * len(ROWS),
-}
 TABLES = {
     "pandas": pd.DataFrame,
     "pandas objects": lambda columns: pd.DataFrame(columns, dtype=object).set_index("id"),

@@ -18,17 +18,11 @@ import pyarrow.parquet as pq
 import pytest
 from commands import SAMPLE, run
 from loopback import serving
+from numbered_reviews import COLUMNS, ROWS
 
 import sentisel_fast as sf
 from sentisel_fast.corpus import file_set
 
-ROWS = [(f"review number {number}", number % 5) for number in range(20_000)]
-COLUMNS = {
-    "id": list(range(len(ROWS))),
-    "Review": [text for text, _ in ROWS],
-    "stars": [stars for _, stars in ROWS],
-    "unreadable": [[1, 2]] * len(ROWS),
-}
 JSONL = "".join(json.dumps({"text": x, "stars": y}) + "\n" for x, y in ROWS).encode()
 
 

@@ -64,7 +64,6 @@ comparing = options.bundle(
 
 def showing(command: options.Command) -> options.Command:
     """Adds the options whose values ``show`` takes."""
-    as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
     outputs = options.output(
         "-o",
         "--output",
@@ -74,7 +73,7 @@ def showing(command: options.Command) -> options.Command:
         help="Write a page (.html), a table (.csv, .xlsx, .json, .md, ...) or a chart (.png, "
         ".svg, .pdf). Repeat it for several.",
     )
-    return as_json(outputs(command))
+    return options.as_json(outputs(command))
 
 
 def show(found: "Findings", outputs: tuple[Path, ...], as_json: bool) -> None:

@@ -55,7 +55,7 @@ def _list_option(*names: str, help: str) -> Callable[[options.Command], options.
     help="What to print and write: summary, table (every fold), by_dataset, inflation, means, "
     "compare, anova, post_hoc, datasets, top_terms, overlap, stability or composition.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
+@options.as_json
 @options.output(
     "-o",
     "--output",

@@ -43,7 +43,7 @@ class _Find(Command):
     help=f"Characters on each side. By default what fits the terminal, or else {_WIDTH}.",
 )
 @click.option("--term", is_flag=True, help="Take PHRASE as tokens, and do not analyze it.")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
+@options.as_json
 @options.output(endings=list(FORMATS), help=f"Write a table instead: {', '.join(FORMATS)}.")
 @reading
 @analyzing

@@ -60,6 +60,7 @@ def _resources(progress: bool | None, **options: Any) -> dict[str, Any]:
     return given(**options, progress=sys.stderr.isatty() if progress is None else progress)
 
 
+as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
 # Both pass keyword arguments for the library, without the options that were left out.
 terms = bundle(
     "terms",

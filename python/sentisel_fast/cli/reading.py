@@ -11,6 +11,7 @@ from .help import section
 from .options import bundle, switch
 
 if TYPE_CHECKING:
+    from ..corpus import Corpus
     from ..counts import Counts
 
 
@@ -25,10 +26,10 @@ class Files(NamedTuple):
     conditions: tuple[str, ...] = ()
     rest: str | None = None
 
-    def corpus(self) -> Any:
-        import sentisel_fast
+    def corpus(self) -> "Corpus":
+        from ..corpus import read
 
-        corpus = sentisel_fast.read(list(self.paths), **self.options).where(*self.conditions)
+        corpus = read(list(self.paths), **self.options).where(*self.conditions)
         return corpus.relabel(self.groups, self.rest) if self.groups else corpus
 
     def regrouped(self, counts: "Counts") -> "Counts":

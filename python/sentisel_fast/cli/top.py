@@ -44,7 +44,7 @@ class _ScoringCommand(Command):
 @command("reviews.csv --class neg=1,2 --class pos=4,5 --per-class", cls=_ScoringCommand)
 @click.option("-k", "--k", type=click.IntRange(min=1), default=20, help="Terms to show (20).")
 @click.option("--per-class", is_flag=True, help="Show the k best terms of each class.")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON array of rows.")
+@options.as_json
 @options.output(
     endings=tuple(tables.FORMATS), help=f"Also write the table, to {', '.join(tables.FORMATS)}."
 )
@@ -74,9 +74,9 @@ def top(
     )
     check_score(method, params)
     counts = obtain_counts(**arguments)
-    with resources.limits(**arguments["resources"] | {"progress": False}) as limits:
-        ranker = ranker_of(counts, limits)
-        columns = term_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
+    del arguments["resources"]["progress"]
+    ranker = ranker_of(counts, resources.default_limits(**arguments["resources"]))
+    columns = term_columns(ranker, method, *ranker.rank(method, params, per_class).best(k))
 
     exact, shown = tables.Table(columns), with_shares(columns, counts.table)
     readable = tables.Table(shown, numeric=[name for name, _ in shown if name.startswith("%")])

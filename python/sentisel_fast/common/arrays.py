@@ -1,6 +1,5 @@
 """The kinds of array that the modules pass to each other."""
 
-import sys
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,11 +18,6 @@ def read_only(array: _Array) -> _Array:
     """The same array, locked, so that no user's edit can change the result that holds it."""
     array.flags.writeable = False
     return array
-
-
-def is_masked_array(value: Any) -> bool:
-    """Without importing ``numpy.ma``, which takes as long as counting 10,000 reviews."""
-    return "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray)
 
 
 def narrowed(counts: NDArray[Any]) -> NDArray[Any]:

@@ -4,6 +4,7 @@ Objects are told by their attributes, so none of their libraries is imported.
 """
 
 import itertools
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal
@@ -12,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .arrays import is_masked_array
 
 TableKind = Literal["pandas", "polars", "duckdb", "hugging face", "dataset", "arrow", "stream"]
 
@@ -104,7 +104,7 @@ def column_values(values: Any, name: str) -> Any:
         return values.to_pylist()
     if _library(values) == "polars" and (values.has_nulls() or "128" in str(values.dtype)):
         return values.to_list()
-    if is_masked_array(values):
+    if _is_masked_array(values):
         return values.tolist()
     return values if type(values) is list or hasattr(values, "__array__") else list(values)
 
@@ -126,7 +126,7 @@ def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
         X = X.array.__arrow_array__() if is_arrow_column(X) else X.to_numpy()
     if is_arrow_column(X):
         return _core.Input.from_arrow(X, classes)
-    if is_masked_array(X):
+    if _is_masked_array(X):
         X = X.tolist()
     if isinstance(X, np.ndarray) and X.dtype.kind == "U" and X.dtype.isnative:
         code_points = np.require(X, requirements=["C", "A"]).view(np.uint32)
@@ -138,6 +138,11 @@ def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
             "or read(path)."
         )
     return _core.Input.from_iterable(_checked_for_table_rows(X), classes)
+
+
+def _is_masked_array(value: Any) -> bool:
+    """Without importing ``numpy.ma``, which takes as long as counting 10,000 reviews."""
+    return "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray)
 
 
 def _library(value: Any) -> str:

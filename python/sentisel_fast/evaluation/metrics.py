@@ -12,9 +12,6 @@ from ..common.arrays import Scores
 Tallies = NDArray[np.int64]
 
 METRICS = ("accuracy", "precision", "recall", "f1", "f1_micro")
-TITLES = dict(
-    zip(METRICS, ("Accuracy", "Precision", "Recall", "Macro F1", "Micro F1"), strict=True)
-)
 
 
 class TrueClasses(NamedTuple):

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from ..counts import ranker_of
 from ..output.plots import COLOURS, GREY, panels, terms
 from ..output.plots.lettering import shortened
-from .metrics import TITLES
 from .outcome import Outcome
 from .settings import BASELINE, Grid
 
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PROTOCOLS = {"fold": "ranked in training folds", "corpus": "ranked on the corpus: inflated"}
+_TITLES = {"f1": "Macro F1", "f1_micro": "Micro F1"}
 _MOST_TICKS = 6
 _TERMS_PER_CLASS = 12
 
@@ -52,7 +52,7 @@ def draw_curves(figure: Figure, means: "pd.DataFrame", metric: str) -> None:
         if number % per_dataset:
             axes.sharey(places[number - 1])
             axes.autoscale(axis="y")
-    figure.supylabel(TITLES[metric], fontsize=10)
+    figure.supylabel(_TITLES.get(metric, metric.capitalize()), fontsize=10)
     entry_inches = 0.7 + 0.07 * max(len(shortened(name)) for name in lines)
     # Matplotlib would hide a name that starts with an underscore.
     legend = figure.legend(
