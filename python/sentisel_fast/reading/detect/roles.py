@@ -27,8 +27,8 @@ LABEL_NAMES = (
 USUAL_NAMES = frozenset[str]().union(*TEXT_NAMES, *LABEL_NAMES)
 # "Five Stars" gives the label away, so a title is never the default.
 _NOT_TEXT = re.compile(r"title|summary|headline|subject|name|address")
-_SURVEY_SCORE = re.compile(
-    r"(?<![a-z])(nps|csat|how (likely|satisfied)|(would|do) you rate|on a scale)(?![a-z])", re.I
+_SURVEY_SCORE = (
+    r"(?i)(?<![a-z])(nps|csat|how (likely|satisfied)|(would|do) you rate|on a scale)(?![a-z])"
 )
 _FILE_NAME = "file name"
 _LIKELY_SHOWN = 5
@@ -100,7 +100,7 @@ def _label(layout: Layout, text: Sequence[int]) -> int:
 def _names_a_survey_score(layout: Layout, index: int) -> bool:
     """A form names a column by its question. Qualtrics numbers it, and adds its NPS group."""
     name = layout.names[index]
-    return bool(_SURVEY_SCORE.search(name)) or f"{name}_NPS_GROUP" in layout.names
+    return bool(re.search(_SURVEY_SCORE, name)) or f"{name}_NPS_GROUP" in layout.names
 
 
 def names_a_rating(layout: Layout) -> bool:
