@@ -1,6 +1,7 @@
 """What ``contrast`` says of real corpora. Each step of the method decides one of these phrases."""
 
 import functools
+import re
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,8 @@ def hotels(data, part):
         ("chinese", "速度", "速度快"),
         ("hindi", "अच्छी", "बहुत अच्छी"),
         ("electronics", "good", "very good"),
+        ("electronics", "disappointed", "very disappointed"),
+        ("electronics", "same problem", "problem"),
         ("turkish", "zaman kaybi", "zaman"),
         ("hindi", "पैसे की बर्बादी", "बर्बादी"),
         # Function words and small numbers make no rows beside others.
@@ -117,6 +120,21 @@ def test_what_does_not_work_is_not_shown_as_working(data, intent):
     names = [x for x in phrases(findings(data, "banking"), intent) if "work" in x]
     assert names
     assert all("not" in x or "n't" in x for x in names)
+
+
+@pytest.mark.parametrize(
+    "intent", ["declined_cash_withdrawal", "top_up_failed", "apple_pay_or_google_pay"]
+)
+def test_no_row_mixes_working_with_not_working(data, intent):
+    name = next(x for x in phrases(findings(data, "banking"), intent) if "work" in x)
+    table = findings(data, "banking").table.set_index(["class", "phrase"])
+    for phrase in name, *table["variants"][intent, name]:
+        assert re.search("not|n'?t", phrase)
+
+
+def test_very_clean_does_not_hide_clean(data):
+    found = sf.contrast(sf.read(data / "hotels_with_fields.jsonl.gz").relabel(POLARITY))
+    assert "very clean" in variants(found, "clean")
 
 
 def test_guests_would_not_hesitate_to_stay_again(data):

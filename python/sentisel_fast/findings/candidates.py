@@ -1,5 +1,6 @@
 """Each class's best n-grams, tested and grown to whole phrases."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ _GROWN_IN, _POSTINGS_PER_OCCURRENCE = 40, 16
 # An n-gram stays beside the phrase that it grew to if that has most of its texts, and so can name
 # the row, but less than this share.
 _TEXTS_KEPT = 0.75
+# Once "very clean" has passed, "clean" needs only this p-value, and a ratio likely to be over 1.5.
+_PLAIN_P, _PLAIN_EVIDENCE = 0.001, 1
 _CLASSES_DRAWN = 12
 
 
@@ -67,16 +70,36 @@ def candidates(texts: ComparedTexts, n: int, highest_p: float = 0) -> Candidates
     for class_id, term, df in zip(class_ids, terms.strings().tolist(), dfs, strict=True):
         by_class[class_id].append(_Ngram(class_id, tuple(term.split(" ")), df))
     ngrams = [ngram for own in by_class for ngram in _readable(own, language)]
-    # Classes share many n-grams, whose postings are then listed once.
-    ngrams.sort(key=lambda ngram: ngram.words)
-    sizes = [x.df + min(x.df, _GROWN_IN) * _POSTINGS_PER_OCCURRENCE for x in ngrams]
     tested: list[dict[Words, Candidate]] = [{} for _ in texts.classes]
-    for batch in texts.batches(sizes):
-        for ngram, candidate in zip(ngrams[batch], _tested(texts, ngrams[batch]), strict=True):
-            if candidate.p < max(1 / n_terms, highest_p):
-                tested[ngram.class_id][ngram.words] = candidate
+    for ngram, candidate in _in_batches(texts, ngrams):
+        if candidate.p < max(1 / n_terms, highest_p):
+            tested[ngram.class_id][ngram.words] = candidate
     best = [_without_padded(own, language) for own in tested]
     return Candidates(best, n_terms * len(best), _background(texts, drawn, best))
+
+
+def with_plain_forms(texts: ComparedTexts, found: Candidates) -> Candidates:
+    """Adds "clean" for "very clean", if it stands out too, though by much less."""
+    language, wanted = texts.language, []
+    for class_id, own in enumerate(found.by_class):
+        known = {x.forms[0] for x in own}
+        plain = dict.fromkeys(language.without_intensifier(x.forms[0]) for x in own)
+        wanted += [(class_id, words) for words in plain if words not in known]
+    dfs = map(len, texts.postings([[words] for _, words in wanted]))
+    by_class = [list(own) for own in found.by_class]
+    ngrams = [_Ngram(*pair, df) for pair, df in zip(wanted, dfs, strict=True)]
+    for ngram, x in _in_batches(texts, ngrams):
+        if x.forms[:1] == (ngram.words,) and x.p < _PLAIN_P and x.evidence > _PLAIN_EVIDENCE:
+            by_class[ngram.class_id].append(x)
+    return found._replace(by_class=by_class)
+
+
+def _in_batches(texts: ComparedTexts, ngrams: list[_Ngram]) -> Iterator[tuple[_Ngram, Candidate]]:
+    # Classes share many n-grams, whose postings are then listed once.
+    ngrams = sorted(ngrams, key=lambda ngram: ngram.words)
+    sizes = [x.df + min(x.df, _GROWN_IN) * _POSTINGS_PER_OCCURRENCE for x in ngrams]
+    for batch in texts.batches(sizes):
+        yield from zip(ngrams[batch], _tested(texts, ngrams[batch]), strict=True)
 
 
 def _readable(ngrams: list[_Ngram], language: Language) -> list[_Ngram]:

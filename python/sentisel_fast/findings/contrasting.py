@@ -7,7 +7,7 @@ from typing import Any
 from ..analyzer import Analyzer
 from ..common import checks, resources
 from ..reading.side import ambiguous_date
-from .candidates import candidates
+from .candidates import candidates, with_plain_forms
 from .compared import ComparedTexts, Options
 from .description import Row, describe
 from .merging import significant_rows
@@ -110,7 +110,7 @@ def contrast(
         check_trends(texts, k)
         n_ngrams = min(max(_ALL_NGRAMS // len(texts.classes), _FEWEST_NGRAMS), _MOST_NGRAMS)
         found = candidates(texts, min(n_ngrams * max(k, _USUAL_ROWS) // _USUAL_ROWS, 2**31))
-        rows = significant_rows(found, texts.language)
+        rows = significant_rows(with_plain_forms(texts, found), texts.language)
         z = selective_z(len(_first(rows, _DEFAULT_K)), found.n_tests)
         findings, trends = describe(texts, _first(rows, k), z)
     comparison = texts.comparison(found.n_tests, [row.class_id for row in rows])

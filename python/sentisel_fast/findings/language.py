@@ -20,11 +20,13 @@ _CODE = re.compile(r"[\d_]")
 _ID = re.compile(r"(?<!\S)(?=\S*\d)\w{7}|\d{4} \d\d\b")
 _NUMBER = re.compile(r"\d\d?")
 _HIRAGANA_ENDING = re.compile("[ぁ-ゖ]{1,2}|.*っ")
-# These three lists are model-written. First, the function words with which an English phrase may
+# These four lists are model-written. First, the function words with which an English phrase may
 # end, as in "never again" and "worth it".
 _LAST_WORDS = "again all down here it more off once out over there through too up"
 # Those with which it may not start, as in "and quiet" and "a great".
 _NO_FIRST_WORDS = "a an and are as because been but had has have is it of or that the to was were"
+# Words that only strengthen the next one.
+_INTENSIFIERS = frozenset("very so très sehr muy muito molto çok очень बहुत".split())
 # Japanese has no built-in stop list.
 _PARTICLES = "は が を に の で と も へ や"
 # A stop list must hold this many of the ten commonest words. Hindi has no list, and shares a few
@@ -155,6 +157,10 @@ class Language:
         kept = [at for at, x in enumerate(words) if not self.is_function(x) or self.is_negator(x)]
         starts, ends = range(kept[0] + 1), range(kept[-1] + 1, len(words) + 1)
         return [words[start:end] for start in starts for end in ends if end - start < len(words)]
+
+    def without_intensifier(self, words: Words) -> Words:
+        has_one = words[0].lower() in _INTENSIFIERS and not self.says_nothing(words[1:])
+        return words[has_one:]
 
     def roots(self, phrases: Sequence[Words]) -> list[Words]:
         """Equal for phrases that differ only in their inflections and their negators."""

@@ -22,6 +22,8 @@ from .statistics.significance import FALSE_DISCOVERY_RATE, q_values
 # rows by itself. Otherwise a weak word such as "room" would dissolve every finding that holds it.
 _FAR_COMMONER, _LEADING_ROWS = 3, 20
 _MOST_PHRASES = 12
+# Negated phrases take a row over if they add more than this share to its name's texts.
+_MOST_NEGATED = 1 / 3
 # Function words alone make rows only in a class that has fewer than this many.
 _FEW_ROWS = 5
 
@@ -52,7 +54,7 @@ def significant_rows(found: Candidates, language: Language) -> list[Row]:
     owners = {(class_id, x): own for class_id, own, _ in kept for x in _parts(own.leader.forms[0])}
     rows = []
     for class_id, group, q in kept:
-        name, *others = _phrases(group, language)
+        name, *others = _phrases(group, roots, language)
         others = [x for x in others if owners.get((class_id, x), group) is group]
         rows.append(Row(class_id, (name, *others), q, sum(x.postings for x in group.members)))
     return rows
@@ -109,6 +111,8 @@ class _Merger:
 
     def _outweighs(self, part: Candidate, whole: Candidate) -> bool:
         """Whether ``part`` says something itself, as "time" does not beside "waste of time"."""
+        if part.forms[0] == self._language.without_intensifier(whole.forms[0]):
+            return True
         if part.documents < _FAR_COMMONER * whole.documents:
             return 2 * part.evidence >= whole.evidence
         is_same = _is_padding(whole.forms[0], part.forms[0], self._language)
@@ -131,12 +135,32 @@ def _is_padding(whole: Words, part: Words, language: Language) -> bool:
     return all(language.is_function(x) and not language.is_negator(x) for x in {*whole} - {*part})
 
 
-def _phrases(group: _Group, language: Language) -> tuple[Words, ...]:
+def _one_polarity(
+    group: _Group, roots: dict[Words, Words], language: Language
+) -> tuple[Candidate, list[Candidate]]:
+    """The leader and the members, so that one row does not count "worked" and "didn't work"."""
+    negated = [x for x in group.members if any(map(language.is_negator, x.forms[0]))]
+    if group.leader in negated:
+        return group.leader, negated
+    name = group.leader.forms[0]
+    # Those that deny another inflection of the name. One that holds the name adds no texts.
+    added = {
+        x.forms[0]: x.documents
+        for x in negated
+        if roots[x.forms[0]][-1] == roots[name][-1] and name not in _parts(x.forms[0])
+    }
+    if sum(added.values()) > _MOST_NEGATED * group.leader.documents:
+        return max(negated, key=lambda x: x.documents), negated
+    return group.leader, group.members
+
+
+def _phrases(group: _Group, roots: dict[Words, Words], language: Language) -> tuple[Words, ...]:
     """The leader's first form, the phrases that add texts to it, and then some that do not."""
-    leader, name = group.leader, group.leader.forms[0]
+    leader, members = _one_polarity(group, roots, language)
+    name = leader.forms[0]
     forms = dict.fromkeys(
         form
-        for member in (leader, *group.members)
+        for member in (leader, *members)
         for form in member.forms
         # A weak part of the name, as "time" is of "waste of time", would only dilute the row.
         if form not in _parts(name)
