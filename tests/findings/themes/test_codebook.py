@@ -135,8 +135,8 @@ def test_every_theme_is_tested_in_every_class_in_both_directions():
     assert table["q"].tolist() == pytest.approx([exact, 1, 1, exact], rel=0.6)
 
 
-def test_a_theme_is_one_in_any_unicode_form(tmp_path):
+def test_a_theme_is_one_in_any_unicode_form_and_with_a_full_stop(tmp_path):
     path = tmp_path / "themes.csv"
-    path.write_text("theme,phrase\nCaf\xe9,tea\ncafe\u0301,milk\n\uff43af\xe9,cake\n", "utf-8")
+    path.write_text("theme,phrase\nCaf\xe9,tea\ncafe\u0301,milk\n\uff43af\xe9.,cake\n", "utf-8")
     tags = sf.tag(["tea", "milk", "cake", "bed"], path)
     assert tags.to_dict("list") == {"Caf\xe9": [True, True, True, False]}

@@ -62,3 +62,8 @@ def test_a_page_that_was_written_does_not_flood_a_notebook(tmp_path):
     page = followed([1, 2], [1, 2]).to_html(tmp_path / "page.html")
     assert page == (tmp_path / "page.html").read_text("utf-8")
     assert len(repr(page)) < 80
+
+
+def test_a_question_is_called_the_score_in_a_sentence():
+    stars = pd.Series([1, 2, 4, 5], name="How likely are you to recommend us?")
+    assert "The mean score of these texts" in str(followed([1, 1, 2, 2], stars))

@@ -93,3 +93,10 @@ def test_a_codebook_in_excels_own_encoding_gets_advice_that_works(tmp_path):
 def test_a_list_of_phrases_in_one_cell_is_pointed_out():
     with pytest.warns(UserWarning, match="its own row"):
         sf.tag(["Late"], pd.DataFrame({"theme": ["late"], "phrase": ["late, delayed"]}))
+
+
+def test_a_splinter_of_a_family_is_no_theme():
+    moods = sf.read(MEAL_KITS).relabel({"low": "0..6", "high": "9..10"})
+    table = sf.themes(moods, within="brand").table
+    assert table["documents"].min() > 5
+    assert len(table) >= 18

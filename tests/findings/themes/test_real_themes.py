@@ -59,6 +59,7 @@ def test_unhappy_guests_have_seven_causes_each_a_theme_of_its_own(hotels):
     assert not VERDICTS_AND_FILLER & phrases
     # All are significant, but only these are about one cause.
     assert {"loud", "dirty"} <= phrases
+    assert any(name.startswith("loud") for name in found)
     assert not {"door", "front", "desk", "wall"} & phrases
 
 
@@ -110,7 +111,7 @@ def test_three_rare_wordings_with_one_context_are_one_theme_with_its_cost(hotels
 @pytest.mark.parametrize(
     ("path", "options", "classes", "causes", "verdict"),
     [
-        ("blitzer/electronics", {}, None, ["refund", "stopped working", "support"], "worst"),
+        ("blitzer/electronics", {}, None, ["refund", "stopped working", "support", "customer service"], "worst"),
         ("app_reviews.jsonl.gz", {}, MOODS, ["glitch", "delete", "crash", "privacy"], "worst"),
         ("languages/chinese_takeaway.csv", {}, None, ["小时", "洒", "凉", "备注"], "差评"),
         ("languages/japanese_hotels.jsonl.gz", {}, None, ["狭", "髪の毛"], "残念"),

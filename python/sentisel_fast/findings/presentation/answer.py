@@ -8,7 +8,7 @@ import numpy as np
 from ..result_types import Contrast, Finding
 from ..statistics.trends import is_ordered
 from . import charts, trend_charts, wording
-from .wording import listing, quoted, round_percent, shortened
+from .wording import listing, quoted, round_percent
 
 _MOST_CLASSES, _THEMES_NAMED = 5, 3
 
@@ -78,9 +78,9 @@ def _differences(themes: Sequence[Finding], name: str, others: str) -> Iterator[
 
 def _costliest(contrast: Contrast) -> Iterator[str]:
     impacts = charts.impacts(contrast, range(len(contrast.findings)))
-    if not impacts or not contrast.theming:
+    if not impacts:
         return
-    outcome = shortened(contrast.theming.outcome or "outcome", 60)
+    outcome = wording.outcome(contrast)
     costly = [x for x in impacts if x.low > 0]
     if not costly:
         yield f"No theme clearly goes with a lower {outcome}."
@@ -98,7 +98,7 @@ def _costliest(contrast: Contrast) -> Iterator[str]:
 def _mean_outcome(contrast: Contrast) -> Iterator[str]:
     if not contrast.theming:
         return
-    outcome = shortened(contrast.theming.outcome, 60)
+    outcome = wording.outcome(contrast)
     for field, (sizes, means, _, direction) in contrast.theming.outcome_trends.items():
         trend = contrast.trends[field]
         if np.count_nonzero(sizes) > 1 and is_ordered(field, trend.values):

@@ -92,7 +92,7 @@ def _draw_impacts(
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.locator_params(axis="x", nbins=5)
     _name_rows(axes, names, [*map(wording.impact_format(contrast), values)], n_rows)
-    outcome = shortened(contrast.theming and contrast.theming.outcome)
+    outcome = shortened(wording.outcome(contrast))
     axes.set_title(f"Change in mean {outcome} without it", fontsize=11)
     axes.set_xlabel(f"{largest}An association, with its 95% interval", fontsize=9)
 

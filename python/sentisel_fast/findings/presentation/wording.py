@@ -79,6 +79,12 @@ def impact_format(contrast: Contrast) -> Callable[[float], str]:
     return lambda value: f"{value:+z,.{places}f}" if math.isfinite(value) else "unknown"
 
 
+def outcome(contrast: Contrast) -> str:
+    """What a sentence calls the outcome. A form's question would not read as a noun."""
+    name = (contrast.theming and contrast.theming.outcome) or "outcome"
+    return "score" if "?" in name or len(name.split()) > 4 else shortened(name, 60)
+
+
 def direction(contrast: Contrast, at: int) -> str:
     """Of row ``at``, in the first field in which it changes."""
     own = (x for trend in contrast.trends.values() for x in (trend.directions or [])[at : at + 1])

@@ -108,7 +108,7 @@ def _from_table(table: Corpus, analyzer: Analyzer) -> Codebook:
             f"has {', '.join(map(repr, found[:_MOST_NAMED])) or 'none'}."
         )
     codebook: Codebook = {}
-    # "Noise" and "noise" are one theme, spelt as it came first.
+    # "Noise" and "noise." are one theme, spelt as it came first.
     spellings: dict[str, str] = {}
     for name, phrase, place in _rows(table):
         if not name and not phrase:
@@ -120,7 +120,7 @@ def _from_table(table: Corpus, analyzer: Analyzer) -> Codebook:
             query.parse(phrase, analyzer, "the phrase")
         except ValueError as error:
             raise ValueError(f"{place()}: {error}") from None
-        plain = unicodedata.normalize("NFKC", name).casefold()
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".:")
         codebook.setdefault(spellings.setdefault(plain, name), []).append(phrase)
     return {name: list(dict.fromkeys(phrases)) for name, phrases in codebook.items()}
 

@@ -22,6 +22,8 @@ from .verdicts import GeneralWords, are_verdicts
 _ALL_NGRAMS, _FEWEST_NGRAMS, _MOST_NGRAMS = 30_000, 300, 2400
 # A theme needs one significant phrase. Its other wordings need only be this unlikely by chance.
 _HIGHEST_P = 0.001
+# The theme as a whole needs a one-sided p-value of 0.05.
+_LEAST_Z = 1.645
 # A phrase must be this many times as common in its class, or nearly as the best phrases are.
 _TELLING_RATIO, _POWER_OF_USUAL_RATIO, _BEST_PHRASES = 2.5, 0.8, 100
 # One with less may only join a theme that others have made, and needs this.
@@ -192,7 +194,8 @@ def _ranked(texts: ComparedTexts, groups: list[_Group], n_tests: int) -> list[_G
     inverse_ratios = figures["denominator"] / np.maximum(figures["numerator"], 1e-9)
     excess = (figures["documents"] * (1 - inverse_ratios)).round(6)
     order = np.lexsort((-excess, [x.row.class_id for x in groups], [x.is_verdict for x in groups]))
-    return [groups[at] for at in order if excess[at] > 0]
+    # A splinter of a family has the family's p-value, but may not stand out at all by itself.
+    return [groups[at] for at in order if excess[at] > 0 and figures["z"][at] > _LEAST_Z]
 
 
 def _figures(texts: ComparedTexts, rows: list[Row]) -> dict[str, np.ndarray]:

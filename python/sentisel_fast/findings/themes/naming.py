@@ -16,6 +16,9 @@ from .contexts import Usage, unit
 from .grouping import weights
 
 _PHRASES_IN_A_NAME, _LONG_NAME = 3, 44
+# The powers of a phrase's cosine with its theme, and of its evidence for each text. With these, a
+# name alone best finds its topic in hotel reviews, banking77 and 20 Newsgroups.
+_TYPICAL, _TELLING = 4, 0.25
 # A phrase that was cut out of code or a form reads better without these.
 _MARKUP = re.compile(r'[][(){}"=|\\]')
 
@@ -35,12 +38,18 @@ class Namer:
         No two share a word. There is one to spare, in case another theme has the same name.
         """
         texts, meanings = self._usage.texts[group], self._usage.meanings[group]
+        sizes = np.diff(texts.indptr)
         fits = meanings @ unit(weights(self._usage)[group] @ meanings)
-        merits = fits.clip(0) ** 2 * np.sqrt(self._evidence[group] / np.diff(texts.indptr))
+        merits = fits.clip(0) ** _TYPICAL * (self._evidence[group] / sizes) ** _TELLING
         is_untagged = np.ones(texts.shape[1], dtype=np.float32)
         leaders: list[Words] = []
         while len(leaders) <= _PHRASES_IN_A_NAME and merits.max() >= 0:
             best = int((merits * (texts @ is_untagged + 1e-3)).argmax())
+            # Most texts that say "customer" may say "customer service".
+            own = f" {' '.join(self._phrases[group[best]])} "
+            common = np.flatnonzero((2 * sizes > sizes[best]) & (merits >= 0)).tolist()
+            wholes = [at for at in common if own in f" {' '.join(self._phrases[group[at]])} "]
+            best = max(wholes, key=lambda at: len(self._phrases[group[at]]), default=best)
             leaders.append(self._phrases[group[best]])
             is_untagged[texts.indices[texts.indptr[best] : texts.indptr[best + 1]]] = 0
             merits[[bool(self._roots[at] & self._roots[group[best]]) for at in group]] = -1
