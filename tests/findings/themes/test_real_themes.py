@@ -111,7 +111,13 @@ def test_three_rare_wordings_with_one_context_are_one_theme_with_its_cost(hotels
 @pytest.mark.parametrize(
     ("path", "options", "classes", "causes", "verdict"),
     [
-        ("blitzer/electronics", {}, None, ["refund", "stopped working", "support", "customer service"], "worst"),
+        (
+            "blitzer/electronics",
+            {},
+            None,
+            ["refund", "stopped working", "support", "customer service"],
+            "worst",
+        ),
         ("app_reviews.jsonl.gz", {}, MOODS, ["glitch", "delete", "crash", "privacy"], "worst"),
         ("languages/chinese_takeaway.csv", {}, None, ["小时", "洒", "凉", "备注"], "差评"),
         ("languages/japanese_hotels.jsonl.gz", {}, None, ["狭", "髪の毛"], "残念"),
