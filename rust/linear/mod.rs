@@ -7,6 +7,7 @@ mod matches;
 mod predict;
 mod products;
 mod rows;
+mod schedule;
 mod shuffle;
 mod solver;
 mod sources;

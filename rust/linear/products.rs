@@ -21,8 +21,8 @@ impl Page {
         let mut products = vec![0.0; self.rows * width];
         let stored = self.values.read(buffer)?;
         let rows = decode_rows(&stored).zip(products.chunks_mut(width));
-        dispatch!(crate::runtime::simd::level(), _ => for (row, products) in rows {
-            matrix.multiply(row, products);
+        dispatch!(crate::runtime::simd::level(), simd => for (row, products) in rows {
+            matrix.multiply(simd, row, products);
         });
         Ok(products)
     }
@@ -52,8 +52,8 @@ impl TrainingRows {
                     let values = values[page.first * width..].chunks(width);
                     let stored = page.values.read(&mut buffer)?;
                     let rows = decode_rows(&stored).zip(values);
-                    dispatch!(crate::runtime::simd::level(), _ => for (row, values) in rows {
-                        matrix.add(row, values, |_| 1.0);
+                    dispatch!(crate::runtime::simd::level(), simd => for (row, values) in rows {
+                        matrix.add(simd, row, values, |_| 1.0);
                     });
                 }
                 Ok(matrix)

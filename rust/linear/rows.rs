@@ -13,6 +13,7 @@ use super::weights::{Damped, value};
 use crate::collections::slices::tagged_rows;
 use crate::error::Result;
 use crate::runtime::memory::Memory;
+use crate::runtime::simd::prefetch_lines;
 use crate::runtime::spill::{SpillBlock, SpillWriter};
 use crate::runtime::workers::Workers;
 
@@ -56,6 +57,11 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn entries(self) -> &'a [u32] {
         &self.content[HEADER..]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self) {
+        prefetch_lines(self.content.as_ptr(), 0..size_of_val(self.content).min(1024));
     }
 
     /// Calls `visit` with each column and the square of its value.

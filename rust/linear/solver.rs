@@ -16,9 +16,10 @@
 //!
 //! Real data take a handful of passes, a page of rows at a time, with no learning rate to choose.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
-use super::rows::{Row, TrainingRows, decode_rows};
+use super::rows::{Row, TrainingRows};
+use super::schedule::Schedule;
 use super::weights::{WeightMatrix, damped, with_strip_width};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
@@ -75,8 +76,9 @@ struct Solver<'a, const N: usize> {
     direction: Vec<f32>,
     /// The coupling times `direction`, which is the direction in which the weights move.
     coupled: Vec<f32>,
-    /// Whether the coupling is diagonal, which saves most of the work with very many classes.
-    is_uncoupled: bool,
+    /// The coupling's diagonal, if it has nothing else. That saves most of the work with very many
+    /// classes.
+    diagonal: Option<Vec<f32>>,
 }
 
 pub struct Solution {
@@ -106,7 +108,8 @@ impl Problem<'_> {
     fn bytes(&self) -> usize {
         let padded = with_strip_width!(self.width, N => self.width.next_multiple_of(N));
         let copies = if self.tags.is_empty() { 1 } else { 2 };
-        4 * copies * ((self.width + 1) * self.rows.n_rows + padded * self.rows.n_columns)
+        let values = (self.width + 1) * self.rows.n_rows + padded * self.rows.n_columns;
+        4 * copies * values + Schedule::BYTES_PER_ROW * self.rows.n_rows
     }
 
     fn solve(&self, workers: &Workers) -> Result<Solution> {
@@ -117,34 +120,10 @@ impl Problem<'_> {
         with_strip_width!(width, N => {
             let mut solver = Solver::<N>::new(self);
             let level = crate::runtime::simd::level();
-            let converged = dispatch!(level, _ => solver.run(&mut residuals, workers))?;
+            let converged = dispatch!(level, simd => solver.run(simd, &mut residuals, workers))?;
             Ok(Solution { values: solver.finish(residuals)?, converged })
         })
     }
-}
-
-/// The rows of a page with their numbers, in another order at each pass.
-///
-/// A row's place follows from its digest. So one more training row leaves the others in their order,
-/// and hardly moves the point at which the solver stops.
-fn shuffled(first: usize, values: &[u32], salt: u64) -> Vec<(usize, Row<'_>)> {
-    let (mut previous, mut copy) = (0, 0);
-    let with_bucket = |(number, row): (usize, Row<'_>)| {
-        copy = if row.digest() == previous { copy + 1 } else { 0 };
-        previous = row.digest();
-        (fastrand::Rng::with_seed(previous.wrapping_add(copy) ^ salt).u8(..), number)
-    };
-    let rows: Vec<_> = (first..).zip(decode_rows(values)).collect();
-    let buckets: Vec<_> = rows.iter().copied().map(with_bucket).collect();
-    let mut starts = [0; 257];
-    buckets.iter().for_each(|&(bucket, _)| starts[usize::from(bucket) + 1] += 1);
-    (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-    let mut shuffled = rows.clone();
-    for (bucket, number) in buckets {
-        shuffled[starts[usize::from(bucket)]] = rows[number - first];
-        starts[usize::from(bucket)] += 1;
-    }
-    shuffled
 }
 
 impl<'a, const N: usize> Solver<'a, N> {
@@ -153,6 +132,8 @@ impl<'a, const N: usize> Solver<'a, N> {
         let [intercepts, outputs, direction, coupled] = [(); 4].map(|()| vec![0.0; width]);
         let weights = WeightMatrix::zeros(problem.rows.n_columns, width);
         let is_uncoupled = problem.coupling.iter().filter(|&&x| x != 0.0).count() == width;
+        let diagonal = problem.coupling.iter().copied().step_by(width + 1);
+        let diagonal = is_uncoupled.then(|| diagonal.collect());
         let has_tags = !problem.tags.is_empty();
         let tag_variances = has_tags.then(|| WeightMatrix::new(problem.variances, width));
         Self {
@@ -163,46 +144,44 @@ impl<'a, const N: usize> Solver<'a, N> {
             outputs,
             direction,
             coupled,
-            is_uncoupled,
+            diagonal,
         }
     }
 
     /// Returns whether it converged.
     #[inline(always)]
-    fn run(&mut self, residuals: &mut [f32], workers: &Workers) -> Result<bool> {
+    fn run<S: Simd>(&mut self, simd: S, residuals: &mut [f32], workers: &Workers) -> Result<bool> {
         let (training, width, mut buffer) = (self.problem.rows, self.problem.width, Vec::new());
         let n_norms = if self.tag_variances.is_some() { width } else { 1 };
         let mut squared_norms = vec![0.0; training.n_rows * n_norms];
         // Rows that always come in one order converge far more slowly.
         let mut random = fastrand::Rng::with_seed(0);
         let mut pages: Vec<_> = training.pages.iter().collect();
+        let mut schedule = Schedule::new(training.n_rows);
         for pass in 0..MOST_PASSES {
-            let (mut gap, salt) = (0.0, random.u64(..));
+            let salt = random.u64(..);
             random.shuffle(&mut pages);
-            for (turn, page) in pages.iter().enumerate() {
+            for page in &pages {
                 workers.check()?;
                 let stored = page.values.read(&mut buffer)?;
-                let rows = shuffled(page.first, &stored, salt);
-                // Decoding a page waits on each row's length in turn, so every visit prefetches a
-                // share of the next page.
-                let following = &pages[(turn + 1) % pages.len()].values;
-                let share = following.len().div_ceil(rows.len());
+                let rows = schedule.rows(page, &stored, salt);
                 for (at, &(number, row)) in rows.iter().enumerate() {
-                    following.prefetch(at * share..(at + 1) * share);
+                    rows.get(at + 2).inspect(|(_, later)| later.prefetch());
                     let norms = &mut squared_norms[number * n_norms..][..n_norms];
                     if pass == 0 {
                         self.find_squared_norms(row, norms);
                     }
-                    self.decide(number, row);
+                    self.decide(simd, number, row);
                     let residual = &mut residuals[number * width..][..width];
-                    gap += f64::from(if self.tag_variances.is_some() {
+                    let gap = if self.tag_variances.is_some() {
                         self.visit_tags(row, norms, residual)
                     } else {
-                        self.visit(row, norms[0], residual)
-                    });
+                        self.visit(simd, row, norms[0], residual)
+                    };
+                    schedule.set_gap(number, gap);
                 }
             }
-            if gap <= f64::from(self.problem.tolerance) * training.n_rows as f64 {
+            if schedule.finish_pass() <= self.problem.tolerance {
                 return Ok(true);
             }
         }
@@ -244,8 +223,8 @@ impl<'a, const N: usize> Solver<'a, N> {
 
     /// Sets `outputs`.
     #[inline(always)]
-    fn decide(&mut self, number: usize, row: Row) {
-        self.weights.multiply(row, &mut self.outputs);
+    fn decide<S: Simd>(&mut self, simd: S, number: usize, row: Row) {
+        self.weights.multiply(simd, row, &mut self.outputs);
         self.outputs.iter_mut().zip(&self.intercepts).for_each(|(output, b)| *output += b);
         let baseline = self.problem.baseline.get(number * self.problem.width..).unwrap_or_default();
         self.outputs.iter_mut().zip(baseline).for_each(|(output, x)| *output += x);
@@ -281,7 +260,7 @@ impl<'a, const N: usize> Solver<'a, N> {
 
     /// Improves one row's residual, and returns about what the row added to the duality gap.
     #[inline(always)]
-    fn visit(&mut self, row: Row, squared_norm: f32, residual: &mut [f32]) -> f32 {
+    fn visit<S: Simd>(&mut self, simd: S, row: Row, squared_norm: f32, residual: &mut [f32]) -> f32 {
         let curvature = self.find_direction(row.class as usize, residual);
         let weight =
             row.weight() * self.problem.class_weights.get(row.class as usize).unwrap_or(&1.0);
@@ -297,7 +276,7 @@ impl<'a, const N: usize> Solver<'a, N> {
         self.coupled.iter_mut().for_each(|x| *x *= weight * step);
         let Problem { variances, intercept_variance: of_intercept, .. } = *self.problem;
         self.intercepts.iter_mut().zip(&self.coupled).for_each(|(b, x)| *b += of_intercept * x);
-        self.weights.add(row, &self.coupled, |term| variances[term]);
+        self.weights.add(simd, row, &self.coupled, |term| variances[term]);
         gap
     }
 
@@ -328,9 +307,8 @@ impl<'a, const N: usize> Solver<'a, N> {
     /// Sets `coupled` to the coupling times `direction`.
     #[inline(always)]
     fn couple(&mut self) {
-        if self.is_uncoupled {
-            let diagonal = self.problem.coupling.iter().step_by(self.problem.width + 1);
-            let products = diagonal.zip(&self.direction).map(|(m, x)| m * x);
+        if let Some(diagonal) = &self.diagonal {
+            let products = diagonal.iter().zip(&self.direction).map(|(m, x)| m * x);
             return self.coupled.iter_mut().zip(products).for_each(|(sum, x)| *sum = x);
         }
         self.coupled.fill(0.0);

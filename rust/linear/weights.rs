@@ -6,6 +6,9 @@
 
 use std::sync::LazyLock;
 
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+
 use super::DAMPED;
 use super::rows::{MOST_COUNT, Row, column};
 use crate::runtime::simd::prefetch;
@@ -104,9 +107,9 @@ impl<const N: usize> WeightMatrix<N> {
 
     /// Sets `products` to the row times the matrix.
     #[inline(always)]
-    pub fn multiply(&self, row: Row, products: &mut [f32]) {
+    pub fn multiply<S: Simd>(&self, simd: S, row: Row, products: &mut [f32]) {
         if N == 16 && self.width > N {
-            return self.multiply_strips(row, products);
+            return self.multiply_strips(simd, row, products);
         }
         let terms = self.values[self.start..].as_chunks().0;
         let add = |sum: &mut [f32; N], entry: u32| {
@@ -130,7 +133,7 @@ impl<const N: usize> WeightMatrix<N> {
 
     /// So large a matrix misses the cache, so each term's strips are fetched together and early.
     #[inline(always)]
-    fn multiply_strips(&self, row: Row, products: &mut [f32]) {
+    fn multiply_strips<S: Simd>(&self, simd: S, row: Row, products: &mut [f32]) {
         products.fill(0.0);
         let (whole, rest) = products.split_at_mut((self.width - 1) / N * N);
         let (sums, mut last_sum, entries) = (whole.as_chunks_mut().0, [0.0; N], row.entries());
@@ -139,7 +142,7 @@ impl<const N: usize> WeightMatrix<N> {
                 self.term(column(later)).iter().for_each(|strip| prefetch(strip.as_ptr()));
             }
             let (x, strips) = (row.scale() * value(self.damped, entry), self.term(column(entry)));
-            sums.iter_mut().zip(strips).for_each(|(sum, strip)| add_scaled(sum, x, strip));
+            add_scaled_strips(simd, sums, x, strips);
             add_scaled(&mut last_sum, x, &strips[strips.len() - 1]);
         }
         rest.copy_from_slice(&last_sum[..rest.len()]);
@@ -172,7 +175,7 @@ impl<const N: usize> WeightMatrix<N> {
 
     /// For each term of the row, adds `steps` times its value and its `factor`.
     #[inline(always)]
-    pub fn add(&mut self, row: Row, steps: &[f32], factor: impl Fn(usize) -> f32) {
+    pub fn add<S: Simd>(&mut self, simd: S, row: Row, steps: &[f32], factor: impl Fn(usize) -> f32) {
         let damped = self.damped;
         let (whole, rest) = steps.split_at(if N == 16 { (self.width - 1) / N * N } else { 0 });
         let mut last = [0.0; N];
@@ -181,9 +184,23 @@ impl<const N: usize> WeightMatrix<N> {
         for &entry in row.entries() {
             let x = row.scale() * value(damped, entry) * factor(column(entry));
             let strips = &mut all[column(entry) * (whole.len() + 1)..][..=whole.len()];
-            strips.iter_mut().zip(whole).for_each(|(strip, steps)| add_scaled(strip, x, steps));
+            add_scaled_strips(simd, strips, x, whole);
             add_scaled(&mut strips[whole.len()], x, &last);
         }
+    }
+}
+
+/// For strips of 16. Left to itself, the compiler would vectorize across the strips, with gathers
+/// that take many times as long.
+#[inline(always)]
+fn add_scaled_strips<S: Simd, const N: usize>(
+    simd: S,
+    sums: &mut [[f32; N]],
+    x: f32,
+    values: &[[f32; N]],
+) {
+    for (sums, values) in sums.iter_mut().zip(values) {
+        (f32x16::from_slice(simd, sums) + f32x16::from_slice(simd, values) * x).store_slice(sums);
     }
 }
 

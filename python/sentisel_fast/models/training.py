@@ -10,7 +10,7 @@ from ..common import resources, splits
 from ..common.arrays import Floats, Indices, Mask
 from ..linear import copies, decisions, priors, regression
 from ..report import Report
-from .ensemble import REMEDY, Ensemble, most_columns
+from .ensemble import REMEDY, most_columns
 from .measures import Performance
 from .parameters import Parameters, check_parameters, saved_parameters
 from .pruning import SUBWORD
@@ -44,7 +44,7 @@ def train(
                 "groups puts each class in one group, so no row could be held out. "
                 "Pass smaller groups, or none."
             )
-        columns, weights = _fit(data, tuning, parameters)
+        columns, weights = _blend(data, tuning)
         used = data.first_copies(copies.MOST_COPIES)
         _fit_repeats(weights, data, columns, used)
         if data.targets.tags is not None:
@@ -74,16 +74,14 @@ def train(
     )
 
 
-def _fit(data: TrainingSet, tuning: Tuning, parameters: Parameters) -> tuple[Indices, Floats]:
+def _blend(data: TrainingSet, tuning: Tuning) -> tuple[Indices, Floats]:
     """The model's columns, and their weights with a last row of intercepts."""
-    if tuning.fitted is None:
-        ensemble = Ensemble.of(data, data.learnt, parameters)
-        return ensemble.columns, ensemble.blend(ensemble.solve(tuning.cost), tuning.calibration)
-    ensemble, solved = tuning.fitted
-    weights, held_out = ensemble.blend(solved, tuning.calibration), data.mask(tuning.held_out)
-    first = np.flatnonzero(scales := tuning.calibration.scales)[0]
-    variances = ensemble.regressions[first].times(tuning.cost * scales[first]).variances
-    _update(weights, data, ensemble.columns, held_out, variances)
+    ensemble, solved, lacks_held_out = tuning.fitted
+    weights = ensemble.blend(solved, tuning.calibration)
+    if lacks_held_out:
+        first = np.flatnonzero(scales := tuning.calibration.scales)[0]
+        variances = ensemble.regressions[first].times(tuning.cost * scales[first]).variances
+        _update(weights, data, ensemble.columns, data.mask(tuning.held_out), variances)
     return ensemble.columns, weights
 
 

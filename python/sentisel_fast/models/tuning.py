@@ -34,6 +34,13 @@ _UNTUNED_COST = 30.0
 _COST_PER_NAT, _LEAST_COST = 25.0, 1.0
 
 
+class Fitted(NamedTuple):
+    ensemble: Ensemble
+    # Its regressions' weights.
+    solved: list[Floats]
+    lacks_held_out: bool = False
+
+
 class Tuning(NamedTuple):
     cost: float
     # It blends the regressions, and then naive Bayes.
@@ -45,21 +52,21 @@ class Tuning(NamedTuple):
     decisions: Floats
     # The rows that would have been held out too, if their classes had had any other text.
     unspared: Indices
-    # If it lacks very few rows, the ensemble that was tuned, and its regressions' weights.
-    fitted: tuple[Ensemble, list[Floats]] | None = None
+    fitted: Fitted
 
 
 def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) -> Tuning:
-    """The settings with the least log loss on held-out rows."""
+    """The regressions, and the settings with the least log loss on held-out rows."""
     targets, limits = data.targets, data.limits
     folds, unspared = held_out_rows(data, seed_of(parameters.random_state))
     # Untuned, the first regression stands alone.
     alone = Calibration(np.ones(1), np.zeros(targets.width))
     rows = np.concatenate([np.empty(0, np.intp), *map(np.flatnonzero, folds)])
     no_decisions, no_offsets = np.empty((0, targets.width), "f"), np.zeros(len(targets.names))
-    untuned = Tuning(fixed_cost or _UNTUNED_COST, alone, no_offsets, rows, no_decisions, unspared)
     if not folds:
-        return untuned
+        whole, cost = Ensemble.of(data, data.learnt, parameters), fixed_cost or _UNTUNED_COST
+        fitted = Fitted(whole, whole.solve(cost))
+        return Tuning(cost, alone, no_offsets, rows, no_decisions, unspared, fitted)
 
     n_values = _VALUES_PER_DECISION * len(rows) * targets.width
     _reservation = limits.reserve(4 * n_values, "the held-out rows' decisions", REMEDY)
@@ -77,13 +84,16 @@ def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) ->
     is_tuned = data.can_be_tuned and weights.any()
     cost = fixed_cost or (_cost(bayes, truth, own_weights) if is_tuned else _UNTUNED_COST)
     if len(folds) == 1 and len(rows) <= _SHARE_TO_SKIP_REFIT * np.count_nonzero(data.learnt):
-        fitted = ensembles[0], ensembles[0].solve(cost)
-        models = [regression.decide(unseen[len(x) - 1], x, limits) for x in fitted[1]]
+        fitted = Fitted(ensembles[0], ensembles[0].solve(cost), lacks_held_out=True)
+        models = [regression.decide(unseen[len(x) - 1], x, limits) for x in fitted.solved]
     else:
-        fitted, solved = None, regression.solve([x.times(cost) for x in problems], limits)
+        # The fit to all rows needs only the cost, so it runs beside the folds.
+        whole = Ensemble.of(data, data.learnt, parameters)
+        solved = regression.solve([x.times(cost) for x in whole.regressions + problems], limits)
+        fitted, solved = Fitted(whole, solved[:n_regressions]), solved[n_regressions:]
         models = [np.vstack(solved[at::n_regressions]) for at in range(n_regressions)]
     if not is_tuned:
-        return untuned._replace(decisions=models[0])
+        return Tuning(cost, alone, no_offsets, rows, models[0], unspared, fitted)
 
     expected = [1 / n_regressions] * n_regressions
     calibration = Calibration.fit([*models, bayes], [*expected, 0], truth, weights)
