@@ -9,6 +9,7 @@ function of texts and labels. As a script, this is the peer of a command:
 import pickle
 import re
 import sys
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -37,12 +38,16 @@ def ours(feature, folder):
     if feature == "find":
         phrase = _phrase(folder)
         return lambda X, y: sf.find(X, phrase)
+    if feature == "tag":
+        codebook = _codebook(folder)
+        return lambda X, y: sf.tag(X, codebook)
     if feature in DROP_INS:
         return _drop_in("sentisel_fast.text", feature)(folder)
     return {
         "count": lambda X, y: peers.ours(X, y, 1),
         "where": lambda X, y: peers.ours(X if y else X.where(CONDITION), y, 1),
         "contrast": sf.contrast,
+        "themes": sf.themes,
         "count 1-2-grams": lambda X, y: peers.ours(X, y, 2),
         "top": lambda X, y: sf.count(X, y).top("chi2"),
         "fit_transform": lambda X, y: sf.Vectorizer().fit_transform(X),
@@ -57,6 +62,8 @@ def command(feature, folder):
 
     if feature == "predict":
         samples.model(folder)
+    if feature == "tag":
+        _codebook(folder)
     file, output = folder / formats.NAMES["jsonl"], ["-o", folder / "output"]
     count = ["count", file, "--analyzer", "sklearn", *output]
     return {
@@ -64,6 +71,8 @@ def command(feature, folder):
         "count 1-2-grams": [*count, "--ngram-range", 1, 2],
         "where": [*count, "--where", CONDITION],
         "contrast": ["contrast", file],
+        "themes": ["themes", file],
+        "tag": ["tag", folder / "codebook.csv", file, "-o", folder / "output.csv"],
         "find": ["find", _phrase(folder), file, "-o", folder / "output.csv"],
         "top": ["top", file, "--method", "chi2"],
         "fit": ["train", file, *output],
@@ -76,6 +85,28 @@ def _phrase(folder):
     """Two words in a row from one review, which few others have."""
     texts = pickle.loads((folder / "training").read_bytes())[0]
     return re.search(r"\b\w{4,} \w{4,}\b", " . ".join(texts[len(texts) // 2 :]))[0]
+
+
+def _codebook(folder):
+    """12 themes of 10 words each, which are neither the commonest nor rare."""
+    if not (path := folder / "codebook.csv").exists():
+        texts = pickle.loads((folder / "training").read_bytes())[0]
+        common = Counter(re.findall(r"[^\W\d_]{2,}", " ".join(texts).lower())).most_common(220)
+        rows = [f"theme {at % 12},{word}\n" for at, (word, _) in enumerate(common[100:])]
+        path.write_text("theme,phrase\n" + "".join(rows), "utf-8")
+    rows = [line.split(",") for line in path.read_text("utf-8").splitlines()[1:]]
+    return {theme: [word for own, word in rows if own == theme] for theme, _ in rows}
+
+
+def _polars_tag(folder):
+    import polars as pl
+
+    patterns = {x: rf"\b(?:{'|'.join(words)})\b" for x, words in _codebook(folder).items()}
+    tags = {name: pl.col("text").str.contains(pattern) for name, pattern in patterns.items()}
+    lower = pl.col("text").str.to_lowercase()
+    return lambda texts, _: (
+        pl.LazyFrame({"text": texts}).select(lower).select(**tags).collect(engine="streaming")
+    )
 
 
 def _drop_in(module, name):
@@ -176,6 +207,8 @@ PEERS = {
     "count 1-2-grams": _counting(2),
     "where": {"Polars": lambda _: _polars_where},
     "contrast": {"Polars": _counting(2)["Polars"]},
+    "themes": {"TF-IDF and NMF": lambda _: lambda X, y: peers.nmf(X)},
+    "tag": {"Polars": _polars_tag},
     "find": {"Polars": _polars_find},
     **{x: {"scikit-learn": _drop_in("sklearn.feature_extraction.text", x)} for x in DROP_INS},
     "top": {"Polars": _counting(1)["Polars"], "scikit-learn": lambda _: _top},

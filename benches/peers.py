@@ -180,3 +180,11 @@ def careful_grid(texts, labels, ngram_range=(1, 1)):
 
     jobs = (delayed(fold)(*split) for split in folds().split(X, y))
     return np.concatenate(Parallel(2, prefer="threads")(jobs))
+
+
+def nmf(texts):
+    from sklearn.decomposition import NMF
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    weights = TfidfVectorizer(stop_words="english", min_df=2).fit_transform(texts)
+    return NMF(12, init="nndsvda", random_state=0).fit_transform(weights)

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 import synthetic
 from conftest import OURS, RESULTS
+from peers import nmf
 from scipy.optimize import linear_sum_assignment
 
 import sentisel_fast as sf
@@ -28,14 +29,6 @@ def imported(*arguments):
     sf.themes(["good", "bad"], [0, 1], outcome=[1, 2])
     sf.tag(["good"], {"good": ["good"]})
     return arguments
-
-
-def nmf(texts):
-    from sklearn.decomposition import NMF
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    weights = TfidfVectorizer(stop_words="english", min_df=2).fit_transform(texts)
-    return NMF(12, init="nndsvda", random_state=0).fit_transform(weights)
 
 
 def hotels(name):

@@ -62,7 +62,7 @@ impl Workers<'_> {
         }
         let ended = ahead.len() < 2;
         let ahead = Mutex::new(ahead.into_iter());
-        self.run(if ended { 1 } else { self.threads() }, || {
+        self.run(if ended { 1 } else { self.threads() }, |recruit| {
             let mut state = init();
             let mut batch = Batch::default();
             loop {
@@ -74,6 +74,7 @@ impl Workers<'_> {
                     None if !ended && source.next(&mut batch, self)? => {}
                     None => return Ok(state),
                 }
+                recruit();
                 step(&mut state, &batch)?;
             }
         })

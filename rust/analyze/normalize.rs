@@ -56,10 +56,12 @@ pub fn starts_cluster(text: &str, at: usize, char: char) -> bool {
     let mut first = None;
     decompose_canonical(usual_width(char), |part| first = first.or(Some(part)));
     traits(char).kind != Kind::Invisible
-        && first.is_some_and(|first| {
-            canonical_combining_class(first) == 0
-                && is_nfc_quick([first].into_iter()) == IsNormalized::Yes
-        })
+        && first.is_some_and(|first| !composes(first))
+}
+
+/// Whether NFC may change `char`, move it, or join it to the character before.
+pub fn composes(char: char) -> bool {
+    canonical_combining_class(char) != 0 || is_nfc_quick([char].into_iter()) != IsNormalized::Yes
 }
 
 fn is_normal(text: &str) -> bool {

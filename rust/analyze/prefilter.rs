@@ -1,30 +1,37 @@
 //! Tells from its bytes that a text cannot hold a phrase, several times faster than tokenizing it.
 //!
-//! A token's run of ASCII letters and digits stands in the text as it is, case and markup aside,
-//! unless a step rewrites words or the text has a character that normalizing turns into such a
-//! letter or removes. The filter is not used with those steps, and passes every such text.
+//! A token's run of letters, a *needle*, stands in the text as it is, case aside, unless a step
+//! rewrites words or the text has a character that normalizing removes, composes or turns into one
+//! of those letters. The filter is not used with those steps, and passes every such text.
 
 use std::sync::Arc;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x64};
 use foldhash::HashMap;
 use memchr::memmem::Finder;
 
+use super::normalize::composes;
+use super::page::BLOCK;
 use super::{Analyzer, Grammar, PhraseSets, Settings, Token};
 use crate::batch::TOKEN_START;
+use crate::runtime::simd::{level, prefetch, prefetch_lines};
 
 /// Each phrase costs a pass over the text.
 const MOST_PHRASES: usize = 8;
-/// Nearly every text has any shorter run.
+/// In bytes. Nearly every text has any shorter run.
 const SHORTEST_NEEDLE: usize = 2;
 const LONGEST_TEXT: usize = 128 << 10;
+/// All 64 characters that start with the same two bytes are checked once so many have been met.
+const MEETINGS_TO_CHECK: u8 = 32;
 
 pub struct Prefilter {
     analyzer: Arc<Analyzer>,
-    /// For each phrase, what a text must have all of, longest first.
+    /// For each phrase, what a folded text must have all of, longest first.
     needles: Vec<Vec<Finder<'static>>>,
-    /// For each character met so far, whether it leaves the ASCII letters around it as they are.
-    is_inert: HashMap<char, bool>,
-    text: Vec<u8>,
+    characters: Characters,
+    resolved: Vec<u8>,
+    folded: Vec<u8>,
 }
 
 impl Prefilter {
@@ -35,56 +42,137 @@ impl Prefilter {
         if !keeps_words || sets.phrases().count() > MOST_PHRASES {
             return None;
         }
+        let needles: Vec<_> = sets.phrases().map(needles).collect::<Option<_>>()?;
+        let finder = |run: &&str| Finder::new(&run.bytes().map(fold).collect::<Vec<_>>()).into_owned();
         Some(Self {
             analyzer: analyzer.clone(),
-            needles: sets.phrases().map(needles).collect::<Option<_>>()?,
-            is_inert: HashMap::default(),
-            text: Vec::new(),
+            characters: Characters { letters: needles.concat().concat(), ..Characters::default() },
+            needles: needles.iter().map(|runs| runs.iter().map(finder).collect()).collect(),
+            resolved: Vec::new(),
+            folded: Vec::new(),
         })
     }
 
-    pub fn may_match(&mut self, document: &[u8]) -> bool {
-        if document.len() > LONGEST_TEXT || document.first() == Some(&TOKEN_START) {
+    /// `upcoming` is a later text, which is loaded meanwhile.
+    pub fn may_match<'a>(&'a mut self, mut text: &'a [u8], upcoming: &[u8]) -> bool {
+        if text.len() > LONGEST_TEXT || text.first() == Some(&TOKEN_START) {
             return true;
         }
-        self.text.clear();
-        self.analyzer.resolve_markup(document, &mut self.text, &mut ());
-        let all_bits = self.text.iter().fold(0, |all, byte| all | byte);
-        if !all_bits.is_ascii() && !self.has_only_inert_characters() {
-            return true;
+        let mut fold = |text| dispatch!(level(), simd => fold_text(simd, text, &mut self.folded, upcoming));
+        let mut seen = fold(text);
+        // An entity may stand for a letter. Other markup leaves a gap, so it makes no needle.
+        if seen.has_ampersand {
+            self.resolved.clear();
+            self.analyzer.resolve_markup(text, &mut self.resolved, &mut ());
+            text = &self.resolved;
+            seen = fold(text);
         }
-        // Setting one bit lowers the case of letters and leaves digits alone.
-        self.text.iter_mut().for_each(|byte| *byte |= 0x20);
-        let has = |needle: &Finder| needle.find(&self.text).is_some();
+        let has = |needle: &Finder| needle.find(&self.folded[..text.len()]).is_some();
         self.needles.iter().any(|phrase| phrase.iter().all(has))
-    }
-
-    fn has_only_inert_characters(&mut self) -> bool {
-        let Analyzer { grammar, settings, .. } = &*self.analyzer;
-        let is_inert = |char: char| {
-            // Between two of these, since a dot above an i is dropped.
-            let (probe, mut buffer) = (format!("i{char}i"), String::new());
-            let normal = grammar.normalize(&probe, settings, &mut buffer);
-            let middle = normal.strip_prefix('i').and_then(|rest| rest.strip_suffix('i'));
-            middle.is_some_and(|x| !x.is_empty() && !x.bytes().any(|b| b.is_ascii_alphanumeric()))
-        };
-        let blocks = self.text.chunks(32).enumerate().filter(|(_, block)| !block.is_ascii());
-        let mut starts = blocks.flat_map(|(number, block)| {
-            (32 * number..).zip(block).filter(|(_, byte)| (0xC2..0xF5).contains(*byte))
-        });
-        starts.all(|(at, byte)| {
-            let bytes = self.text.get(at..at + byte.leading_ones() as usize);
-            let char = bytes.and_then(|bytes| str::from_utf8(bytes).ok()?.chars().next());
-            char.is_some_and(|char| *self.is_inert.entry(char).or_insert_with(|| is_inert(char)))
-        })
+            || !seen.is_ascii && !self.characters.are_harmless(text, &self.analyzer)
     }
 }
 
-/// Labels such as `URL` are in capitals and in no text, so only runs in lower case are taken.
-fn needles(phrase: &[Token]) -> Option<Vec<Finder<'static>>> {
-    let is_other = |char: char| !char.is_ascii_lowercase() && !char.is_ascii_digit();
+struct Seen {
+    is_ascii: bool,
+    has_ampersand: bool,
+}
+
+/// Writes `text`, with each byte [`fold`]ed, to the start of `folded`.
+#[inline(always)]
+fn fold_text<S: Simd>(simd: S, text: &[u8], folded: &mut Vec<u8>, upcoming: &[u8]) -> Seen {
+    folded.resize(folded.len().max(text.len()).max(BLOCK), 0);
+    let mut padded = [0; BLOCK];
+    let text = if text.len() < BLOCK {
+        padded[..text.len()].copy_from_slice(text);
+        &padded
+    } else {
+        text
+    };
+    let (mut high, mut ampersands) = (0, 0);
+    for at in (0..text.len()).step_by(BLOCK) {
+        prefetch(upcoming.as_ptr().wrapping_add(at));
+        // The last block overlaps the one before.
+        let at = at.min(text.len() - BLOCK);
+        let block = u8x64::from_slice(simd, &text[at..][..BLOCK]);
+        high |= block.simd_ge(0x80).to_bitmask();
+        ampersands |= block.simd_eq(b'&').to_bitmask();
+        (block | 0x20 | block >> 7).store_slice(&mut folded[at..][..BLOCK]);
+    }
+    prefetch_lines(upcoming.as_ptr(), text.len()..upcoming.len().min(text.len() + 1024));
+    Seen { is_ascii: high == 0, has_ampersand: ampersands != 0 }
+}
+
+/// Makes both cases of most Latin, Greek and Cyrillic letters equal, and a few other letters too.
+#[inline(always)]
+fn fold(byte: u8) -> u8 {
+    byte | 0x20 | byte >> 7
+}
+
+/// Labels such as `URL` are in capitals and in no text, and Turkish makes `ı` of an ASCII letter.
+fn needles(phrase: &[Token]) -> Option<Vec<&str>> {
+    let is_other = |char| !matches!(char, 'a'..='z' | '0'..='9' | '\u{80}'..) || char == 'ı';
     let runs = phrase.iter().flat_map(|token| token.word.split(is_other));
     let mut runs: Vec<&str> = runs.filter(|run| run.len() >= SHORTEST_NEEDLE).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
-    (!runs.is_empty()).then(|| runs.iter().map(|run| Finder::new(run).into_owned()).collect())
+    (!runs.is_empty()).then_some(runs)
+}
+
+/// Which characters are *harmless*: they cannot make a needle that the folded text does not show.
+#[derive(Default)]
+struct Characters {
+    /// Those of the needles.
+    letters: String,
+    is_harmless: HashMap<char, bool>,
+    /// For each two bytes, 0 if they start no character or only harmless ones. Otherwise it grows
+    /// each time that they are met.
+    doubts: Vec<u8>,
+}
+
+impl Characters {
+    fn are_harmless(&mut self, text: &[u8], analyzer: &Analyzer) -> bool {
+        if self.doubts.is_empty() {
+            self.doubts = vec![0; 1 << 16];
+            (0..0x100).for_each(|second| self.doubts[second << 8..][0xC2..0xF5].fill(1));
+        }
+        let pair = |bytes: &[u8]| usize::from(u16::from_le_bytes([bytes[0], bytes[1]]));
+        (0..text.len()).step_by(64).all(|start| {
+            let (block, doubts) = (&text[start..text.len().min(start + 65)], &self.doubts[..1 << 16]);
+            block.is_ascii()
+                || block.windows(2).fold(0, |any, bytes| any | doubts[pair(bytes)]) == 0
+                || (start..).zip(block.windows(2)).all(|(at, bytes)| {
+                    self.doubts[pair(bytes)] == 0 || self.meet(&text[at..], pair(bytes), analyzer)
+                })
+        })
+    }
+
+    /// Whether the character that `text` starts with is harmless. `pair` is its first two bytes.
+    fn meet(&mut self, text: &[u8], pair: usize, analyzer: &Analyzer) -> bool {
+        let bytes = text.get(..text[0].leading_ones() as usize);
+        let Some(char) = bytes.and_then(|bytes| str::from_utf8(bytes).ok()?.chars().next()) else {
+            return false;
+        };
+        let check = |char| is_harmless(char, &self.letters, analyzer);
+        let harmless = *self.is_harmless.entry(char).or_insert_with(|| check(char));
+        let mut alike = (0..64).filter_map(|low| char::from_u32(char as u32 & !63 | low));
+        let is_settled = match char.len_utf8() {
+            2 => harmless,
+            3 => self.doubts[pair] == MEETINGS_TO_CHECK && alike.all(check),
+            _ => false,
+        };
+        self.doubts[pair] = if is_settled { 0 } else { self.doubts[pair].saturating_add(1) };
+        harmless
+    }
+}
+
+fn is_harmless(char: char, letters: &str, analyzer: &Analyzer) -> bool {
+    // Between two of these, since a dot above an i is dropped.
+    let (probe, mut buffer) = (String::from_iter(['i', char, 'i']), String::new());
+    let normal = analyzer.grammar.normalize(&probe, &analyzer.settings, &mut buffer);
+    let middle = normal.strip_prefix('i').and_then(|rest| rest.strip_suffix('i'));
+    middle.is_some_and(|middle| {
+        let looks_alike = normal.bytes().map(fold).eq(probe.bytes().map(fold));
+        let stands_alone = !middle.is_empty() && !composes(char) && !middle.contains(composes);
+        stands_alone && (looks_alike || !middle.contains(|made| letters.contains(made)))
+    })
 }

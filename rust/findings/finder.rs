@@ -16,8 +16,6 @@ const BYTES_PER_LINE: usize = 1000;
 const COPIES_OF_TEXT: usize = 6;
 /// With the ranges that locating it takes.
 const BYTES_PER_CANDIDATE: usize = 256;
-/// The bytes of a later text that are loaded while the prefilter reads this one.
-const PREFETCHED: usize = 2048;
 /// A few long texts may all hold a rare phrase.
 const FEWEST_TO_JUDGE: usize = 16;
 const REMEDY: &str = "Pass a limit or a smaller width, or raise memory_limit.";
@@ -89,10 +87,8 @@ impl Finder {
     ) -> Result<()> {
         let mut rows: Vec<usize> = (0..batch.len()).collect();
         if let Some(prefilter) = &mut self.prefilter {
-            rows.retain(|&row| {
-                batch.prefetch(row + 2, PREFETCHED);
-                prefilter.may_match(batch.text(row))
-            });
+            let upcoming = |row: usize| batch.text((row + 2).min(batch.len() - 1));
+            rows.retain(|&row| prefilter.may_match(batch.text(row), upcoming(row)));
             // The phrase is too common for the filter to pay.
             if rows.len() > batch.len() / 2 + FEWEST_TO_JUDGE {
                 self.prefilter = None;

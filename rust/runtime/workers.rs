@@ -3,11 +3,11 @@
 //! Threads are scoped and the caller is one of them: no pool outlives a call, so a forked child
 //! works, and the embedding program's callbacks run on the thread that it called from.
 
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::thread::{self, ThreadId};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::thread::{self, Scope, ThreadId};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
@@ -115,66 +115,80 @@ impl<'a> Workers<'a> {
     ) -> Result<Vec<R>> {
         let threads = self.threads.min(items.len());
         let items = Mutex::new(items.into_iter());
-        self.run(threads, || {
+        self.run(threads, |recruit| {
             let mut state = init();
             loop {
                 self.check()?;
                 let Some(item) = items.lock().unwrap().next() else { return finish(state) };
+                recruit();
                 step(&mut state, item)?;
             }
         })
     }
 
-    /// Runs `work` once on each of `threads` threads. The first error stops the others.
+    /// Runs `work` once on each of up to `threads` threads. The first error stops the others.
+    ///
+    /// `work` gets a function that starts one more thread, to call whenever it takes an item. So a
+    /// small job on many cores starts no more threads than it has items, and no thread starts them all.
     pub fn run<R: Send>(
         &self,
         threads: usize,
-        work: impl Fn() -> Result<R> + Sync,
+        work: impl Fn(&dyn Fn()) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         if threads <= 1 {
-            return Ok(vec![work()?]);
+            return Ok(vec![work(&|| {})?]);
         }
-        let work = || {
-            let guard = StopOnDrop(&self.stopped);
-            let result = work()?;
-            std::mem::forget(guard);
-            Ok(result)
-        };
-        let results: Vec<Result<R>> = thread::scope(|scope| {
-            // Nothing is sent. The channel closes when the last helper drops its end.
-            let (running, finished) = channel::<()>();
-            let helpers: Vec<_> = (1..threads)
-                .map_while(|_| {
-                    let running = running.clone();
-                    let helper = move || (work(), running).0;
-                    // A refused thread only slows the call: the others take its share.
-                    thread::Builder::new().spawn_scoped(scope, helper).ok()
-                })
-                .collect();
-            drop(running);
-            let mut own = work();
-            // Keeps calling `watch`, which only this thread may, until the helpers are done too.
-            while own.is_ok()
-                && finished.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout)
-            {
-                if let Err(error) = self.check() {
-                    self.stopped.store(true, Relaxed);
-                    own = Err(error);
+        let team = Team { work, vacancies: AtomicUsize::new(threads - 1), stopped: &self.stopped };
+        let results = thread::scope(|scope| {
+            // The channel closes when the last thread has sent its result.
+            let (sender, receiver) = channel();
+            team.work(scope, sender);
+            let mut results = Vec::new();
+            loop {
+                match receiver.recv_timeout(WATCH_INTERVAL) {
+                    Ok(result) => results.push(result.unwrap_or_else(|panic| resume_unwind(panic))),
+                    Err(RecvTimeoutError::Disconnected) => return results,
+                    // Only this thread may call `watch`, so it goes on until the others are done.
+                    Err(RecvTimeoutError::Timeout) => {
+                        if let Err(error) = self.check() {
+                            self.stopped.store(true, Relaxed);
+                            results.push(Err(error));
+                        }
+                    }
                 }
             }
-            let joined = helpers.into_iter().map(|h| h.join().unwrap_or_else(|e| resume_unwind(e)));
-            [own].into_iter().chain(joined).collect()
         });
         // Report the error that stopped the work, not the `Stopped` of the other workers.
         results.into_iter().filter(|result| !matches!(result, Err(Error::Stopped))).collect()
     }
 }
 
-/// Stops the other workers when one leaves by an error or a panic.
-struct StopOnDrop<'a>(&'a AtomicBool);
+struct Team<'a, F> {
+    work: F,
+    /// How many more threads may start.
+    vacancies: AtomicUsize,
+    stopped: &'a AtomicBool,
+}
 
-impl Drop for StopOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Relaxed);
+impl<R: Send, F: Fn(&dyn Fn()) -> Result<R> + Sync> Team<'_, F> {
+    fn work<'scope>(
+        &'scope self,
+        scope: &'scope Scope<'scope, '_>,
+        results: Sender<thread::Result<Result<R>>>,
+    ) where
+        R: 'scope,
+    {
+        let recruit = || {
+            if self.vacancies.fetch_update(Relaxed, Relaxed, |n| n.checked_sub(1)).is_ok() {
+                let results = results.clone();
+                // A refused thread only slows the call: the others take its share.
+                _ = thread::Builder::new().spawn_scoped(scope, move || self.work(scope, results));
+            }
+        };
+        let result = catch_unwind(AssertUnwindSafe(|| (self.work)(&recruit)));
+        if !matches!(result, Ok(Ok(_))) {
+            self.stopped.store(true, Relaxed);
+        }
+        _ = results.send(result);
     }
 }

@@ -324,10 +324,22 @@ def test_matches_are_traced_across_the_pages_of_a_long_text(preset, n_texts):
     [*map(sf.Analyzer, PRESETS[:3]), sf.Analyzer(language="tr"), sf.Analyzer(language="ar")],
     ids=repr,
 )
-def test_no_spelling_of_a_rare_word_is_skipped(analyzer):
+@pytest.mark.parametrize(
+    "letters",
+    [
+        ["kK\u212aｋ", "iIİｉ", "nNｎ", "dDｄ"],
+        ["ıI", "şŞ", "ıI", "kK"],
+        ["ёЁ", "рР", ["ш", "Ш"], ["й", "Й", "и\u0306"]],
+        ["ωΩ\u2126", ["ό", "Ό", "ο\u0301"], "ςΣ"],
+        [["한", "하\u11ab", "\u1112\u1161\u11ab"], ["글", "그\u11af"]],
+        ["اأإ", "م", "يى"],
+        [["ガ", "ｶﾞ", "カ\u3099"], "スｽ"],
+    ],
+    ids=lambda letters: "".join(own[0] for own in letters),
+)
+def test_no_spelling_of_a_rare_word_is_skipped(analyzer, letters):
     """Texts are skipped by their bytes, so each way to write a word with other bytes is tried."""
-    letters = ["kK\u212aｋ", "iIİｉ", "nNｎ", "dDｄ"]
-    inside = ["", "", "", "", "\u00ad", "\u200b", "\u0307", "ـ", "&shy;", "<b>", "é", "’"]
+    inside = [*[""] * 12, "\u00ad", "\u200b", "\u0307", "ـ", "&shy;", "<b>", "é", "’"]
     pick = random.Random(0)
 
     def word():
@@ -336,5 +348,6 @@ def test_no_spelling_of_a_rare_word_is_skipped(analyzer):
 
     texts = [f"{'x' * pick.randrange(40)} {word()}" if at % 4 else "" for at in range(8000)]
     texts = [text for own in texts for text in (own, "plain", "café")]
-    expected = frequencies(texts, analyzer, (1, 1))["kind"]
-    assert len(sf.find(texts, "kind", analyzer=analyzer)) == expected > 5
+    tokens = analyzer("".join(own[0] for own in letters))
+    expected = frequencies(texts, analyzer, (len(tokens),) * 2)[" ".join(tokens)]
+    assert len(sf.find(texts, tokens, analyzer=analyzer)) == expected > 5

@@ -5,9 +5,7 @@
 
 #![allow(unsafe_code, reason = "decoded text need not be checked as UTF-8 again")]
 
-use unicode_normalization::char::canonical_combining_class;
-use unicode_normalization::{IsNormalized, is_nfc_quick};
-
+use crate::analyze::normalize::composes;
 use crate::analyze::{Analyzer, Item};
 
 /// Only the characters of up to three bytes are known here.
@@ -71,9 +69,7 @@ fn decode(bytes: &[u8]) -> Option<(usize, &[u8])> {
 /// Whether two of `char` are one word as they stand, and it composes with nothing before it.
 fn is_plain(analyzer: &Analyzer, char: char) -> bool {
     let Analyzer { grammar, settings, .. } = analyzer;
-    let composes = canonical_combining_class(char) != 0
-        || is_nfc_quick([char].into_iter()) != IsNormalized::Yes;
-    if !grammar.mixes_letters(settings) || composes {
+    if !grammar.mixes_letters(settings) || composes(char) {
         return false;
     }
     let (twice, mut is_word) = (String::from_iter([char; 2]), false);
