@@ -72,7 +72,7 @@ def command(feature, folder):
         "where": [*count, "--where", CONDITION],
         "contrast": ["contrast", file],
         "themes": ["themes", file],
-        "tag": ["tag", folder / "codebook.csv", file, "-o", folder / "output.csv"],
+        "tag": ["tag", folder / "codebook.csv", file, "-o", folder / "tags.csv"],
         "find": ["find", _phrase(folder), file, "-o", folder / "output.csv"],
         "top": ["top", file, "--method", "chi2"],
         "fit": ["train", file, *output],

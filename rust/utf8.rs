@@ -1,7 +1,7 @@
 //! Code points to UTF-8, for strings that Python and NumPy hold in their own wide forms.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u8x16, u32x8, u32x16};
+use fearless_simd::{dispatch, mask8x64, u8x16, u32x16};
 
 pub const LANES: usize = 16;
 
@@ -32,8 +32,19 @@ fn encode_run<S: Simd>(codes: u32x16<S>, out: &mut Vec<u8>) {
     let (start, mut written) = (out.len(), 0);
     out.extend_from_slice(&[0; 4 * LANES]);
     let room = &mut out[start..];
-    for half in <[_; 2]>::from(codes.split()) {
-        let (bytes, shapes) = spread(half);
+    // Only AVX-512 has an instruction to compress bytes.
+    if S::u8s::LEN == 64 {
+        let bytes = spread(codes).0.to_bytes();
+        // A code point's last byte is used even if it is 0.
+        let used = bytes.simd_ne(0).to_bitmask() | 0x8888_8888_8888_8888;
+        bytes.compress(mask8x64::from_bitmask(codes.simd, used)).store_slice(room);
+        return out.truncate(start + used.count_ones() as usize);
+    }
+    let (bytes, [low, high]) = spread(codes);
+    let (first, second) = bytes.split();
+    for (bytes, at) in [(first, 0), (second, 8)] {
+        let (low, high) = ((low >> at) as u8, (high >> at) as u8);
+        let shapes = [low & 0xF | high << 4, low >> 4 | high & 0xF0];
         for (four, shape) in <[_; 2]>::from(bytes.to_bytes().split()).into_iter().zip(shapes) {
             let (order, length) = &SQUEEZES[usize::from(shape)];
             let order = u8x16::load_array_ref(codes.simd, order);
@@ -44,10 +55,11 @@ fn encode_run<S: Simd>(codes: u32x16<S>, out: &mut Vec<u8>) {
     out.truncate(start + written);
 }
 
-/// Each code point's UTF-8 at the end of its own four bytes, and the shape of every four.
+/// Each code point's UTF-8 at the end of its own four bytes, and masks of the low and the high
+/// bit of its length less one.
 #[inline(always)]
-fn spread<S: Simd>(codes: u32x8<S>) -> (u32x8<S>, [u8; 2]) {
-    let splat = |value| u32x8::splat(codes.simd, value);
+fn spread<S: Simd>(codes: u32x16<S>) -> (u32x16<S>, [u64; 2]) {
+    let splat = |value| u32x16::splat(codes.simd, value);
     let invalid = (codes >> 11).simd_eq(0xD800 >> 11) | codes.simd_gt(char::MAX as u32);
     let codes = invalid.select(splat(char::REPLACEMENT_CHARACTER as u32), codes);
     let from = |first: i32| codes.cast_signed().simd_gt(first - 1);
@@ -58,8 +70,7 @@ fn spread<S: Simd>(codes: u32x8<S>) -> (u32x8<S>, [u8; 2]) {
         | (codes << 24 & 0x3F00_0000);
     let marks = three.select(splat(0x8080_E000), splat(0x80C0_0000));
     let bytes = two.select(sixes | four.select(splat(0x8080_80F0), marks), codes << 24);
-    let (low, high) = ((two ^ three ^ four).to_bitmask() as u8, three.to_bitmask() as u8);
-    (bytes, [low & 0xF | high << 4, low >> 4 | high & 0xF0])
+    (bytes, [(two ^ three ^ four).to_bitmask(), three.to_bitmask()])
 }
 
 /// For each *shape* of four code points, the places of the bytes that they use, and how many those

@@ -82,6 +82,8 @@ pub struct PhraseSets {
     nodes: Vec<Node>,
     /// From a node and a pattern to the next node.
     edges: HashMap<(u32, u32), u32>,
+    /// For each pattern, its edge from the root, which most matches need alone.
+    first_nodes: Vec<Option<u32>>,
     negators: HashSet<String>,
 }
 
@@ -106,7 +108,9 @@ impl PhraseSets {
         for (text, pattern) in words.chain(prefixes) {
             broader[pattern as usize] = this.longest_prefix(text);
         }
-        Ok(Self { broader, ..this })
+        let first_node = |pattern| this.edges.get(&(ROOT, pattern)).copied();
+        let first_nodes = (0..broader.len() as u32).map(first_node).collect();
+        Ok(Self { broader, first_nodes, ..this })
     }
 
     pub fn n_sets(&self) -> usize {
@@ -187,10 +191,13 @@ pub struct Matcher {
 impl Matcher {
     pub fn new(sets: &Arc<PhraseSets>) -> Self {
         let markers = FIRST_WORD as usize;
+        let mut bits = vec![[ANY, 0]; markers];
+        // Any word may come after it.
+        bits[CLAUSE_END as usize][0] = u64::MAX;
         Self {
             sets: sets.clone(),
             patterns: vec![NO_PATTERN; markers],
-            bits: vec![[u64::MAX, 0]; markers],
+            bits,
             is_negator: vec![false; markers],
             first_words: Vec::new(),
         }
@@ -206,7 +213,7 @@ impl Matcher {
             let mut bits = [ANY, 0];
             for pattern in sets.with_broader(pattern) {
                 bits[0] |= bit(pattern);
-                if let Some(&node) = sets.edges.get(&(ROOT, pattern)) {
+                if let Some(node) = sets.first_nodes[pattern as usize] {
                     let Node { phrases, next, .. } = &sets.nodes[node as usize];
                     bits[1] |= if phrases.is_empty() { *next } else { ANY };
                 }
@@ -231,7 +238,9 @@ impl Matcher {
         // Nodes that have been reached, each with the position of the next id.
         let mut pending = Vec::new();
         for start in (0..ids.len()).step_by(64).flat_map(|first| self.starts(ids, first)) {
-            self.follow(ROOT, ids, start, &mut pending);
+            for pattern in sets.with_broader(self.patterns[ids[start] as usize]) {
+                pending.extend(sets.first_nodes[pattern as usize].map(|node| (node, start + 1)));
+            }
             while let Some((number, end)) = pending.pop() {
                 let node = &sets.nodes[number as usize];
                 if !node.phrases.is_empty() && !self.is_denied(ids, start..end) {
@@ -269,9 +278,12 @@ impl Matcher {
     }
 
     /// Adds to `reached` the nodes that the id at `position` leads to from `node`.
-    #[inline]
+    #[inline(always)]
     fn follow(&self, node: u32, ids: &[u32], position: usize, reached: &mut Vec<(u32, usize)>) {
         let Some(&id) = ids.get(position) else { return };
+        if self.bits[id as usize][0] & self.sets.nodes[node as usize].next == 0 {
+            return;
+        }
         for pattern in self.sets.with_broader(self.patterns[id as usize]) {
             reached.extend(self.sets.edges.get(&(node, pattern)).map(|&next| (next, position + 1)));
         }

@@ -55,8 +55,7 @@ pub fn starts_cluster(text: &str, at: usize, char: char) -> bool {
     }
     let mut first = None;
     decompose_canonical(usual_width(char), |part| first = first.or(Some(part)));
-    traits(char).kind != Kind::Invisible
-        && first.is_some_and(|first| !composes(first))
+    traits(char).kind != Kind::Invisible && first.is_some_and(|first| !composes(first))
 }
 
 /// Whether NFC may change `char`, move it, or join it to the character before.

@@ -43,7 +43,8 @@ impl Prefilter {
             return None;
         }
         let needles: Vec<_> = sets.phrases().map(needles).collect::<Option<_>>()?;
-        let finder = |run: &&str| Finder::new(&run.bytes().map(fold).collect::<Vec<_>>()).into_owned();
+        let finder =
+            |run: &&str| Finder::new(&run.bytes().map(fold).collect::<Vec<_>>()).into_owned();
         Some(Self {
             analyzer: analyzer.clone(),
             characters: Characters { letters: needles.concat().concat(), ..Characters::default() },
@@ -58,7 +59,8 @@ impl Prefilter {
         if text.len() > LONGEST_TEXT || text.first() == Some(&TOKEN_START) {
             return true;
         }
-        let mut fold = |text| dispatch!(level(), simd => fold_text(simd, text, &mut self.folded, upcoming));
+        let mut fold =
+            |text| dispatch!(level(), simd => fold_text(simd, text, &mut self.folded, upcoming));
         let mut seen = fold(text);
         // An entity may stand for a letter. Other markup leaves a gap, so it makes no needle.
         if seen.has_ampersand {
@@ -137,7 +139,8 @@ impl Characters {
         }
         let pair = |bytes: &[u8]| usize::from(u16::from_le_bytes([bytes[0], bytes[1]]));
         (0..text.len()).step_by(64).all(|start| {
-            let (block, doubts) = (&text[start..text.len().min(start + 65)], &self.doubts[..1 << 16]);
+            let (block, doubts) =
+                (&text[start..text.len().min(start + 65)], &self.doubts[..1 << 16]);
             block.is_ascii()
                 || block.windows(2).fold(0, |any, bytes| any | doubts[pair(bytes)]) == 0
                 || (start..).zip(block.windows(2)).all(|(at, bytes)| {

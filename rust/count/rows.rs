@@ -32,14 +32,17 @@ impl Row<'_> {
     /// Sets `ids` to the row as a tokenizer with clause ends gives it, which a `Matcher` takes.
     /// [`TokenizedCorpus::marked_words`] spells them.
     pub fn marked_ids(&self, ids: &mut Vec<u32>) {
-        ids.clear();
-        let mut boundaries = self.boundaries.iter();
+        ids.resize(2 * self.words.len(), 0);
+        let (mut boundaries, room, mut len) = (self.boundaries.iter(), &mut ids[..], 0);
         for &word in self.words {
-            if boundaries.next().is_some_and(|&x| x != Boundary::None) && word != NO_WORD {
-                ids.push(CLAUSE_END);
-            }
-            ids.push(marked_id(word));
+            // Overwritten unless a clause ends here, which is quicker than a branch.
+            room[len] = CLAUSE_END;
+            let is_after_end = boundaries.next().is_some_and(|&x| x != Boundary::None);
+            len += usize::from(is_after_end & (word != NO_WORD));
+            room[len] = marked_id(word);
+            len += 1;
         }
+        ids.truncate(len);
     }
 }
 

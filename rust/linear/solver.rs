@@ -136,16 +136,7 @@ impl<'a, const N: usize> Solver<'a, N> {
         let diagonal = is_uncoupled.then(|| diagonal.collect());
         let has_tags = !problem.tags.is_empty();
         let tag_variances = has_tags.then(|| WeightMatrix::new(problem.variances, width));
-        Self {
-            problem,
-            weights,
-            tag_variances,
-            intercepts,
-            outputs,
-            direction,
-            coupled,
-            diagonal,
-        }
+        Self { problem, weights, tag_variances, intercepts, outputs, direction, coupled, diagonal }
     }
 
     /// Returns whether it converged.
@@ -260,7 +251,13 @@ impl<'a, const N: usize> Solver<'a, N> {
 
     /// Improves one row's residual, and returns about what the row added to the duality gap.
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, row: Row, squared_norm: f32, residual: &mut [f32]) -> f32 {
+    fn visit<S: Simd>(
+        &mut self,
+        simd: S,
+        row: Row,
+        squared_norm: f32,
+        residual: &mut [f32],
+    ) -> f32 {
         let curvature = self.find_direction(row.class as usize, residual);
         let weight =
             row.weight() * self.problem.class_weights.get(row.class as usize).unwrap_or(&1.0);

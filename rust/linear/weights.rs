@@ -175,7 +175,13 @@ impl<const N: usize> WeightMatrix<N> {
 
     /// For each term of the row, adds `steps` times its value and its `factor`.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, row: Row, steps: &[f32], factor: impl Fn(usize) -> f32) {
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        row: Row,
+        steps: &[f32],
+        factor: impl Fn(usize) -> f32,
+    ) {
         let damped = self.damped;
         let (whole, rest) = steps.split_at(if N == 16 { (self.width - 1) / N * N } else { 0 });
         let mut last = [0.0; N];

@@ -37,6 +37,8 @@ class Problem(NamedTuple):
     unseen: _core.TrainingRows | None = None
     intercept_variance: float = 1.0
     tolerance: float | None = None
+    # Multiplies the usual tolerance of classes.
+    slack: float = 1.0
 
     def times(self, cost: float) -> "Problem":
         return self._replace(variances=self.variances * np.float32(cost))
@@ -71,7 +73,8 @@ def _parts(problem: Problem) -> list[Problem]:
     """What the core solves: the problem, or one for each block of its tags."""
     width, tolerance, weights = len(problem.coupling), problem.tolerance, problem.class_weights
     if problem.tags is None:
-        return [problem._replace(tolerance=tolerance or _TOLERANCE * np.log2(max(width, 2)))]
+        usual = _TOLERANCE * np.log2(max(width, 2)) * problem.slack
+        return [problem._replace(tolerance=tolerance or usual)]
     by_term = problem.variances if problem.variances.ndim == 2 else problem.variances[:, np.newaxis]
     variances = np.broadcast_to(by_term, (len(by_term), width))
     return [

@@ -34,6 +34,9 @@ _VARIANCE_OF_KINDS = np.array([0.3, 1, 0.3, 0.12], np.float32)
 _COSTS_OF_TWO, _COSTS_OF_SEVERAL, _COSTS_OF_TAGS = (2, 1), (2, 0.25), (0.4, 1)
 # A far heavier row would keep the solver from converging.
 _MOST_BALANCE = 200
+# With this many rows in every class, the IDF prior is seldom used. Where it is of no use it is also
+# slow to converge, and where it is, so much more tolerance skips a pass at most.
+_ROWS_TO_DOUBT_IDF, _SLACK_IN_DOUBT = 1000, 4
 # With tags, the priors and their copies hold so many values for each weight.
 _VALUES_PER_TAG_WEIGHT = 6
 REMEDY = "Raise memory_limit, lower k, or use fewer classes."
@@ -49,6 +52,8 @@ class Ensemble:
     n_terms: int
     # For C=1. Each has the first so many of `columns`.
     regressions: list[Problem]
+    # Whether the first regression must prove its worth.
+    doubts_idf: bool
     # Makes the terms' weights on request, since with many classes they are large.
     naive_bayes: Callable[[], Floats]
     _reservation: _core.Reservation
@@ -98,7 +103,10 @@ class Ensemble:
         regressions = _regressions(
             data, kept, (columns, columns[:n_terms]), variances, df, coupling
         )
-        return cls(data, columns, n_terms, regressions, naive_bayes, reservation)
+        has_rows = targets.tags is None and data.table.n_docs.min() >= _ROWS_TO_DOUBT_IDF
+        if doubts_idf := bool(has_rows and len(regressions) == 2 and not len(data.subwords)):
+            regressions[0] = regressions[0]._replace(slack=_SLACK_IN_DOUBT)
+        return cls(data, columns, n_terms, regressions, doubts_idf, naive_bayes, reservation)
 
     def solve(self, cost: float) -> list[Floats]:
         """Each regression's weights, with a last row of intercepts."""

@@ -25,8 +25,8 @@ _FEWEST_FOLDS, _MOST_FOLDS = 5, 50
 _SHARE_TO_SKIP_REFIT = 0.05
 # Calibration and thresholds hold so many values for each held-out row and output.
 _VALUES_PER_DECISION = 12
-# With this many rows in every class, the IDF prior must divide the loss by this much to be used.
-_ROWS_TO_DOUBT_IDF, _LEAST_GAIN_OF_IDF = 1000, 1.12
+# An IDF prior that is in doubt must divide the loss by this much to be used.
+_LEAST_GAIN_OF_IDF = 1.12
 # So little regularization that a handful of examples are all learnt.
 _UNTUNED_COST = 30.0
 # C is the variance that we expect of the decisions, so it grows with what a text tells of its
@@ -97,8 +97,7 @@ def tune(data: TrainingSet, parameters: Parameters, fixed_cost: float | None) ->
 
     expected = [1 / n_regressions] * n_regressions
     calibration = Calibration.fit([*models, bayes], [*expected, 0], truth, weights)
-    has_rows = truth.ndim == 1 and data.table.n_docs.min() >= _ROWS_TO_DOUBT_IDF
-    if has_rows and n_regressions == 2 and not len(data.subwords):
+    if ensembles[0].doubts_idf:
         # Held-out rows flatter the IDF prior, which learns the names of the products that they
         # share with the other rows. On IMDb's new films that costs a quarter of a point.
         without = Calibration.fit([models[1], bayes], [1, 0], truth, weights)
