@@ -22,5 +22,10 @@ def run() -> None:
         gc.freeze()
 
 
+# CPython keeps frames in chunks of 16 KB, and maps and frees one for every call that crosses a
+# chunk's end. Imports of NumPy and SciPy did so thousands of times, for a tenth of a command.
+# A frame that asks for 256 KB gets a chunk of twice that, with room for all the frames above it.
+run.__code__ = run.__code__.replace(co_stacksize=1 << 15)
+
 if __name__ == "__main__":
     run()
