@@ -9,10 +9,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from first_call import Call, reset_peak, status_megabytes
 
 ROUNDS = 5
 # Some virtual machines are slow to hand out memory that has been idle, which can triple a time.
+# NumPy asks for huge pages, as the core does.
 TOUCHED_BYTES = 512 << 20
 
 
@@ -44,8 +46,7 @@ def _main(statement, job):
     if "texts" in variables:
         few = {"texts": ["a good lamp", "a bad kettle"] * 5, "labels": [0, 1] * 5}
         eval(statement, {"sf": sf} | variables | few)
-    touched = b"x" * TOUCHED_BYTES
-    del touched
+    np.ones(TOUCHED_BYTES, np.uint8)
     before, started, cpu = reset_peak(), time.perf_counter(), time.process_time()
     result = eval(statement, {"sf": sf} | variables)
     seconds, cpu = time.perf_counter() - started, time.process_time() - cpu

@@ -1,6 +1,6 @@
-//! A hash table from two ids, or any other 64 bits, to an id.
+//! Numbers pairs of ids, or any other 64 bits, in the order in which they come.
 //!
-//! It is how a trie stores its edges: from a node and the next word to the child node. Taking
+//! It is how a growing trie finds its nodes, each of which is a parent and a word. Taking
 //! many pairs at once, it numbers bigrams 1.3 times as fast as `HashMap` with foldhash.
 
 #![allow(unsafe_code, reason = "the inner loop has no bounds checks")]
@@ -12,12 +12,8 @@ use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 use foldhash::fast::RandomState;
 
-use crate::runtime::simd::prefetch;
-
 pub type Pair = [u32; 2];
 pub const ABSENT: u32 = u32::MAX;
-/// How many slots to fetch before they are needed. A CPU drops prefetches past about so many.
-pub const AHEAD: usize = 16;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, packed(4))]
@@ -91,58 +87,8 @@ impl Pairs {
         }
     }
 
-    #[inline(always)]
-    pub fn prefetch(&self, pair: Pair) {
-        let home = home(pair, self.multipliers, self.n_slots());
-        prefetch(self.slots.as_ptr().wrapping_add(home as usize));
-    }
-
-    /// Sets `values` to the value of each of `sought`, or to [`ABSENT`] for a pair that is not here.
-    ///
-    /// Every unfinished search probes one slot in turn. So their cache misses overlap, and no branch
-    /// depends on what a slot holds. `open` is scratch space: the index and next slot of each.
-    pub fn find(&self, sought: &[Pair], values: &mut Vec<u32>, open: &mut Vec<[u32; 2]>) {
-        let (multipliers, n_slots) = (self.multipliers, self.n_slots());
-        values.resize(sought.len(), 0);
-        open.resize(sought.len(), [0; 2]);
-        dispatch!(crate::runtime::simd::level(), _ => for (at, (open, &pair)) in open.iter_mut().zip(sought).enumerate() {
-            *open = [at as u32, home(pair, multipliers, n_slots)];
-        });
-        let (mut open, values) = (&mut open[..], &mut values[..sought.len()]);
-        let fetch =
-            |[_, place]: [u32; 2]| prefetch(self.slots.as_ptr().wrapping_add(place as usize));
-        while !open.is_empty() {
-            open.iter().take(AHEAD).copied().for_each(fetch);
-            let mut kept = 0;
-            for search in 0..open.len() {
-                fetch(open[(search + AHEAD).min(open.len() - 1)]);
-                let [at, place] = open[search];
-                let (slot, key) = (self.slots[place as usize], key(sought[at as usize]));
-                // All ones, which is `ABSENT`, unless the keys match.
-                values[at as usize] = slot.value | u32::from(slot.key != key).wrapping_neg();
-                open[kept] = [at, if place + 1 == n_slots { 0 } else { place + 1 }];
-                kept += usize::from((slot.key != key) & (slot.key != 0));
-            }
-            open = &mut open[..kept];
-        }
-    }
-
-    /// The pair's value, which `new` supplies the first time. `[u32::MAX; 2]` cannot be stored.
-    #[inline(always)]
-    pub fn intern(&mut self, pair: Pair, new: impl FnOnce() -> u32) -> u32 {
-        let at = self.probe(pair);
-        if self.slots[at].key != 0 {
-            return self.slots[at].value;
-        }
-        let value = new();
-        self.slots[at] = Slot { key: key(pair), value };
-        self.len += 1;
-        self.reserve(0);
-        value
-    }
-
     /// Sets `values` to the value of each of `pairs`. A new pair is added to `known`, and its
-    /// value is its position there.
+    /// value is its position there. `[u32::MAX; 2]` cannot be stored.
     ///
     /// Whether a pair is new cannot be predicted, so its home slot is written either way. Only the
     /// pairs whose home slot holds another pair are then probed for, one at a time.
@@ -186,10 +132,15 @@ impl Pairs {
     /// [`Pairs::number`] for a single pair.
     #[inline(always)]
     pub fn number_one(&mut self, pair: Pair, known: &mut Vec<Pair>) -> u32 {
-        self.intern(pair, || {
-            known.push(pair);
-            known.len() as u32 - 1
-        })
+        let at = self.probe(pair);
+        if self.slots[at].key != 0 {
+            return self.slots[at].value;
+        }
+        self.slots[at] = Slot { key: key(pair), value: known.len() as u32 };
+        known.push(pair);
+        self.len += 1;
+        self.reserve(0);
+        known.len() as u32 - 1
     }
 
     #[inline(always)]
@@ -228,27 +179,6 @@ mod tests {
             _ => [random.u32(..range), random.u32(..range)],
         };
         (0..len).map(pair).collect()
-    }
-
-    #[test]
-    fn interning_and_finding_agree_with_a_hash_map() {
-        let mut random = Rng::with_seed(1);
-        let (mut found, mut searches) = (Vec::new(), Vec::new());
-        for range in [2, 20, 100, u32::MAX] {
-            let (mut table, mut expected) = (Pairs::with_slots(0), HashMap::new());
-            for _ in 0..20 {
-                let mut sought = random_pairs(&mut random, range);
-                for &pair in sought.iter().step_by(2) {
-                    let value = random.u32(..ABSENT);
-                    let first_value = *expected.entry(pair).or_insert(value);
-                    assert_eq!(table.intern(pair, || value), first_value);
-                }
-                sought.extend(expected.keys());
-                table.find(&sought, &mut found, &mut searches);
-                let value = |pair| expected.get(pair).copied().unwrap_or(ABSENT);
-                assert_eq!(found, sought.iter().map(value).collect::<Vec<_>>());
-            }
-        }
     }
 
     #[test]

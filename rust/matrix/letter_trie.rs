@@ -9,8 +9,11 @@ use std::hint::select_unpredictable;
 use bytemuck::Zeroable;
 
 use super::vocabulary::NO_NODE;
-use crate::collections::pairs::{ABSENT, Pair, Pairs};
+use crate::collections::edges::Edges;
+use crate::collections::pairs::{ABSENT, Pair};
 use crate::count::terms::{NO_PARENT, Phrases};
+use crate::error::Result;
+use crate::runtime::workers::Workers;
 
 /// The entry of text that starts no term.
 const DEAD: u32 = 0;
@@ -29,7 +32,7 @@ pub struct LetterTrie {
     /// Each letter's own entry, and its bit, which is 0 for a rare one.
     letters: Vec<(u32, u64)>,
     /// From an entry and a rare letter's node to the child's entry.
-    rare_edges: Pairs,
+    rare_edges: Edges,
 }
 
 /// One thread's state for each position of the text, and room for the steps by rare letters.
@@ -46,7 +49,7 @@ pub struct Walk {
 impl LetterTrie {
     /// `nodes` renumbers the nodes of `phrases`, and `letter_nodes` has each letter's, or `NO_NODE`
     /// for those in no term. There is no trie if too many edges have a rare letter, as in Korean.
-    pub fn new(phrases: &Phrases, nodes: &[u32], letter_nodes: &[u32]) -> Option<Self> {
+    pub fn new(phrases: &Phrases, nodes: &[u32], letter_nodes: &[u32], workers: &Workers) -> Result<Option<Self>> {
         let used = || phrases.nodes.iter().enumerate().filter(|&(at, _)| nodes[at] != NO_NODE);
         let mut edge_counts = vec![0_usize; letter_nodes.len()];
         used().for_each(|(_, edge)| edge_counts[edge[1] as usize] += 1);
@@ -55,7 +58,7 @@ impl LetterTrie {
         let n_edges = edge_counts.iter().sum::<usize>();
         let n_rare = commonest.iter().skip(64).map(|&rank| edge_counts[rank]).sum::<usize>();
         if n_rare > n_edges / 8 || edge_counts.len() >= u16::MAX.into() {
-            return None;
+            return Ok(None);
         }
         let mut letters = vec![(DEAD, 0); 1 + edge_counts.len()];
         commonest.iter().zip(0..64).for_each(|(&rank, bit)| letters[1 + rank].1 = 1 << bit);
@@ -66,7 +69,7 @@ impl LetterTrie {
 
         let mut entries: Vec<Entry> = bytemuck::zeroed_vec(1 + n_edges);
         entries[DEAD as usize].node = NO_NODE;
-        let mut rare_edges = Pairs::with_slots(4 * n_rare);
+        let mut rare_edges = Vec::with_capacity(n_rare);
         let (mut places, mut next) = (vec![DEAD; nodes.len()], 1);
         let mut allocate = |count: u32| {
             next += count;
@@ -81,7 +84,9 @@ impl LetterTrie {
                 }
                 Some(&parent) if *bit != 0 => entries[parent as usize].child(*bit),
                 Some(&parent) => {
-                    rare_edges.intern([parent, letter_nodes[rank as usize]], || allocate(1))
+                    let child = allocate(1);
+                    rare_edges.push(([parent, letter_nodes[rank as usize]], child));
+                    child
                 }
             };
             let (children, node) = (children[at], nodes[at]);
@@ -91,7 +96,8 @@ impl LetterTrie {
         let known = || (1..).zip(letter_nodes).filter(|letter| *letter.1 != NO_NODE);
         let mut letter_of_node = vec![0; known().map(|x| *x.1 as usize + 1).max().unwrap_or(0)];
         known().for_each(|(letter, &node)| letter_of_node[node as usize] = letter);
-        Some(Self { entries, letter_of_node, letters, rare_edges })
+        let rare_edges = Edges::new(rare_edges.into_iter(), entries.len(), workers)?;
+        Ok(Some(Self { entries, letter_of_node, letters, rare_edges }))
     }
 
     /// Starts an n-gram at each position of `text`, which has the node of each letter.

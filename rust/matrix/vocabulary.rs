@@ -12,7 +12,8 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::letter_trie::{LetterTrie, Walk};
-use crate::collections::pairs::{ABSENT, AHEAD, Pair, Pairs};
+use crate::collections::edges::Edges;
+use crate::collections::pairs::{ABSENT, Pair};
 use crate::collections::strings::{Index, Strings};
 use crate::count::terms::{NO_PARENT, Phrases, Terms};
 use crate::error::{Error, Result};
@@ -21,12 +22,6 @@ use crate::runtime::workers::Workers;
 
 /// The node of a word that is in no term.
 pub const NO_NODE: u32 = ABSENT;
-
-/// Edges that are listed at a time, so that their slots can be fetched ahead.
-const GROUP: usize = 1024;
-/// Edges to 2-grams, to 3-grams and so on each have a table, so that the short n-grams, which are
-/// few and common, stay in the cache. The last table takes all the longer ones.
-const LEVELS: usize = 5;
 
 pub struct Vocabulary {
     pub columns: u32,
@@ -40,7 +35,7 @@ pub struct Vocabulary {
 
 enum Trie {
     /// From a prefix's node and the next word's node to the longer n-gram's node.
-    Hashed(Vec<Pairs>),
+    Hashed(Edges),
     Letters(LetterTrie),
 }
 
@@ -87,35 +82,25 @@ impl Vocabulary {
         let phrases = if max_n > 1 { terms.phrases(joiner) } else { Cow::Owned(terms.as_words()) };
         let depths = phrases.inherit(|_| 1_u32, |n| n + 1);
         let (numbers, mut next) = number_nodes(&phrases, &depths, lengths);
-        let used = || {
-            let nodes = phrases.nodes.iter().zip(&numbers).zip(&depths);
-            let used = nodes.filter(|((_, node), _)| **node != NO_NODE);
-            used.map(|((&edge, &node), &depth)| (edge, node, level(depth as usize)))
-        };
-        let (mut word_nodes, mut sizes) = (vec![NO_NODE; phrases.words.len()], [0; LEVELS]);
-        for ([parent, rank], node, level) in used() {
-            if parent == NO_PARENT { word_nodes[rank as usize] = node } else { sizes[level] += 1 }
+        let used = phrases.nodes.iter().zip(&numbers).filter(|(_, node)| **node != NO_NODE);
+        let mut word_nodes = vec![NO_NODE; phrases.words.len()];
+        for (&[_, rank], &node) in used.clone().filter(|(edge, _)| edge[0] == NO_PARENT) {
+            word_nodes[rank as usize] = node;
         }
         if word_nodes.contains(&NO_NODE) {
-            used()
-                .for_each(|([_, rank], ..)| number_once(&mut word_nodes[rank as usize], &mut next));
+            for (&[_, rank], _) in used.clone() {
+                number_once(&mut word_nodes[rank as usize], &mut next);
+            }
         }
         let is_letters = joiner.is_none() && max_n > 1;
-        let letters = is_letters.then(|| LetterTrie::new(&phrases, &numbers, &word_nodes));
-        let trie = if let Some(letters) = letters.flatten() {
+        let letters = is_letters.then(|| LetterTrie::new(&phrases, &numbers, &word_nodes, workers));
+        let trie = if let Some(letters) = letters.transpose()?.flatten() {
             Trie::Letters(letters)
         } else {
-            // The deepest first, since they are usually the largest.
-            let levels = sizes.into_iter().enumerate().take(level(max_n) + 1).rev().collect();
-            let tables = workers.sized_for(sizes.iter().sum()).map(levels, |(wanted, size)| {
-                let edges =
-                    used().filter(|&([parent, _], _, at)| parent != NO_PARENT && at == wanted);
-                let edges = edges.map(|([parent, rank], node, _)| {
-                    ([numbers[parent as usize], word_nodes[rank as usize]], node)
-                });
-                table_of(edges, size, workers)
-            })?;
-            Trie::Hashed(tables.into_iter().rev().collect())
+            let edges = used.filter(|(edge, _)| edge[0] != NO_PARENT).map(|(edge, &node)| {
+                ([numbers[edge[0] as usize], word_nodes[edge[1] as usize]], node)
+            });
+            Trie::Hashed(Edges::new(edges, if max_n > 1 { next as usize } else { 0 }, workers)?)
         };
         let (columns, words) = (terms.len() as u32, phrases.words.clone());
         Ok(Self { columns, max_n, words, index: OnceLock::new(), word_nodes, trie })
@@ -157,7 +142,7 @@ impl Vocabulary {
             self.append_by_position(simd, words, ends, rows);
             match &self.trie {
                 _ if self.max_n == 1 => {}
-                Trie::Hashed(tables) => self.find_hashed(simd, tables, scratch, rows),
+                Trie::Hashed(edges) => self.find_hashed(simd, edges, scratch, rows),
                 Trie::Letters(trie) => {
                     trie.start(words, walk);
                     for n in 2..=self.max_n.min(words.len()) {
@@ -215,7 +200,7 @@ impl Vocabulary {
     fn find_hashed<S: Simd>(
         &self,
         simd: S,
-        tables: &[Pairs],
+        edges: &Edges,
         scratch: &mut Scratch,
         rows: &mut [Vec<u32>],
     ) {
@@ -223,7 +208,7 @@ impl Vocabulary {
         words[..words.len().saturating_sub(1)].clone_into(reached);
         positions.clear();
         positions.extend(0..reached.len() as u32);
-        for n in 2..=self.max_n {
+        for _ in 2..=self.max_n {
             steps.resize(reached.len(), [0; 2]);
             let (room, positions, mut kept) = (&mut steps[..], &mut positions[..reached.len()], 0);
             for (at, &node) in reached.iter().enumerate() {
@@ -235,7 +220,7 @@ impl Vocabulary {
             if kept == 0 {
                 break;
             }
-            tables[level(n)].find(&steps[..kept], reached, searches);
+            edges.find(&steps[..kept], reached, searches);
             let mut start = 0;
             for (&end, row) in ends.iter().zip(&mut *rows) {
                 let len = positions[start..kept].partition_point(|&position| position < end);
@@ -244,31 +229,6 @@ impl Vocabulary {
             }
         }
     }
-}
-
-/// The table of the edges to n-grams of `n` words.
-fn level(n: usize) -> usize {
-    n.saturating_sub(2).min(LEVELS - 1)
-}
-
-fn table_of(
-    mut edges: impl Iterator<Item = (Pair, u32)>,
-    len: usize,
-    workers: &Workers,
-) -> Result<Pairs> {
-    // Most lookups in a small vocabulary miss, and a miss is cheap only in a sparse table.
-    let slots = (16 * len).min(1 << 15).max((4 * len).min(1 << 19)).max(2 * len);
-    let (mut table, mut group) = (Pairs::with_slots(slots), Vec::new());
-    for _ in 0..len.div_ceil(GROUP) {
-        workers.check()?;
-        group.clear();
-        group.extend(edges.by_ref().take(GROUP));
-        for (at, &(edge, node)) in group.iter().enumerate() {
-            group.get(at + AHEAD).inspect(|later| table.prefetch(later.0));
-            table.intern(edge, || node);
-        }
-    }
-    Ok(table)
 }
 
 /// Renumbers the nodes of `phrases`. A term of the right length gets its column, a prefix of one
