@@ -11,7 +11,7 @@ from .common import checks
 from .common.groups import Groups
 from .common.inputs import table_kind
 from .reading import conditions as where_syntax
-from .reading import files, frames
+from .reading import files
 from .reading.detect import folders
 from .reading.files import File, Paths
 from .reading.fileset import FileSet
@@ -114,7 +114,9 @@ def read(
         on_error=on_error,
     )
     if kind := table_kind(paths):
-        frame = frames.Frame(paths, kind)
+        from .reading.frames import Frame
+
+        frame = Frame(paths, kind)
         found: tuple[File, ...] = (File(frame.name, frame=frame),)
     else:
         found = folders.classify(files.find(paths), options)
@@ -234,7 +236,9 @@ class Corpus:
         exact = self._source.options.exact_labels
         form: Callable[[Any], Any] = functools.partial(_as_in_a_file, exact=exact)
         if self._source.is_in_memory:
-            form = frames.spelling
+            from .reading.frames import spelling
+
+            form = spelling
         regrouping = self._source.regrouping.then(groups, rest, form)
         return Corpus(replace(self._source, regrouping=regrouping))
 

@@ -82,7 +82,8 @@ def test_origins_and_columns_are_in_line_with_the_rows(shards, n_jobs, monkeypat
     reading = open_documents(corpus, fields=["shop", "price", "date:quarter"], origins=True)
     with resources.limits(n_jobs, None) as limits:
         side = Tokenized(reading, sf.Analyzer(), (1, 1), limits).side
-    assert list(zip(*side.origins(), strict=True)) == [(x["file"], x["row"]) for x in rows]
+    paths, numbers = side.origins(range(len(rows)))
+    assert (paths, numbers) == ([corpus.paths[x["file"]] for x in rows], [x["row"] for x in rows])
     for name in "shop", "price":
         assert values_of(side.columns[name]) == [row[name] for row in rows]
     assert side.columns["price"].values.tolist() == [2, 9.5, 10, 100]
@@ -94,7 +95,7 @@ def test_each_chunk_has_its_own_side(shards):
     corpus, rows = shards
     chunks = list(file_set(corpus).open(fields=["date", "text"], origins=True).chunks(1))
     assert len(chunks) > 8
-    assert [at for chunk in chunks for at in chunk.side.origins()[1]] == [
+    assert [at for chunk in chunks for at in chunk.side.origins(range(len(chunk)))[1]] == [
         row["row"] for row in rows
     ]
     for name in "date", "text":
@@ -107,7 +108,8 @@ def test_a_file_that_is_one_review_is_its_own_origin(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("" if name == "neg/0.txt" else "fine")
     (chunk,) = file_set(sf.read(tmp_path)).open(origins=True, fields=["label"]).chunks()
-    assert [x.tolist() for x in chunk.side.origins()] == [[1, 2], [0, 0]]
+    paths = [str(tmp_path / "neg" / "1.txt"), str(tmp_path / "pos" / "0.txt")]
+    assert chunk.side.origins([0, 1]) == (paths, [0, 0])
     assert values_of(chunk.side.columns["label"]) == ["neg", "pos"]
 
 

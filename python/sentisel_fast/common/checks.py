@@ -1,14 +1,18 @@
 """Checks of the options that several entry points share."""
 
-import math
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+import math
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 def whole_number(name: str, value: Any, lowest: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+    if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be a whole number, not {value!r}.")
     if int(value) < lowest:
         raise ValueError(f"{name} must be at least {lowest}, not {value}.")
@@ -47,9 +51,9 @@ def df_range(min_df: Any, max_df: Any, n_docs: int) -> DfRange:
 
 
 def _documents(name: str, value: Any, n_docs: int) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
+    if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number of documents or a share, not {value!r}.")
-    if isinstance(value, int | np.integer):
+    if isinstance(value, Integral):
         return min(whole_number(name, value, lowest=0), 2**62)
     if not 0 <= float(value) <= 1:
         raise ValueError(

@@ -3,16 +3,19 @@
 Objects are told by their attributes, so none of their libraries is imported.
 """
 
+from __future__ import annotations
+
 import itertools
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal
 
 from .. import _core
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 TableKind = Literal["pandas", "polars", "duckdb", "hugging face", "dataset", "arrow", "stream"]
 
@@ -54,7 +57,7 @@ def is_arrow_column(value: Any) -> bool:
 
 def spread_sample(X: Any, n: int) -> Any:
     """Up to `n` evenly spaced documents, or None if `X` cannot be sliced, as a generator cannot."""
-    can_slice = isinstance(X, Sequence | np.ndarray) or hasattr(X, "slice") or hasattr(X, "iloc")
+    can_slice = _is_sequence(X) or hasattr(X, "slice") or hasattr(X, "iloc")
     return X[:: len(X) // n + 1] if can_slice else None
 
 
@@ -88,6 +91,8 @@ def single_column(values: Any, name: str) -> Any:
         return values.iloc[:, 0]
     if hasattr(values, "to_series"):
         return values.to_series()
+    import numpy as np
+
     return values.column(0) if hasattr(values, "column") else np.asarray(values)[:, 0]
 
 
@@ -114,6 +119,8 @@ def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
     if type(X) is list and X and type(X[0]) is str:
         # The checks below would take as long as predicting a short text.
         return _core.Input.from_iterable(X, classes)
+    import numpy as np
+
     if isinstance(X, str | bytes | PathLike):
         raise TypeError(
             f"X is a single {type(X).__name__}, but must hold many documents. "
@@ -142,7 +149,13 @@ def in_memory(X: Any, classes: NDArray[np.uint32] | None = None) -> _core.Input:
 
 def _is_masked_array(value: Any) -> bool:
     """Without importing ``numpy.ma``, which takes as long as counting 10,000 reviews."""
-    return "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray)
+    return "numpy.ma" in sys.modules and isinstance(value, sys.modules["numpy.ma"].MaskedArray)
+
+
+def _is_sequence(value: Any) -> bool:
+    import numpy as np
+
+    return isinstance(value, Sequence | np.ndarray)
 
 
 def _library(value: Any) -> str:
@@ -170,7 +183,7 @@ def _checked_for_table_rows(X: Iterable[Any]) -> Iterable[Any]:
                 "tokens. Pass the texts themselves, as in frame['text'] or [row[0] for row in X]. "
                 "If these are tokens, join the words within each by '_'."
             )
-    return X if isinstance(X, Sequence | np.ndarray) else itertools.chain(first, rest)
+    return X if _is_sequence(X) else itertools.chain(first, rest)
 
 
 def _are_table_rows(rows: list[list[Any]]) -> bool:

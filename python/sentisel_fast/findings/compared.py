@@ -271,8 +271,7 @@ class ComparedTexts:
         """Each row's file, and its number there or in the input."""
         if not (side := self.tokenized.side):
             return [(None, row) for row in rows]
-        pairs = zip(*(values.tolist() for values in side.origins(rows)), strict=True)
-        return [(side.paths[file] if side.paths else None, row) for file, row in pairs]
+        return list(zip(*side.origins(rows), strict=True))
 
     def comparison(self, n_tests: int = 0, significant: Sequence[int] = ()) -> Comparison:
         """``significant`` has the class of each test that was."""

@@ -1,13 +1,12 @@
 """The files of a corpus and how to read them: what the package itself asks of a `Corpus`."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from ..common import labels
 from ..common.groups import Regrouping
@@ -19,6 +18,10 @@ from .files import File
 from .options import Field, Options
 from .passes import IDS_REMEDY, Checks, Dedupe, Pass, Policy
 from .projection import Request
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _UNKNOWN_SIZE = 1 << 20
 
@@ -136,11 +139,13 @@ class FileSet:
             for chunk in alone.open(labelled=False, every_row=True, fields=[name]).chunks():
                 yield from filter(None, chunk.side.written(name).values)
 
-    def split(self, at_least: int, most_bytes: int) -> list["FileSet"]:
+    def split(self, at_least: int, most_bytes: int) -> list[FileSet]:
         """Consecutive whole files, in parts of about equal size, for other machines to read.
 
         A part dedupes only within itself. To dedupe across parts, use `digests` and `keeping`.
         """
+        import numpy as np
+
         if pipes := [file for file in self.files if not file.can_reopen]:
             raise ValueError(f"{pipes[0].name} cannot be read by other processes. Save it first.")
         sizes = np.array(
@@ -170,6 +175,6 @@ class FileSet:
             pass
         return reading.digests()
 
-    def keeping(self, keep: NDArray[np.bool_]) -> "FileSet":
+    def keeping(self, keep: NDArray[np.bool_]) -> FileSet:
         """These files, with the rows of `digests` that are false in `keep` as duplicates."""
         return replace(self, dedupe=keep)

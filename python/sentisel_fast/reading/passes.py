@@ -1,10 +1,9 @@
 """One pass over a corpus."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from .. import _core
 from ..common import labels
@@ -15,9 +14,13 @@ from .detect import roles, suspect_labels
 from .options import LABEL
 from .planning import Plan
 from .projection import Request
-from .side import Side, Starts
+from .side import Side, Start
 
-Dedupe = Literal["off", "first", "digests"] | NDArray[np.bool_]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Dedupe: TypeAlias = "Literal['off', 'first', 'digests'] | NDArray[np.bool_]"
 """Keep every row, keep the first of each text, only record digests, or follow a mask of them."""
 
 IDS_REMEDY = "Pass label= (--label) to name the field that holds the class."
@@ -71,10 +74,12 @@ class Chunk:
     @property
     def classes(self) -> NDArray[np.int32]:
         """Each row's class number, and -1 for a row that is not counted."""
-        return self._rows.classes().view(np.int32)
+        return self._rows.classes().view("int32")
 
     def labels(self) -> list[Any]:
         """Each row's label, and None for a row that is not counted."""
+        import numpy as np
+
         found: list[Any] = np.fromiter([*self.class_labels, None], object)[self.classes].tolist()
         return found
 
@@ -103,11 +108,9 @@ class Pass:
         self._labels: list[Any] = []
         self._policy, self._regrouping, self._checks = policy, regrouping, checks
         self._part_plans = [plan for plan, _ in pieces]
-        self._starts = Starts(
-            np.array([plan.file_index for plan, _ in pieces], np.int64),
-            np.array([piece.first_row for _, piece in pieces], np.int64),
-            np.array([plan.file.is_document for plan, _ in pieces], bool),
-        )
+        self._starts = [
+            Start(plan.file_index, piece.first_row, plan.file.is_document) for plan, piece in pieces
+        ]
         self.input = self._reader.input()
         self.labelled = policy.labelled
         texts = (plan.layout.shown(plan.layout.text) for plan in plans if plan.has_fields)

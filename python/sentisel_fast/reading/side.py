@@ -1,15 +1,18 @@
 """What a pass keeps beside its rows: where each came from, and the fields that were asked for."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import _core
 from ..common.inputs import column_values
 from .options import Field
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Column(NamedTuple):
@@ -21,12 +24,13 @@ class Column(NamedTuple):
     """The distinct values in order: numbers if all are, dates by time, or else text as written."""
 
     @classmethod
-    def of(cls, column: Any, name: str = "field") -> "Column":
+    def of(cls, column: Any, name: str = "field") -> Column:
         """From a list or a column in memory. `name` is how errors call it.
 
         >>> Column.of(["b", None, "a", "b"])
         Column(codes=array([ 1, -1,  0,  1], dtype=int32), values=array(['a', 'b'], dtype=object))
         """
+        import numpy as np
         import pandas as pd
 
         column = column_values(column, name)
@@ -61,13 +65,12 @@ class Written(NamedTuple):
     """For each of `values`, whether it is JSON other than a string, such as a number."""
 
 
-class Starts(NamedTuple):
-    """Parallel arrays, with an entry for each part of a pass."""
+class Start(NamedTuple):
+    """Where a part of a pass begins."""
 
-    files: NDArray[np.int64]
-    rows: NDArray[np.int64]
-    are_documents: NDArray[np.bool_]
-    """Whether each row of the part is a file."""
+    file: int
+    row: int
+    rows_are_files: bool
 
 
 class Side:
@@ -78,20 +81,22 @@ class Side:
         paths: Sequence[str],
         kept: _core.Side,
         fields: Sequence[Field],
-        starts: Starts,
+        starts: Sequence[Start],
         exact: bool,
     ) -> None:
-        self.paths = paths
+        self._paths = paths
         """Without a URL's secrets, since results show them."""
         self._kept, self._fields, self._starts, self._exact = kept, fields, starts, exact
 
-    def origins(
-        self, some: list[int] | slice = slice(None)
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each row's index into `paths`, and its number among the data rows there, from 0."""
-        parts, rows = (values[some] for values in self._kept.origins())
-        files_on = rows * self._starts.are_documents[parts]
-        return self._starts.files[parts] + files_on, self._starts.rows[parts] + rows - files_on
+    def origins(self, rows: Sequence[int]) -> tuple[list[str], list[int]]:
+        """The path of each of `rows`, and its number among the data rows there, from 0."""
+        paths, numbers = [], []
+        parts, offsets = (x[list(rows)].tolist() for x in self._kept.origins())
+        for part, offset in zip(parts, offsets, strict=True):
+            file, row, rows_are_files = self._starts[part]
+            paths.append(self._paths[file + offset if rows_are_files else file])
+            numbers.append(row if rows_are_files else row + offset)
+        return paths, numbers
 
     @cached_property
     def columns(self) -> dict[Field, Column]:
@@ -101,6 +106,8 @@ class Side:
         return Written(*self._kept.written(self._fields.index(name)))
 
     def _column(self, index: int) -> Column:
+        import numpy as np
+
         codes, values = self._kept.ordered(index, self._exact)
         is_text = not values or isinstance(values[0], str)
         return Column(codes, np.array(values, dtype=object if is_text else None))

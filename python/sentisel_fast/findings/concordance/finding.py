@@ -6,9 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ... import _core
 from ...analyzer import Analyzer, as_analyzer, compiled
 from ...common import checks, resources
@@ -84,7 +81,7 @@ def find(
     concordance = Concordance(phrases, analyzer, limit, fields, width)
     with resources.limits(n_jobs, memory_limit, progress) as limits:
         columns = concordance.search(X, limits)
-    types = dict.fromkeys(NUMBERS, np.int64) | dict.fromkeys([*TEXTS, "file"], str)
+    types: dict[str, Any] = dict.fromkeys(NUMBERS, "int64") | dict.fromkeys([*TEXTS, "file"], str)
     series = {name: pd.Series(values, dtype=types.get(name)) for name, values in columns.items()}
     return frame(series)
 
@@ -168,27 +165,26 @@ class Concordance:
             origins=True,
         )
 
-    def _lines(
-        self, documents: _core.Input, limits: _core.Limits
-    ) -> tuple[Columns, NDArray[np.int32]]:
+    def _lines(self, documents: _core.Input, limits: _core.Limits) -> tuple[Columns, list[int]]:
         """The matches, whose rows count from the first of ``documents``, and the class of each."""
         wanted = None if self._limit is None else self._limit - self._matches
-        rows, classes, columns, size = self._core.lines(documents, self._width, wanted, limits)
+        row_ids, class_ids, columns, size = self._core.lines(documents, self._width, wanted, limits)
+        rows, classes = row_ids.tolist(), class_ids.tolist()
         self._matches += len(rows)
         self._bytes += size
-        self._rows += int(np.count_nonzero(np.diff(rows, prepend=-1)))
-        return dict(zip([*NUMBERS, *TEXTS], [rows.tolist(), *columns], strict=True)), classes
+        self._rows += len(set(rows))
+        return dict(zip([*NUMBERS, *TEXTS], [rows, *columns], strict=True)), classes
 
     def _traced(
-        self, lines: Columns, classes: NDArray[np.int32], side: Side, labels: list[Any] | None
+        self, lines: Columns, classes: list[int], side: Side, labels: list[Any] | None
     ) -> Columns:
         """``lines`` with the file, the row there, the label and the fields of each."""
         rows = lines["row"]
-        files, rows_there = side.origins(rows)
+        paths, rows_there = side.origins(rows)
         columns = [
-            *(lines | {"row": rows_there.tolist()}).values(),
-            [side.paths[file] for file in files.tolist()],
-            [labels[at] if labels and at >= 0 else None for at in classes.tolist()],
+            *(lines | {"row": rows_there}).values(),
+            paths,
+            [labels[at] if labels and at >= 0 else None for at in classes],
             *(_values(side.written(field), rows) for field in self._fields),
         ]
         return dict(zip(self._names(), columns, strict=True))

@@ -135,8 +135,9 @@ def _rows(table: Corpus) -> Iterator[tuple[str, str, partial[str]]]:
             [_FORMULA_GUARD.sub("", (values[code] or "").strip()) for code in codes.tolist()]
             for codes, values, _ in map(side.written, _COLUMNS)
         )
-        for name, phrase, file, row in zip(names, phrases, *side.origins(), strict=True):
-            yield name, phrase, partial(_place, side.paths[file], int(row) + titles)
+        paths, rows = side.origins(range(len(names)))
+        for name, phrase, path, row in zip(names, phrases, paths, rows, strict=True):
+            yield name, phrase, partial(_place, path, row + titles)
 
 
 def _place(path: str, row: int) -> str:
