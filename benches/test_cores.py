@@ -16,7 +16,11 @@ WORK = {
     "count, words": sf.count,
     "count, 1-2-grams": lambda *data, n_jobs: sf.count(*data, ngram_range=(1, 2), n_jobs=n_jobs),
     "TfidfVectorizer": lambda *data, n_jobs: TfidfVectorizer(n_jobs=n_jobs).fit_transform(data[0]),
+    "contrast": sf.contrast,
+    "themes": sf.themes,
+    "fit": lambda *data, n_jobs: sf.Classifier(n_jobs=n_jobs).fit(*data),
 }
+POLARITY = {1: "unhappy", 2: "unhappy", 3: "unhappy", 4: "happy", 5: "happy"}
 
 
 @pytest.mark.parametrize("threads", [1, 2, 32])
@@ -25,6 +29,8 @@ WORK = {
 def test_threads(measure, tmp_path, work, form, threads):
     def prepare():
         texts, stars = corpora.load("hotels")
+        if work in ("contrast", "themes"):
+            stars = [POLARITY[star] for star in stars]
         if form == "list":
             return texts, stars
         import polars as pl
@@ -46,5 +52,6 @@ def test_threads(measure, tmp_path, work, form, threads):
         return f"CPU {1e3 * every:.0f} ms, of which {1e3 * serial:.0f} serial"
 
     corpora.megabytes("hotels")
+    rounds = 2 if work in ("themes", "fit") else 3
     title = f"{work}, hotels from {form}"
-    measure(title, f"{threads} threads", run, prepare, summarize=tuple, note=note)
+    measure(title, f"{threads} threads", run, prepare, rounds=rounds, summarize=tuple, note=note)

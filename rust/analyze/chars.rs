@@ -15,8 +15,8 @@ pub const JOINER: char = '\u{200D}';
 pub const NON_JOINER: char = '\u{200C}';
 pub const KEYCAP: char = '\u{20E3}';
 
-/// A property of every character, worked out for 256 code points at a time, when first needed.
-pub struct CharTable<T>(Box<[OnceLock<Box<[T; 256]>>]>);
+/// A property of every character, worked out when it is first needed. It is kept in pages of 256.
+pub struct CharTable<T>(Box<[OnceLock<Box<[OnceLock<T>; 256]>>]>);
 
 impl<T: Copy> CharTable<T> {
     pub fn new() -> Self {
@@ -25,10 +25,9 @@ impl<T: Copy> CharTable<T> {
 
     #[inline(always)]
     pub fn get(&self, char: char, property: impl Fn(char) -> T) -> T {
-        let page = char as u32 >> 8;
-        let nth = |low: usize| char::from_u32(page << 8 | low as u32).unwrap_or_default();
-        let fill = || Box::new(std::array::from_fn(|low| property(nth(low))));
-        self.0[page as usize].get_or_init(fill)[char as usize & 0xFF]
+        let page =
+            self.0[char as usize >> 8].get_or_init(|| Box::new([const { OnceLock::new() }; _]));
+        *page[char as usize & 0xFF].get_or_init(|| property(char))
     }
 }
 

@@ -49,7 +49,12 @@ pub struct Walk {
 impl LetterTrie {
     /// `nodes` renumbers the nodes of `phrases`, and `letter_nodes` has each letter's, or `NO_NODE`
     /// for those in no term. There is no trie if too many edges have a rare letter, as in Korean.
-    pub fn new(phrases: &Phrases, nodes: &[u32], letter_nodes: &[u32], workers: &Workers) -> Result<Option<Self>> {
+    pub fn new(
+        phrases: &Phrases,
+        nodes: &[u32],
+        letter_nodes: &[u32],
+        workers: &Workers,
+    ) -> Result<Option<Self>> {
         let used = || phrases.nodes.iter().enumerate().filter(|&(at, _)| nodes[at] != NO_NODE);
         let mut edge_counts = vec![0_usize; letter_nodes.len()];
         used().for_each(|(_, edge)| edge_counts[edge[1] as usize] += 1);

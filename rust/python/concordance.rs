@@ -73,8 +73,8 @@ impl PhraseSets {
 struct Concordance(concordance::Concordance);
 
 /// Each line's row and class, its [`columns`], and the bytes that they will take.
-type Lines<'py> =
-    (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i32>>, Vec<Bound<'py, PyList>>, usize);
+/// Lists and no arrays, so that the command need not import NumPy.
+type Lines<'py> = (Vec<usize>, Vec<i32>, Vec<Bound<'py, PyList>>, usize);
 
 #[pymethods]
 impl Concordance {
@@ -96,8 +96,8 @@ impl Concordance {
             self.0.lines(source, context, limit, &limits.memory, workers)
         })?;
         Ok((
-            PyArray1::from_iter(py, lines.iter().map(|line| line.row as i64)),
-            PyArray1::from_iter(py, lines.iter().map(|line| line.class as i32)),
+            lines.iter().map(|line| line.row).collect(),
+            lines.iter().map(|line| line.class as i32).collect(),
             columns(py, lines.iter())?,
             lines.iter().map(Line::memory).sum(),
         ))

@@ -108,7 +108,10 @@ def test_no_standard_output_is_no_error():
     [
         (["top", SAMPLE], "zipfile shutil sentisel_fast.findings sentisel_fast.models"),
         (["count", SAMPLE, "-o", os.devnull], "csv sentisel_fast.findings sentisel_fast.models"),
-        (["find", "great", SAMPLE], "zipfile shutil sentisel_fast.counts sentisel_fast.models"),
+        (
+            ["find", "great", SAMPLE],
+            "numpy zipfile shutil sentisel_fast.counts sentisel_fast.models",
+        ),
         (["tokens", "a"], "numpy"),
         (["contrast", SAMPLE], ""),
         (["tag", "themes.csv", SAMPLE], ""),

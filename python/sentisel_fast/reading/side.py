@@ -91,8 +91,7 @@ class Side:
     def origins(self, rows: Sequence[int]) -> tuple[list[str], list[int]]:
         """The path of each of `rows`, and its number among the data rows there, from 0."""
         paths, numbers = [], []
-        parts, offsets = (x[list(rows)].tolist() for x in self._kept.origins())
-        for part, offset in zip(parts, offsets, strict=True):
+        for part, offset in self._kept.origins(rows):
             file, row, rows_are_files = self._starts[part]
             paths.append(self._paths[file + offset if rows_are_files else file])
             numbers.append(row if rows_are_files else row + offset)

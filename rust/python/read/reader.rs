@@ -200,9 +200,9 @@ pub struct Side(pub read::Side);
 
 #[pymethods]
 impl Side {
-    /// Each row's part, and its number there.
-    fn origins<'py>(&self, py: Python<'py>) -> (Array<'py, u32>, Array<'py, i64>) {
-        (PyArray1::from_slice(py, &self.0.parts), PyArray1::from_slice(py, &self.0.rows))
+    /// The part of each of `rows`, and its number there.
+    fn origins(&self, rows: Vec<usize>) -> Vec<(u32, i64)> {
+        rows.into_iter().map(|row| (self.0.parts[row], self.0.rows[row])).collect()
     }
 
     /// Each row's place among a field's distinct values, and those in their natural order.

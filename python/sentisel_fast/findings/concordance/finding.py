@@ -168,8 +168,7 @@ class Concordance:
     def _lines(self, documents: _core.Input, limits: _core.Limits) -> tuple[Columns, list[int]]:
         """The matches, whose rows count from the first of ``documents``, and the class of each."""
         wanted = None if self._limit is None else self._limit - self._matches
-        row_ids, class_ids, columns, size = self._core.lines(documents, self._width, wanted, limits)
-        rows, classes = row_ids.tolist(), class_ids.tolist()
+        rows, classes, columns, size = self._core.lines(documents, self._width, wanted, limits)
         self._matches += len(rows)
         self._bytes += size
         self._rows += len(set(rows))
