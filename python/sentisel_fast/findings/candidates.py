@@ -50,8 +50,8 @@ class Candidates(NamedTuple):
 class _Ngram(NamedTuple):
     class_id: int
     words: Words
-    # In all classes.
-    df: int
+    # In all classes, if it is known.
+    df: int = 0
 
 
 def candidates(texts: ComparedTexts, n: int, highest_p: float = 0) -> Candidates:
@@ -84,11 +84,9 @@ def with_plain_forms(texts: ComparedTexts, found: Candidates) -> Candidates:
     for class_id, own in enumerate(found.by_class):
         known = {x.forms[0] for x in own}
         plain = dict.fromkeys(language.without_intensifier(x.forms[0]) for x in own)
-        wanted += [(class_id, words) for words in plain if words not in known]
-    dfs = map(len, texts.postings([[words] for _, words in wanted]))
+        wanted += [_Ngram(class_id, words) for words in plain if words not in known]
     by_class = [list(own) for own in found.by_class]
-    ngrams = [_Ngram(*pair, df) for pair, df in zip(wanted, dfs, strict=True)]
-    for ngram, x in _in_batches(texts, ngrams):
+    for ngram, x in _in_batches(texts, wanted):
         if x.forms[:1] == (ngram.words,) and x.p < _PLAIN_P and x.evidence > _PLAIN_EVIDENCE:
             by_class[ngram.class_id].append(x)
     return found._replace(by_class=by_class)
@@ -113,13 +111,16 @@ def _readable(ngrams: list[_Ngram], language: Language) -> list[_Ngram]:
 def _tested(texts: ComparedTexts, ngrams: list[_Ngram]) -> list[Candidate]:
     language, limits = texts.language, texts.limits
     class_ids, seeds = [x.class_id for x in ngrams], [x.words for x in ngrams]
-    distinct = list(dict.fromkeys(seeds))
-    by_seed = dict(zip(distinct, texts.postings([[x] for x in distinct]), strict=True))
-    postings = [by_seed[seed] for seed in seeds]
+    postings = texts.postings([[seed] for seed in seeds])
     figures = texts.figures(class_ids, postings, list(map(len, seeds)))
     samples = texts.strata.samples(class_ids, postings, [_GROWN_IN] * len(seeds), limits)
     grown = _core.grow(texts.tokenized.corpus, seeds, samples, language, limits)
-    columns = figures.documents.tolist(), figures.evidence.tolist(), figures.p.tolist()
+    columns = (
+        figures.documents.tolist(),
+        map(len, postings),
+        figures.evidence.tolist(),
+        figures.p.tolist(),
+    )
     found = []
     for ngram, (shares, is_denied), documents, *rest in zip(ngrams, grown, *columns, strict=True):
         # A longer phrase is a template that was too rare to be learnt as boilerplate.
@@ -133,7 +134,7 @@ def _tested(texts: ComparedTexts, ngrams: list[_Ngram]) -> list[Candidate]:
             forms.append(ngram.words)
         # A lone character is mostly part of longer words, which are candidates themselves.
         whole = tuple(words for words in forms if not language.is_character(words))
-        found.append(Candidate(whole, documents * shares[0][1] if whole else 0, ngram.df, *rest))
+        found.append(Candidate(whole, documents * shares[0][1] if whole else 0, *rest))
     return found
 
 

@@ -237,7 +237,11 @@ class ComparedTexts:
         self, sets: Sequence[Sequence[Phrase]], skip_denied: bool = False
     ) -> list[Postings]:
         """For each set, the compared rows that hold any of its phrases."""
-        return self._postings(self.phrase_sets(sets, skip_denied))
+        # Classes share many of their phrases.
+        keys = list(map(tuple, sets))
+        distinct = list(dict.fromkeys(keys))
+        postings = self._postings(self.phrase_sets(distinct, skip_denied))
+        return list(map(dict(zip(distinct, postings, strict=True)).__getitem__, keys))
 
     def _postings(self, sets: _core.PhraseSets) -> list[Postings]:
         postings = _core.postings(self.tokenized.corpus, sets, self.limits)

@@ -1,6 +1,5 @@
 """From sets of phrases to findings: their figures, written forms, quotes and trends."""
 
-import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -48,7 +47,7 @@ def describe(
     for batch in texts.batches(room):
         some = rows[batch]
         sets = [(x,) for row in some for x in row.phrases] + [tuple(row.phrases) for row in some]
-        sets = list(dict.fromkeys(sets + [_quoted(row) for row in some]))
+        sets += map(_quoted, some)
         postings = dict(zip(sets, texts.postings(sets, skip_denied), strict=True))
         unions = [postings[tuple(row.phrases)] for row in some]
         for row, union in zip(some, unions, strict=True):
@@ -64,7 +63,12 @@ def describe(
 
         ordered = [_in_order(texts, row, postings) for row in some]
         wanted: list[tuple[int, tuple[Phrase, ...], int]]
-        wanted = [(row.class_id, (x,), _TEXTS_PER_FORM) for row in ordered for x in row.phrases]
+        wanted = [
+            (row.class_id, (x,), _TEXTS_PER_FORM)
+            for row in ordered
+            for x in row.phrases
+            if not isinstance(x, str)
+        ]
         own_postings = [postings[phrases] for _, phrases, _ in wanted]
         wanted += [(x.class_id, _quoted(x), n_searched) for x in ordered]
         own_postings += [_searched(texts, row, postings, n_searched) for row in ordered]
@@ -74,7 +78,7 @@ def describe(
         of_rows = found[-len(some) :]
         ranked = judge.best_first(of_rows, [row.phrases for row in ordered])
         for row, own, best, row_values in zip(ordered, of_rows, ranked, values, strict=True):
-            samples = list(itertools.islice(of_phrases, len(row.phrases)))
+            samples = [[] if isinstance(x, str) else next(of_phrases) for x in row.phrases]
             samples[0] = samples[0] if row.name else own
             forms = map(quotes.written_form, row.phrases, samples)
             name, *variants = (

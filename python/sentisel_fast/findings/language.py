@@ -1,7 +1,8 @@
 """A corpus's language: the words that say little alone, its negators, and the roots of the rest."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 
 from .. import _core
 from ..analyzer import Analyzer
@@ -58,16 +59,29 @@ def detect(shares: Mapping[str, float]) -> str | None:
     ('french', None)
     """
     covered = {
-        name: sum(shares[word] for word in sorted(shares.keys() & (_core.stop_words(code) or [])))
+        name: sum(shares[word] for word in sorted(shares.keys() & _stop_words(code)))
         for name, code in wordlists.LANGUAGE_CODES.items()
         # This list holds the English one, and many English words that are no function words.
         if name != "hinglish"
     }
     best = max(covered, key=covered.__getitem__)
     commonest = sorted(shares, key=shares.__getitem__)[-10:]
-    listed = set(commonest).intersection(_core.stop_words(wordlists.LANGUAGE_CODES[best]) or ())
+    listed = set(commonest).intersection(_stop_words(wordlists.LANGUAGE_CODES[best]))
     is_ahead = covered[best] > covered["english"]
     return best if is_ahead and len(listed) >= _FEWEST_OF_TEN else None
+
+
+@cache
+def _stop_words(code: str) -> tuple[str, ...]:
+    return tuple(_core.stop_words(code) or ())
+
+
+@lru_cache(maxsize=16)
+def _spelt(analyzer: Analyzer, *words: str) -> frozenset[str]:
+    # Text is normalized, but a list of tokens is not. A word that is cut up is no token.
+    plain = analyzer.replace(negation=False)
+    tokens = [x[0] for x in plain.split("\n".join(words)) if len(x) == 1]
+    return frozenset(token.lower() for token in tokens + plain(sorted(words)))
 
 
 class Language:
@@ -79,28 +93,23 @@ class Language:
         The language's code, and its name if it was detected.
     function_words, negators, last_words : set of str
         As the analyzer spells them, in lower case. The first include the others.
-    is_prose : bool
-        Whether function words are common enough for their absence to show a log or a listing.
-    long : int
-        The tokens of a text or a run that people would not write alike by chance.
     """
 
     def __init__(self, analyzer: Analyzer, shares: Mapping[str, float]) -> None:
-        def spelt(words: Collection[str]) -> set[str]:
-            # Text is normalized, but a list of tokens is not. A word that is cut up is no token.
-            plain = analyzer.replace(negation=False)
-            tokens = [x[0] for x in plain.split("\n".join(words)) if len(x) == 1]
-            return {token.lower() for token in tokens + plain(sorted(words))}
-
+        self._shares = shares
         self.detected = detect(shares) if analyzer.language == "en" else None
         self.code = wordlists.language_code(self.detected or analyzer.language)
-        self.negators = spelt(analyzer.negators or wordlists.NEGATORS.get(self.code, ()))
-        self.function_words = spelt(_core.stop_words(self.code) or ()) | self.negators
+        self.negators = _spelt(
+            analyzer, *analyzer.negators or wordlists.NEGATORS.get(self.code, ())
+        )
+        self.function_words = _spelt(analyzer, *_stop_words(self.code)) | self.negators
         self.function_words |= set(_PARTICLES.split())
         is_english = self.code == "en"
         # Many languages put a negator last.
-        self.last_words = spelt(_LAST_WORDS.split()) if is_english else self.negators
-        self._no_first_words = spelt(_NO_FIRST_WORDS.split()) if is_english else set()
+        self.last_words = _spelt(analyzer, *_LAST_WORDS.split()) if is_english else self.negators
+        self._no_first_words = (
+            _spelt(analyzer, *_NO_FIRST_WORDS.split()) if is_english else frozenset()
+        )
         self._no_first_words |= set(_PARTICLES.split())
         self._character = re.compile(f"[{UNSPACED}{'가-힣' * analyzer.syllables}]")
         if self.code in wordlists.ELIDING:
@@ -111,16 +120,26 @@ class Language:
                 word for word, own in parts.items() if self.function_words.issuperset(own)
             }
         self._is_function: dict[str, bool] = {}
-        function = sum(share for word, share in shares.items() if self.is_function(word))
-        codes = sum(share for word, share in shares.items() if _CODE.search(word))
-        self.is_prose = function > max(_FUNCTION_WORDS_IN_PROSE, codes)
-        unspaced = sum(share for word, share in shares.items() if self._character.match(word))
-        self.long = round(_LONG_WORDS * (_CHARACTERS_PER_WORD if unspaced > 0.5 else 1))
         try:
             self._stemmer = Analyzer(stem=wordlists.stop_list_name(self.code))
         except ValueError:
             # Snowball has no stemmer for some of the languages.
             self._stemmer = Analyzer()
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Whether function words are common enough for their absence to show a log or a listing."""
+        codes = self._share(_CODE.search)
+        return self._share(self.is_function) > max(_FUNCTION_WORDS_IN_PROSE, codes)
+
+    @cached_property
+    def long(self) -> int:
+        """The tokens of a text or a run that people would not write alike by chance."""
+        is_unspaced = self._share(self._character.match) > 0.5
+        return round(_LONG_WORDS * (_CHARACTERS_PER_WORD if is_unspaced else 1))
+
+    def _share(self, is_counted: Callable[[str], object]) -> float:
+        return sum(share for word, share in self._shares.items() if is_counted(word))
 
     def is_function(self, word: str) -> bool:
         if (known := self._is_function.get(word)) is None:
@@ -140,7 +159,8 @@ class Language:
 
     def has_id(self, words: Words) -> bool:
         """Whether ``words``, amid prose, hold an id or a time stamp, which a program wrote."""
-        return self.is_prose and bool(_ID.search(" ".join(words)))
+        may_have = self.is_prose and not all(map(str.isalpha, words))
+        return may_have and bool(_ID.search(" ".join(words)))
 
     def is_character(self, words: Words) -> bool:
         """Whether ``words`` are one character of a script whose words mostly have several."""

@@ -34,6 +34,8 @@ class _Group:
     leader: Candidate
     p: float
     members: list[Candidate] = field(default_factory=list)
+    # The roots of the forms of each member by which later candidates can find it.
+    indexed: list[list[Words]] = field(default_factory=list)
 
 
 def significant_rows(found: Candidates, language: Language) -> list[Row]:
@@ -85,7 +87,7 @@ class _Merger:
         self._roots, self._language = roots, language
         # By their roots: the phrases that lead groups, and the parts of those phrases.
         self._with_phrase: dict[Words, _Group] = {}
-        self._with_part: dict[Words, list[_Group]] = defaultdict(list)
+        self._with_part: dict[Words, set[_Group]] = defaultdict(set)
 
     def add(self, candidate: Candidate, may_merge: bool = True) -> None:
         roots = [self._roots[form] for form in candidate.forms]
@@ -105,9 +107,10 @@ class _Merger:
         else:
             return
         group.members.append(candidate)
+        group.indexed.append(roots)
         self._with_phrase |= dict.fromkeys(roots, group)
         for part in _parts(roots[0]):
-            self._with_part[part].append(group)
+            self._with_part[part].add(group)
 
     def _outweighs(self, part: Candidate, whole: Candidate) -> bool:
         """Whether ``part`` says something itself, as "time" does not beside "waste of time"."""
@@ -122,11 +125,14 @@ class _Merger:
         """The first of ``groups``, which takes in the others."""
         first, *others = groups
         first.leader, first.p = leader, min(leader.p, *(group.p for group in groups))
-        first.members += [member for group in others for member in group.members]
-        self.groups = [group for group in self.groups if group not in others]
-        self._with_phrase = {x: first if y in others else y for x, y in self._with_phrase.items()}
-        for own in self._with_part.values():
-            own[:] = [first if group in others else group for group in own]
+        for group in others:
+            self.groups.remove(group)
+            first.members += group.members
+            first.indexed += group.indexed
+            for roots in group.indexed:
+                self._with_phrase |= {x: first for x in roots if self._with_phrase[x] is group}
+                for part in _parts(roots[0]):
+                    self._with_part[part] = self._with_part[part] - {group} | {first}
         return first
 
 

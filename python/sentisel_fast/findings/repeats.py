@@ -32,19 +32,18 @@ def counted_rows(
     """
     priorities = digests + _ODD * class_ids.astype(np.uint64)
     counts = class_ids >= 0
-    ordered = np.sort(priorities[counts])
-    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-    if not len(repeated):
+    ordered = np.flatnonzero(counts)[np.argsort(priorities[counts])]
+    is_repeat = np.diff(priorities[ordered]) == 0
+    if not is_repeat.any():
         return counts, priorities
-    places = repeated.searchsorted(priorities).clip(max=len(repeated) - 1)
-    rows = np.flatnonzero(counts & (repeated[places] == priorities))
+    rows = np.sort(ordered[np.append(is_repeat, False) | np.append(False, is_repeat)])
     own_sources = np.full(len(rows), -1) if sources is None else sources[rows]
-    order = np.lexsort([*ties(rows), own_sources, places[rows]])
-    rows, own_sources, texts = rows[order], own_sources[order], places[rows[order]]
+    order = np.lexsort([*ties(rows), own_sources, priorities[rows]])
+    rows, own_sources = rows[order], own_sources[order]
 
-    starts = np.flatnonzero(np.diff(texts, prepend=-1))
-    copy_numbers = np.arange(len(rows)) - starts[texts]
-    by_copies = np.bincount(np.diff(starts, append=len(rows)))
+    _, starts, n_copies = np.unique(priorities[rows], return_index=True, return_counts=True)
+    copy_numbers = np.arange(len(rows)) - np.repeat(starts, n_copies)
+    by_copies = np.bincount(n_copies)
     by_copies[1] = len(ordered) - len(rows)
     least = max(_SHARE_COPIED * by_copies.sum(), _FEWEST_COPIED)
     times_copied = np.flatnonzero(by_copies >= least).max(initial=1)

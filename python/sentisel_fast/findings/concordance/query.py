@@ -142,6 +142,8 @@ def _signs(phrase: str, analyzer: Analyzer) -> Iterator[tuple[int, int]]:
         """Whether it is a letter of a script with spaces, in which a sign may be inside a word."""
         return bool(character) and _is_letter(character) and len(analyzer(character * 2)) < 2
 
+    if phrase.replace(" ", "").isalnum():
+        return
     for is_run, run in itertools.groupby(range(len(phrase)), is_sign):
         if not is_run:
             continue
@@ -187,9 +189,9 @@ def phrase_tokens(
 def _is_label(word: str, analyzer: Analyzer) -> bool:
     """Whether a step of ``analyzer`` writes ``word``, which no text gives by its own spelling."""
     return bool(
-        (analyzer.negation and word.startswith("NOT_"))
-        or (analyzer.emoticons == "label" and word in _EMOTICON_LABELS)
-        or (analyzer.urls == "label" and word in ("URL", "EMAIL"))
+        (word.startswith("NOT_") and analyzer.negation)
+        or (word in _EMOTICON_LABELS and analyzer.emoticons == "label")
+        or (word in ("URL", "EMAIL") and analyzer.urls == "label")
     )
 
 

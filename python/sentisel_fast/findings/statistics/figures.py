@@ -47,7 +47,7 @@ class Figures(NamedTuple):
             low, high = top**2 / far, far / np.where(bottom > 0, bottom, self.spread / top / 2) ** 2
             ratio = np.where(bottom > 0, top / bottom, low)
             # What is left of length within the bands may explain some of it, but never adds to it.
-            explained = np.median([self.length_ratio, ratio, np.ones(len(top))], axis=0)
+            explained = self.length_ratio.clip(np.minimum(ratio, 1), np.maximum(ratio, 1))
             ratio, low, high = ratio / explained, low / explained, high / explained
         # The test is more exact than the interval, so it decides whether that holds 1.
         return np.maximum(ratio, floor := np.where(self.z >= z, 1, 0)), np.maximum(low, floor), high

@@ -145,11 +145,12 @@ class Contexts:
         return counts.reshape(postings.shape[0], sentences.shape[1])
 
     def _ppmi(self, counts: Vectors) -> Vectors:
-        """Positive pointwise mutual information."""
-        ratios: Vectors = counts / self._rates
-        ratios /= np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
-        return ratios
+        """Positive pointwise mutual information, in place."""
+        totals = np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        counts /= self._rates
+        counts /= totals
+        np.log(np.maximum(counts, 1, out=counts), out=counts)
+        return counts
 
     def _own_words(self, phrases: Sequence[Words]) -> Vectors:
         """The sum of the vectors of each phrase's words, in which the rarer ones weigh more."""

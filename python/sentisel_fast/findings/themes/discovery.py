@@ -170,7 +170,7 @@ def _themes_and_verdicts(
     usable, is_verdict = np.flatnonzero(is_used & ~is_weak), is_listed & is_used
     groups = grouping.synonyms(usage, usable[family_ids[usable] < 0], _SYNONYMS)
     groups += [usable[family_ids[usable] == x] for x in np.unique(family_ids[usable]) if x >= 0]
-    for group in groups:
+    for group in (x for x in groups if is_listed[x].any()):
         is_verdict[group] |= np.average(is_listed[group], weights=weights[group]) >= _MOSTLY_LISTED
     groups = grouping.joined(usage, [x[~is_verdict[x]] for x in groups if not is_verdict[x].all()])
     judged = are_verdicts(usage, groups, np.flatnonzero(is_verdict))

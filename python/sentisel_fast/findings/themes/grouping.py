@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
 
 from ...common.arrays import Indices
 from .contexts import Usage, Vectors, unit
@@ -23,7 +24,7 @@ def synonyms(usage: Usage, phrases: Indices, distance: float) -> list[Indices]:
     if len(phrases) < 2:
         return [phrases] * len(phrases)
     vectors = usage.meanings[phrases]
-    distances = (1 - vectors @ vectors.T)[np.triu_indices(len(phrases), 1)].clip(0)
+    distances = (1 - squareform(vectors @ vectors.T, checks=False)).clip(0)
     labels = hierarchy.fcluster(hierarchy.linkage(distances, "average"), distance, "distance")
     return [phrases[labels == label] for label in np.unique(labels)]
 
@@ -36,13 +37,15 @@ def joined(usage: Usage, groups: list[Indices]) -> list[Indices]:
     sums, tags = summed_contexts(usage, groups), _tags(usage, groups)
     centres, is_open = unit(sums), np.ones(len(groups), dtype=bool)
 
-    def scores_of(group: int) -> NDArray[np.float64]:
-        shares = _count(tags | tags[group]) / usage.texts.shape[1]
-        scores = centres @ centres[group] - _COST_OF_SHARE * shares
+    def scores_of(group: int) -> Vectors:
+        scores = np.where(is_open, centres @ centres[group], -1)
         scores[group] = -1
-        return np.where(is_open, scores, -1)
+        # A share only lowers a score, so most pairs need none.
+        near = np.flatnonzero(scores > _LEAST_COSINE)
+        scores[near] -= _COST_OF_SHARE * (_count(tags[near] | tags[group]) / usage.texts.shape[1])
+        return scores
 
-    scores = np.array([scores_of(group) for group in members], dtype=np.float32)
+    scores = np.array([scores_of(group) for group in members])
     while scores.flat[best := scores.argmax()] > _LEAST_COSINE:
         kept, other = divmod(int(best), len(groups))
         members[kept] = np.concatenate([members[kept], members.pop(other)])
