@@ -8,7 +8,7 @@ from ..analyzer import Analyzer
 from ..common import checks, resources
 from ..reading.side import ambiguous_date
 from .candidates import candidates, with_plain_forms
-from .compared import ComparedTexts, Options
+from .compared import ComparedTexts, Options, paused_collector
 from .description import Row, describe
 from .merging import significant_rows
 from .result_types import Contrast
@@ -109,10 +109,11 @@ def contrast(
         texts = ComparedTexts(X, y, options, limits)
         check_trends(texts, k)
         n_ngrams = min(max(_ALL_NGRAMS // len(texts.classes), _FEWEST_NGRAMS), _MOST_NGRAMS)
-        found = candidates(texts, min(n_ngrams * max(k, _USUAL_ROWS) // _USUAL_ROWS, 2**31))
-        rows = significant_rows(with_plain_forms(texts, found), texts.language)
-        z = selective_z(len(_first(rows, _DEFAULT_K)), found.n_tests)
-        findings, trends = describe(texts, _first(rows, k), z)
+        with paused_collector():
+            found = candidates(texts, min(n_ngrams * max(k, _USUAL_ROWS) // _USUAL_ROWS, 2**31))
+            rows = significant_rows(with_plain_forms(texts, found), texts.language)
+            z = selective_z(len(_first(rows, _DEFAULT_K)), found.n_tests)
+            findings, trends = describe(texts, _first(rows, k), z)
     comparison = texts.comparison(found.n_tests, [row.class_id for row in rows])
     return Findings(Contrast(comparison, findings, trends, found.background, texts.report))
 

@@ -13,7 +13,7 @@ from ...common.labels import TooFewClassesError
 from ...corpus import Corpus, file_set
 from ...reading.options import LABEL
 from ...reading.side import Column
-from ..compared import ComparedTexts, Options, column_name
+from ..compared import ComparedTexts, Options, column_name, paused_collector
 from ..contrasting import check_trends
 from ..description import Row, describe
 from ..result_types import Contrast, Finding, Theming
@@ -107,7 +107,8 @@ def themes(
         check_trends(texts, len(given) if given else 2 * k)
         name = texts.about.rating if outcome is None else column_name(outcome, "outcome")
         values = None if name is None else _numbers(texts, texts.columns["outcome"], name)
-        found = _count(texts, given) if given else _discover(texts, k)
+        with paused_collector():
+            found = _count(texts, given) if given else _discover(texts, k)
         if values is not None and found.findings:
             found = found._replace(findings=_with_impact(texts, found.findings, values))
     verdicts = found.theming.verdicts if found.theming else ()
