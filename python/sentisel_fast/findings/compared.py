@@ -19,7 +19,7 @@ from ..counting.tokenized import Tokenized
 from ..reading.side import Column
 from ..report import Report
 from ..scoring.table import require_two_classes
-from .concordance.query import phrase_list, phrase_sets
+from .concordance.query import has_signs, phrase_list, phrase_sets
 from .language import Language, common_words, joined
 from .repeats import counted_rows
 from .result_types import Comparison
@@ -200,7 +200,8 @@ class ComparedTexts:
     def _keep_near(self, near: _core.PhraseSets) -> Mask:
         """Blanks all but the windows. Returns whether each row has one."""
         is_near = np.zeros(len(self.lengths), dtype=bool)
-        is_near[self._postings(near)[0]] = True
+        phrases = [x if isinstance(x, str) else tuple(x) for x in self.options.near]
+        is_near[self.postings([phrases])[0]] = True
         windows = _core.near(self.tokenized.corpus, near, self.options.window, self.limits)
         self.tokenized = self.tokenized.with_corpus(windows)
         self.lengths = self.tokenized.lengths()
@@ -243,18 +244,21 @@ class ComparedTexts:
         # Classes share many of their phrases.
         keys = list(map(tuple, sets))
         distinct = list(dict.fromkeys(keys))
-        postings = self._postings(self.phrase_sets(distinct, skip_denied))
-        return list(map(dict(zip(distinct, postings, strict=True)).__getitem__, keys))
-
-    def _postings(self, sets: _core.PhraseSets) -> list[Postings]:
-        postings = _core.postings(self.tokenized.corpus, sets, self.limits)
-        if sets.has_signs:
+        wanted = self.phrase_sets(distinct, skip_denied)
+        found = _core.postings(self.tokenized.corpus, wanted, self.limits)
+        postings = dict(zip(distinct, found, strict=True))
+        if wanted.has_signs:
             # Only the text shows the signs of "C++".
-            rows = np.unique(np.concatenate(postings))
-            concordance = _core.Concordance(compiled(self.analyzer), sets)
-            _, signed = concordance.postings(self.tokenized.texts(rows), self.limits)
-            return [np.intersect1d(x, rows[y]) for x, y in zip(postings, signed, strict=True)]
-        return postings
+            signed = [x for x in distinct if has_signs(x, self.options.analyzer)]
+            rows, wanted = (
+                union([postings[x] for x in signed]),
+                self.phrase_sets(signed, skip_denied),
+            )
+            concordance = _core.Concordance(compiled(self.analyzer), wanted)
+            _, confirmed = concordance.postings(self.tokenized.texts(rows), self.limits)
+            for key, own in zip(signed, confirmed, strict=True):
+                postings[key] = np.intersect1d(postings[key], rows[own], assume_unique=True)
+        return [postings[key] for key in keys]
 
     def batches(self, n_postings: Sequence[int]) -> Iterator[slice]:
         """Cuts a list of sets into runs whose postings fit in memory, and reserves it for each."""
@@ -301,6 +305,14 @@ class ComparedTexts:
             boilerplate=self.boilerplate,
             significant_classes=tuple(sorted(set(significant))),
         )
+
+
+def union(postings: Sequence[Postings]) -> Postings:
+    """Sorting is many times as fast as the hash table of ``np.unique``."""
+    if len(postings) == 1:
+        return postings[0]
+    rows = np.sort(np.concatenate(postings))
+    return np.append(rows[:1], rows[1:][rows[1:] != rows[:-1]])
 
 
 def paused_collector() -> AbstractContextManager[None]:

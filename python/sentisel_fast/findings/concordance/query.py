@@ -71,6 +71,11 @@ def phrase_sets(
     return _core.PhraseSets(parsed, sorted(negators))
 
 
+def has_signs(phrases: Iterable[str | Sequence[str]], analyzer: Analyzer) -> bool:
+    runs = (run for phrase in phrases for run in parse(phrase, analyzer))
+    return any(token.before or token.after for run in runs for token in run)
+
+
 def parse(
     phrase: str | Sequence[str], analyzer: Analyzer, name: str = "phrase"
 ) -> list[tuple[Token, ...]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.arrays import Indices, Mask
 from ..candidates import Candidate, candidates
-from ..compared import ComparedTexts
+from ..compared import ComparedTexts, Postings, union
 from ..description import Row
 from ..language import Words
 from ..statistics.significance import FALSE_DISCOVERY_RATE, q_values
@@ -38,6 +38,11 @@ _MOSTLY_LISTED = 2 / 3
 # A character joins a theme whose phrases have this share of its texts. With less, most of the texts
 # that it added would be about something else.
 _OWN_SHARE = 1 / 3
+# Postings stay between two steps with no reservation, if they take less of the free memory.
+_SHARE_OF_MEMORY = 0.02
+
+# The forms of one phrase.
+_Forms = tuple[Words, ...]
 
 
 class Discovery(NamedTuple):
@@ -53,12 +58,36 @@ class _Group(NamedTuple):
     """Phrases of one class that say the same thing."""
 
     row: Row
+    members: list[_Forms]
     is_verdict: bool
     # That of its best phrase. A test of the whole would flatter it, as its phrases were chosen for
     # their counts.
     p: float
     # The phrases that would best name it, in order.
     leaders: list[Words]
+
+
+class _Measurer:
+    """Keeps its latest postings, so that groups of measured phrases need no pass of their own."""
+
+    def __init__(self, texts: ComparedTexts) -> None:
+        self._texts = texts
+        self._known: dict[_Forms, Postings] = {}
+
+    def figures(self, rows: list[Row], members: list[list[_Forms]]) -> dict[str, np.ndarray]:
+        """``members`` has each row's phrases, in sets."""
+        texts, parts = self._texts, [self._texts.figures([], [])]
+        for batch in texts.batches([row.postings for row in rows]):
+            sets = list(chain(*members[batch]))
+            if not all(x in self._known for x in sets):
+                self._known.clear()
+                self._known = dict(zip(sets, texts.postings(sets, skip_denied=True), strict=True))
+            postings = [union([self._known[x] for x in own]) for own in members[batch]]
+            n_words = [min(map(len, row.phrases)) for row in rows[batch]]
+            parts.append(texts.figures([row.class_id for row in rows[batch]], postings, n_words))
+        if sum(x.nbytes for x in self._known.values()) > _SHARE_OF_MEMORY * texts.limits.free:
+            self._known = {}
+        return dict(zip(parts[0]._fields, np.concatenate(parts, axis=1), strict=True))
 
 
 def discover(texts: ComparedTexts, k: int) -> Discovery:
@@ -69,7 +98,8 @@ def discover(texts: ComparedTexts, k: int) -> Discovery:
     kin, n_tests = families(texts, contexts.words, general, _HIGHEST_P)
     n_tests += found.n_tests
     pooled = [_distinct([*x, *chain(*y)]) for x, y in zip(found.by_class, kin, strict=True)]
-    by_class, are_weak, characters = _telling(texts, pooled, general)
+    measurer = _Measurer(texts)
+    by_class, are_weak, characters = _telling(texts, measurer, pooled, general)
     groups: list[_Group] = []
     if any(by_class):
         contexts.learn([[x.forms for x in own] for own in by_class])
@@ -82,12 +112,13 @@ def discover(texts: ComparedTexts, k: int) -> Discovery:
         kinds = *general.sort(phrases), are_weak[class_id]
         for group, is_verdict in _themes_and_verdicts(usage, family_ids, *kinds):
             members = [own[at] for at in np.sort(group)]
-            forms = [form for member in members for form in member.forms]
-            forms += _own_characters(members, characters[class_id])
-            row = Row(class_id, forms, postings=sum(x.postings for x in members))
-            groups.append(_Group(row, is_verdict, min(x.p for x in members), namer.leaders(group)))
+            sets = [x.forms for x in members]
+            sets += [(x,) for x in _own_characters(members, characters[class_id])]
+            row = Row(class_id, list(chain(*sets)), postings=sum(x.postings for x in members))
+            p = min(x.p for x in members)
+            groups.append(_Group(row, sets, is_verdict, p, namer.leaders(group)))
 
-    ranked = _ranked(texts, groups, n_tests)
+    ranked = _ranked(measurer, groups, n_tests)
     by_kind = groupby(ranked, lambda x: (x.is_verdict, x.row.class_id))
     shown = [group for _, own in by_kind for group in list(own)[:k]]
     rows = naming.named(texts, [x.row for x in shown], [x.leaders for x in shown])
@@ -107,7 +138,10 @@ def _distinct(found: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _telling(
-    texts: ComparedTexts, by_class: list[list[Candidate]], general: GeneralWords
+    texts: ComparedTexts,
+    measurer: _Measurer,
+    by_class: list[list[Candidate]],
+    general: GeneralWords,
 ) -> tuple[list[list[Candidate]], list[Mask], list[dict[Words, float]]]:
     """Each class's phrases, and which are weak, as "door" is: those may only keep a cause company.
 
@@ -117,7 +151,8 @@ def _telling(
     lone = [list(filter(texts.language.is_character, _shared_words(own))) for own in by_class]
     rows = [Row(at, x.forms, postings=x.postings) for at, own in enumerate(by_class) for x in own]
     rows += [Row(at, [word]) for at, own in enumerate(lone) for word in own]
-    figures = _figures(texts, rows)
+    sets = [x.forms for x in chain(*by_class)] + [(word,) for word in chain(*lone)]
+    figures = measurer.figures(rows, [[x] for x in sets])
     ratios = (figures["numerator"] + 0.1) / (figures["denominator"] + 0.1)
     ends = np.cumsum([*map(len, by_class), *map(len, lone)])
     ratios_of, documents_of = np.split(ratios, ends), np.split(figures["documents"], ends)
@@ -183,12 +218,12 @@ def _themes_and_verdicts(
         yield group, True
 
 
-def _ranked(texts: ComparedTexts, groups: list[_Group], n_tests: int) -> list[_Group]:
+def _ranked(measurer: _Measurer, groups: list[_Group], n_tests: int) -> list[_Group]:
     """Those that stand as one discovery each: themes and then verdicts, by class and best first."""
     rates = q_values(np.array([group.p for group in groups]), n_tests).tolist()
     groups = [x._replace(row=x.row._replace(q=q)) for x, q in zip(groups, rates, strict=True)]
     groups = [group for group in groups if group.row.q < FALSE_DISCOVERY_RATE]
-    figures = _figures(texts, [group.row for group in groups])
+    figures = measurer.figures([x.row for x in groups], [x.members for x in groups])
     # Beyond the rate of the other classes. The pooled rate would hide a theme of long texts, where
     # those are nearly all of its class.
     inverse_ratios = figures["denominator"] / np.maximum(figures["numerator"], 1e-9)
@@ -196,12 +231,3 @@ def _ranked(texts: ComparedTexts, groups: list[_Group], n_tests: int) -> list[_G
     order = np.lexsort((-excess, [x.row.class_id for x in groups], [x.is_verdict for x in groups]))
     # A splinter of a family has the family's p-value, but may not stand out at all by itself.
     return [groups[at] for at in order if excess[at] > 0 and figures["z"][at] > _LEAST_Z]
-
-
-def _figures(texts: ComparedTexts, rows: list[Row]) -> dict[str, np.ndarray]:
-    parts = [texts.figures([], [])]
-    for batch in texts.batches([row.postings for row in rows]):
-        postings = texts.postings([row.phrases for row in rows[batch]], skip_denied=True)
-        n_words = [min(map(len, row.phrases)) for row in rows[batch]]
-        parts.append(texts.figures([row.class_id for row in rows[batch]], postings, n_words))
-    return dict(zip(parts[0]._fields, np.concatenate(parts, axis=1), strict=True))

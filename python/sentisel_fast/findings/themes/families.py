@@ -8,7 +8,7 @@ from scipy import linalg, sparse
 from scipy.cluster import hierarchy
 
 from ..candidates import Candidate
-from ..compared import ComparedTexts, Postings
+from ..compared import ComparedTexts, Postings, union
 from ..language import Words
 from .contexts import centered, unit
 from .verdicts import GeneralWords
@@ -50,7 +50,7 @@ def families(
     pairs = tree[tree[:, 2] < _WIDEST, :2].astype(int).tolist()
     for left, right in pairs:
         sets.append(sets[left] + sets[right])
-        unions.append(np.union1d(unions[left], unions[right]))
+        unions.append(union([unions[left], unions[right]]))
     counts = (np.bincount(texts.class_ids[x], minlength=len(texts.classes)) for x in unions)
     class_ids = [int((own / texts.sizes).argmax()) for own in counts]
     p = texts.figures(class_ids, unions).p
