@@ -22,6 +22,7 @@ use super::rows::{Row, TrainingRows};
 use super::schedule::Schedule;
 use super::weights::{WeightMatrix, damped, with_strip_width};
 use crate::error::Result;
+use crate::runtime::simd::{prefetch, prefetch_lines};
 use crate::runtime::workers::Workers;
 
 /// Reached only with far too little regularization for the data.
@@ -157,7 +158,12 @@ impl<'a, const N: usize> Solver<'a, N> {
                 let stored = page.values.read(&mut buffer)?;
                 let rows = schedule.rows(page, &stored, salt);
                 for (at, &(number, row)) in rows.iter().enumerate() {
-                    rows.get(at + 2).inspect(|(_, later)| later.prefetch());
+                    if let Some(&[(_, next), _, (number, later)]) = rows.get(at + 1..at + 4) {
+                        self.weights.prefetch(next);
+                        later.prefetch();
+                        prefetch_lines(residuals[number * width..].as_ptr(), 0..128);
+                        prefetch(&raw const squared_norms[number * n_norms]);
+                    }
                     let norms = &mut squared_norms[number * n_norms..][..n_norms];
                     if pass == 0 {
                         self.find_squared_norms(row, norms);

@@ -105,6 +105,16 @@ impl<const N: usize> WeightMatrix<N> {
         &mut self.values[self.start..].as_chunks_mut().0[term * strips..][..strips]
     }
 
+    /// Starts loading the weights of a row's first terms. A short row is over before the CPU could
+    /// overlap their cache misses by itself.
+    #[inline(always)]
+    pub fn prefetch(&self, row: Row) {
+        let (first, stride) = (self.values[self.start..].as_ptr(), self.width.next_multiple_of(N));
+        for &entry in row.entries().iter().take(if N > 1 { 32 } else { 0 }) {
+            prefetch(first.wrapping_add(column(entry) * stride));
+        }
+    }
+
     /// Sets `products` to the row times the matrix.
     #[inline(always)]
     pub fn multiply<S: Simd>(&self, simd: S, row: Row, products: &mut [f32]) {
