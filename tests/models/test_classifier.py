@@ -10,9 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reviews import made_up
+from scipy import optimize
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
+from threadpoolctl import threadpool_info
 
 import sentisel_fast as sf
 
@@ -376,3 +378,15 @@ def test_labels_of_another_scheme_are_refused_though_some_coincide(classes, othe
 def test_a_rare_class_on_each_side_of_a_split_is_only_a_miss():
     model = sf.Classifier().fit(["good", "bad", "odd"], ["pos", "neg", "odd"])
     assert model.score(["good", "bad"] * 9 + ["new"] * 2, ["pos", "neg"] * 9 + ["new"] * 2) == 0.9
+
+
+def test_calibration_starts_no_blas_threads(monkeypatch):
+    minimize, threads = optimize.minimize, set()
+
+    def watched(*arguments, **options):
+        threads.update(x["num_threads"] for x in threadpool_info() if x["user_api"] == "blas")
+        return minimize(*arguments, **options)
+
+    monkeypatch.setattr(optimize, "minimize", watched)
+    sf.Classifier().fit(*made_up(300, 2))
+    assert threads == {1}

@@ -5,11 +5,14 @@ change, and may restore it for good. So here the first thread in makes the chang
 one out undoes it.
 """
 
+import gc
+import sys
 import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import lru_cache
 from typing import Any
 
 _lock = threading.Lock()
@@ -51,3 +54,51 @@ def _each_warning_once() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.showwarning = show_once
         yield
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
+    """A context in which the BLAS libraries that are loaded start no threads.
+
+    Theirs ignore ``n_jobs``, round sums by their number, and spin beside ours after each call.
+    """
+    return shared("blas", _limit_blas)
+
+
+@contextmanager
+def _limit_blas() -> Iterator[None]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    pools = thread_pools("blas")
+    # threadpoolctl lets only the thread that set a limit lift it, and any call may end last.
+    with ThreadPoolExecutor(1) as owner:
+        limit = owner.submit(pools.limit, limits=1).result()
+        try:
+            yield
+        finally:
+            owner.submit(limit.restore_original_limits).result()
+
+
+def thread_pools(kind: str) -> Any:
+    """threadpoolctl's controller of the loaded libraries of a ``kind``: "blas" or "openmp"."""
+    return _all_pools(len(sys.modules)).select(user_api=kind)
+
+
+@lru_cache(maxsize=1)
+def _all_pools(n_modules: int) -> Any:
+    """Finding them takes longer than a small fit, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def paused_collector() -> AbstractContextManager[None]:
+    """For work on many small tuples with no cycles, which Python would search again and again."""
+    return shared("gc", _pause_collector)
+
+
+def _pause_collector() -> ExitStack:
+    undo = ExitStack()
+    if gc.isenabled():
+        gc.disable()
+        undo.callback(gc.enable)
+    return undo

@@ -1,17 +1,12 @@
 """The classifiers that have names, and one fit of any classifier."""
 
-import sys
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
 from copy import deepcopy
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.process_settings import shared
+from ..common.process_settings import thread_pools
 
 NAMES = ("nb", "svm", "lr", "tree", "knn")
 
@@ -56,7 +51,7 @@ class Fitter:
             X_train, X_test = X_train.toarray(), X_test.toarray()
         model = deepcopy(self._model)
         # OpenMP's limit belongs to the thread that sets it.
-        with _thread_pools(len(sys.modules)).select(user_api="openmp").limit(limits=1):
+        with thread_pools("openmp").limit(limits=1):
             model.fit(X_train, y)
             return np.asarray(model.predict(X_test)).ravel()
 
@@ -80,28 +75,3 @@ def _named(name: str) -> Any:
     from sklearn.neighbors import KNeighborsClassifier
 
     return KNeighborsClassifier()
-
-
-def one_blas_thread() -> AbstractContextManager[None]:
-    """A context in which BLAS starts no threads, since every core already has a fit."""
-    return shared("blas", _limit_blas)
-
-
-@contextmanager
-def _limit_blas() -> Iterator[None]:
-    pools = _thread_pools(len(sys.modules)).select(user_api="blas")
-    # threadpoolctl lets only the thread that set a limit lift it, and any call may end last.
-    with ThreadPoolExecutor(1) as owner:
-        limit = owner.submit(pools.limit, limits=1).result()
-        try:
-            yield
-        finally:
-            owner.submit(limit.restore_original_limits).result()
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(n_modules: int) -> Any:
-    """Finding them takes longer than a small fit, and only an import can add one."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

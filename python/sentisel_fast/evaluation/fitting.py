@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..common.arrays import Indices
-from ..common.process_settings import temporary_warning_filters
+from ..common.process_settings import one_blas_thread, temporary_warning_filters
 from ..counts import Counts
-from .classifiers import Fitter, one_blas_thread
+from .classifiers import Fitter
 from .dataset import Dataset, Split
 from .metrics import Tallies, TrueClasses
 from .ranked_terms import TermsByProtocol

@@ -10,11 +10,11 @@ import numpy as np
 
 from .. import _core
 from ..common.arrays import Indices
+from ..common.process_settings import one_blas_thread
 from ..common.progress import Bar
 from ..counts import Counts
 from ..report import Report
 from ..scoring.methods import is_greedy
-from .classifiers import one_blas_thread
 from .dataset import Dataset
 from .fitting import Scored, fit_estimators, naive_bayes
 from .metrics import Tallies

@@ -1,8 +1,6 @@
 """The texts of one comparison: read and tokenized once, without boilerplate and copies."""
 
-import gc
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -13,7 +11,6 @@ from .. import _core
 from ..analyzer import Analyzer, as_analyzer, compiled, require_words
 from ..common import checks
 from ..common.arrays import Indices, Mask
-from ..common.process_settings import shared
 from ..counting.documents import is_corpus, open_documents
 from ..counting.tokenized import Tokenized
 from ..reading.side import Column
@@ -313,19 +310,6 @@ def union(postings: Sequence[Postings]) -> Postings:
         return postings[0]
     rows = np.sort(np.concatenate(postings))
     return np.append(rows[:1], rows[1:][rows[1:] != rows[:-1]])
-
-
-def paused_collector() -> AbstractContextManager[None]:
-    """Phrases are many small tuples with no cycles, which Python would search again and again."""
-
-    def pause() -> ExitStack:
-        undo = ExitStack()
-        if gc.isenabled():
-            gc.disable()
-            undo.callback(gc.enable)
-        return undo
-
-    return shared("gc", pause)
 
 
 def without_addresses(analyzer: Analyzer) -> Analyzer:

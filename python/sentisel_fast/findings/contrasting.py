@@ -6,9 +6,10 @@ from typing import Any
 
 from ..analyzer import Analyzer
 from ..common import checks, resources
+from ..common.process_settings import paused_collector
 from ..reading.side import ambiguous_date
 from .candidates import candidates, with_plain_forms
-from .compared import ComparedTexts, Options, paused_collector
+from .compared import ComparedTexts, Options
 from .description import Row, describe
 from .merging import significant_rows
 from .result_types import Contrast

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.arrays import Floats
+from ..common.process_settings import one_blas_thread
 from ..linear.decisions import by_class
 
 # Penalties on moving a model's part of the decisions, in standard deviations, and on each output's
@@ -79,7 +80,8 @@ class Calibration(NamedTuple):
 
         bounds = [(x, np.inf) for x in lowest / steps]
         start, options = np.maximum(centre, lowest) / steps, {"gtol": 0.01, "ftol": 1e-7}
-        best = minimize(loss_and_slope, start, jac=True, bounds=bounds, options=options)  # type: ignore[call-overload]
+        with one_blas_thread():
+            best = minimize(loss_and_slope, start, jac=True, bounds=bounds, options=options)  # type: ignore[call-overload]
         point = best.x * steps
         shifts = (
             shifts_at(point) if n_outputs == decisions[0].shape[1] else np.diff(shifts_at(point))

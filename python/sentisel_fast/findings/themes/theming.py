@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from ...analyzer import Analyzer
 from ...common import checks, resources
 from ...common.labels import TooFewClassesError
+from ...common.process_settings import one_blas_thread, paused_collector
 from ...corpus import Corpus, file_set
 from ...reading.options import LABEL
 from ...reading.side import Column
-from ..compared import ComparedTexts, Options, column_name, paused_collector
+from ..compared import ComparedTexts, Options, column_name
 from ..contrasting import check_trends
 from ..description import Row, describe
 from ..result_types import Contrast, Finding, Theming
@@ -126,8 +126,7 @@ def _discover(texts: ComparedTexts, k: int) -> Contrast:
     # SciPy is slow to import, and a codebook may not need it.
     from .discovery import discover
 
-    # On several threads, BLAS would round sums by their number.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         found = discover(texts, k)
     # The intervals are plain ones, so that the saved codebook gives the same figures.
     rows, trends = describe(texts, [*found.themes, *found.verdicts], skip_denied=True)
@@ -183,7 +182,7 @@ def _with_impact(
     # A codebook's theme has a row in each class, and one impact.
     phrases = {row.phrase: row.variants for row in sorted(rows, key=lambda row: row.phrase)}
     postings = texts.postings(list(phrases.values()), skip_denied=True)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         ends = impacts(outcome, texts.stratum_ids, postings, texts.limits)
     impact = dict(zip(phrases, map(tuple, ends.tolist()), strict=True))
     return [row._replace(impact=impact[row.phrase]) for row in rows]
