@@ -100,6 +100,13 @@ def goemotions():
     return tuple(x[splits == part] for part in ("train", "test") for x in (texts, tags))
 
 
+def dealt_hotels(n_rows, n_classes):
+    """Hotel reviews, dealt to the classes in turn. A word of its own tells each class."""
+    texts = corpora.load("hotels")[0][:n_rows]
+    labels = np.arange(len(texts)) % n_classes
+    return [f"product{label} {text}" for label, text in zip(labels, texts, strict=True)], labels
+
+
 def rare_positives(n):
     """IMDb with only ``n`` of its positive training reviews, and 2% positives to test on."""
     texts, labels, test_texts, test_labels = load("imdb")

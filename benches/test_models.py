@@ -167,10 +167,7 @@ def test_stability(measure, task):
     ids=["1,000 classes", "100 classes within 400 MB"],
 )
 def test_memory(measure, n_rows, n_classes, options, megabytes):
-    """Hotel reviews, dealt to the classes in turn. A word of its own tells each class."""
-    texts = corpora.load("hotels")[0][:n_rows]
-    labels = np.arange(len(texts)) % n_classes
-    texts = [f"product{label} {text}" for label, text in zip(labels, texts, strict=True)]
+    texts, labels = tasks.dealt_hotels(n_rows, n_classes)
     work = f"fit, {n_classes:,} classes"
     measure(
         work, OURS, sf.Classifier(**options).fit, lambda: (texts, labels), rounds=1, seconds=900
