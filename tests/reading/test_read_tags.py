@@ -158,6 +158,17 @@ def test_what_may_be_half_stars_or_lists_gets_a_warning_unless_it_is_named_a_rat
         assert len(sf.count(read("a.tsv", column(labels * 2))).classes) == len(labels)
 
 
+def test_tags_joined_by_spaces_get_a_warning_but_a_name_of_two_words_does_not(read, recwarn):
+    names = ["science", "fiction", "science fiction", "very good", "good"]
+    assert (len(sf.count(read("a.tsv", column(names * 2))).classes), len(recwarn)) == (5, 0)
+    tags = ["late", "broken", "rude", "late broken", "rude late"]
+    with pytest.warns(UserWarning, match="'late broken'.*label_sep=' '"):
+        assert len(sf.count(read("a.tsv", column(tags * 2))).classes) == len(tags)
+    assert [set(x) for _, x in read("a.tsv", column(tags), label_sep=" ")] == [
+        set(x.split()) for x in tags
+    ]
+
+
 def test_the_command_takes_label_sep(tmp_path):
     (tmp_path / "a.csv").write_text("text,label\nslow,late;rude\nslow,late\nfine,\nloud,rude\n")
     done = run("top", tmp_path, "--label-sep", ";", "--class", "l=late", "--rest", "r", "--json")

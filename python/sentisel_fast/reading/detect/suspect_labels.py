@@ -11,16 +11,18 @@ from .roles import LABEL_NAMES
 _REGION = re.compile("eu|us|uk|sa|af|as|oc|za|emea|apac|apj|anz|latam|mena|europe|asia")
 # As Python prints strings, or more numbers than a decimal comma or thousands could explain.
 _CERTAIN_LIST = re.compile(r"""\[\s*(['"]).*\1\s*,\s*(['"]).*\2\s*\]|\d\d?(, ?\d\d?){2,}""")
+_FEWEST_SPACED = 2
 
 
 def lists_of_tags(spellings: Sequence[str], is_rating: bool) -> tuple[list[str], str]:
     """The labels that seem to join others, as `1,2` beside `1` and `2`, and their separator.
 
     Those that all end in `,5` are half stars, with a warning unless the field `is_rating`.
+    Those that are joined by spaces are classes, with a warning.
     """
     if certain := list(filter(_CERTAIN_LIST.fullmatch, spellings)):
         return certain, ","
-    for separator in ",;|":
+    for separator in ",;| ":
         if not (joined := [label for label in spellings if separator in label]):
             continue
         tags = {label: _tags(label, separator) for label in spellings}
@@ -31,9 +33,17 @@ def lists_of_tags(spellings: Sequence[str], is_rating: bool) -> tuple[list[str],
         repeats = any(len(set(tags[label])) < len(tags[label]) for label in joined)
         if 2 * len(found) <= len(joined) or repeats:
             continue
-        if not all(re.fullmatch(r"\d+,5", label) for label in joined):
+        if separator == " ":
+            # As Zendesk exports tags. "science fiction" may stand beside both its words by right.
+            if len(found) >= _FEWEST_SPACED:
+                warnings.warn(
+                    f"Labels such as {fields.listing(found[:3])} were each read as one class. If "
+                    "they are lists of tags, pass label_sep=' ' (--label-sep ' ').",
+                    stacklevel=2,
+                )
+        elif not all(re.fullmatch(r"\d+,5", label) for label in joined):
             return found, separator
-        if not is_rating and len(found) == len(joined):
+        elif not is_rating and len(found) == len(joined):
             warnings.warn(
                 f"Labels such as {fields.listing(found[:3])} were read as half stars. If they are "
                 "lists of tags, pass label_sep=',' (--label-sep ',').",
