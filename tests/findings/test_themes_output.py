@@ -91,7 +91,7 @@ def test_every_form_gives_the_same_answer(found):
     for shown in " ".join(printed.split()), notebook:
         assert "The largest themes in “sad” texts are “dirty" in shown
         assert "costliest is “noisy, could not sleep”" in shown
-        assert "the overall mean stars would be 0.152 higher" in shown
+        assert "the mean stars of both classes together would be 0.152 higher" in shown
         assert "an association" in shown
         assert "Rising by year, as a share of all texts: “noisy, could not sleep”" in shown
         assert "“sad”: stars ≤ 2" in shown

@@ -52,7 +52,9 @@ def test_products_have_means_but_no_direction():
 def test_one_class_of_all_ratings_counts_a_codebook_in_all_texts(tmp_path):
     (tmp_path / "themes.csv").write_text("theme,phrase\nlate,late\n")
     command = "themes", EXAMPLES / "meal_kits.csv", "--codebook", tmp_path / "themes.csv"
-    assert "--class all=" in " ".join(run(*command).stdout.split())
+    advice = " ".join(run(*command).stdout.split())
+    assert "--class low=0..3 --class high=7..10." in advice
+    assert "--class all=0..10." in advice
     shown = run(*command, "--class", "all=0..10", "--trend", "date:quarter").stdout
     assert "The mean score of these texts" in shown
     assert " vs " not in shown

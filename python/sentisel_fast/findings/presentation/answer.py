@@ -89,16 +89,22 @@ def _costliest(contrast: Contrast) -> Iterator[str]:
     named = [f"{quoted(x.name)} ({impact(x.value)})" for x in others]
     yield (
         f"The costliest is {quoted(first.name)}: if its texts were like similar ones without it, "
-        f"the overall mean {outcome} would be {impact(first.value)[1:]} higher. "
+        f"the {_mean(contrast)} would be {impact(first.value)[1:]} higher. "
         + f"Next come{'s' * (len(named) == 1)} {listing(named)}. " * bool(named)
         + "This is an association, not proof of a cause."
     )
 
 
+def _mean(contrast: Contrast) -> str:
+    """Says whose mean it is: neither one class's, nor that of the rows that are in no class."""
+    n_classes = len(contrast.comparison.classes)
+    whose = {1: "these texts", 2: "both classes together"}.get(n_classes, "all classes together")
+    return f"mean {wording.outcome(contrast)} of {whose}"
+
+
 def _mean_outcome(contrast: Contrast) -> Iterator[str]:
     if not contrast.theming:
         return
-    outcome = wording.outcome(contrast)
     for field, (sizes, means, _, direction) in contrast.theming.outcome_trends.items():
         trend = contrast.trends[field]
         if np.count_nonzero(sizes) > 1 and is_ordered(field, trend.values):
@@ -108,7 +114,7 @@ def _mean_outcome(contrast: Contrast) -> Iterator[str]:
             ]
             change = "shows no clear change" if direction == "none" else f"is {direction}"
             yield (
-                f"The mean {outcome} of these texts {change} by {wording.field_name(field)}: "
+                f"The {_mean(contrast)} {change} by {wording.field_name(field)}: "
                 f"{', and '.join(ends)}."
             )
 

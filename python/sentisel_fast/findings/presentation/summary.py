@@ -94,10 +94,14 @@ def caveats(contrast: Contrast) -> list[str]:
         and are_numbers
         and len(comparison.classes) > 2
     ):
+        ratings = sorted(comparison.classes)
+        n = 2 * len(ratings) // 5
+        low, high, every = (f"{x[0]}..{x[-1]}" for x in (ratings[:n], ratings[-n:], ratings))
         lines.append(
             "If the labels are ratings, group them to see what each theme costs, as in "
-            "relabel({'low': '1..2', 'high': '4..5'}) or --class low=1..2 --class high=4..5."
-            + " To count all the texts together, make one class: --class all=1..5."
+            f"relabel({{'low': '{low}', 'high': '{high}'}}) or --class low={low} "
+            f"--class high={high}."
+            + f" To count all the texts together, make one class: --class all={every}."
             * is_codebook
         )
     if not comparison.n_tests and not is_codebook:
