@@ -27,6 +27,12 @@ def test_help_has_examples_that_parse_and_each_option_once(name, tmp_path, monke
     assert titles[:2] == ["Examples:", "Options:"]
 
 
+def test_the_list_of_commands_has_whole_sentences():
+    listed = " ".join(CliRunner().invoke(sentisel, ["--help"]).output.split())
+    for name in sentisel.commands:
+        assert sentisel.commands[name].help.splitlines()[0] in listed
+
+
 @pytest.mark.parametrize(
     "call", [sf.Vectorizer, sf.Selector, sf.Classifier, sf.Counts.top, sf.Counts.score]
 )

@@ -1,5 +1,6 @@
 """How a command's ``--help`` is laid out."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, get_args
 
@@ -22,6 +23,10 @@ class Command(click.Command):
     def __init__(self, *args: Any, examples: Sequence[str], **settings: Any) -> None:
         super().__init__(*args, **settings)
         self.examples = examples
+
+    def get_short_help_str(self, limit: int = 45) -> str:
+        """The whole first sentence, which the list of commands wraps. click would cut it."""
+        return super().get_short_help_str(sys.maxsize)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples"):

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,10 +92,16 @@ class RowOutput:
         tables.write(parts(), self.path or sys.stdout.buffer, f".{self.format}")
         return reports[0]
 
-    def remarks(self) -> list[str]:
-        """What the summary should say of the values that were written."""
-        what = "kept values that got an apostrophe, since they look like formulas"
-        return [f"{what}: {self._formulas:,}"] if self._formulas else []
+    def summary(self, report: "Report") -> str:
+        """What was read, and what became of it."""
+        # The advice on repeats is to dedupe, which these commands refuse.
+        parts = [str(replace(report, repeats=0))]
+        if report.skipped.keys() & {"no_text", "malformed"}:
+            parts.append("each row without a sound text was answered as an empty text")
+        if self._formulas:
+            what = "kept values that got an apostrophe, since they look like formulas"
+            parts.append(f"{what}: {self._formulas:,}")
+        return "; ".join(parts)
 
     def _kept(self, field: Any) -> Kept:
         column = Kept(field, to_terminal=not self.path and sys.stdout.isatty())

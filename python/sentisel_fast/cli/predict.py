@@ -56,7 +56,4 @@ def predict(
     with open_limits(**resources) as limits:
         answer = partial(predictions, loaded, limits=limits, wanted=wanted)
         report = output.write(files, answer, size, loaded.text_fields)
-    summary = [str(report)]
-    if report.skipped.keys() & {"no_text", "malformed"}:
-        summary.append("each row without a sound text was predicted as an empty text")
-    note("; ".join([*summary, *output.remarks()]))
+    note(output.summary(report))

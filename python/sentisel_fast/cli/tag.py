@@ -30,4 +30,4 @@ def tag(
     with open_limits(**resources) as limits:
         report = output.write(files, lambda documents: tagger.tags(documents, limits))
     tagger.warn_of_unmatched()
-    note("; ".join([str(report), *output.remarks()]))
+    note(output.summary(report))

@@ -134,7 +134,7 @@ class Performance:
         has_tags = self._tally.tag_sets is not None
         summary = (
             f"accuracy {self.accuracy:.4f} ({self.accuracy_low:.4f} to {self.accuracy_high:.4f}) "
-            f"on {self.rows:,} reviews, against {self.baseline:.4f} for always answering the "
+            f"on {self.rows:,} texts, against {self.baseline:.4f} for always answering the "
             f"commonest {'set of tags' if has_tags else 'class'}"
         )
         if has_tags:

@@ -84,6 +84,14 @@ def test_the_command_keeps_fields_beside_the_tags(tmp_path, codebook):
     assert pd.read_excel(tmp_path / "tags.xlsx", engine="calamine").equals(table[["noise", "bugs"]])
 
 
+def test_the_summary_fits_a_command_that_answers_every_row(tmp_path, codebook):
+    (tmp_path / "a.csv").write_text("id,text\n" + "1,Noisy\n" * 2000 + "2,\n")
+    done = run("tag", codebook, tmp_path / "a.csv")
+    assert len(done.stdout.splitlines()) == 2002
+    assert "answered as an empty text" in done.stderr
+    assert "dedupe" not in done.stderr
+
+
 def test_the_command_answers_while_its_input_is_open(codebook):
     answer = first_answer('{"text": "Noisy"}\n', "tag", codebook, "-", "--output-format", "jsonl")
     assert answer.replace(" ", "") == '{"noise":true,"bugs":false}\n'
