@@ -26,6 +26,7 @@ found.to_html("rivals.html")
 
 # A positive impact means that the score would be higher without the theme.
 ours = found.table[(found.table["class"] == arguments.brand) & (found.table["q"] < 0.05)]
+ours = ours[ours["impact_low"] * ours["impact_high"] > 0]  # Else it is neither good nor bad.
 is_worse = (ours["ratio"] > 1) == (ours["impact"] > 0)
 for verdict, rows in ("Worse", ours[is_worse]), ("Better", ours[~is_worse]):
     for row in rows.itertuples():
@@ -39,5 +40,8 @@ for who, result in ("all brands", found), (arguments.brand, alone):
     means = result.outcome_trend("date:quarter")["mean"]
     print(f"Mean score of {who}, by quarter: {', '.join(f'{x:.1f}' for x in means)}")
     trend = result.trend("date:quarter").drop_duplicates(["theme", "date:quarter"])
-    for (theme, way), rows in trend.query("direction != 'none'").groupby(["theme", "direction"]):
-        print(f"{way.capitalize()}: {theme} ({', '.join(f'{x:.0%}' for x in rows['share_all'])})")
+    changing = trend.query("direction != 'none'")
+    for (theme, way), rows in changing.groupby(["theme", "direction"]):
+        print(f"  {way.capitalize()}: {theme} ({', '.join(f'{x:.0%}' for x in rows['share_all'])})")
+    if changing.empty:
+        print("  No theme changes by more than chance could explain.")

@@ -6,6 +6,7 @@ It writes tags.npz, which serve.py answers from, and routed.csv in the current f
 """
 
 import argparse
+import sys
 
 import pandas as pd
 
@@ -24,6 +25,8 @@ print(model.held_out_)
 # The lowest bar above which 95% of the held-out tickets got exactly their tags.
 coverage = model.held_out_.coverage
 bar = coverage.loc[coverage["accuracy"] >= 0.95, "min_probability"].min()
+if pd.isna(bar):
+    sys.exit(f"No bar reaches 95%. Label more tickets, or ask for less:\n{coverage}")
 
 is_sure = model.confidence(new["comment"]) >= bar
 tags = [";".join(own) for own in model.predict(new["comment"])]

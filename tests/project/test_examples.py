@@ -40,7 +40,9 @@ def test_a_survey_and_then_the_next_export_with_its_codebook(tmp_path):
 def test_a_brand_against_its_rivals(tmp_path):
     printed = output("rivals.py", "meal_kits.csv", "Larder", cwd=tmp_path)
     assert re.search("^Worse: .*(late|delay)", printed, re.MULTILINE)
-    assert re.search("^Rising: .*(late|delay)", printed, re.MULTILINE)
+    of_all, _, of_own = printed.partition("Mean score of Larder")
+    assert re.search("^  Rising: .*(late|delay)", of_all, re.MULTILINE)
+    assert "No theme changes" in of_own
     own = pd.read_csv(EXAMPLES / "meal_kits.csv", parse_dates=["date"]).query("brand == 'Larder'")
     means = own.groupby(own["date"].dt.to_period("Q"))["score"].mean()
     assert ", ".join(f"{x:.1f}" for x in means) in printed
@@ -68,3 +70,12 @@ def test_unsure_tickets_go_to_a_person_and_the_model_is_served(tmp_path):
     lines = "It came late, and the rice was missing\nLate or wrong, I forget\n"
     answer = subprocess.check_output(command, cwd=tmp_path, input=lines, encoding="utf-8")
     assert answer == "['late', 'missing']\nto a person\n"
+
+
+def test_tickets_that_cannot_be_learnt_get_no_bar(tmp_path):
+    tickets = pd.read_csv(EXAMPLES / "meal_kits.csv")
+    tickets["problems"] = tickets["problems"].sample(frac=1, random_state=0).to_numpy()
+    tickets.to_csv(tmp_path / "shuffled.csv", index=False)
+    command = [sys.executable, EXAMPLES / "route_tickets.py", "shuffled.csv"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.stderr.startswith("No bar reaches 95%")
