@@ -1,6 +1,8 @@
 import json
 import math
 import pickle
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from scipy import optimize
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import sentisel_fast as sf
 
@@ -390,3 +392,22 @@ def test_calibration_starts_no_blas_threads(monkeypatch):
     monkeypatch.setattr(optimize, "minimize", watched)
     sf.Classifier().fit(*made_up(300, 2))
     assert threads == {1}
+    with threadpool_limits(2):
+        sf.Classifier().fit(*made_up(300, 2))
+    assert threads == {1}
+
+
+def test_a_thread_can_fit_after_the_main_thread_has_ended():
+    program = """if True:
+        import threading
+        from sentisel_fast import Classifier
+
+        def fit():
+            texts = [f"{word} {number}" for number in range(50) for word in ("good", "bad")]
+            print(*Classifier().fit(texts, [1, 0] * 50).predict(["good", "bad"]))
+
+        fit()
+        threading.Thread(target=lambda: (threading.main_thread().join(), fit())).start()
+    """
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert ran.stdout.splitlines() == ["1 0"] * 2, ran.stderr

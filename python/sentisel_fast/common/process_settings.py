@@ -56,26 +56,40 @@ def _each_warning_once() -> Iterator[None]:
         yield
 
 
-def one_blas_thread() -> AbstractContextManager[None]:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """A context in which the BLAS libraries that are loaded start no threads.
 
     Theirs ignore ``n_jobs``, round sums by their number, and spin beside ours after each call.
     """
-    return shared("blas", _limit_blas)
+    pools = thread_pools("blas")
+    # Some libraries have one limit for the process, and others, such as MKL, one for each thread.
+    with shared("blas", lambda: _limit_from_another_thread(pools)), pools.limit(limits=1):
+        yield
 
 
 @contextmanager
-def _limit_blas() -> Iterator[None]:
-    from concurrent.futures import ThreadPoolExecutor
+def _limit_from_another_thread(pools: Any) -> Iterator[None]:
+    """threadpoolctl lets only the thread that set a limit lift it, and any call may end last."""
+    is_set, is_over = threading.Event(), threading.Event()
 
-    pools = thread_pools("blas")
-    # threadpoolctl lets only the thread that set a limit lift it, and any call may end last.
-    with ThreadPoolExecutor(1) as owner:
-        limit = owner.submit(pools.limit, limits=1).result()
+    def hold() -> None:
         try:
-            yield
+            with pools.limit(limits=1):
+                is_set.set()
+                is_over.wait()
         finally:
-            owner.submit(limit.restore_original_limits).result()
+            is_set.set()
+
+    # An executor would refuse the work once the main thread has ended.
+    owner = threading.Thread(target=hold, daemon=True)
+    owner.start()
+    try:
+        is_set.wait()
+        yield
+    finally:
+        is_over.set()
+        owner.join()
 
 
 def thread_pools(kind: str) -> Any:
