@@ -8,6 +8,7 @@ from __future__ import annotations
 import itertools
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -57,8 +58,11 @@ def is_arrow_column(value: Any) -> bool:
 
 def spread_sample(X: Any, n: int) -> Any:
     """Up to `n` evenly spaced documents, or None if `X` cannot be sliced, as a generator cannot."""
-    can_slice = _is_sequence(X) or hasattr(X, "slice") or hasattr(X, "iloc")
-    return X[:: len(X) // n + 1] if can_slice else None
+    if _is_sequence(X) or hasattr(X, "slice") or hasattr(X, "iloc"):
+        # A deque takes no slice, and Arrow's string views take no step.
+        with suppress(TypeError, NotImplementedError):
+            return X[:: len(X) // n + 1]
+    return None
 
 
 def is_transformed(dataset: Any) -> bool:

@@ -1,5 +1,6 @@
 import io
 import re
+from collections import deque
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,12 @@ def test_tags_are_those_of_a_regular_expression():
     }
     expected = {x: [bool(re.search(y, text)) for text in texts] for x, y in patterns.items()}
     assert sf.tag(texts, CODEBOOK).to_dict("list") == expected
+
+
+@pytest.mark.parametrize("kind", [deque, lambda texts: pa.array(texts, pa.string_view())])
+def test_texts_that_cannot_be_sampled_by_a_slice_are_tagged(kind):
+    texts = kind(["So noisy!", "Not very noisy"] * 1000)
+    assert sf.tag(texts, {"noise": ["nois*"]})["noise"].tolist() == [True, False] * 1000
 
 
 @pytest.mark.parametrize("kind", [list, iter, pd.Series, pl.Series, pa.array, np.array])
