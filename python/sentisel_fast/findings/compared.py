@@ -247,10 +247,8 @@ class ComparedTexts:
         if wanted.has_signs:
             # Only the text shows the signs of "C++".
             signed = [x for x in distinct if has_signs(x, self.options.analyzer)]
-            rows, wanted = (
-                union([postings[x] for x in signed]),
-                self.phrase_sets(signed, skip_denied),
-            )
+            rows = union([postings[x] for x in signed])
+            wanted = self.phrase_sets(signed, skip_denied)
             concordance = _core.Concordance(compiled(self.analyzer), wanted)
             _, confirmed = concordance.postings(self.tokenized.texts(rows), self.limits)
             for key, own in zip(signed, confirmed, strict=True):

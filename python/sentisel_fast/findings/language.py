@@ -77,7 +77,7 @@ def _stop_words(code: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=16)
-def _spelt(analyzer: Analyzer, *words: str) -> frozenset[str]:
+def _spelt(analyzer: Analyzer, words: tuple[str, ...]) -> frozenset[str]:
     # Text is normalized, but a list of tokens is not. A word that is cut up is no token.
     plain = analyzer.replace(negation=False)
     tokens = [x[0] for x in plain.split("\n".join(words)) if len(x) == 1]
@@ -99,17 +99,15 @@ class Language:
         self._shares = shares
         self.detected = detect(shares) if analyzer.language == "en" else None
         self.code = wordlists.language_code(self.detected or analyzer.language)
-        self.negators = _spelt(
-            analyzer, *analyzer.negators or wordlists.NEGATORS.get(self.code, ())
-        )
-        self.function_words = _spelt(analyzer, *_stop_words(self.code)) | self.negators
+        negators = analyzer.negators or wordlists.NEGATORS.get(self.code, ())
+        self.negators = _spelt(analyzer, tuple(negators))
+        self.function_words = _spelt(analyzer, _stop_words(self.code)) | self.negators
         self.function_words |= set(_PARTICLES.split())
         is_english = self.code == "en"
         # Many languages put a negator last.
-        self.last_words = _spelt(analyzer, *_LAST_WORDS.split()) if is_english else self.negators
-        self._no_first_words = (
-            _spelt(analyzer, *_NO_FIRST_WORDS.split()) if is_english else frozenset()
-        )
+        last_words, no_first_words = tuple(_LAST_WORDS.split()), tuple(_NO_FIRST_WORDS.split())
+        self.last_words = _spelt(analyzer, last_words) if is_english else self.negators
+        self._no_first_words = _spelt(analyzer, no_first_words if is_english else ())
         self._no_first_words |= set(_PARTICLES.split())
         self._character = re.compile(f"[{UNSPACED}{'가-힣' * analyzer.syllables}]")
         if self.code in wordlists.ELIDING:
