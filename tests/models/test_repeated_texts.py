@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from reviews import made_up
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import log_loss
 
 import sentisel_fast as sf
 
@@ -107,3 +108,21 @@ def test_a_class_that_is_rare_among_the_copies_is_kept():
 def test_a_regression_that_does_not_converge_says_so():
     with pytest.warns(ConvergenceWarning, match="Lower C"):
         sf.Classifier(k=20, method="ig", C=1e9).fit(*made_up(300, signal=0))
+
+
+def test_repeating_every_row_does_not_make_a_model_too_sure():
+    (texts, classes), test = made_up(300, 5), made_up(3000, 5, seed=1)
+    once = sf.Classifier(k=300).fit(texts, classes)
+    repeated = sf.Classifier(k=300).fit(texts * 30, np.tile(classes, 30))
+    losses = [log_loss(test[1], model.predict_proba(test[0])) for model in (once, repeated)]
+    assert losses[1] < 1.15 * losses[0]
+
+
+def test_short_answers_that_share_a_word_each_get_their_own_shares():
+    shares = {"no comment": 0.5, "no problems": 0.9, "no idea": 0.2, "no": 0.7}
+    texts, classes = made_up(2000)
+    for text, share in shares.items():
+        n = int(200 * share)
+        texts, classes = texts + [text] * 200, [*classes, *[1] * n, *[0] * (200 - n)]
+    found = sf.Classifier().fit(texts, classes).predict_proba(list(shares))[:, 1]
+    np.testing.assert_allclose(found, list(shares.values()), atol=0.05)

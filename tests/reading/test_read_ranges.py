@@ -63,6 +63,7 @@ def test_a_label_that_is_spelt_as_a_range_still_matches(read):
         ({"a": "0..6", "b": "6..8"}, "overlaps"),
         ({"a": "0..6", "b": "3"}, "overlaps"),
         ({"a": "6..0"}, "backwards"),
+        ({"a": "0-6", "b": "9..10"}, r"'a' matches nothing.*Write a range as 0\.\.6"),
         ({"a": "0..6", "b": "11.."}, r"'b' matches nothing.*'11\.\.'"),
     ],
 )

@@ -102,6 +102,8 @@ class _Stage(NamedTuple):
                 olds = [old for old in self.new_classes if self.new_classes[old] == new]
                 wanted = f"a label in {olds!r}" if olds else "a label that no group names"
                 known = f" The labels are {sort(labels)[0].tolist()!r:.300}." if labels else ""
+                if any(re.fullmatch(r"\d+ ?[-–] ?\d+", str(old)) for old in olds):
+                    known += " Write a range as 0..6."
                 raise ValueError(
                     f"The group {new!r} matches nothing: no document has {wanted}.{known}"
                 )

@@ -29,6 +29,7 @@ Postings = NDArray[np.uint32]
 # The arrays that have an entry for each row, at their peak, and an entry of a list of postings.
 _BYTES_PER_ROW, _BYTES_PER_POSTING = 120, 12
 # Boilerplate is learnt from a sample of texts with about this many words.
+# The core numbers the sampled texts in 20 bits.
 _SAMPLE_WORDS = 1_000_000
 _BYTES_PER_SAMPLED_WORD = 24
 

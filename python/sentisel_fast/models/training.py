@@ -89,10 +89,13 @@ def _fit_repeats(weights: Floats, data: TrainingSet, columns: Indices, used: Mas
     """The blend suits new texts, but a text that repeats must get the shares of its own labels."""
     repeated = used & splits.is_among(data.digests, data.digests[used & ~data.learnt])
     if repeated.any():
+        ones = np.column_stack([repeated, data.first_copies(1)])[repeated]
+        ones = ones / data.scales[repeated, np.newaxis]
+        n_copies, n_texts = data.take(columns, repeated).correlate(ones, data.limits).T
         # A term of only a few copies, such as an id, would fit those and leave the text as it was.
-        ones = np.reciprocal(data.scales[repeated, np.newaxis])
-        is_shared = data.take(columns, repeated).correlate(ones, data.limits)[:, 0] > FEW_COPIES
-        variances = _VARIANCE_OF_REPEATS * (is_shared & (data.kinds[columns] != SUBWORD))
+        is_used = (n_copies > FEW_COPIES) & (data.kinds[columns] != SUBWORD)
+        # A term of many repeated texts, as in oversampled data, is one that new texts have too.
+        variances = _VARIANCE_OF_REPEATS * is_used / np.maximum(n_texts, 1) ** 2
         _update(weights, data, columns, repeated, variances, _TOLERANCE_OF_REPEATS)
 
 

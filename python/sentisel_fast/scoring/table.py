@@ -175,4 +175,5 @@ def require_two_classes(classes: NDArray[Any], labelled: bool) -> None:
         raise TooFewClassesError(
             f"There is only one class: the documents {cause}. "
             "Telling classes apart needs labels y with at least two."
+            + " If you made one group, put the other rows in rest= (--rest)." * labelled
         )
