@@ -215,7 +215,7 @@ impl Subwords {
     }
 
     /// Appends the ids of the n-grams of `word`. The tokenizer's markers are empty, and have none.
-    pub fn append(&mut self, word: &[u8], ids: &mut Vec<u32>) {
+    fn append(&mut self, word: &[u8], ids: &mut Vec<u32>) {
         if word.is_empty() {
             return;
         }

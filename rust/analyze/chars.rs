@@ -15,8 +15,10 @@ pub const JOINER: char = '\u{200D}';
 pub const NON_JOINER: char = '\u{200C}';
 pub const KEYCAP: char = '\u{20E3}';
 
-/// A property of every character, worked out when it is first needed. It is kept in pages of 256.
-pub struct CharTable<T>(Box<[OnceLock<Box<[OnceLock<T>; 256]>>]>);
+type CharPage<T> = Box<[OnceLock<T>; 256]>;
+
+/// A property of every character, worked out when it is first needed.
+pub struct CharTable<T>(Box<[OnceLock<CharPage<T>>]>);
 
 impl<T: Copy> CharTable<T> {
     pub fn new() -> Self {

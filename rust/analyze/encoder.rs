@@ -8,7 +8,7 @@ use self::letters::Letters;
 use super::piece_cache::{
     BREAK, CLAUSE_END, FIELD_END, FIRST_WORD, LINE_END, NEGATOR, Padded, PieceCache,
 };
-use super::{Analyzer, Item, urls};
+use super::{Analyzer, Item, WORD_JOINER, urls};
 use crate::batch::FIELD_BREAK;
 
 /// Marks the id of a symbol, which gets no `NOT_` form.
@@ -135,12 +135,11 @@ impl Encoder {
 /// If n-grams (`phrases`) will be made, a token must not hold their joiner.
 #[inline]
 fn as_one_word<'a>(token: Cow<'a, str>, analyzer: &Analyzer, phrases: bool) -> Cow<'a, str> {
-    let joiner = analyzer.grammar.joiner();
     if phrases
         && !analyzer.settings.verbatim
-        && token.bytes().any(|byte| char::from(byte) <= joiner)
+        && token.bytes().any(|byte| char::from(byte) <= WORD_JOINER)
     {
-        return token.replace(|char| char <= joiner, "_").into();
+        return token.replace(|char| char <= WORD_JOINER, "_").into();
     }
     token
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD};
+use super::{WORD_JOINER, is_negator};
 use crate::collections::strings::Strings;
 use crate::error::{Error, Result};
 
@@ -143,7 +144,7 @@ impl PhraseSets {
                 let next = (self.words.len() + self.prefixes.len()) as u32;
                 let patterns = if token.is_prefix { &mut self.prefixes } else { &mut self.words };
                 // As the tokenizer spells a token that holds what joins the words of an n-gram.
-                let word = token.word.replace(|char| char <= ' ', "_");
+                let word = token.word.replace(|char| char <= WORD_JOINER, "_");
                 *patterns.entry(word.into_bytes()).or_insert(next)
             };
             self.nodes[node as usize].next |=
@@ -167,12 +168,6 @@ impl PhraseSets {
     fn with_broader(&self, pattern: u32) -> impl Iterator<Item = u32> {
         let some = |pattern: u32| (pattern != NO_PATTERN).then_some(pattern);
         std::iter::successors(some(pattern), move |&x| some(self.broader[x as usize]))
-    }
-
-    /// Negators are matched in any case, so that they act where case is kept.
-    fn is_negator(&self, word: &str) -> bool {
-        self.negators.contains(word)
-            || word.contains(char::is_uppercase) && self.negators.contains(&word.to_lowercase())
     }
 }
 
@@ -221,7 +216,8 @@ impl Matcher {
             self.patterns.push(pattern);
             self.first_words.extend((bits[1] != 0).then_some(id as u32));
             self.bits.push(bits);
-            self.is_negator.push(sets.skips_denied() && sets.is_negator(vocabulary.str(id)));
+            self.is_negator
+                .push(sets.skips_denied() && is_negator(&sets.negators, vocabulary.str(id)));
         }
     }
 

@@ -39,18 +39,19 @@ use frostem::Stemmer;
 
 pub use self::any_tokenizer::AnyTokenizer;
 pub use self::boundaries::Boundary;
-pub use self::characters::Subwords;
 use self::edits::EditLog;
 pub use self::grammar::{Grammar, PatternRules, SklearnRules};
 pub use self::matcher::{Match, Matcher, PhraseSets, Token};
 pub use self::piece_cache::{BREAK, CLAUSE_END, FIRST_WORD};
 pub use self::prefilter::Prefilter;
 pub use self::python::{Accents, Preprocessor, PythonUnicode};
-pub use self::spans::{Locator, Spans};
+pub use self::spans::Locator;
 use self::spelling::Speller;
 pub use self::tokenizer::Tokenizer;
 use crate::error::{Error, Result};
 
+/// Stands between the words of an n-gram. No word has this character, or a lower one.
+const WORD_JOINER: char = ' ';
 /// In bytes. No real word is longer, and Snowball's rules take quadratic time on one that is.
 const LONGEST_STEMMED: usize = 256;
 
@@ -93,7 +94,7 @@ pub struct Settings {
     pub negators: Vec<String>,
     pub negation: bool,
     pub stem: Option<String>,
-    /// Takes a user's tokens as they are, even empty ones. None may hold the grammar's joiner.
+    /// Takes a user's tokens as they are, even empty ones. None may hold a space.
     pub verbatim: bool,
 }
 
@@ -168,7 +169,7 @@ impl Analyzer {
     /// What stands between the tokens of an n-gram. Nothing does between characters.
     pub fn joiner(&self) -> Option<u8> {
         let is_joined = !matches!(*self.grammar, Grammar::Characters(_));
-        is_joined.then(|| self.grammar.joiner() as u8)
+        is_joined.then_some(WORD_JOINER as u8)
     }
 
     /// Appends `document` and a space to `out`, after the steps that reach across pieces.
@@ -225,11 +226,16 @@ impl Analyzer {
         }
     }
 
-    /// Negators are matched in any case, so that they act where case is kept.
     fn is_negator(&self, word: &str) -> bool {
-        self.negators.contains(word)
-            || word.contains(char::is_uppercase) && self.negators.contains(&word.to_lowercase())
+        is_negator(&self.negators, word)
     }
+}
+
+/// Negators are matched in any case, so that they act where case is kept.
+#[inline]
+fn is_negator(negators: &HashSet<String>, word: &str) -> bool {
+    negators.contains(word)
+        || word.contains(char::is_uppercase) && negators.contains(&word.to_lowercase())
 }
 
 fn stemmer(name: &str) -> Result<Stemmer> {

@@ -42,7 +42,7 @@ const LONGEST_WHOLE: usize = 16 * PAGE;
 pub struct Tokenizer {
     pub(super) level: Level,
     analyzer: Arc<Analyzer>,
-    /// Whether the ids will make n-grams, so that no token may hold the grammar's joiner.
+    /// Whether the ids will make n-grams, so that no token may hold a space.
     pub(super) phrases: bool,
     pub(super) encoder: Encoder,
     page: Page,

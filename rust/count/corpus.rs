@@ -143,7 +143,7 @@ impl TokenizedCorpus {
         let filter = TermFilter {
             max_n: filter.max_n.min(self.documents.longest.max(filter.min_n.min(2))),
             min_df: if filter.min_df > 1 { filter.min_df } else { 0 },
-            max_df: filter.max_df.filter(|&most| most < self.n_docs.iter().sum()),
+            max_df: if filter.max_df < self.n_docs.iter().sum() { filter.max_df } else { u64::MAX },
             ..filter
         };
         if self.is_derived {

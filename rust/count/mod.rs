@@ -24,5 +24,5 @@ mod words;
 pub use self::corpus::{Counts, Documents, TokenizedBatch, TokenizedCorpus};
 pub use self::pass::Keep;
 pub use self::pruner::TermFilter;
-pub use self::rows::{NO_WORD, Row, Rows};
+pub use self::rows::{NO_WORD, Row};
 pub use crate::analyze::Boundary;

@@ -22,6 +22,12 @@ pub struct Patterns {
     pub tf: Narrow,
 }
 
+impl Default for Patterns {
+    fn default() -> Self {
+        Self { offsets: vec![0], classes: Vec::new(), df: Narrow::default(), tf: Narrow::default() }
+    }
+}
+
 /// Patterns that one thread has yet to add to the [`SharedPatterns`].
 #[derive(Default)]
 pub struct NewPatterns {
@@ -54,9 +60,7 @@ pub struct SharedPatterns(Mutex<(Patterns, Reservation)>);
 
 impl SharedPatterns {
     pub fn new(memory: &Arc<Memory>) -> Self {
-        let (df, tf) = Default::default();
-        let patterns = Patterns { offsets: vec![0], classes: Vec::new(), df, tf };
-        Self(Mutex::new((patterns, memory.reserve())))
+        Self(Mutex::new((Patterns::default(), memory.reserve())))
     }
 
     /// Takes the `new` patterns, and returns the number of the first.

@@ -23,7 +23,8 @@ pub struct TermFilter<'a> {
     pub min_df: u64,
     /// Pairs of a class and a DF. A term with that DF in that class is kept even below `min_df`.
     pub class_min_df: &'a [(usize, u64)],
-    pub max_df: Option<u64>,
+    /// `u64::MAX` keeps every term, and skips summing its DF.
+    pub max_df: u64,
 }
 
 /// One thread's state. All the tallies that it sees must have records of one length.
@@ -77,7 +78,7 @@ impl<'a> Pruner<'a> {
         patterns: &mut Vec<u32>,
     ) -> Result<()> {
         let TermFilter { min_n, max_n, min_df, max_df, .. } = self.filter;
-        let (ids, max_df) = (0..tally.len() as u32, max_df.unwrap_or(u64::MAX));
+        let ids = 0..tally.len() as u32;
         needed.clear();
         if min_df == 0 && (n < max_n || max_df == u64::MAX) {
             needed.extend(ids);

@@ -83,12 +83,11 @@ impl Terms {
     }
 
     /// The bytes that this list holds, some of which it may share with others.
-    pub fn bytes(&self) -> usize {
-        let spelt = |strings: &Strings| strings.bytes.len() + size_of_val(&strings.offsets[..]);
+    pub fn memory(&self) -> usize {
         match self {
-            Self::Spelt(strings) => spelt(strings),
+            Self::Spelt(strings) => strings.memory(),
             Self::Phrases(Phrases { words, nodes, chosen, .. }) => {
-                spelt(words) + size_of_val(&nodes[..]) + chosen.as_deref().map_or(0, size_of_val)
+                words.memory() + size_of_val(&nodes[..]) + chosen.as_deref().map_or(0, size_of_val)
             }
         }
     }

@@ -70,7 +70,7 @@ fn masking_keeps_positions_and_changes_counts_and_digests() {
     assert_eq!(spelt(&masked), ["a . ,c", "a c", "."]);
     assert_eq!(masked.lengths(&workers).unwrap(), [2, 2, 0]);
     assert_eq!(masked.digests(&workers).unwrap()[0], whole.digests(&workers).unwrap()[1]);
-    let filter = TermFilter { min_n: 1, max_n: 2, min_df: 1, class_min_df: &[], max_df: None };
+    let filter = TermFilter { min_n: 1, max_n: 2, min_df: 1, class_min_df: &[], max_df: u64::MAX };
     let counts = masked.count(filter, &[0], &workers).unwrap();
     assert_eq!(*counts.terms.spelt(), ["a", "a c", "c"].into_iter().collect());
     assert_eq!(whole.word_id(b"ab"), None);

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::analyze::{BREAK, FIRST_WORD, Matcher, PhraseSets};
+use super::matches::matcher;
+use crate::analyze::{BREAK, FIRST_WORD, PhraseSets};
 use crate::batch::UNCOUNTED;
 use crate::count::{Row, TokenizedCorpus};
 use crate::error::Result;
@@ -53,8 +54,7 @@ impl Sentences {
             corpus.word_id(word.as_bytes()).inspect(|&id| columns[id as usize] = *column);
         }
         let n_columns = context_words.iter().map(|x| x.1 as usize + 1).max().unwrap_or(0);
-        let mut matcher = Matcher::new(sets);
-        matcher.learn(&corpus.marked_words());
+        let matcher = matcher(corpus, sets);
         let scratch = || Scratch { last_seen: vec![0; n_columns], ..Scratch::default() };
         let blocks = corpus.map_blocks(workers, scratch, |scratch, rows| {
             let mut block = Self::default();

@@ -9,7 +9,8 @@ use crate::count::{NO_WORD, Row, TokenizedCorpus};
 use crate::error::Result;
 use crate::runtime::workers::Workers;
 
-fn matcher(corpus: &TokenizedCorpus, sets: &Arc<PhraseSets>) -> Matcher {
+/// A matcher for the ids of [`Row::marked_ids`].
+pub(super) fn matcher(corpus: &TokenizedCorpus, sets: &Arc<PhraseSets>) -> Matcher {
     let mut matcher = Matcher::new(sets);
     matcher.learn(&corpus.marked_words());
     matcher

@@ -18,7 +18,7 @@ mod weights;
 
 use std::sync::LazyLock;
 
-pub use self::matches::{Detail, Matches};
+pub use self::matches::Detail;
 pub use self::predict::LinearModel;
 pub use self::rows::TrainingRows;
 pub use self::solver::{Problem, Solution, Wanted};

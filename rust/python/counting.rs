@@ -3,10 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::Array;
 use super::analyzer::Analyzer;
 use super::input::Input;
 use super::limits::Limits;
@@ -15,7 +16,6 @@ use crate::collections::narrow::{Narrow, with_values};
 use crate::count::patterns::{self, Patterns};
 use crate::count::{self, Counts, Keep, TermFilter};
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// Each term's pattern, and the patterns' offsets, classes, DF and TF.
 type PatternArrays<'py> =
     (Array<'py, u32>, Array<'py, i64>, Array<'py, u16>, Bound<'py, PyAny>, Bound<'py, PyAny>);
@@ -110,10 +110,6 @@ impl TokenizedCorpus {
         Ok(self.get()?.n_tokens())
     }
 
-    fn words(&self) -> PyResult<Terms> {
-        Ok(Terms(count::terms::Terms::Spelt(self.get()?.words().clone())))
-    }
-
     fn with_classes(&self, classes: PyReadonlyArray1<u32>, n_classes: usize) -> PyResult<Self> {
         Ok(self.get()?.with_classes(classes.as_slice()?, n_classes)?.into())
     }
@@ -133,8 +129,7 @@ impl TokenizedCorpus {
         class_min_df: Vec<(usize, u64)>,
     ) -> PyResult<(Terms, PatternArrays<'py>)> {
         let ((min_n, max_n), (min_df, max_df)) = (ngram_range, df_range);
-        let filter =
-            TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df: Some(max_df) };
+        let filter = TermFilter { min_n, max_n, min_df, class_min_df: &class_min_df, max_df };
         let corpus = self.take()?;
         let Counts { terms, term_patterns, patterns } =
             limits.run(py, None, |workers| corpus.count(filter, &positions, workers))?;

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Array;
 use super::concordance::PhraseSets;
 use super::counting::TokenizedCorpus;
 use super::input::Input;
@@ -19,7 +20,6 @@ use crate::findings::growth::{self, Language};
 use crate::findings::screening::{self, Screened};
 use crate::findings::{matches, strata};
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Rows<'py> = Vec<PyReadonlyArray1<'py, u32>>;
 
 /// The pieces of boilerplate that a result names.
@@ -209,7 +209,7 @@ impl Strata {
         limits: &Limits,
     ) -> PyResult<Best<'py>> {
         let ((min_n, max_n), (min_df, max_df), corpus) = (ngram_range, df_range, corpus.get()?);
-        let filter = TermFilter { min_n, max_n, min_df, class_min_df: &[], max_df: Some(max_df) };
+        let filter = TermFilter { min_n, max_n, min_df, class_min_df: &[], max_df };
         let Screened { n_terms, terms, classes, texts, background } =
             limits.run(py, None, |workers| {
                 screening::screen(&corpus, &self.inner, filter, per_class, workers)

@@ -15,7 +15,6 @@ pub struct Limits {
     #[pyo3(get)]
     threads: usize,
     pub memory: Arc<Memory>,
-    #[pyo3(get)]
     progress: Option<Py<PyAny>>,
 }
 
@@ -24,7 +23,7 @@ impl Limits {
     /// `is_given` is false for the default limit, which errors do not call `memory_limit`.
     #[new]
     #[pyo3(signature = (threads, memory_limit, progress=None, is_given=true))]
-    fn py_new(
+    pub fn new(
         threads: usize,
         memory_limit: usize,
         progress: Option<Py<PyAny>>,
@@ -84,10 +83,6 @@ impl Reservation {
 }
 
 impl Limits {
-    pub fn new(threads: usize, memory_limit: usize, progress: Option<Py<PyAny>>) -> Self {
-        Self::py_new(threads, memory_limit, progress, true)
-    }
-
     /// Runs `work` without the interpreter, but comes back for Ctrl-C and to report progress.
     pub fn run<R: Send>(
         &self,

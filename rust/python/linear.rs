@@ -296,7 +296,7 @@ impl LinearModel {
         (classes.into_pyarray(py), probabilities.into_pyarray(py)).into_pyobject(py)
     }
 
-    /// The decisions, then the fields of [`linear::Matches`]. They explain `output`, or given
+    /// The decisions, then the fields of `Matches`. They explain `output`, or given
     /// `offsets` the winner. With neither, they are the features.
     fn matches<'py>(
         &self,

@@ -23,6 +23,8 @@ use pyo3::prelude::*;
 pub use self::input::Input;
 use crate::error::Error;
 
+type Array<'py, T> = Bound<'py, numpy::PyArray1<T>>;
+
 pyo3::import_exception!(sentisel_fast.common.resources, MemoryLimitError);
 
 impl From<Error> for PyErr {
@@ -72,6 +74,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<linear::TrainingRows>()?;
     module.add_class::<linear::LinearModel>()?;
     module.add_class::<matrix::Hasher>()?;
+    module.add_class::<matrix::StoredRows>()?;
     module.add_class::<matrix::Transformer>()?;
     module.add_class::<terms::Terms>()?;
     module.add_function(wrap_pyfunction!(analyzer::stop_words, module)?)?;

@@ -6,7 +6,6 @@ use pyo3::types::PyTuple;
 
 use super::counting::{Unsigned, pattern_arrays};
 use super::limits::Limits;
-use super::matrix::StoredRows;
 use crate::collections::narrow::NarrowSlice;
 use crate::matrix::CsrView;
 use crate::sparse::{self, Addend, Candidates, NestedBayes, PatternsView, SparseTable};
@@ -187,7 +186,6 @@ fn naive_bayes<'py>(
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<StoredRows>()?;
     module.add_function(wrap_pyfunction!(best_terms, module)?)?;
     module.add_function(wrap_pyfunction!(class_counts, module)?)?;
     module.add_function(wrap_pyfunction!(naive_bayes, module)?)?;

@@ -8,11 +8,11 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyString, PyType};
 
+use super::Array;
 use super::limits::Limits;
 use crate::collections::strings::Strings;
 use crate::count::terms::{self, Phrases};
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Parts<'py> = (Array<'py, u8>, Array<'py, u64>);
 type Trie<'py> = (Terms, Array<'py, u32>, Option<Array<'py, u32>>, Option<u8>);
 
@@ -84,7 +84,7 @@ impl Terms {
 
     #[getter]
     fn nbytes(&self) -> usize {
-        self.0.bytes()
+        self.0.memory()
     }
 
     /// Shards, by a hash of each term's first word that is the same on every machine, each with the

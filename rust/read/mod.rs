@@ -56,7 +56,6 @@ pub use formats::{Dialect, Fault, FieldKey, Format, Quoting, RecordSink, put_lis
 pub use label::Label;
 pub use projection::{Field, Projection, View, plain_name};
 pub use reader::{CorpusPart, CorpusReader, Parse};
-pub use rows::ParsedRows;
 pub use sample::{Record, sample};
 pub use side::{Side, ValueKind};
 pub use stats::Skip;

@@ -165,6 +165,7 @@ impl CorpusReader {
     }
 
     /// Fixes the size of blocks, on which no result depends.
+    #[cfg(any(test, fuzzing))]
     #[must_use]
     pub fn with_block_bytes(self, size: usize) -> Self {
         Self { block_bytes: Some(size), ..self }

@@ -23,6 +23,7 @@ pub struct Memory {
 }
 
 impl Memory {
+    #[cfg(test)]
     pub fn new(limit: usize) -> Arc<Self> {
         Self::named(limit, "memory_limit")
     }

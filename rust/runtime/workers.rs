@@ -40,6 +40,7 @@ impl<'a> Workers<'a> {
         }
     }
 
+    #[cfg(any(test, fuzzing))]
     pub fn unwatched(threads: usize) -> Self {
         Self::new(threads, &|| Ok(()))
     }

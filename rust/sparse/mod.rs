@@ -17,7 +17,7 @@ use std::ops::Range;
 pub use self::bayes::NestedBayes;
 pub use self::best::{Candidates, best_terms};
 pub use self::sum::{Addend, sum};
-pub use self::transpose::{Total, class_counts};
+pub use self::transpose::class_counts;
 pub use self::writer::{SparseTable, from_dense};
 use crate::collections::narrow::NarrowSlice;
 

@@ -53,10 +53,9 @@ pub(super) struct PatternWriter {
 
 impl PatternWriter {
     pub fn new(n_terms: usize) -> Self {
-        let (df, tf) = Default::default();
         Self {
             term_patterns: Vec::with_capacity(n_terms),
-            patterns: Patterns { offsets: vec![0], classes: Vec::new(), df, tf },
+            patterns: Patterns::default(),
             shared: HashTable::new(),
             random: RandomState::default(),
         }

@@ -1,4 +1,4 @@
-//! What counts as a token: where text is cut, how a piece is split, and what joins an n-gram.
+//! What counts as a token: where text is cut, and how a piece is split.
 //!
 //! A new kind of token is a variant of [`Grammar`], with a file here. Its [`Cutter`] may cut only
 //! where its `split` never looks across, which `tests.rs` checks.
@@ -40,11 +40,6 @@ pub enum Grammar {
 }
 
 impl Grammar {
-    /// Stands between the words of an n-gram. No word has this character, or a lower one.
-    pub fn joiner(&self) -> char {
-        ' '
-    }
-
     /// Rewrites the document in `text[start..]`, for grammars that normalize it as a whole.
     #[inline]
     pub(super) fn prepare(&self, text: &mut Vec<u8>, start: usize) {

@@ -35,7 +35,7 @@ fn interruptible<T: Send>(
     py: Python,
     work: impl FnOnce(&Workers) -> Result<T> + Send,
 ) -> PyResult<T> {
-    Limits::new(1, usize::MAX, None).run(py, None, work)
+    Limits::new(1, usize::MAX, None, true).run(py, None, work)
 }
 
 /// Makes an error about a file's contents the crate's own, so that the first in row order wins.

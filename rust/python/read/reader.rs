@@ -11,7 +11,7 @@ use super::interruptible;
 use super::part::Part;
 use super::values::Condition;
 use crate::batch::FIELD_BREAK;
-use crate::python::Input;
+use crate::python::{Array, Input};
 use crate::read::{self, Dedupe, Groups, Label, Policy, Skip, TagPolicy, ValueKind};
 
 #[derive(FromPyObject)]
@@ -191,8 +191,6 @@ impl Chunk {
         Ok(texts)
     }
 }
-
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// The origins and the kept fields of some rows.
 #[pyclass(frozen, module = "sentisel_fast._core")]

@@ -65,6 +65,7 @@ struct TableCell {
 }
 
 impl Dialect {
+    #[cfg(any(test, fuzzing))]
     pub fn new(separator: u8, quoting: Quoting, width: RangeInclusive<usize>) -> Self {
         Self {
             separator,

@@ -18,6 +18,7 @@ mod tests;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
+pub use self::pool::trim;
 use crate::runtime::memory::HUGE_PAGE;
 
 #[cfg_attr(not(test), global_allocator)]
@@ -28,10 +29,6 @@ static ALLOCATOR: HugePages = HugePages;
 const WORTH_SPLITTING: usize = 8 << 20;
 
 struct HugePages;
-
-pub fn trim(parts: bool) {
-    pool::trim(parts);
-}
 
 #[derive(PartialEq)]
 enum Size {
