@@ -2,26 +2,26 @@
 
 use std::sync::Arc;
 
-use super::characters::{Characters, Subwords};
+use super::characters::{CharacterEncoder, SubwordEncoder};
 use super::{Analyzer, Grammar, Tokenizer};
 use crate::batch::Batch;
 use crate::collections::strings::Strings;
 use crate::error::Result;
 
-/// Its methods are those of [`Tokenizer`], and its words may be characters or their n-grams.
+/// Has the methods of [`Tokenizer`]. Here a "word" may be a character or a character n-gram.
 #[allow(clippy::large_enum_variant, reason = "there is one for each thread")]
 pub enum AnyTokenizer {
     Words(Tokenizer),
-    Subwords(Tokenizer, Subwords),
-    Characters(Characters),
+    Subwords(Tokenizer, SubwordEncoder),
+    Characters(CharacterEncoder),
 }
 
 impl AnyTokenizer {
     pub fn new(analyzer: &Arc<Analyzer>, phrases: bool) -> Self {
         match (&*analyzer.grammar, analyzer.subwords) {
-            (Grammar::Characters(_), _) => Self::Characters(Characters::new(analyzer)),
+            (Grammar::Characters(_), _) => Self::Characters(CharacterEncoder::new(analyzer)),
             (_, Some(lengths)) => {
-                Self::Subwords(Tokenizer::new(analyzer, phrases), Subwords::new(lengths))
+                Self::Subwords(Tokenizer::new(analyzer, phrases), SubwordEncoder::new(lengths))
             }
             (_, None) => Self::Words(Tokenizer::new(analyzer, phrases)),
         }

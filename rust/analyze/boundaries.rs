@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Analyzer;
 use super::piece_cache::{BREAK, CLAUSE_END, FIELD_END, FIRST_WORD, LINE_END};
 
-/// What ends just before a token. Each variant implies the ones above it.
+/// What ends just before a token. Each variant implies the earlier ones: a line's end is a clause's
+/// end too.
 #[derive(
     Clone,
     Copy,
@@ -31,7 +32,7 @@ impl Analyzer {
         Arc::new(Self { boundaries: true, ..self.with_clause_ends() })
     }
 
-    /// Appends to `ids` what the plain analyzer gives, and to `boundaries` an entry for each.
+    /// Splits `marked` into the plain analyzer's `ids` and the boundary before each id.
     pub fn separate_boundaries(
         &self,
         marked: &[u32],

@@ -23,7 +23,7 @@ const CHUNK: usize = 32;
 const MOST_TOKENS: usize = 1 << 29;
 
 /// Gives each character an id.
-pub struct Characters {
+pub struct CharacterEncoder {
     analyzer: Arc<Analyzer>,
     /// The character of each id. Those below `FIRST_WORD` are empty.
     pub alphabet: Strings,
@@ -34,7 +34,7 @@ pub struct Characters {
     ids: Vec<u32>,
 }
 
-impl Characters {
+impl CharacterEncoder {
     pub fn new(analyzer: &Arc<Analyzer>) -> Self {
         Self {
             analyzer: analyzer.clone(),
@@ -108,7 +108,7 @@ impl Characters {
     }
 }
 
-/// Counts and places within a document have 32 bits, and ids have 30.
+/// Counts and positions within a document have 32 bits, and ids have 30.
 fn check_length(tokens: usize) -> Result<()> {
     if tokens > MOST_TOKENS {
         return Err(Error::Invalid(format!(
@@ -123,7 +123,7 @@ fn check_length(tokens: usize) -> Result<()> {
 ///
 /// A word gets a space on each side: the 3-grams of `lamp` are ` la`, `lam`, `amp` and `mp `. A word
 /// that is too short for any n-gram counts once as a whole.
-pub struct Subwords {
+pub struct SubwordEncoder {
     min_n: usize,
     max_n: usize,
     /// Gives the n-grams their ids.
@@ -139,7 +139,7 @@ pub struct Subwords {
     expanded: Vec<u32>,
 }
 
-impl Subwords {
+impl SubwordEncoder {
     pub fn new((min_n, max_n): (usize, usize)) -> Self {
         Self {
             min_n,

@@ -17,7 +17,7 @@ const SYMBOL: u32 = u32::MAX;
 #[derive(Default)]
 pub struct Encoder {
     pub cache: PieceCache,
-    /// For each id, that of its `NOT_` form, 0 until it is needed, or [`SYMBOL`].
+    /// For each id: the id of its `NOT_` form, 0 until that form is needed, or [`SYMBOL`].
     negated: Vec<u32>,
     letters: Letters,
     buffer: String,

@@ -29,7 +29,7 @@ pub struct Token {
     pub word: String,
     pub is_prefix: bool,
     /// The signs that the text must have at the word's edges, as in `#win` and `C++`. Word ids do
-    /// not show them, so it is for whoever has the text to check them.
+    /// not show signs, so the caller must check them in the text.
     pub before: String,
     pub after: String,
 }
@@ -44,7 +44,7 @@ impl Token {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Match {
     pub set: usize,
-    /// Counts the phrases of all the sets.
+    /// The phrase's index among the phrases of all the sets.
     pub phrase: usize,
     /// Positions among the document's ids. The first and the last are words.
     pub ids: Range<usize>,
@@ -53,7 +53,7 @@ pub struct Match {
 /// The bit that every id has.
 const ANY: u64 = 1 << 63;
 
-/// Patterns share 63 bits, which tell most ids that cannot come next from those that can.
+/// A pattern's bit in a 63-bit Bloom filter, which rules out most ids that cannot come next.
 fn bit(pattern: u32) -> u64 {
     1 << (pattern % 63)
 }
@@ -89,7 +89,8 @@ pub struct PhraseSets {
 }
 
 impl PhraseSets {
-    /// With `negators`, a denied mention is no match, unless it holds a negator itself.
+    /// A mention that closely follows one of `negators` is *denied*, and is no match. A phrase that
+    /// holds a negator is never denied.
     pub fn new(sets: Vec<Vec<Vec<Token>>>, negators: Vec<String>) -> Result<Self> {
         let mut this = Self {
             n_sets: sets.len(),
@@ -179,7 +180,8 @@ pub struct Matcher {
     is_negator: Vec<bool>,
     /// The ids with which a phrase starts.
     first_words: Vec<u32>,
-    /// For each id: its own bits, and those of which the next id needs one for a phrase to start.
+    /// For each id, two masks: the bits of its patterns, and the bits that may follow it in a
+    /// phrase that it starts.
     bits: Vec<[u64; 2]>,
 }
 
@@ -187,7 +189,7 @@ impl Matcher {
     pub fn new(sets: &Arc<PhraseSets>) -> Self {
         let markers = FIRST_WORD as usize;
         let mut bits = vec![[ANY, 0]; markers];
-        // Any word may come after it.
+        // A phrase bridges a clause end, so a clause end passes every filter.
         bits[CLAUSE_END as usize][0] = u64::MAX;
         Self {
             sets: sets.clone(),
@@ -223,7 +225,8 @@ impl Matcher {
 
     /// Visits each occurrence in order of its start, overlapping ones too.
     ///
-    /// A phrase bridges a [`CLAUSE_END`], a [`BREAK`] only where it has one, and no other marker.
+    /// A match may bridge any [`CLAUSE_END`], and a [`BREAK`] only where the phrase has a sentence
+    /// end.
     pub fn for_each_match(&self, ids: &[u32], mut visit: impl FnMut(Match)) {
         // Most documents lack a given word, and `contains` tests a vector at a time.
         if self.first_words.len() <= FEW_WORDS && !self.first_words.iter().any(|x| ids.contains(x))

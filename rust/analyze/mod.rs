@@ -149,7 +149,7 @@ impl Analyzer {
     }
 
     /// This analyzer, leaving a [`CLAUSE_END`] among the ids at each comma or the like. Marking
-    /// negation uses them up, so an analyzer with that step leaves none.
+    /// negation removes clause ends, so an analyzer with that step leaves none.
     #[must_use]
     pub fn with_clause_ends(&self) -> Self {
         Self { clause_ends: true, ..self.clone() }

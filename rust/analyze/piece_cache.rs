@@ -16,7 +16,7 @@ pub const NOTHING: u32 = 1;
 pub const BREAK: u32 = 2;
 pub const CLAUSE_END: u32 = 3;
 pub const NEGATOR: u32 = 4;
-/// These two take the place of a `BREAK` where boundaries are marked.
+/// `LINE_END` and `FIELD_END` take the place of a `BREAK` where boundaries are marked.
 pub const LINE_END: u32 = 5;
 pub const FIELD_END: u32 = 6;
 pub const FIRST_WORD: u32 = 7;

@@ -22,14 +22,14 @@ const MOST_PHRASES: usize = 8;
 /// In bytes. Nearly every text has any shorter run.
 const SHORTEST_NEEDLE: usize = 2;
 const LONGEST_TEXT: usize = 128 << 10;
-/// All 64 characters that start with the same two bytes are checked once so many have been met.
+/// After a two-byte prefix is met this often, all 64 characters with that prefix are checked.
 const MEETINGS_TO_CHECK: u8 = 32;
 
 pub struct Prefilter {
     analyzer: Arc<Analyzer>,
-    /// For each phrase, what a folded text must have all of, longest first.
+    /// For each phrase, the needles that a folded text must all hold, longest first.
     needles: Vec<Vec<Finder<'static>>>,
-    characters: Characters,
+    characters: HarmlessChars,
     resolved: Vec<u8>,
     folded: Vec<u8>,
 }
@@ -47,7 +47,10 @@ impl Prefilter {
             |run: &&str| Finder::new(&run.bytes().map(fold).collect::<Vec<_>>()).into_owned();
         Some(Self {
             analyzer: analyzer.clone(),
-            characters: Characters { letters: needles.concat().concat(), ..Characters::default() },
+            characters: HarmlessChars {
+                letters: needles.concat().concat(),
+                ..HarmlessChars::default()
+            },
             needles: needles.iter().map(|runs| runs.iter().map(finder).collect()).collect(),
             resolved: Vec::new(),
             folded: Vec::new(),
@@ -111,7 +114,8 @@ fn fold(byte: u8) -> u8 {
     byte | 0x20 | byte >> 7
 }
 
-/// Labels such as `URL` are in capitals and in no text, and Turkish makes `ı` of an ASCII letter.
+/// The phrase's needles, longest first. They leave out capitals, since a label such as `URL` is in
+/// no text, and `ı`, which Turkish makes of an ASCII letter.
 fn needles(phrase: &[Token]) -> Option<Vec<&str>> {
     let is_other = |char| !matches!(char, 'a'..='z' | '0'..='9' | '\u{80}'..) || char == 'ı';
     let runs = phrase.iter().flat_map(|token| token.word.split(is_other));
@@ -122,16 +126,16 @@ fn needles(phrase: &[Token]) -> Option<Vec<&str>> {
 
 /// Which characters are *harmless*: they cannot make a needle that the folded text does not show.
 #[derive(Default)]
-struct Characters {
-    /// Those of the needles.
+struct HarmlessChars {
+    /// The letters of all the needles.
     letters: String,
     is_harmless: HashMap<char, bool>,
-    /// For each two bytes, 0 if they start no character or only harmless ones. Otherwise it grows
-    /// each time that they are met.
+    /// For each pair of bytes: 0 if the pair starts no character or only harmless ones, or else a
+    /// count of the times that the pair has been met.
     doubts: Vec<u8>,
 }
 
-impl Characters {
+impl HarmlessChars {
     fn are_harmless(&mut self, text: &[u8], analyzer: &Analyzer) -> bool {
         if self.doubts.is_empty() {
             self.doubts = vec![0; 1 << 16];
@@ -169,7 +173,7 @@ impl Characters {
 }
 
 fn is_harmless(char: char, letters: &str, analyzer: &Analyzer) -> bool {
-    // Between two of these, since a dot above an i is dropped.
+    // The probe puts `char` between two i's, since normalizing drops a dot above an i.
     let (probe, mut buffer) = (String::from_iter(['i', char, 'i']), String::new());
     let normal = analyzer.grammar.normalize(&probe, &analyzer.settings, &mut buffer);
     let middle = normal.strip_prefix('i').and_then(|rest| rest.strip_suffix('i'));

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::runtime::simd::{level, prefetch};
 use crate::runtime::workers::Workers;
 
-/// So many slots are compared at once, which settles nearly every search.
+/// This many slots are compared at once, which settles nearly every search.
 const WINDOW: usize = 4;
 /// How many windows to fetch before they are needed.
 const AHEAD: usize = 24;
@@ -31,7 +31,7 @@ pub struct Edges {
 }
 
 impl Edges {
-    /// `edges` are distinct. Each is a parent below `nodes` with a word, and then their child.
+    /// Each of the distinct `edges` is `([parent, word], child)`, with a parent below `nodes`.
     pub fn new(
         edges: impl Iterator<Item = (Pair, u32)> + Clone,
         nodes: usize,

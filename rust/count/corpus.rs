@@ -59,7 +59,7 @@ pub struct TokenizedBatch {
     pub n_rows: usize,
     /// The thread that tokenized it.
     pub(crate) thread: usize,
-    /// Each row is its length, its class in the source, and then its ids.
+    /// Each row is stored as its length, its class in the source, and then its ids.
     pub(crate) ids: Arc<SpillBlock<u32>>,
     /// Classes that replace those of the source.
     pub(super) classes: Option<Arc<[u32]>>,

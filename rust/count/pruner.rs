@@ -30,7 +30,7 @@ pub struct TermFilter<'a> {
 /// One thread's state. All the tallies that it sees must have records of one length.
 pub struct Pruner<'a> {
     filter: TermFilter<'a>,
-    /// For each class, the DF in it that keeps a term, and the lowest of these.
+    /// For each class, the DF in that class that keeps a term; and the lowest such DF.
     class_min_df: (Vec<u64>, u64),
     /// For each class, its position in the result.
     positions: &'a [usize],

@@ -72,7 +72,7 @@ impl<'a> Iterator for Rows<'a> {
     }
 }
 
-/// One thread's room for a batch.
+/// One thread's scratch space for a batch.
 #[derive(Default)]
 struct Buffers {
     ids: Vec<u32>,

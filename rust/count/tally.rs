@@ -323,7 +323,7 @@ impl Tally {
     }
 }
 
-/// Makes `document` a record's `last`, and returns 1 if that was an earlier one.
+/// Sets a record's `last` document, and returns the increase in DF: 1 if `document` is new.
 #[inline(always)]
 fn enter(last: &mut u32, document: u32) -> u16 {
     u16::from(std::mem::replace(last, document) < document)

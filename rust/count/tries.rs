@@ -99,8 +99,8 @@ pub fn merge(tries: &[&Phrases], workers: &Workers) -> Result<(Phrases, Vec<Vec<
     Ok((Phrases { words, nodes, chosen, joiner }, places))
 }
 
-/// The merged nodes that are a term in any trie. `places` change from those of nodes among nodes
-/// to those of terms among terms.
+/// The merged nodes that are a term in any trie. On entry `places` maps each trie's nodes to merged
+/// nodes, and on return its terms to merged terms.
 fn choose(tries: &[&Phrases], places: &mut [Vec<isize>], n_nodes: usize) -> Vec<u32> {
     let mut numbers = vec![0; n_nodes];
     for (trie, places) in tries.iter().zip(&mut *places) {

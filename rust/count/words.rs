@@ -115,7 +115,7 @@ impl WordCounts {
         self.0.iter().map(in_run).sum()
     }
 
-    /// The words that a pruner needs. `pruner` makes one for each thread.
+    /// The words that a pruner needs. `pruner` makes each thread's [`Pruner`].
     pub fn select<'a>(
         &self,
         pruner: impl Fn() -> Pruner<'a> + Sync,

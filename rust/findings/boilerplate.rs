@@ -26,10 +26,11 @@ const FEWEST_TEXTS: usize = 5;
 const MOST_COMPARED: usize = 30;
 /// A template ends where more than this many words in a row differ.
 const WIDEST_SLOT: usize = 2;
-/// A line must also be in one of so many texts.
+/// A line must also be in at least one text out of this many.
 const TEXTS_PER_LINE: usize = 500;
 /// Of a longer text, the sample has only this many words from each end.
 pub const SAMPLED_AT_EACH_END: usize = 2000;
+const _: () = assert!(2 * SAMPLED_AT_EACH_END <= 1 << 12, "a seed's position has 12 bits");
 const PARTITIONS: usize = 64;
 /// In a template, a place where its texts differ.
 const SLOT: u32 = NO_WORD - 1;
@@ -38,7 +39,7 @@ type Seed = [u32; SEED];
 /// Texts of the sample, each with a position in it.
 type Places = Vec<(usize, usize)>;
 /// Words that were blanked together, and in how many rows.
-pub type Piece = (Vec<u32>, usize);
+pub type Passage = (Vec<u32>, usize);
 
 struct Template {
     words: Vec<u32>,
@@ -74,8 +75,9 @@ impl Template {
 
     /// What nearly all of `texts` have around the seed at their positions.
     ///
-    /// Another sentence belongs to it only as far as it has no slot and no word that `is_commoner`
-    /// by its offset. Otherwise a phrase would be lost for following what every text says.
+    /// Past the seed's own sentence, the template stops at a slot, or at an offset that
+    /// `is_commoner` (is part of a seed with more texts). Otherwise a phrase would be blanked just
+    /// for standing beside what every text says.
     fn agreed(texts: &[(&[u32], usize)], is_commoner: impl Fn(isize) -> bool) -> Self {
         let [mut words, after] = [-1, 1].map(|step: isize| {
             let (mut words, mut offset) = (Vec::new(), step.min(0));
@@ -104,13 +106,13 @@ impl Template {
     }
 }
 
-/// A line of a text that has several.
+/// One line of a text: the positions of its words, and their hash.
 struct Line {
     places: Range<usize>,
     hash: u64,
 }
 
-/// A field with a single line, such as a title, has none.
+/// The lines of each field of `row` that has several. So a one-line title gives none.
 fn lines(row: Row) -> Vec<Line> {
     let mut lines = Vec::new();
     if !row.boundaries.contains(&Boundary::Line) {
@@ -139,7 +141,7 @@ pub struct Boilerplate {
     /// The fewest words of a template.
     long: usize,
     n_sampled: usize,
-    /// For each recurring line, its texts in the sample.
+    /// For the hash of each recurring line, the number of sampled texts that have the line.
     lines: HashMap<u64, usize>,
     templates: HashMap<Seed, Vec<Template>>,
     /// For each word, whether a seed starts with it.
@@ -147,7 +149,8 @@ pub struct Boilerplate {
 }
 
 impl Boilerplate {
-    /// Learns from the rows whose `digests` are at most `highest`.
+    /// Learns from the rows whose `digests` are at most `highest`, which must be fewer than 2²⁰
+    /// different texts. A template has at least `long` words.
     pub fn learn(
         corpus: &TokenizedCorpus,
         (digests, highest): (&[u64], u64),
@@ -161,7 +164,7 @@ impl Boilerplate {
         lines.retain(|_, count| *count >= FEWEST_TEXTS.max(texts.len() / TEXTS_PER_LINE));
         let (starts_seed, templates) = (vec![false; corpus.words().len()], HashMap::new());
         let mut this = Self { long, n_sampled: texts.len(), lines, templates, starts_seed };
-        // For each position, the most texts that a seed over it has.
+        // For each position, the number of texts of the commonest seed that covers the position.
         let mut peaks: Vec<_> = texts.iter().map(|text| vec![0; text.len()]).collect();
         // The commonest first. Once a footer is blanked, the words before it cannot join it.
         for (seed, mut places) in recurring_seeds(&texts, workers)? {
@@ -220,20 +223,20 @@ impl Boilerplate {
         lines.into_iter().enumerate().filter(is_blanked).map(|(_, line)| line.places).collect()
     }
 
-    /// The corpus without boilerplate, and each piece of it with how often it was blanked.
+    /// The corpus without boilerplate, and each passage of it with how often it was blanked.
     pub fn blank(
         &self,
         corpus: &TokenizedCorpus,
         workers: &Workers,
-    ) -> Result<(TokenizedCorpus, Vec<Piece>)> {
-        let pieces = Mutex::new(HashMap::<Vec<u32>, usize>::new());
+    ) -> Result<(TokenizedCorpus, Vec<Passage>)> {
+        let passages = Mutex::new(HashMap::<Vec<u32>, usize>::new());
         let blanked =
             corpus.masked(workers, Vec::new, |found: &mut Vec<Vec<u32>>, row, words| {
                 let mut blank = |words: &mut [u32], mut places: Vec<usize>| {
                     places.sort_unstable();
-                    let piece =
+                    let passage =
                         places.into_iter().map(|at| std::mem::replace(&mut words[at], NO_WORD));
-                    found.push(piece.filter(|&word| word != NO_WORD).collect());
+                    found.push(passage.filter(|&word| word != NO_WORD).collect());
                 };
                 for at in 0..words.len() {
                     if self.starts_seed.get(words[at] as usize) == Some(&true)
@@ -245,13 +248,13 @@ impl Boilerplate {
                 self.lines_in(row).into_iter().for_each(|line| blank(words, line.collect()));
                 found.sort_unstable();
                 found.dedup();
-                for piece in found.drain(..).filter(|piece| !piece.is_empty()) {
-                    *pieces.lock().unwrap().entry(piece).or_default() += 1;
+                for passage in found.drain(..).filter(|passage| !passage.is_empty()) {
+                    *passages.lock().unwrap().entry(passage).or_default() += 1;
                 }
             })?;
-        let mut pieces: Vec<_> = pieces.into_inner().unwrap().into_iter().collect();
-        pieces.sort_unstable_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
-        Ok((blanked, pieces))
+        let mut passages: Vec<_> = passages.into_inner().unwrap().into_iter().collect();
+        passages.sort_unstable_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
+        Ok((blanked, passages))
     }
 }
 
@@ -285,7 +288,8 @@ fn sample(
 
 /// The seeds of several texts, the commonest first, each with its first position in each text.
 fn recurring_seeds(texts: &[Vec<u32>], workers: &Workers) -> Result<Vec<(Seed, Places)>> {
-    // A key is a seed's hash, text and position. Seeds that collide are told apart by `learn`.
+    // A key is a seed's hash (32 bits), text (20 bits) and position (12 bits). Seeds that collide
+    // are told apart by `learn`.
     let keys = workers.map((0..texts.len()).step_by(256).collect(), |first| {
         let mut keys = vec![Vec::new(); PARTITIONS];
         for (number, text) in texts.iter().enumerate().skip(first).take(256) {

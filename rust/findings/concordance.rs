@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 pub use super::finder::Line;
-use super::finder::{Finder, cut};
+use super::finder::{PhraseFinder, cut_lines};
 use crate::analyze::{Analyzer, Locator, PhraseSets, Tokenizer};
 use crate::batch::{Batch, Source, TOKEN_START};
 use crate::error::{Error, Result};
 use crate::runtime::memory::Memory;
 use crate::runtime::workers::Workers;
 
-/// A tokenizer remembers every word. It starts afresh at a size in this range, as the memory limit
-/// allows, so that a stream may be endless.
+/// A tokenizer remembers every word, so it is replaced at a size in this range, as the memory limit
+/// allows. A stream may then be endless.
 const LARGEST_TOKENIZER: Range<usize> = 2 << 20..64 << 20;
 
 /// A search for some phrases, through one source or through many in turn.
@@ -21,7 +21,7 @@ pub struct Concordance {
     analyzer: Arc<Analyzer>,
     sets: Arc<PhraseSets>,
     /// The finders of earlier searches, with the words that they remember.
-    idle: Mutex<Vec<Finder>>,
+    idle: Mutex<Vec<PhraseFinder>>,
 }
 
 impl Concordance {
@@ -61,7 +61,7 @@ impl Concordance {
         memory: &Arc<Memory>,
         workers: &Workers,
     ) -> Result<(usize, Vec<Vec<u32>>)> {
-        let step = |finder: &mut Finder, batch: &Batch| Ok((finder.postings(batch)?, false));
+        let step = |finder: &mut PhraseFinder, batch: &Batch| Ok((finder.postings(batch)?, false));
         let (n_rows, blocks) = self.map_batches(source, memory, workers, step)?;
         u32::try_from(n_rows).map_err(|_| Error::Invalid("the limit is 4 billion rows".into()))?;
         let mut postings = vec![Vec::new(); self.sets.n_sets()];
@@ -80,12 +80,12 @@ impl Concordance {
         source: &dyn Source,
         memory: &Arc<Memory>,
         workers: &Workers,
-        step: impl Fn(&mut Finder, &Batch) -> Result<(R, bool)> + Sync,
+        step: impl Fn(&mut PhraseFinder, &Batch) -> Result<(R, bool)> + Sync,
     ) -> Result<(usize, Vec<(usize, R)>)> {
         let blocks = Mutex::new(Vec::new());
         let Range { start, end } = LARGEST_TOKENIZER;
         let largest = (memory.limit() / 8 / workers.threads()).clamp(start, end);
-        let fresh = || Finder::new(&self.analyzer, &self.sets);
+        let fresh = || PhraseFinder::new(&self.analyzer, &self.sets);
         let finder = || self.idle.lock().unwrap().pop().unwrap_or_else(fresh);
         let drained = workers.drain(source, finder, |finder, batch| {
             if finder.memory() > largest {
@@ -132,7 +132,7 @@ pub fn lines_at(
         for (row, (document, class)) in batch.rows().enumerate() {
             let run = starts[class as usize] as usize..ends[class as usize] as usize;
             let spans = locator.locate(tokenizer, document, std::iter::once(run));
-            for line in cut(&spans.text, spans.ranges.into_iter(), context, row, class) {
+            for line in cut_lines(&spans.text, spans.ranges.into_iter(), context, row, class) {
                 // Tokens that the user cut are not normalized.
                 let normal = match document.first() {
                     Some(&TOKEN_START) => line.matched.clone(),

@@ -27,7 +27,7 @@ pub struct Sentences {
     pub places: Vec<f32>,
 }
 
-/// One thread's room for a row.
+/// One thread's scratch space for a row.
 #[derive(Default)]
 struct Scratch {
     ids: Vec<u32>,

@@ -1,6 +1,6 @@
 //! From the texts that hold a set of phrases to its test and its ratio in one class.
 //!
-//! The one test is made with and without allowing for length, and the weaker result stands. A
+//! The test is made with and without allowing for length, and the weaker result stands. A
 //! sentence that one class adds moves its texts to longer bands, where their other words would
 //! seem to stand out; the test without bands stops that. With sources it is made once more, with
 //! each source counted once.
@@ -16,14 +16,14 @@ const FEWEST_FOR_BANDS: f64 = 10.0;
 pub struct Figures {
     /// The texts that hold the set, in the class and in the rest.
     pub holding: [f64; 2],
-    /// How many chance would put in the class.
+    /// How many of those texts chance would put in the class.
     pub expected: f64,
     pub evidence: f64,
     /// Normal deviates for the set being more common in the class, and for it being less common.
     pub z: [f64; 2],
     /// The numerator and the denominator of Mantel and Haenszel's risk ratio.
     pub sums: [f64; 2],
-    /// Their product times the variance of the log ratio, after Greenland and Robins.
+    /// The product of `sums` times the variance of the log ratio, after Greenland and Robins.
     pub spread: f64,
     /// The ratio that the differences in length within the bands would give alone.
     pub length_ratio: f64,
@@ -88,7 +88,7 @@ impl Stratum {
     }
 }
 
-/// One thread's means to measure sets.
+/// Works out the [`Figures`] of one set of phrases at a time. Each thread has its own.
 pub struct Measurer<'a> {
     strata: &'a Strata,
     /// For each row, its source and a number that picks which of a source's texts counts.
@@ -177,7 +177,7 @@ impl<'a> Measurer<'a> {
     /// failing those, with the next longer ones.
     fn joined_bands(&self, class: u32, mut bands: &[(u32, [u32; 2])]) -> Vec<Stratum> {
         let Strata { bands: partition, group_of_band, .. } = self.strata;
-        // Each with its first band, and the longest first.
+        // Each stratum with its first band, starting from the longest texts.
         let mut joined: Vec<(u32, Stratum)> = Vec::new();
         while let Some(&(band, holding)) = bands.split_off_last() {
             let mut stratum = Stratum::new(partition, band, class, holding);
@@ -212,9 +212,10 @@ impl<'a> Measurer<'a> {
         &self,
         class: u32,
         rows: &[u32],
-        of_row: (&[u32], &[u64]),
+        (source_ids, priorities): (&[u32], &[u64]),
     ) -> (Vec<u32>, f64) {
-        let key = |&x: &u32| (self.side(class, x), of_row.0[x as usize], of_row.1[x as usize], x);
+        let key =
+            |&x: &u32| (self.side(class, x), source_ids[x as usize], priorities[x as usize], x);
         let mut keys: Vec<_> = rows.iter().map(key).collect();
         keys.sort_unstable();
         let (mut once, mut texts, mut squares) = (Vec::new(), [0.0; 2], [0.0; 2]);

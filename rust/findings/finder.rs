@@ -14,9 +14,9 @@ use crate::runtime::memory::Reservation;
 /// Measured: what a line takes, at most, on its way into a data frame.
 const BYTES_PER_LINE: usize = 1000;
 const COPIES_OF_TEXT: usize = 6;
-/// With the ranges that locating it takes.
+/// Includes the ranges that locating the candidate takes.
 const BYTES_PER_CANDIDATE: usize = 256;
-/// A few long texts may all hold a rare phrase.
+/// Slack before the prefilter is given up, since a few long texts may all hold a rare phrase.
 const FEWEST_TO_JUDGE: usize = 16;
 const REMEDY: &str = "Pass a limit or a smaller width, or raise memory_limit.";
 /// The most characters that a sign takes in a text, where it may be an entity such as `&percnt;`.
@@ -51,8 +51,8 @@ struct Candidate {
     signed: Vec<usize>,
 }
 
-/// One thread's means to find phrases.
-pub struct Finder {
+/// Finds phrases in one batch at a time. Each thread has its own.
+pub struct PhraseFinder {
     sets: Arc<PhraseSets>,
     tokenizer: Tokenizer,
     matcher: Matcher,
@@ -62,7 +62,7 @@ pub struct Finder {
     passed: Batch,
 }
 
-impl Finder {
+impl PhraseFinder {
     pub fn new(analyzer: &Arc<Analyzer>, sets: &Arc<PhraseSets>) -> Self {
         Self {
             sets: sets.clone(),
@@ -74,7 +74,7 @@ impl Finder {
         }
     }
 
-    /// The bytes of the words that it remembers.
+    /// The bytes of the words that the tokenizer remembers.
     pub fn memory(&self) -> usize {
         self.tokenizer.memory()
     }
@@ -206,7 +206,7 @@ impl Finder {
             ranges.dedup();
             let ranges = ranges.into_iter().map(|(range, ..)| range);
             for line in
-                cut(&text, ranges, context, row, batch.classes[row]).take(limit - lines.len())
+                cut_lines(&text, ranges, context, row, batch.classes[row]).take(limit - lines.len())
             {
                 bytes += line.memory();
                 held.resize(bytes.max(held.bytes()), "The matches", REMEDY)?;
@@ -244,7 +244,7 @@ impl Finder {
 }
 
 /// A line for each of `ranges`, whose starts ascend, with `context` characters on each side.
-pub fn cut(
+pub fn cut_lines(
     text: &str,
     ranges: impl Iterator<Item = Range<usize>>,
     context: usize,

@@ -1,9 +1,9 @@
 //! From an n-gram to the whole phrase that it is part of, judged on a sample of its occurrences.
 //!
-//! It grows a word at a time while most occurrences agree, so "desk" becomes "front desk", and then
-//! sheds the function words that it gained at its ends. If most occurrences are denied, it starts
-//! at the negator. The occurrences may differ in their inflections and negators, so the result is
-//! several *forms*.
+//! The n-gram grows a word at a time while most occurrences agree, so "desk" becomes "front desk",
+//! and then sheds the function words that it gained at its ends. If most occurrences are denied, it
+//! starts at the negator. The occurrences may differ in their inflections and negators, so the
+//! result is several *forms*.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -19,7 +19,7 @@ use crate::runtime::workers::Workers;
 /// A negator among this many words before a phrase, in its clause, denies it, as in "can't get my
 /// new card to work".
 const NEGATOR_REACH: usize = 6;
-/// Words that start with the same so many characters are taken for inflections of one.
+/// Words that share this many first characters are taken for inflections of one word.
 const STEM_LENGTH: usize = 6;
 /// Up to this many words may fill the opening of a fragment: "waste" and "save" for "your money".
 const MOST_OPENERS: usize = 3;
@@ -30,7 +30,7 @@ pub struct Language {
     /// The function words with which a phrase may end, as "top up" does.
     pub last_words: HashSet<String>,
     pub negators: HashSet<String>,
-    /// The words of a sentence that people would not write alike by chance.
+    /// The length, in words, of a sentence that people would not write alike by chance.
     pub long: usize,
     /// Whether the texts are mostly prose, so that a log or a listing stands out among them.
     pub is_prose: bool,
@@ -78,7 +78,7 @@ struct Occurrence {
     /// Positions among `words`.
     seed: Range<usize>,
     clause_start: usize,
-    /// Whether the words around it, in any sentence, have many codes for their function words.
+    /// Whether the text around the n-gram looks like a log: many codes, and few function words.
     is_in_log: bool,
 }
 
@@ -119,7 +119,7 @@ impl Grower<'_> {
         self.kinds[word as usize] == Kind::Negator
     }
 
-    fn is_slight(&self, word: u32) -> bool {
+    fn is_filler(&self, word: u32) -> bool {
         matches!(self.kinds[word as usize], Kind::Function | Kind::Last | Kind::Mark)
     }
 
@@ -183,16 +183,16 @@ impl Grower<'_> {
         let mut sides = self.agreed(all);
         let is_fixed = 10 * self.having(all, &sides).len() >= 9 * all.len();
         // A whole short sentence keeps its function words.
-        let is_set =
+        let is_set_phrase =
             is_fixed && 3 * (sides[0].len() + seed.len() + sides[1].len()) > self.language.long;
-        let is_fragment = seed.len() > 1 && self.is_slight(seed[0]);
+        let is_fragment = seed.len() > 1 && self.is_filler(seed[0]);
         if is_fragment && !is_fixed {
-            // It may have several openers.
+            // A fragment may have several openers, which are chosen below.
             sides[0].clear();
         }
         for (side, words) in sides.iter_mut().enumerate() {
             // "In need" has no meaning without its "of".
-            let is_kept = is_set || is_fixed && is_fragment && side == 1;
+            let is_kept = is_set_phrase || is_fixed && is_fragment && side == 1;
             let is_shed = |word: &mut u32| match self.kinds[*word as usize] {
                 Kind::Mark => true,
                 Kind::Function => !is_kept,
@@ -204,7 +204,7 @@ impl Grower<'_> {
         let (found, [left, right]) = (self.having(all, &sides), sides.each_ref().map(Vec::len));
         // Hiragana right after another word is an ending of that word.
         let first = self.vocabulary.str(*sides[0].last().unwrap_or(&seed[0]) as usize);
-        let is_glued = |x: &&&Occurrence| x.beside(0, left + 1).is_some_and(|y| !self.is_slight(y));
+        let is_glued = |x: &&&Occurrence| x.beside(0, left + 1).is_some_and(|y| !self.is_filler(y));
         if first.starts_with(|char| ('ぁ'..='ゖ').contains(&char))
             && 2 * found.iter().filter(is_glued).count() > found.len()
         {
@@ -216,7 +216,7 @@ impl Grower<'_> {
         let mut openers =
             if is_fragment && left == 0 { self.neighbours(&found, 0, 1) } else { Vec::new() };
         openers
-            .retain(|&(count, word)| count > 2 && !self.is_slight(word) && !self.is_negator(word));
+            .retain(|&(count, word)| count > 2 && !self.is_filler(word) && !self.is_negator(word));
         openers.truncate(MOST_OPENERS);
         let is_opened = 2 * openers.iter().map(|x| x.0).sum::<usize>() > found.len();
         let start = |x: &&Occurrence| match (is_denied, is_opened) {
@@ -238,8 +238,8 @@ impl Grower<'_> {
     }
 }
 
-/// Grows each of `seeds` in its `rows`, by up to a long sentence on each side. One that is mostly
-/// in logs, or is an ending of other words, has no forms.
+/// Grows each of `seeds` in its `rows`, by up to a long sentence on each side. A seed that is
+/// mostly in logs, or is an ending of other words, has no forms.
 pub fn grow(
     corpus: &TokenizedCorpus,
     (seeds, rows): (&[Vec<u32>], &[&[u32]]),

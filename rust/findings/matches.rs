@@ -60,7 +60,7 @@ pub fn postings(
             matcher.for_each_match(ids, |Match { set, .. }| {
                 if std::mem::replace(&mut latest[set], row.number as u32) != row.number as u32 {
                     lists[set].push(row.number as u32);
-                    // With the room that a list has to grow.
+                    // Four bytes for the row, and two for the list's spare capacity.
                     *bytes += 6;
                 }
             });
@@ -87,8 +87,8 @@ pub fn postings(
     })
 }
 
-/// The `n` of `rows` in `class` that have the lowest `priorities`, in that order. Of those that
-/// have one of the `sources`, only the first is taken.
+/// The `n` of `rows` that are `in_class` and have the lowest `priorities`, lowest first. With
+/// `sources`, at most one row is taken from each source.
 pub fn sample(
     rows: &[u32],
     in_class: impl Fn(usize) -> bool,

@@ -3,7 +3,7 @@
 //! The count keeps only pools of groups apart, and not lengths, so this is a rough form of the test
 //! without bands. A finding must pass that test too, so what fails here could not have been one.
 
-use super::significance::Tally;
+use super::significance::ClassCount;
 use super::strata::{Partition, Strata};
 use crate::collections::strings::Strings;
 use crate::count::patterns::Patterns;
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::runtime::workers::Workers;
 
 const VALUES_PER_JOB: usize = 1 << 13;
-/// The terms that are drawn behind the findings.
+/// About how many terms are sampled, to be plotted behind the findings.
 const BACKGROUND: usize = 2500;
 
 #[derive(Default)]
@@ -22,7 +22,8 @@ pub struct Screened {
     pub terms: Strings,
     pub classes: Vec<u32>,
     pub texts: Vec<u32>,
-    /// A sample of all terms, common and rare alike: each one's place in it, a class, and its DF.
+    /// A sample of all terms, common and rare alike: each entry is a term's index in the sample, a
+    /// class, and a DF.
     pub background: Vec<[u32; 3]>,
 }
 
@@ -56,29 +57,31 @@ pub fn screen(
     let jobs =
         |n: usize| (0..n).step_by(VALUES_PER_JOB).map(|x| x..n.min(x + VALUES_PER_JOB)).collect();
     let n_patterns = patterns.offsets.len() - 1;
-    let of_patterns = workers.map_with(jobs(n_patterns), Tallier::default, |tallier, some| {
-        let mut hits = Vec::new();
-        for pattern in some {
-            for (class, tally) in tallier.tallies(&patterns, pattern, &pools) {
-                // The factor is the correction for a finite population.
-                let deviance = tally.deviance(1.0) * n_texts / (n_texts - tally.total).max(1.0);
-                if deviance > least_deviance.max(1.0) {
-                    let (texts, evidence) = (tally.total as u32, tally.evidence() as f32);
-                    hits.push(Hit { number: pattern as u32, class, texts, evidence });
+    let pattern_hits =
+        workers.map_with(jobs(n_patterns), ClassCounter::default, |counter, some| {
+            let mut hits = Vec::new();
+            for pattern in some {
+                for (class, count) in counter.counts(&patterns, pattern, &pools) {
+                    // The factor is the correction for a finite population.
+                    let deviance = count.deviance(1.0) * n_texts / (n_texts - count.total).max(1.0);
+                    if deviance > least_deviance.max(1.0) {
+                        let (texts, evidence) = (count.total as u32, count.evidence() as f32);
+                        hits.push(Hit { number: pattern as u32, class, texts, evidence });
+                    }
                 }
             }
-        }
-        Ok(hits)
-    })?;
-    let of_patterns = of_patterns.concat();
+            Ok(hits)
+        })?;
+    let pattern_hits = pattern_hits.concat();
     let mut first_hit = vec![u32::MAX; n_patterns];
-    for (at, hit) in of_patterns.iter().enumerate().rev() {
+    for (at, hit) in pattern_hits.iter().enumerate().rev() {
         first_hit[hit.number as usize] = at as u32;
     }
     let hits = workers.map(jobs(term_patterns.len()), |some| {
         let mut hits = Vec::new();
         for (term, &pattern) in (some.start as u32..).zip(&term_patterns[some]) {
-            let later = of_patterns.get(first_hit[pattern as usize] as usize..).unwrap_or_default();
+            let later =
+                pattern_hits.get(first_hit[pattern as usize] as usize..).unwrap_or_default();
             let own = later.iter().take_while(|hit| hit.number == pattern);
             hits.extend(own.map(|&hit| Hit { number: term, ..hit }));
         }
@@ -102,21 +105,21 @@ fn cells(patterns: &Patterns, pattern: usize) -> impl Iterator<Item = (usize, u6
     own.map(|at| (patterns.classes[at].into(), patterns.df.as_slice().get(at)))
 }
 
-/// One thread's room for a pattern's DF by pool and by class.
+/// One thread's scratch space for a pattern's DF by pool and by class.
 #[derive(Default)]
-struct Tallier {
+struct ClassCounter {
     by_pool: Vec<(u32, f64)>,
     by_class: Vec<(u32, f64)>,
 }
 
-impl Tallier {
-    /// For each class that has the pattern.
-    fn tallies(
+impl ClassCounter {
+    /// The observed and the expected DF in each class that has the pattern.
+    fn counts(
         &mut self,
         patterns: &Patterns,
         pattern: usize,
         pools: &Partition,
-    ) -> impl Iterator<Item = (u32, Tally)> {
+    ) -> impl Iterator<Item = (u32, ClassCount)> {
         self.by_pool.clear();
         self.by_class.clear();
         for (cell, df) in cells(patterns, pattern) {
@@ -136,7 +139,7 @@ impl Tallier {
                 let size = pools.parts[pool as usize].1.texts;
                 df * f64::from(pools.class_size(pool, class).texts) / f64::from(size)
             };
-            (class, Tally { observed, expected: by_pool.iter().map(in_pool).sum(), total })
+            (class, ClassCount { observed, expected: by_pool.iter().map(in_pool).sum(), total })
         })
     }
 }
@@ -145,14 +148,14 @@ impl Tallier {
 fn background(term_patterns: &[u32], patterns: &Patterns, pools: &Partition) -> Vec<[u32; 3]> {
     let mut octaves = vec![Vec::new(); 33];
     let octave = |x: usize| cells(patterns, x).map(|cell| cell.1).sum::<u64>().max(1).ilog2() as u8;
-    let of_patterns: Vec<u8> = (0..patterns.offsets.len() - 1).map(octave).collect();
+    let pattern_octaves: Vec<u8> = (0..patterns.offsets.len() - 1).map(octave).collect();
     for &pattern in term_patterns {
-        octaves[usize::from(of_patterns[pattern as usize])].push(pattern);
+        octaves[usize::from(pattern_octaves[pattern as usize])].push(pattern);
     }
     let each = BACKGROUND / octaves.iter().filter(|own| !own.is_empty()).count().max(1);
     let drawn = octaves.iter().flat_map(|own| own.iter().step_by(own.len().div_ceil(each).max(1)));
-    let of_term = |(place, &pattern): (u32, &u32)| {
+    let term_cells = |(place, &pattern): (u32, &u32)| {
         cells(patterns, pattern as usize).map(move |(x, df)| [place, pools.cells[x].1, df as u32])
     };
-    (0..).zip(drawn).flat_map(of_term).collect()
+    (0..).zip(drawn).flat_map(term_cells).collect()
 }

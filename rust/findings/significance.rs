@@ -19,7 +19,7 @@ pub struct Table {
     pub null: f64,
 }
 
-/// Of the class's count in a table.
+/// The moments of the class's count in a table.
 struct Moments {
     mean: f64,
     variance: f64,
@@ -34,7 +34,7 @@ impl Table {
         Self { texts: flip(self.texts), holding: flip(self.holding), null: -self.null }
     }
 
-    /// Of Fisher's noncentral distribution, whose log odds ratio is `null + tilt`.
+    /// The moments under Fisher's noncentral distribution, whose log odds ratio is `null + tilt`.
     fn moments(&self, tilt: f64) -> Moments {
         let ([inside, outside], held) = (self.texts, self.holding[0] + self.holding[1]);
         let log_odds = (self.null + tilt).clamp(-100.0, 100.0);
@@ -89,17 +89,17 @@ fn moments(tables: &[Table], tilt: f64) -> Moments {
 }
 
 /// The normal deviate whose upper tail is the p-value, and the counts behind it.
-pub fn test(tables: &[Table]) -> (f64, Tally) {
+pub fn test(tables: &[Table]) -> (f64, ClassCount) {
     let (observed, total) = tables.iter().fold((0.0, 0.0), |(observed, total), table| {
         (observed + table.holding[0], total + table.holding[0] + table.holding[1])
     });
     let null = moments(tables, 0.0);
-    let tally = Tally { observed, expected: null.mean, total };
+    let count = ClassCount { observed, expected: null.mean, total };
     // The half is the continuity correction.
     let target = observed - 0.5;
     let normal = (target - null.mean) / null.variance.max(1e-12).sqrt();
     if normal < 0.5 {
-        return (normal, tally);
+        return (normal, count);
     }
     // Newton's method finds the tilt at which the mean is the target.
     let (mut tilt, mut tilted, mut bounds) = (0.0, moments(tables, 0.0), (0.0, f64::INFINITY));
@@ -115,18 +115,18 @@ pub fn test(tables: &[Table]) -> (f64, Tally) {
     }
     let w = (2.0 * (tilt * target - tilted.log_sum + null.log_sum)).max(1e-12).sqrt();
     let u = 2.0 * (tilt / 2.0).sinh() * tilted.variance.sqrt();
-    (w + (u / w).ln() / w, tally)
+    (w + (u / w).ln() / w, count)
 }
 
 /// Of `total` texts that hold a phrase, `observed` are in the class, where chance gives `expected`.
 #[derive(Clone, Copy)]
-pub struct Tally {
+pub struct ClassCount {
     pub observed: f64,
     pub expected: f64,
     pub total: f64,
 }
 
-impl Tally {
+impl ClassCount {
     /// Twice the log likelihood ratio that the phrase is over `ratio` times as common, or 0.
     pub fn deviance(&self, ratio: f64) -> f64 {
         let Self { observed, expected, total } = *self;

@@ -7,10 +7,10 @@ use foldhash::HashMap;
 
 use crate::batch::{MOST_CLASSES, UNCOUNTED};
 
-/// The longest text of a band over its shortest, where texts are plenty.
+/// The ratio of a band's longest text to its shortest, where texts are plenty.
 const BAND_WIDTH: f64 = 1.2;
-/// A band is widened until it and its like in the other groups have this many texts, and it has
-/// `FEWEST_IN_BAND` itself. A small sample loses power to narrow bands.
+/// A band is widened until it has its group's share of this many texts, and at least
+/// `FEWEST_IN_BAND`. A small sample loses power to narrow bands.
 const TEXTS_PER_LENGTH: u32 = 100;
 const FEWEST_IN_BAND: u32 = 10;
 
@@ -73,7 +73,7 @@ impl Partition {
 }
 
 pub struct Strata {
-    /// For each row. Both are `UNCOUNTED` for a row that is left out.
+    /// Each row's class and band. Both are `UNCOUNTED` for a row that is left out.
     pub class_ids: Vec<u32>,
     pub band_ids: Vec<u32>,
     /// The bands of one group are consecutive, and the shortest is first.
@@ -129,7 +129,7 @@ impl Strata {
         Self { class_ids, band_ids, bands, groups, group_of_band }
     }
 
-    /// The texts that have one of another class in their group.
+    /// The number of texts whose group has more than one class.
     pub fn comparable(&self) -> u32 {
         self.groups.parts.iter().filter(|(cells, _)| cells.len() > 1).map(|x| x.1.texts).sum()
     }

@@ -72,7 +72,7 @@ impl Matches {
         self.sizes.push((self.columns.len() - start) as u32);
     }
 
-    /// Adds the documents of `later`. The model has so many `terms`.
+    /// Adds the documents of `later`. `terms` is the number of the model's terms.
     pub(super) fn append(&mut self, later: Self, terms: usize) {
         let earlier_words = self.words.len() as u32;
         let renumber = |column| column + earlier_words * u32::from(column as usize >= terms);

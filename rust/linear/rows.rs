@@ -100,7 +100,7 @@ pub(super) struct Page {
     pub rows: usize,
 }
 
-/// Columns of the rows' ids, classes, scales, weights and digests.
+/// Parallel arrays of the rows' ids, classes, scales, weights and digests.
 pub type Headers = (Vec<u32>, Vec<u32>, Vec<f32>, Vec<f32>, Vec<u64>);
 
 pub struct TrainingRows {

@@ -6,9 +6,10 @@
 
 use super::rows::{Page, Row, decode_rows};
 
-/// Until then the weights move too much for a row's last gap to foretell its next.
+/// The first passes visit every row, since the weights still move too much for a row's last gap to
+/// foretell its next.
 const FULL_PASSES: usize = 3;
-/// Every row is visited once in so many passes, since the others' steps may have undone its own.
+/// No row waits more passes than this, since steps on other rows may have undone its last step.
 const LONGEST_WAIT: u32 = 8;
 
 #[derive(Clone, Copy, Default)]

@@ -28,7 +28,7 @@ pub struct RowPlan<'a> {
     pub pivot: f64,
     /// About how many entries the rows will have for terms.
     pub entries: usize,
-    /// Without this, a row is the one that [`TrainingRows::from_csr`] makes of its terms' counts.
+    /// If `None`, a row is the one that [`TrainingRows::from_csr`] makes of its terms' counts.
     pub words: Option<WordPlan<'a>>,
 }
 

@@ -141,7 +141,8 @@ impl<const N: usize> WeightMatrix<N> {
         products.copy_from_slice(&sums[..products.len()]);
     }
 
-    /// So large a matrix misses the cache, so each term's strips are fetched together and early.
+    /// A matrix with several strips misses the cache, so each term's strips are fetched together
+    /// and early.
     #[inline(always)]
     fn multiply_strips<S: Simd>(&self, simd: S, row: Row, products: &mut [f32]) {
         products.fill(0.0);

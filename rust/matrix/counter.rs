@@ -98,7 +98,7 @@ impl RowCounter {
     }
 }
 
-/// Appends `len` zeros to both, and returns those.
+/// Appends `len` zeros to both vectors, and returns the new parts.
 #[inline(always)]
 fn grow<'a>(
     columns: &'a mut Vec<u32>,

@@ -32,7 +32,7 @@ impl<I: AsPrimitive<usize>, V: Copy> CsrView<'_, I, V> {
     }
 }
 
-/// One thread's room for a block that was on disk, and for its columns and counts.
+/// One thread's scratch space for a block that was on disk, and for its columns and counts.
 #[derive(Default)]
 struct Buffers(Vec<u32>, Vec<u32>, Vec<i32>);
 

@@ -32,7 +32,7 @@ use crate::runtime::workers::Workers;
 
 /// An analyzer and a vocabulary, ready for any number of calls from any thread.
 pub struct Transformer {
-    /// Its keys are the vocabulary's nodes.
+    /// The scanner's keys are the vocabulary's nodes.
     scanner: Scanner,
     vocabulary: Vocabulary,
 }

@@ -11,7 +11,7 @@ const LANES: usize = 16;
 /// The bytes that must follow the last slice.
 pub const PADDING: usize = 16;
 
-/// These work on one `u32` and on a vector alike.
+/// This macro and the next three work on one `u32` and on a vector alike.
 macro_rules! rotate {
     ($value:expr, $bits:expr) => {{
         let value = $value;

@@ -32,7 +32,8 @@ pub struct RowBlock {
     pub(super) shift: Option<u32>,
 }
 
-/// One thread's room for a block that was on disk, and for the entries of some of its rows.
+/// One thread's scratch space for a block that was on disk, and for the entries of some of its
+/// rows.
 pub type BlockBuffers = (Vec<u32>, Vec<Entry>, Vec<usize>);
 
 impl RowBlock {
@@ -66,7 +67,7 @@ pub struct RowWriter {
     counter: RowCounter,
     signed: bool,
     column_bits: u32,
-    /// Where each row ends among the counter's entries. Closing a block appends those to it.
+    /// Where each row ends among the counter's entries. Closing a block appends the entries here.
     ends: Vec<u32>,
     spill: SpillWriter,
     blocks: Vec<RowBlock>,
@@ -155,7 +156,7 @@ impl StoredRows {
         self.blocks.iter().map(|block| block.highest_count).max().unwrap_or(0)
     }
 
-    /// Each block that has any of the ascending `rows`, with those that it has.
+    /// Each block that has any of the ascending `rows`, with its share of `rows`.
     pub fn blocks_of<'a>(&self, mut rows: &'a [isize]) -> Vec<(&RowBlock, &'a [isize])> {
         let blocks = self.blocks.iter().map(|block| {
             let end = block.first_row + block.rows;

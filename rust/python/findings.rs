@@ -22,8 +22,8 @@ use crate::findings::{matches, strata};
 
 type Rows<'py> = Vec<PyReadonlyArray1<'py, u32>>;
 
-/// The pieces of boilerplate that a result names.
-const PIECES_REPORTED: usize = 10;
+/// The passages of boilerplate that a result names.
+const PASSAGES_REPORTED: usize = 10;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("SAMPLED_WORDS", 2 * boilerplate::SAMPLED_AT_EACH_END)?;
@@ -48,7 +48,7 @@ fn spelt(words: &Strings, ids: &[u32]) -> Vec<String> {
     ids.iter().map(|&id| words.str(id as usize).into()).collect()
 }
 
-/// The blanked corpus, if there is boilerplate, and its commonest pieces with their rows.
+/// The blanked corpus, if there is boilerplate, and its commonest passages with their rows.
 type Blanked = Option<(TokenizedCorpus, Vec<(Vec<String>, usize)>)>;
 
 #[pyfunction]
@@ -66,11 +66,11 @@ fn without_boilerplate(
         if boilerplate.is_empty() {
             return Ok(None);
         }
-        let (blanked, pieces) = boilerplate.blank(&corpus, workers)?;
-        let pieces = pieces.iter().take(PIECES_REPORTED);
+        let (blanked, passages) = boilerplate.blank(&corpus, workers)?;
+        let passages = passages.iter().take(PASSAGES_REPORTED);
         Ok(Some((
             blanked.into(),
-            pieces.map(|(ids, n)| (spelt(corpus.words(), ids), *n)).collect(),
+            passages.map(|(ids, n)| (spelt(corpus.words(), ids), *n)).collect(),
         )))
     })
 }

@@ -73,8 +73,8 @@ pub struct TrainingRows(linear::TrainingRows);
 
 #[pymethods]
 impl TrainingRows {
-    /// The rows, and the subwords that have columns after the terms. There will be about so many
-    /// `entries` for terms.
+    /// The rows, and the subwords that have columns after the terms. `entries` estimates the number
+    /// of entries for terms.
     #[staticmethod]
     fn from_corpus(
         corpus: &Bound<TokenizedCorpus>,

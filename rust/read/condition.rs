@@ -16,10 +16,10 @@ pub struct Condition {
 
 #[derive(Clone, Debug)]
 enum Test {
-    /// Holds if the value's being one of `labels` equals `wanted`.
+    /// `=` if `wanted`, and otherwise `!=`: whether the value is one of `labels`.
     Among {
         labels: HashSet<Label>,
-        /// The labels that are dates: those that are numbers too, and the others.
+        /// The labels that are dates. Those that are numbers too, such as 2008, are in `years`.
         years: Vec<Date>,
         dates: Vec<Date>,
         wanted: bool,
@@ -114,8 +114,8 @@ impl Condition {
         }
     }
 
-    /// Whether a list meets it, given the [`Condition::test`] of each item. Under `!=` every item
-    /// must, and otherwise any.
+    /// Whether a list meets the condition, given the [`Condition::test`] of each item. Under `!=`
+    /// every item must pass, and otherwise any one item.
     pub fn of_list(&self, results: &[Option<bool>]) -> Option<bool> {
         let needs_all = matches!(self.test, Test::Among { wanted: false, .. });
         let has_value = results.is_empty() || results.iter().any(Option::is_some);
@@ -124,7 +124,7 @@ impl Condition {
 }
 
 /// A number, also as prices are written: `$1,200.25`, `1.200,25 €` or `1 200`. In `1,200` the comma
-/// could be either mark, so that is none.
+/// could be either mark, so `1,200` is no amount.
 fn amount(text: &str) -> Option<Label> {
     Label::number(text).or_else(|| {
         let bare = text.trim_matches(|char: char| char.is_whitespace() || "$€£¥₹₺".contains(char));
@@ -153,7 +153,8 @@ impl Operand {
         Ok(Self { label, number, date })
     }
 
-    /// How the value `text` compares with this, unless this is neither a number nor a date.
+    /// How the value `text` compares with the operand. `None` if the operand is neither a number
+    /// nor a date.
     fn compare(&self, text: &str, day_first: Option<bool>) -> Option<Result<Ordering, Mismatch>> {
         if let Some(number) = &self.number
             && let Some(value) = amount(text)

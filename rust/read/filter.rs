@@ -27,7 +27,7 @@ pub enum Dedupe {
 #[derive(Default)]
 #[expect(clippy::struct_excessive_bools, reason = "each is an option of its own")]
 pub struct Policy {
-    /// Without it, every row has class 0.
+    /// If false, every row has class 0.
     pub labelled: bool,
     /// Deliver rows that lack text or label, or are malformed, as [`UNCOUNTED`].
     pub every_row: bool,
@@ -61,7 +61,7 @@ impl Policy {
     }
 }
 
-/// Every block of a pass goes through this, so it also holds the pass's totals.
+/// Every block of a pass goes through the filter, so the filter also holds the pass's totals.
 pub struct RowFilter {
     pub policy: Policy,
     pub classes: ClassMap,

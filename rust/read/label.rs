@@ -162,7 +162,8 @@ fn trim(text: &str) -> &str {
     text.trim_matches(|char: char| char.is_whitespace() || char == '\u{FEFF}')
 }
 
-/// Leading zeros, or letters with digits or underscores and no space. NumPy's `5.0e+00` is none.
+/// A code has no space, and has leading zeros or mixes letters with digits or underscores. NumPy's
+/// `5.0e+00` is a number.
 fn is_code(text: &str) -> bool {
     if let [b'0', b'0'..=b'9', ..] = text.as_bytes() {
         return !text.contains(char::is_whitespace);

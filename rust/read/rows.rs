@@ -173,7 +173,7 @@ impl ParsedRows {
         Ok(items)
     }
 
-    /// Why the record does not meet the conditions. One that it fails outweighs a missing field.
+    /// Why the record does not meet the conditions. A failed condition outweighs a missing field.
     #[inline(never)]
     fn test(&self) -> Result<Option<Skip>, Fault> {
         let mut outcome = Ok(None);

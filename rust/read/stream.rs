@@ -27,7 +27,7 @@ const SMALL_FILE: usize = 8 << 10;
 const BZIP2_MARKS: [&[u8]; 2] = [b"1AY&SY", b"\x17rE8P\x90"];
 /// How long a live stream waits for the rest of a block.
 const BLOCK_PATIENCE: Duration = Duration::from_millis(20);
-/// How long it waits, after the first line, for more lines that could show its format.
+/// How long a live stream waits, after the first line, for more lines that could show its format.
 const PEEK_PATIENCE: Duration = Duration::from_millis(500);
 
 pub enum ByteSource {

@@ -17,7 +17,7 @@ use crate::matrix::CsrView;
 use crate::runtime::workers::Workers;
 
 const ROWS_PER_JOB: usize = 1024;
-/// A pattern gets a full row of weights if at most this many more than half of them are zeros.
+/// A pattern gets a dense row of weights unless its zeros exceed half of the row by more than this.
 const SPARE_ZEROS: usize = 6;
 /// The counts whose logarithms are looked up.
 const SMALL_COUNTS: usize = 256;

@@ -45,7 +45,8 @@ pub fn sum(
 ) -> Result<SparseTable> {
     let mut writer = PatternWriter::new(n_terms);
     let (mut sums, mut cells) = (ClassSums::new(n_classes), Vec::new());
-    // For each addend's patterns, 1 more than the pattern that a term with only that one gets.
+    // Most terms are in one addend only. For each addend's pattern, this caches 1 more than the
+    // sum's pattern for such a term, or 0.
     let mut known: Vec<Vec<u32>> =
         addends.iter().map(|addend| vec![0; addend.patterns.n_patterns()]).collect();
     let (mut cursors, mut heads, mut links) = (vec![0; addends.len()], Vec::new(), Vec::new());

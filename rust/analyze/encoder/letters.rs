@@ -66,7 +66,7 @@ fn decode(bytes: &[u8]) -> Option<(usize, &[u8])> {
     }
 }
 
-/// Whether two of `char` are one word as they stand, and it composes with nothing before it.
+/// Whether the grammar takes `char`, doubled, as one unchanged word, and NFC leaves `char` alone.
 fn is_plain(analyzer: &Analyzer, char: char) -> bool {
     let Analyzer { grammar, settings, .. } = analyzer;
     if !grammar.mixes_letters(settings) || composes(char) {

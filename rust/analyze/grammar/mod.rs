@@ -70,7 +70,7 @@ impl Grammar {
         }
     }
 
-    /// Whether any mix of the characters that each make a word when doubled is a word too.
+    /// Whether a run of *plain* characters (see `encoder/letters.rs`) is always one word.
     pub(super) fn mixes_letters(&self, settings: &Settings) -> bool {
         !matches!(self, Self::Pattern(_)) && !settings.squeeze
     }

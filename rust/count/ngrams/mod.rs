@@ -56,7 +56,7 @@ const POSITIONS_PER_PARTITION: u64 = 1 << 15;
 const MOST_PARTITIONS: u64 = 2048;
 
 /// Steps 1 to 3, for n-grams of up to `max_n` words. They are made only of the needed `words`,
-/// which are ranked anew from 0. `pruner` makes one for each thread.
+/// which are ranked anew from 0. `pruner` makes each thread's [`Pruner`].
 pub fn count<'a>(
     documents: Documents,
     words: &NeededWords,

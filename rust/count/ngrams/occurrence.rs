@@ -69,7 +69,7 @@ impl Layout {
         1 + usize::from(self.packed)
     }
 
-    /// `rank` gives that of the word so many places after the first.
+    /// `rank(n)` is the rank of the word `n` places after the first.
     #[inline(always)]
     pub fn write(self, record: &mut [u32], head: Head, rank: impl Fn(usize) -> u32) {
         let head = head.offset << self.offset_shift

@@ -38,19 +38,19 @@ impl TrieOrder {
     /// `values`, both in sorted order.
     #[inline(never)]
     pub fn sort(&mut self, edges: &[Pair], values: &[u32], roots: usize) -> (&[Pair], &[u32]) {
-        let n_grams = roots as u32..edges.len() as u32;
+        let ngram_nodes = roots as u32..edges.len() as u32;
         let Self { subtrees, by_rank, edges: sorted_edges, values: sorted_values } = self;
         let parent = |node: u32| edges[node as usize][0] as usize;
         subtrees.clear();
         subtrees.resize(edges.len(), Subtree { size: 1, next_child: 1, place: 0 });
         let subtrees = &mut subtrees[..];
         // Backwards, so that a subtree is complete before it is added to its parent's.
-        for node in n_grams.clone().rev() {
+        for node in ngram_nodes.clone().rev() {
             subtrees[parent(node)].size += subtrees[node as usize].size;
         }
         // Sorting all nodes by their last word puts every parent's children in order at once.
         by_rank[0].clear();
-        by_rank[0].extend(n_grams.clone().map(|node| (edges[node as usize][1], node)));
+        by_rank[0].extend(ngram_nodes.clone().map(|node| (edges[node as usize][1], node)));
         for &(_, node) in radix_sort(by_rank) {
             let place = subtrees[parent(node)].next_child;
             subtrees[parent(node)].next_child = place + subtrees[node as usize].size;
@@ -69,7 +69,7 @@ impl TrieOrder {
             place += root.size;
         }
         // Forwards, so that a parent has its place before its children need it.
-        for node in n_grams {
+        for node in ngram_nodes {
             let (parent_place, own) = (subtrees[parent(node)].place, &mut subtrees[node as usize]);
             own.place += parent_place;
             put(node as usize, own.place, parent_place);

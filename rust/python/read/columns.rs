@@ -56,7 +56,7 @@ impl CorpusPart for ArrowPart {
     fn take(&mut self, _: &mut Vec<u8>, size: usize, _: &Workers) -> Result<Option<Parse>> {
         while self.left.is_empty() {
             let next =
-                Python::attach(|py| self.next(py).map_err(|error| super::in_turn(py, error)));
+                Python::attach(|py| self.next(py).map_err(|error| super::ordered_error(py, error)));
             let Some(columns) = next? else { return Ok(None) };
             self.left = 0..columns.iter().map(|(column, _)| column.len()).min().unwrap_or(0);
             self.columns = columns.into();

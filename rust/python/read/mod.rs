@@ -38,8 +38,9 @@ fn interruptible<T: Send>(
     Limits::new(1, usize::MAX, None, true).run(py, None, work)
 }
 
-/// Makes an error about a file's contents the crate's own, so that the first in row order wins.
-fn in_turn(py: Python, error: PyErr) -> Error {
+/// Turns a `ValueError` about a file's contents into [`Error::Invalid`], which the reader holds
+/// back so that the first error in row order wins.
+fn ordered_error(py: Python, error: PyErr) -> Error {
     if error.is_instance_of::<PyValueError>(py) {
         Error::Invalid(error.value(py).to_string())
     } else {
@@ -47,6 +48,6 @@ fn in_turn(py: Python, error: PyErr) -> Error {
     }
 }
 
-fn spent() -> PyErr {
+fn already_read() -> PyErr {
     PyValueError::new_err("this input has already been read")
 }

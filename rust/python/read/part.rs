@@ -6,8 +6,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
+use super::already_read;
 use super::columns::ArrowPart;
-use super::spent;
 use super::stream::{self, Stream};
 use crate::read::{
     self, Dialect, DocumentFiles, Field, Format, Period, Projection, Quoting, TextFile, View,
@@ -157,6 +157,6 @@ impl Part {
     }
 
     pub fn take(&self) -> PyResult<(Box<dyn read::CorpusPart>, Projection)> {
-        self.0.lock().unwrap().take().ok_or_else(spent)
+        self.0.lock().unwrap().take().ok_or_else(already_read)
     }
 }

@@ -12,7 +12,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyIterator};
 
 use super::part::Syntax;
-use super::{interruptible, spent};
+use super::{already_read, interruptible};
 use crate::read::{self, ByteSource, Charset};
 
 pub fn encoding(label: Option<&str>) -> PyResult<Charset> {
@@ -70,8 +70,8 @@ impl Stream {
         Ok(Self(Mutex::new(Some(stream))))
     }
 
-    /// Looks `size` bytes ahead. Returns up to `shown` of them, whether the stream ended before,
-    /// and whether it paused before.
+    /// Looks `size` bytes ahead. Returns up to `shown` of those bytes, and whether the stream
+    /// ended, or paused, short of `size`.
     fn peek<'py>(
         &self,
         py: Python<'py>,
@@ -143,7 +143,7 @@ impl Stream {
     }
 
     pub fn take(&self) -> PyResult<read::Stream> {
-        self.0.lock().unwrap().take().ok_or_else(spent)
+        self.0.lock().unwrap().take().ok_or_else(already_read)
     }
 }
 
@@ -164,7 +164,7 @@ impl Read for PythonReader {
             let next = Python::attach(|py| {
                 let block = self.iterator.bind(py).clone().next();
                 let block = block.map(|block| Ok(block?.extract::<PyBackedBytes>()?)).transpose();
-                block.map_err(|error| io::Error::other(super::in_turn(py, error)))
+                block.map_err(|error| io::Error::other(super::ordered_error(py, error)))
             })?;
             let Some(block) = next else { return Ok(0) };
             self.block = Some(Cursor::new(block));

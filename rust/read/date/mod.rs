@@ -8,7 +8,8 @@ use std::cmp::Ordering;
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 
-/// Amazon's dumps have the second. `%B` also reads `Sep`, and a space any run of white space.
+/// Unambiguous formats. Amazon's dumps use `%m %d, %Y`. `%B` also reads `Sep`, and a space matches
+/// any run of white space.
 const PLAIN: [&str; 12] = [
     "%Y-%m-%d",
     "%m %d, %Y",
@@ -27,7 +28,7 @@ const DAY_FIRST: [&str; 6] =
     ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y"];
 const MONTH_FIRST: [&str; 6] =
     ["%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y", "%m/%d/%y", "%m.%d.%y", "%m-%d-%y"];
-/// Each with the number of its parts.
+/// Formats of a time of day, each with the number of its parts.
 const TIMES: [(&str, usize); 4] =
     [("%I:%M:%S %p", 3), ("%I:%M %p", 2), ("%H:%M:%S", 3), ("%H:%M", 2)];
 /// chrono's `%Y` takes any number, such as the 3 of `3/4/08`.

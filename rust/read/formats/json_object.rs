@@ -99,7 +99,8 @@ impl<'a> JsonCursor<'a> {
         Flaw { at: self.at, problem: FlawKind::Syntax(error) }
     }
 
-    /// Passes the rest of an object. `path` leads to it, and ends in a dot unless it is empty.
+    /// Consumes the rest of an object. `path` leads to the object, and ends in a dot unless it is
+    /// empty.
     fn fields(
         &mut self,
         path: &[u8],
@@ -164,7 +165,7 @@ impl<'a> JsonCursor<'a> {
         Ok(())
     }
 
-    /// Passes white space.
+    /// Skips white space, and tells whether `mark` is next.
     #[inline]
     fn is_next(&mut self, mark: u8) -> bool {
         while matches!(self.bytes.get(self.at), Some(b' ' | b'\t' | b'\r' | b'\n')) {
@@ -173,7 +174,7 @@ impl<'a> JsonCursor<'a> {
         self.bytes.get(self.at) == Some(&mark)
     }
 
-    /// Passes white space, and then `mark` if it is next.
+    /// Skips white space, and then consumes `mark` if it is next.
     #[inline]
     fn eat(&mut self, mark: u8) -> bool {
         let found = self.is_next(mark);
@@ -208,7 +209,7 @@ impl<'a> JsonCursor<'a> {
         Ok(unescaped)
     }
 
-    /// Passes the rest of a string, and gives its text to `take` piece by piece.
+    /// Consumes the rest of a string, and gives its text to `take` piece by piece.
     #[inline]
     fn string(&mut self, mut take: impl FnMut(&[u8])) -> Step {
         loop {
@@ -269,7 +270,7 @@ impl<'a> JsonCursor<'a> {
         Ok(char)
     }
 
-    /// Passes any value, and returns it as written.
+    /// Consumes any value, and returns it as written.
     #[inline]
     fn other_value(&mut self) -> Step<&'a [u8]> {
         let rest = &self.bytes[self.at..];

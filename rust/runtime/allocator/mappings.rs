@@ -7,8 +7,8 @@ use crate::runtime::memory::HUGE_PAGE;
 /// A multiple of every system's page size.
 const PAGE: usize = 64 << 10;
 
-/// The length of the mapping for `size` bytes. Small pages are slow to fill, so its end gets
-/// them in place of a huge one only if it is a small part of the whole.
+/// The length of the mapping for `size` bytes. Small pages are slow to fill, so the mapping's tail
+/// gets small pages only if the tail is a small part of the whole.
 fn length(size: usize) -> usize {
     size.next_multiple_of(if size % HUGE_PAGE <= size / 16 { PAGE } else { HUGE_PAGE })
 }
