@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from commands import EXAMPLES, SAMPLE
 from sklearn.pipeline import make_pipeline
@@ -37,6 +38,9 @@ def samples():
     kettles = sf.read(pd.read_json(EXAMPLES / "kettles.jsonl", lines=True, dtype=False))
     moods = kettles.relabel({"unhappy": [1, 2], "happy": [4, 5]})
     intents = sf.read(EXAMPLES / "intents.csv", label="intent")
+    survey = pd.read_csv(EXAMPLES / "meal_kits.csv")
+    scores = sf.read(survey).relabel({"low": "0..6", "high": "9..10"})
+    problems = sf.read(survey, label="problems", label_sep=";")
     return {
         "counts": sf.count(stars, ngram_range=(1, 2)),
         "pruned-counts": sf.count(polar, analyzer="saig", min_df=2, max_df=0.5),
@@ -60,6 +64,8 @@ def samples():
             moods, k=3, within="product", source="reviewer", fields=["date:year"]
         ),
         "near-findings": sf.contrast(moods, k=2, near="it"),
+        "themes-findings": sf.themes(scores, k=3, within="brand", fields=["date:year"]),
+        "tags-classifier": sf.Classifier(k=80).fit(problems),
     }
 
 
@@ -72,11 +78,12 @@ def answers(sample):
         others |= {"report": str(sample.report), "tokens": sample.analyzer(TEXTS[1])}
     elif isinstance(sample, sf.Classifier):
         arrays = {x: getattr(sample, x) for x in ("terms_", "classes_", "coef_", "intercept_")}
-        arrays |= {"predict": sample.predict(TEXTS), "proba": sample.predict_proba(TEXTS)}
+        arrays |= {"proba": sample.predict_proba(TEXTS)}
         others = {"explain": rows(sample.explain(TEXTS[0])), "report": str(sample.report_)}
         others |= {"C": sample.C_, "held_out": sample.held_out_accuracy_}
         arrays |= {"thresholds": sample.thresholds_, "more": sample.predict_proba(MORE_TEXTS)}
-        others |= {"more_predicted": sample.predict(MORE_TEXTS).tolist()}
+        for name, texts in ("predict", TEXTS), ("more_predicted", MORE_TEXTS):
+            others[name] = [np.asarray(label).tolist() for label in sample.predict(texts)]
         if held_out := sample.held_out_:
             others |= {"by_class": rows(held_out.by_class), "confusion": rows(held_out.confusion)}
     elif isinstance(sample, sf.Analyzer):
@@ -86,9 +93,12 @@ def answers(sample):
         others |= {"by_class": rows(sample.by_class), "confusion": rows(sample.confusion)}
     elif isinstance(sample, sf.Findings):
         arrays, others = {}, {"table": rows(sample.table), "report": str(sample.report)}
-        others["examples"] = [rows(sample.examples(x, 20)) for x in sample.table["phrase"]]
+        others["examples"] = [rows(sample.examples(x, 20)) for x in row_names(sample)]
         with suppress(ValueError):
             others["trend"] = rows(sample.trend("date:year"))
+        if "theme" in sample.table:
+            others |= {"verdicts": rows(sample.verdicts), "codebook": sample.codebook}
+            others["outcome_trend"] = rows(sample.outcome_trend("date:year"))
     elif isinstance(sample, text.CountVectorizer | text.HashingVectorizer):
         arrays = {"matrix": sample.transform(TEXTS).toarray()}
         arrays |= {"idf": sample.idf_} if hasattr(sample, "idf_") else {}
@@ -102,6 +112,10 @@ def answers(sample):
         arrays |= {"matrix": sample.transform(TEXTS).toarray(), "selected": sample[1].selected_}
         others = {"vocabulary": sample[0].vocabulary_}
     return {name: values.tolist() for name, values in arrays.items()} | others
+
+
+def row_names(findings):
+    return findings.table["theme" if "theme" in findings.table else "phrase"]
 
 
 def rows(frame):

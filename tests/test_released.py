@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from commands import SAMPLE
-from saved_samples import answers
+from saved_samples import answers, row_names
 
 import sentisel_fast as sf
 from sentisel_fast.common import archive
@@ -19,6 +19,10 @@ FILES = sorted(
 
 # scikit-learn warns of every pickle that another of its versions made.
 pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+
+
+def short_name(path):
+    return f"{path.parent.name}/{path.name}"
 
 
 def opened(path):
@@ -33,7 +37,7 @@ def roughly(value):
     return pytest.approx(value, rel=1e-9, abs=1e-11) if isinstance(value, float) else value
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
+@pytest.mark.parametrize("path", FILES, ids=short_name)
 def test_the_answers_are_those_of_the_release(path):
     expected = roughly(json.loads(path.with_suffix(".json").read_text()))
     sample = opened(path)
@@ -42,11 +46,11 @@ def test_the_answers_are_those_of_the_release(path):
         assert {name: found[name] for name in expected} == expected
 
 
-@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*findings.pickle")), ids=lambda x: x.name)
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*findings.pickle")), ids=short_name)
 def test_released_findings_can_be_shown(path):
     found = opened(path)
     for shown in repr(found), found._repr_html_(), found.to_html():
-        assert all(phrase in shown for phrase in found.table["phrase"])
+        assert all(phrase in shown for phrase in row_names(found))
 
 
 class PublicOnly(pickle.Unpickler):
@@ -57,7 +61,7 @@ class PublicOnly(pickle.Unpickler):
         return found
 
 
-@pytest.mark.parametrize("path", sorted(SAVED.glob("2/*.pickle")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(SAVED.glob("[!1]/*.pickle")), ids=short_name)
 def test_a_new_pickle_names_only_public_classes(path):
     sample = opened(path)
     assert type(PublicOnly(io.BytesIO(pickle.dumps(sample))).load()) is type(sample)
