@@ -144,13 +144,12 @@ impl ParsedRows {
         }
     }
 
-    /// The separator that cuts this field into tags, if it is the label's and has a value.
+    /// The separator that cuts this field into tags, if it is the label's. A null is then a
+    /// blank, since pandas and Polars read a blank cell as one.
     #[inline]
     fn separator(&self, view: View) -> Option<char> {
-        self.rules.label_separator.filter(|_| {
-            self.projection.label.is_some_and(|label| label.field == view.field)
-                && self.slots[view.field].kind != ValueKind::Absent
-        })
+        let is_label = || self.projection.label.is_some_and(|label| label.field == view.field);
+        self.rules.label_separator.filter(|_| is_label())
     }
 
     #[inline]

@@ -52,6 +52,18 @@ def test_tags_read_back(tagged):
     assert tagged.head(9)["label"].tolist() == COLUMNS["labels"][:9]
 
 
+def test_a_blank_is_no_tag_also_after_a_library_has_made_it_a_null(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("text,label\nslow,late;rude\nfine,\nloud,rude\n")
+    frame = pd.read_csv(path)
+    frame.to_parquet(tmp_path / "a.parquet")
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    for source in frame, frame.astype(object), pl.read_csv(path), *tmp_path.glob("a.*"):
+        corpus = sf.read(source, label_sep=";")
+        assert [tags for _, tags in corpus] == [["late", "rude"], [], ["rude"]]
+        assert [text for text, _ in corpus.where("label != rude")] == ["fine"]
+
+
 def test_each_set_of_tags_has_one_class_number(tagged):
     reading = file_set(tagged).open(tags=True)
     classes = [number for chunk in reading.chunks() for number in chunk.classes]

@@ -172,8 +172,8 @@ class CountTable:
 def require_two_classes(classes: NDArray[Any], labelled: bool) -> None:
     if len(classes) == 1:
         cause = f"are all {classes.tolist()[0]!r}" if labelled else "have no labels"
+        remedy = " If you made one group, put the other rows in rest= (--rest)." if labelled else ""
         raise TooFewClassesError(
             f"There is only one class: the documents {cause}. "
-            "Telling classes apart needs labels y with at least two."
-            + " If you made one group, put the other rows in rest= (--rest)." * labelled
+            f"Telling classes apart needs labels y with at least two.{remedy}"
         )
