@@ -89,8 +89,8 @@ def _fit_repeats(weights: Floats, data: TrainingSet, columns: Indices, used: Mas
     """The blend suits new texts, but a text that repeats must get the shares of its own labels."""
     repeated = used & splits.is_among(data.digests, data.digests[used & ~data.learnt])
     if repeated.any():
-        ones = np.column_stack([repeated, data.first_copies(1)])[repeated]
-        ones = ones / data.scales[repeated, np.newaxis]
+        counted = np.column_stack([repeated, data.first_copies(1)])[repeated]
+        ones = counted.astype(np.float32) / data.scales[repeated, np.newaxis]
         n_copies, n_texts = data.take(columns, repeated).correlate(ones, data.limits).T
         # A term of only a few copies, such as an id, would fit those and leave the text as it was.
         is_used = (n_copies > FEW_COPIES) & (data.kinds[columns] != SUBWORD)
