@@ -39,10 +39,14 @@ def test_threads(measure, tmp_path, work, form, threads):
             pl.DataFrame({"text": texts, "rating": stars}).write_parquet(path, row_group_size=5000)
         return (sf.read(path),)
 
+    cpu_times = []
+
     def run(*data):
+        """The least CPU time so far, as only the last round's result is summarized."""
         every, own = time.process_time(), time.thread_time()
         WORK[work](*data, n_jobs=threads)
-        return time.process_time() - every, time.thread_time() - own
+        cpu_times.append((time.process_time() - every, time.thread_time() - own))
+        return min(cpu_times)
 
     def note(times):
         every, own = times
@@ -52,6 +56,6 @@ def test_threads(measure, tmp_path, work, form, threads):
         return f"CPU {1e3 * every:.0f} ms, of which {1e3 * serial:.0f} serial"
 
     corpora.megabytes("hotels")
-    rounds = 2 if work in ("themes", "fit") else 3
+    rounds = 3 if work in ("contrast", "themes", "fit") else 5
     title = f"{work}, hotels from {form}"
     measure(title, f"{threads} threads", run, prepare, rounds=rounds, summarize=tuple, note=note)
