@@ -43,7 +43,10 @@ def test_a_hugging_face_column_counts_as_its_values():
     for part in (
         whole,
         whole.shuffle(0).select(range(7)),
-        whole.with_transform(lambda rows: rows | {"Review": ["new"] * len(rows["Review"])}),
+        # datasets 4.0 hands a transform only the column that is being read.
+        whole.with_transform(
+            lambda rows: {k: ["new"] * len(v) if k == "Review" else v for k, v in rows.items()}
+        ),
     ):
         texts, stars = part["Review"], part["stars"]
         assert sf.count(texts, stars) == sf.count(list(texts), list(stars))
