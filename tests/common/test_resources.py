@@ -1,6 +1,7 @@
 """Memory limits, interruption, forks and threads."""
 
 import contextlib
+import gc
 import io
 import itertools
 import multiprocessing
@@ -153,15 +154,20 @@ def test_a_generators_exception_arrives_as_itself(reviews, nothing_left_behind):
 
 @posix
 @pytest.mark.parametrize("work", [sf.count, sf.Vectorizer(vocabulary=["a"]).transform])
-def test_a_signal_stops_endless_work(work, nothing_left_behind):
+def test_a_signal_stops_long_work(work, nothing_left_behind):
     """No bytecode runs while ``repeat`` is drained, so only the core can notice the signal."""
+    texts = itertools.repeat("some words " * 100, 10**8)
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    # Python drops an exception that is raised in a collector's callback, and Hypothesis has one.
+    gc.disable()
     signal.setitimer(signal.ITIMER_REAL, 0.1)
     try:
         with pytest.raises(KeyboardInterrupt):
-            work(itertools.repeat("some words " * 100))
+            work(texts)
     finally:
+        gc.enable()
         signal.signal(signal.SIGALRM, previous)
+    assert next(texts, None), "the work went on to the last text"
 
 
 @posix
