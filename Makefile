@@ -65,12 +65,13 @@ check-targets: | .venv/pip
 			--config "target.$$target.lzma.rustc-link-lib=[]" -- -D warnings || exit; \
 	done
 
+# IPython imports from the environment that VIRTUAL_ENV names.
 check-oldest: wheel
 	$(PYTHON) -m venv --clear target/oldest
 	target/oldest/bin/python -m pip install -q "pip>=25.1"
 	$(PYTHON) scripts/oldest-requirements > target/oldest/pins.txt
 	target/oldest/bin/python -m pip install -q --group test dist/*.whl -r target/oldest/pins.txt
-	target/oldest/bin/pytest -q tests
+	VIRTUAL_ENV=$(CURDIR)/target/oldest target/oldest/bin/pytest -q tests
 
 .venv/pip:
 	@$(PYTHON) -m venv .venv
